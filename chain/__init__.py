@@ -1,0 +1,1 @@
+"""Compiling Solidity and running it in-process."""

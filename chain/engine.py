@@ -1,0 +1,58 @@
+"""The interface that both EVMs offer. Addresses and words are plain integers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+CHAIN_ID = 31337
+
+
+class Log(NamedTuple):
+    address: int
+    topics: tuple[int, ...]
+    data: bytes
+
+
+class Outcome(NamedTuple):
+    """What a call gave back. A failed call has its revert data and no logs."""
+
+    ok: bool
+    data: bytes
+    logs: Sequence[Log]
+
+
+class DeploymentError(Exception):
+    """A constructor failed, or its code is over the size limit."""
+
+
+class Engine(Protocol):
+    """A Cancun EVM at message level: no signatures, fees or mining.
+
+    `BLOCKHASH(n)` is `referee.chain.hashing.block_hash(n)` for the 256 blocks before the current
+    one. Each call starts with empty transient storage.
+    """
+
+    name: str
+
+    def set_block(self, number: int, timestamp: int) -> None: ...
+
+    def deploy(self, sender: int, initcode: bytes) -> int:
+        """Create a contract and return its address, or raise `DeploymentError`."""
+
+    def code(self, address: int) -> bytes: ...
+
+    def set_code(self, address: int, code: bytes) -> None:
+        """Put runtime code at an unused address. Call it while no snapshot is open."""
+
+    def transact(self, sender: int, to: int, data: bytes) -> Outcome: ...
+
+    def view(self, to: int, data: bytes) -> bytes | None:
+        """Return a call's output, or None if it fails. Whatever it wrote is undone."""
+
+    def snapshot(self) -> None:
+        """Open a snapshot. They nest; `revert` or `release` closes the innermost."""
+
+    def revert(self) -> None:
+        """Undo everything since the innermost snapshot, the clock included, and close it."""
+
+    def release(self) -> None:
+        """Close the innermost snapshot and keep what happened. An outer one can still undo it."""

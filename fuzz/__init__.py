@@ -1,0 +1,1 @@
+"""Driving a model and its contracts together, and comparing them."""

@@ -1,0 +1,1 @@
+"""Clauses, parameters and models: the rules as plain Python."""
