@@ -1,0 +1,53 @@
+"""What compiling gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from referee.chain.errors import BuildError
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """One contract. An interface or abstract contract has an ABI and empty code."""
+
+    name: str
+    source: str
+    abi: list[dict[str, Any]] = field(repr=False, hash=False)
+    initcode: bytes = field(repr=False)
+    runtime: bytes = field(repr=False)
+    """Immutables are zero here; only deployment fills them in."""
+    source_map: str = field(repr=False)
+    """solc's compressed source map of `runtime`."""
+    source_ids: Mapping[int, str] = field(repr=False, hash=False)
+    """Source names by their id in `source_map`. Code that solc generated has an id not listed."""
+
+
+@dataclass(frozen=True)
+class Build:
+    artifacts: tuple[Artifact, ...]
+    sources: Mapping[str, str] = field(repr=False, hash=False)
+    compiler: str
+    source_hash: str
+    unlinked: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Contracts (`source:Name`) left out of `artifacts`, with the libraries they must link to."""
+
+    def artifact(self, name: str) -> Artifact:
+        """The contract called `Name`, or `path/File.sol:Name` where several share the name."""
+        linked = {f"{each.source}:{each.name}": each for each in self.artifacts}
+        known = sorted([*linked, *self.unlinked])
+        matches = [each for each in known if name in (each, each.rpartition(":")[2])]
+        if not matches:
+            own = [each.rpartition(":")[2] for each in known if not each.startswith("@")]
+            raise BuildError(
+                f"There is no contract named {name}. The folder has: {', '.join(own) or 'none'}."
+            )
+        if len(matches) > 1:
+            raise BuildError(f"The contract name {name} is ambiguous: {', '.join(matches)}.")
+        (match,) = matches
+        if match in self.unlinked:
+            raise BuildError(
+                f"{match} needs the unlinked library {', '.join(self.unlinked[match])}. "
+                "Make the library's functions internal."
+            )
+        return linked[match]

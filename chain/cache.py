@@ -1,0 +1,42 @@
+"""The user's cache folder, and how to write to it while other runs read it."""
+
+import os
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+from referee.chain.errors import BuildError
+
+
+def cache_folder(name: str) -> Path:
+    """A folder inside the cache, created if need be. `REFEREE_CACHE` moves the whole cache."""
+    root = os.environ.get("REFEREE_CACHE") or platformdirs.user_cache_dir("referee")
+    folder = Path(root).expanduser().absolute() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unusable_cache(folder, error) from error
+    return folder
+
+
+def write_atomically(path: Path, content: bytes, *, executable: bool = False) -> None:
+    """Readers see the old file or the whole new one, never a part."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        try:
+            draft.write_bytes(content)
+            if executable:
+                draft.chmod(0o755)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise unusable_cache(path, error) from error
+
+
+def unusable_cache(path: Path, error: OSError) -> BuildError:
+    return BuildError(
+        f"Cannot write to the cache at {path}: {error.strerror or error}. "
+        "Set REFEREE_CACHE to a folder you can write to."
+    )

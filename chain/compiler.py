@@ -1,0 +1,164 @@
+"""Compiles a folder of Solidity through crytic-compile, cached by content."""
+
+import hashlib
+import json
+import logging
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from referee.chain.artifacts import Artifact, Build
+from referee.chain.cache import cache_folder, write_atomically
+from referee.chain.errors import BuildError
+from referee.chain.sources import Sources, read_sources
+from referee.chain.toolchain import SOLC_VERSION, UNISWAP_V4, library_folder, solc_executable
+
+__all__ = ["Artifact", "Build", "BuildError", "compile_folder", "pool_manager", "standard_input"]
+
+log = logging.getLogger("referee")
+
+_ERRORS_SHOWN = 3
+_OUTPUTS = (
+    "abi",
+    "evm.bytecode.object",
+    "evm.bytecode.linkReferences",
+    "evm.deployedBytecode.object",
+    "evm.deployedBytecode.sourceMap",
+)
+
+
+def compile_folder(folder: Path, solc_version: str = SOLC_VERSION) -> Build:
+    """Build every .sol file under `folder`. The result does not depend on where the folder is."""
+    sources = read_sources(folder)
+    request = standard_input(sources)
+    entry = cache_folder("builds") / _digest([solc_version, request])
+    output = _load(entry)
+    if output is None:
+        solc = solc_executable(solc_version)
+        log.info("Compiling %d Solidity files with solc %s", len(sources.texts), solc_version)
+        output = _run_solc(solc, solc_version, request, folder)
+        _store(entry, output)
+    return _build(output, sources, solc_version)
+
+
+def pool_manager() -> Artifact:
+    """Uniswap's own build of the v4 PoolManager. Its constructor takes the owner's address."""
+    package = library_folder(UNISWAP_V4)
+    file = package / "out" / "PoolManager.sol" / "PoolManager.json"
+    try:
+        built = json.loads(file.read_bytes())
+    except (OSError, ValueError) as error:
+        raise BuildError(f"Cannot read {file}: {error}. Delete {package} and run again.") from error
+    return Artifact(
+        name="PoolManager",
+        source=f"{UNISWAP_V4.name}/src/PoolManager.sol",
+        abi=built["abi"],
+        initcode=bytes.fromhex(built["bytecode"]["object"].removeprefix("0x")),
+        runtime=bytes.fromhex(built["deployedBytecode"]["object"].removeprefix("0x")),
+        # The package does not say which files its source ids stand for.
+        source_map="",
+        source_ids={},
+    )
+
+
+def standard_input(sources: Sources) -> dict[str, Any]:
+    """The standard JSON that solc is given."""
+    return {
+        "language": "Solidity",
+        "sources": {name: {"content": text} for name, text in sources.texts.items()},
+        "settings": {
+            "evmVersion": "cancun",
+            "optimizer": {"enabled": True, "runs": 200},
+            "viaIR": False,
+            "remappings": list(sources.remappings),
+            "outputSelection": {"*": {"*": list(_OUTPUTS)}},
+        },
+    }
+
+
+def _run_solc(solc: Path, version: str, request: dict[str, Any], folder: Path) -> dict[str, Any]:
+    # Imported here so that a cache hit does not pay for it.
+    from crytic_compile.compiler.compiler import CompilerVersion
+    from crytic_compile.platform.exceptions import InvalidCompilation
+    from crytic_compile.platform.solc_standard_json import run_solc_standard_json
+
+    # Not the CryticCompile class: it looks source names up in the working directory, and merges
+    # A.sol with contracts/A.sol. solc runs in an empty folder, so it finds no file of its own.
+    with tempfile.TemporaryDirectory(prefix="referee-") as empty:
+        try:
+            output = run_solc_standard_json(
+                request,
+                CompilerVersion(compiler="solc", version=version, optimized=True),
+                solc_disable_warnings=True,
+                working_dir=empty,
+                solc=str(solc),
+            )
+        except InvalidCompilation as error:
+            raise BuildError(f"{folder} does not compile:\n{_first_errors(str(error))}") from error
+    if output.get("sources", {}).keys() != request["sources"].keys():
+        raise BuildError(f"{solc} did not compile exactly the files it was given from {folder}.")
+    return {"sources": output["sources"], "contracts": output.get("contracts", {})}
+
+
+def _first_errors(report: str) -> str:
+    # crytic-compile repeats each error's type before solc's own text, which marks where it starts.
+    parts = re.split(r"^(\w+): (?=\1: )", report, flags=re.MULTILINE)
+    errors = [error.strip() for error in parts[::2] if error.strip()]
+    shown = errors[:_ERRORS_SHOWN]
+    if len(errors) > len(shown):
+        shown.append(f"... and {len(errors) - len(shown)} more.")
+    return "\n\n".join(shown)
+
+
+def _build(output: dict[str, Any], sources: Sources, version: str) -> Build:
+    source_ids = {source["id"]: name for name, source in output["sources"].items()}
+    artifacts = []
+    unlinked = {}
+    for source, contracts in output["contracts"].items():
+        for name, contract in contracts.items():
+            creation, deployed = contract["evm"]["bytecode"], contract["evm"]["deployedBytecode"]
+            if links := creation["linkReferences"]:
+                unlinked[f"{source}:{name}"] = tuple(lib for file in links.values() for lib in file)
+                continue
+            artifacts.append(
+                Artifact(
+                    name=name,
+                    source=source,
+                    abi=contract["abi"],
+                    initcode=bytes.fromhex(creation["object"]),
+                    runtime=bytes.fromhex(deployed["object"]),
+                    source_map=deployed["sourceMap"],
+                    source_ids=source_ids,
+                )
+            )
+    return Build(tuple(artifacts), sources.texts, version, _digest(sources.texts), unlinked)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def _seal(entry: Path, payload: bytes) -> bytes:
+    """Damaged bytecode can still be valid JSON, so an entry opens with a checksum."""
+    return hashlib.sha256(entry.name.encode() + payload).hexdigest().encode()
+
+
+def _store(entry: Path, output: dict[str, Any]) -> None:
+    payload = json.dumps(output).encode()
+    write_atomically(entry, _seal(entry, payload) + b"\n" + payload)
+
+
+def _load(entry: Path) -> dict[str, Any] | None:
+    try:
+        seal, _, payload = entry.read_bytes().partition(b"\n")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        log.info("Cannot read the cached build %s (%s); building again", entry, error.strerror)
+        return None
+    if seal != _seal(entry, payload):
+        log.info("The cached build %s is damaged; building again", entry)
+        return None
+    output: dict[str, Any] = json.loads(payload)
+    return output

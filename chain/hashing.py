@@ -1,0 +1,13 @@
+"""Keccak-256, and the block hashes that both engines serve."""
+
+from sha3 import keccak_256
+
+
+def keccak(data: bytes) -> bytes:
+    digest: bytes = keccak_256(data).digest()
+    return digest
+
+
+def block_hash(number: int) -> bytes:
+    """The hash of block `number`. pyrevm fixes this formula, so py-evm is given it too."""
+    return keccak(b"%d" % number)
