@@ -1,0 +1,1 @@
+"""Swarmopoly's rules. `clauses` states them, and the other modules carry them out."""

@@ -1,0 +1,21 @@
+"""Who holds which tokens, and what the model's last action moved."""
+
+from collections import defaultdict
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.balances: defaultdict[tuple[int, int], int] = defaultdict(int)
+        self.blocked: set[tuple[int, int]] = set()
+        self.moves: list[tuple[int, int, int, int]] = []
+
+    def can_send(self, token: int, sender: int, amount: int) -> bool:
+        return self.can_receive(token, sender, amount) and amount <= self.balances[token, sender]
+
+    def can_receive(self, token: int, recipient: int, amount: int) -> bool:
+        return (token, recipient) not in self.blocked or amount == 0
+
+    def move(self, token: int, source: int, target: int, amount: int) -> None:
+        self.balances[token, source] -= amount
+        self.balances[token, target] += amount
+        self.moves.append((token, source, target, amount))

@@ -1,0 +1,91 @@
+"""Money into and out of play balances and the pot."""
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.guards import require_exit, require_payment
+from referee.spec.swarmopoly.state import GAME, POT, VAULT, Game
+
+ZERO_AMOUNT = Refusal(clauses.NONZERO, "the amount is zero")
+DEPOSITOR_NOT_JOINED = Refusal(clauses.OPEN_DEPOSITS, "the depositor has not joined")
+OVERDRAWN = Refusal(clauses.WITHDRAW, "the amount is above the play balance")
+RESERVED = Refusal(clauses.RESERVE_LOCKED, "the amount reaches into the reserve")
+
+CUSTODIANS = {"game": GAME, "vault": VAULT, "pot": POT}
+
+
+def deposit(game: Game, call: Call, amount: int) -> None:
+    """Move IMD from the wallet to the play balance."""
+    _require_amount(game, call, amount)
+    require_payment(game, call, game.currency, amount)
+    call.permit(clauses.DEPOSIT)
+    if game.conventions.deposit_needs_joining:
+        call.require(game.has_joined(call.sender), DEPOSITOR_NOT_JOINED)
+    else:
+        call.permit(clauses.OPEN_DEPOSITS, when=not game.has_joined(call.sender))
+    call.admit()
+
+    game.players[call.sender].balance += amount
+    game.ledger.move(game.currency, call.sender, GAME, amount)
+    call.effect(clauses.DEPOSIT, amount)
+
+
+def withdraw(game: Game, call: Call, amount: int) -> None:
+    """Move IMD that no roll has reserved from the play balance to the wallet."""
+    player = game.players[call.sender]
+    _require_amount(game, call, amount)
+    call.at_most(amount, player.balance, OVERDRAWN)
+    reserve_binds = player.roll.pending & (amount <= player.balance)
+    call.at_most(amount, player.balance - player.roll.reserve, RESERVED, when=reserve_binds)
+    require_exit(game, call, game.currency, amount)
+    call.permit(clauses.WITHDRAW)
+    call.permit(clauses.RESERVE_EXCESS, when=player.roll.pending)
+    call.admit()
+
+    player.balance -= amount
+    game.ledger.move(game.currency, GAME, call.sender, amount)
+    call.effect(clauses.WITHDRAW, amount)
+
+
+def fund_pot(game: Game, call: Call, amount: int) -> None:
+    """Give IMD to the pot."""
+    _require_amount(game, call, amount)
+    require_payment(game, call, game.currency, amount)
+    call.permit(clauses.FUND_POT)
+    call.admit()
+
+    game.pot += amount
+    game.ledger.move(game.currency, call.sender, POT, amount)
+    call.effect(clauses.FUND_POT, amount)
+
+
+def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
+    """Send tokens straight to a contract. It holds them, and owes them to nobody."""
+    require_payment(game, call, token, amount)
+    call.admit()
+
+    game.ledger.move(token, call.sender, CUSTODIANS[to], amount)
+    call.effect(clauses.DONATION, amount, f"to the {to}")
+
+
+def block_wallet(game: Game, call: Call, token: int, blocked: bool) -> None:
+    """A token starts or stops failing the caller's transfers. The game has no part in it."""
+    call.admit()
+
+    if blocked:
+        game.ledger.blocked.add((token, call.sender))
+    else:
+        game.ledger.blocked.discard((token, call.sender))
+
+
+def pay_pot(game: Game, who: int, amount: int) -> None:
+    game.players[who].balance -= amount
+    game.pot += amount
+    game.ledger.move(game.currency, GAME, POT, amount)
+
+
+def _require_amount(game: Game, call: Call, amount: int) -> None:
+    if game.conventions.refuses_zero_amounts:
+        call.at_least(amount, 1, ZERO_AMOUNT)
+    else:
+        call.permit(clauses.NONZERO, when=amount == 0)

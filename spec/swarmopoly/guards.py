@@ -1,0 +1,48 @@
+"""Guards that several actions share."""
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.state import Game
+
+SEASON_OVER = Refusal(clauses.PLAYING, "no season is running")
+NOT_JOINED = Refusal(clauses.PLAYING, "the caller has not joined this season")
+BANKRUPT = Refusal(clauses.OUT_OF_PLAY, "the caller is out of play")
+ROLLS_PAUSED = Refusal(clauses.PAUSE, "rolls are paused")
+HELD_BY_PAUSE = Refusal(clauses.PAUSE_REACH, "pausing rolls stops this too")
+TRANSFER_FAILS = Refusal(clauses.TRANSFER_FAILS, "the token transfer fails")
+
+
+def require_running_season(game: Game, call: Call) -> None:
+    call.at_most(game.now, game.current.end - 1, SEASON_OVER)
+
+
+def require_playing(game: Game, call: Call) -> None:
+    require_running_season(game, call)
+    require_in_play(game, call)
+
+
+def require_in_play(game: Game, call: Call) -> None:
+    joined = game.has_joined(call.sender)
+    call.require(joined, NOT_JOINED)
+    call.require(not game.players[call.sender].bankrupt, BANKRUPT, when=joined)
+
+
+def obey_pause_if(stopped_by_pause: bool, game: Game, call: Call) -> None:
+    """For the calls of which the rules do not say whether they are new rolls."""
+    if stopped_by_pause:
+        call.require(not game.rolls_paused, HELD_BY_PAUSE)
+    else:
+        call.permit(clauses.PAUSE_REACH, when=game.rolls_paused)
+
+
+def require_payment(game: Game, call: Call, token: int, amount: int) -> None:
+    call.require(game.ledger.can_send(token, call.sender, amount), TRANSFER_FAILS)
+
+
+def require_exit(game: Game, call: Call, token: int, amount: int) -> None:
+    """A way out stays open whatever else is closed, as long as the token lets the money through."""
+    call.require(game.ledger.can_receive(token, call.sender, amount), TRANSFER_FAILS)
+    call.permit(clauses.EXITS_WHILE_PAUSED, call.action, when=game.rolls_paused & game.buys_paused)
+    call.permit(clauses.EXITS_WHILE_PAUSED, when=game.rolls_paused | game.buys_paused)
+    call.permit(clauses.EXITS_WHILE_BANKRUPT, call.action, when=game.players[call.sender].bankrupt)

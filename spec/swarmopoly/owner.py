@@ -1,0 +1,142 @@
+"""The calls of the owner's office. None of them moves money."""
+
+from typing import NamedTuple
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.parameters import TIERS
+from referee.spec.swarmopoly.state import Game, Season, Tile
+
+MAX_TICK_SPACING = 32_767
+MAX_POOL_FEE = 1_000_000
+DYNAMIC_FEE = 0x800000
+
+NOT_THE_OWNER = Refusal(clauses.OWNER_ONLY, "the caller is not the owner")
+SEASON_OPEN = Refusal(clauses.START, "the last season is not finalized")
+SEASON_TOO_SHORT = Refusal(clauses.TERMS, "the season is too short")
+SEASON_TOO_LONG = Refusal(clauses.TERMS, "the season is too long")
+ZERO_BOND = Refusal(clauses.TERMS, "the roll bond is zero")
+ZERO_LIMIT = Refusal(clauses.TERMS, "the purchase limit is zero")
+LIMIT_TOO_HIGH = Refusal(clauses.TERMS, "the purchase limit is too high")
+IN_MID_SEASON = Refusal(clauses.PARAMETERS, "the season is still running")
+NOT_FINALIZED = Refusal(clauses.PARAMETERS, "the season is over but not finalized")
+SALARY_TOO_HIGH = Refusal(clauses.PARAMETER_CAPS, "the salary is above its cap")
+COOLDOWN_TOO_SHORT = Refusal(clauses.PARAMETER_CAPS, "the cooldown is too short")
+COOLDOWN_TOO_LONG = Refusal(clauses.PARAMETER_CAPS, "the cooldown is too long")
+RENT_TOO_HIGH = tuple(
+    Refusal(clauses.PARAMETER_CAPS, f"the rent of tier {tier} is above its cap")
+    for tier in range(1, TIERS + 1)
+)
+NOT_A_PROPERTY = Refusal(clauses.LISTING_VALID, "the square is not a property")
+TIER_TOO_LOW = Refusal(clauses.LISTING_VALID, "the tier is below 1")
+TIER_TOO_HIGH = Refusal(clauses.LISTING_VALID, "the tier is above 8")
+UNSORTED_KEY = Refusal(clauses.LISTING_VALID, "the key's currencies are out of order")
+NO_CURRENCY = Refusal(clauses.LISTING_VALID, "the pool does not trade IMD")
+NO_TOKEN = Refusal(clauses.LISTING_VALID, "the token is not deployed")
+NO_HOOK = Refusal(clauses.LISTING_VALID, "the hook is not deployed")
+SPACING_TOO_LOW = Refusal(clauses.LISTING_VALID, "the tick spacing is below 1")
+SPACING_TOO_HIGH = Refusal(clauses.LISTING_VALID, "the tick spacing is too wide")
+FEE_TOO_HIGH = Refusal(clauses.LISTING_VALID, "the pool's fee is too high")
+HAS_DEEDS = Refusal(clauses.RELIST, "the tile has a live deed")
+HAS_SPONSORSHIP = Refusal(clauses.RELIST, "the tile has an unspent sponsorship of this season")
+HAS_OLD_SPONSORSHIP = Refusal(clauses.RELIST, "the tile has one of an earlier season")
+HAS_AWARDS = Refusal(clauses.RELIST, "the tile has an unclaimed award")
+
+
+class Pool(NamedTuple):
+    """What the rules ask of a pool. `token` is the side that is not IMD."""
+
+    id: int = 0
+    token: int = 0
+    fee: int = 0
+    tick_spacing: int = 0
+    in_order: bool = False
+    trades_currency: bool = False
+    token_deployed: bool = False
+    hook_deployed_or_absent: bool = False
+
+
+def start_season(
+    game: Game, call: Call, buy_in: int, duration: int, roll_bond: int, max_buy: int
+) -> None:
+    """Open the next season. Rent earned before now will not score in it."""
+    conventions = game.conventions
+    call.require(game.between_seasons, SEASON_OPEN)
+    call.at_least(duration, conventions.min_season, SEASON_TOO_SHORT)
+    call.at_most(duration, conventions.max_season, SEASON_TOO_LONG)
+    call.at_least(roll_bond, 1, ZERO_BOND)
+    call.at_least(max_buy, 1, ZERO_LIMIT)
+    call.at_most(max_buy, conventions.max_buy_cap, LIMIT_TOO_HIGH)
+    call.permit(clauses.START)
+    call.permit(clauses.TERMS, "no buy-in", when=buy_in == 0)
+    _admit_owner(game, call)
+
+    game.season_id += 1
+    game.seasons[game.season_id] = Season(buy_in, game.now + duration, roll_bond, max_buy)
+    for tile in game.tiles.values():
+        tile.season_start_index = tile.rent_index
+    for deed in game.deeds.values():
+        deed.season_rent = 0
+    call.effect(clauses.START)
+
+
+def set_params(
+    game: Game, call: Call, salary_bps: int, cooldown: int, rents: tuple[int, ...]
+) -> None:
+    """Set the salary, the cooldown and the eight rents."""
+    conventions = game.conventions
+    call.require(not game.active, IN_MID_SEASON)
+    call.require(game.between_seasons, NOT_FINALIZED, when=not game.active)
+    call.at_most(salary_bps, conventions.max_salary_bps, SALARY_TOO_HIGH)
+    call.at_least(cooldown, conventions.min_cooldown, COOLDOWN_TOO_SHORT)
+    call.at_most(cooldown, conventions.max_cooldown, COOLDOWN_TOO_LONG)
+    for rent, too_high in zip(rents, RENT_TOO_HIGH, strict=True):
+        call.at_most(rent, conventions.max_rent, too_high)
+    call.permit(clauses.PARAMETERS)
+    _admit_owner(game, call)
+
+    game.salary_bps, game.cooldown, game.rents = salary_bps, cooldown, tuple(rents)
+    call.effect(clauses.PARAMETERS)
+
+
+def set_paused(game: Game, call: Call, rolls: bool, buys: bool) -> None:
+    """Stop or allow new rolls, and purchases."""
+    call.permit(clauses.PAUSE)
+    _admit_owner(game, call)
+
+    game.rolls_paused, game.buys_paused = rolls, buys
+    call.effect(clauses.PAUSE)
+
+
+def list_tile(game: Game, call: Call, slot: int, pool: Pool, tier: int) -> None:
+    """Give a property a token and a tier. Rent already earned on it stays claimable."""
+    tile = game.tile(slot)
+    unspent_now = game.sponsorship(game.season_id, slot).remaining
+    call.require(game.conventions.is_property(slot), NOT_A_PROPERTY)
+    call.at_least(tier, 1, TIER_TOO_LOW)
+    call.at_most(tier, TIERS, TIER_TOO_HIGH)
+    call.require(pool.in_order, UNSORTED_KEY)
+    call.require(pool.trades_currency, NO_CURRENCY)
+    call.require(pool.token_deployed, NO_TOKEN)
+    call.require(pool.hook_deployed_or_absent, NO_HOOK)
+    call.at_least(pool.tick_spacing, 1, SPACING_TOO_LOW)
+    call.at_most(pool.tick_spacing, MAX_TICK_SPACING, SPACING_TOO_HIGH)
+    call.at_most(pool.fee, MAX_POOL_FEE, FEE_TOO_HIGH, when=pool.fee != DYNAMIC_FEE)
+    call.require(tile.weight == 0, HAS_DEEDS)
+    call.require(unspent_now == 0, HAS_SPONSORSHIP)
+    call.require(tile.unspent == unspent_now, HAS_OLD_SPONSORSHIP)
+    call.require(tile.unclaimed == 0, HAS_AWARDS)
+    call.permit(clauses.RELIST)
+    _admit_owner(game, call)
+
+    call.effect(clauses.RELIST, case="relisting" if tile.listed else "")
+    tile = game.tiles.setdefault(slot, Tile())
+    tile.token, tile.pool, tile.tier = pool.token, pool.id, tier
+    tile.listing += 1
+
+
+def _admit_owner(game: Game, call: Call) -> None:
+    call.require(call.sender == game.owner, NOT_THE_OWNER)
+    call.admit()
+    call.effect(clauses.OWNER_TAKES_NOTHING, sum(each.balance for each in game.players.values()))

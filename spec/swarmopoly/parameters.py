@@ -1,0 +1,68 @@
+"""Swarmopoly's numbers: constants where the rules publish them, parameters where we chose."""
+
+from dataclasses import dataclass
+
+from referee.spec.model import DAY, HOUR
+
+IMD = 10**18
+
+DEFAULT_COOLDOWN = 20 * HOUR
+REVEAL_SECONDS = HOUR
+REVEAL_BLOCKS = 200
+DEFAULT_SALARY_BPS = 10
+PARKING_BPS = 50
+CARD_BPS = 5
+TAX = 5 * IMD
+BAIL = 5 * IMD
+HOLDERS_PERCENT = 80
+PRIZE_BUDGET_PERCENT = 60
+PRIZE_PERCENTS = (25, 18, 13, 10, 8, 7, 6, 5, 4, 4)
+# By the lock chosen, in days: the wait, and the weight of one token in halves.
+LOCKS = {0: (DAY, 2), 30: (30 * DAY, 3), 90: (90 * DAY, 4)}
+
+SQUARES = 40
+TIERS = 8
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """Where an implementation may differ from ours and still keep the published rules."""
+
+    jail_square: int = 10
+    parking_square: int = 20
+    go_to_jail_square: int = 30
+    tax_squares: tuple[int, ...] = (4, 38)
+    card_squares: tuple[int, ...] = (2, 7, 17, 22, 33, 36)
+    tier_rents: tuple[int, ...] = tuple(rent * IMD for rent in (1, 2, 3, 5, 8, 12, 20, 30))
+    rent_scale: int = 10**27
+    commit_margin: int = HOUR
+
+    max_salary_bps: int = 50
+    min_cooldown: int = HOUR
+    max_cooldown: int = 48 * HOUR
+    max_rent: int = 1_000 * IMD
+    min_season: int = DAY
+    max_season: int = 365 * DAY
+    max_buy_cap: int = 2**127 - 1
+
+    refuses_zero_amounts: bool = True
+    deposit_needs_joining: bool = False
+    pending_roll_blocks_joining: bool = True
+    roll_needs_bond: bool = True
+    anyone_expires_rolls: bool = True
+    pause_blocks_reveal: bool = False
+    pause_blocks_bail: bool = False
+    pause_blocks_skip: bool = True
+    go_card_pays_salary: bool = True
+    empty_parking_uses_day: bool = True
+    tax_bankrupts: bool = False
+    holders_pay_rent: bool = True
+    refuses_empty_rent_claim: bool = False
+    scoring_needs_joining: bool = True
+    bankrupt_lander_gets_award: bool = True
+    sponsor_may_top_up: bool = True
+    lower_address_wins_tie: bool = True
+
+    def is_property(self, square: int) -> bool:
+        corners = (0, self.jail_square, self.parking_square, self.go_to_jail_square)
+        return square < SQUARES and square not in corners + self.tax_squares + self.card_squares

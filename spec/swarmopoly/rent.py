@@ -1,0 +1,112 @@
+"""Rent: who pays it, how it is split, and how holders collect it."""
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.guards import require_exit
+from referee.spec.swarmopoly.parameters import HOLDERS_PERCENT
+from referee.spec.swarmopoly.scores import add_score
+from referee.spec.swarmopoly.state import GAME, POT, VAULT, Deed, Game
+
+NOT_THE_HOLDER = Refusal(clauses.RENT_CLAIM, "the caller does not hold the deed")
+NO_RENT = Refusal(clauses.RENT_ROUNDING, "there is no rent to claim")
+
+
+def charge_rent(game: Game, call: Call, slot: int) -> None:
+    """The lander pays the tier's rent, or all that they have."""
+    player, tile = game.players[call.sender], game.tiles[slot]
+    deeds = [deed for deed in game.deeds.values() if deed.slot == slot]
+    is_holder = sum(deed.weight for deed in deeds if deed.holder == call.sender) > 0
+    rent = game.rents[tile.tier - 1]
+    call.effect(clauses.RENT_CHARGE, rent, "lander is a holder", when=is_holder)
+    if not game.conventions.holders_pay_rent and is_holder:
+        return
+
+    if player.balance < rent:
+        paid, player.bankrupt = player.balance, True
+        call.effect(clauses.BANKRUPTCY, paid)
+        call.effect(clauses.BANKRUPTCY, paid, "1 wei short", when=paid == rent - 1)
+    else:
+        paid = rent
+        call.effect(clauses.RENT_CHARGE, paid)
+        call.effect(
+            clauses.BANKRUPTCY, paid, "rent equals the balance", when=paid == player.balance
+        )
+
+    to_holders, to_pot = split_rent(paid, tile.weight)
+    player.balance -= paid
+    game.pot += to_pot
+    game.ledger.move(game.currency, GAME, POT, to_pot)
+    if tile.weight == 0:
+        call.effect(clauses.RENT_UNHELD, paid)
+        return
+
+    tile.rent_index += to_holders * game.conventions.rent_scale // tile.weight
+    game.ledger.move(game.currency, GAME, VAULT, to_holders)
+    call.effect(clauses.RENT_SPLIT, to_holders)
+    call.effect(clauses.RENT_BY_WEIGHT, to_holders)
+    for deed in deeds:
+        unequal = (deed.weight > 0) & (deed.weight < tile.weight) & (2 * deed.weight != tile.weight)
+        call.effect(clauses.RENT_BY_WEIGHT, to_holders, "unequal weights", when=unequal)
+        boost_outlived_lock = (deed.weight > 2 * deed.tokens) & (game.now > deed.redeem_at)
+        call.effect(clauses.BOOST_LASTS, to_holders, when=boost_outlived_lock)
+
+
+def split_rent(paid: int, total_weight: int) -> tuple[int, int]:
+    """The holders' part and the pot's."""
+    to_holders = paid * HOLDERS_PERCENT // 100 if total_weight > 0 else 0
+    return to_holders, paid - to_holders
+
+
+def pending_rent(game: Game, deed: Deed) -> int:
+    return deed.rent + _accrued(game, deed, deed.settled_index)
+
+
+def settle(game: Game, deed: Deed) -> None:
+    """Bank what a deed has earned. This season's part is rounded down on its own."""
+    tile = game.tiles[deed.slot]
+    deed.rent = pending_rent(game, deed)
+    deed.season_rent += _accrued(game, deed, max(deed.settled_index, tile.season_start_index))
+    deed.settled_index = tile.rent_index
+
+
+def _accrued(game: Game, deed: Deed, since_index: int) -> int:
+    growth = game.tile(deed.slot).rent_index - since_index
+    return deed.weight * growth // game.conventions.rent_scale
+
+
+def claim_rent(game: Game, call: Call, deed: int) -> None:
+    """Pay a deed's rent to its holder's wallet, and score this season's part of it."""
+    held = game.deed(deed)
+    amount = pending_rent(game, held)
+    call.require(held.holder == call.sender, NOT_THE_HOLDER)
+    if game.conventions.refuses_empty_rent_claim:
+        call.require(amount > 0, NO_RENT)
+    require_exit(game, call, game.currency, amount)
+    call.permit(clauses.RENT_CLAIM)
+    call.permit(clauses.RENT_ROUNDING, when=amount == 0)
+    call.admit()
+
+    settle(game, held)
+    fresh = held.season_rent
+    held.rent = held.season_rent = 0
+    game.ledger.move(game.currency, VAULT, call.sender, amount)
+
+    redeemed, relisted = held.weight == 0, held.listing != game.tiles[held.slot].listing
+    # The two parts are rounded apart, so 1 wei between them is not yet old rent.
+    has_old_rent = amount > fresh + 1
+    call.effect(clauses.RENT_CLAIM, amount)
+    call.effect(clauses.RENT_CLAIM, amount, "after redemption", when=redeemed)
+    call.effect(clauses.RENT_CLAIM, amount, "after relisting", when=relisted)
+    call.effect(clauses.RENT_CLAIM, amount, "rent of an earlier season", when=has_old_rent)
+
+    joined = game.has_joined(call.sender)
+    if not game.active:
+        call.effect(clauses.RENT_SCORE, fresh, "after the end", when=joined)
+        return
+    call.effect(clauses.SCORING_CLAIM, fresh, when=not joined)
+    if joined or not game.conventions.scoring_needs_joining:
+        call.effect(clauses.RENT_SCORE, fresh)
+        call.effect(clauses.RENT_SCORE, fresh, "old and new rent", when=has_old_rent)
+        call.effect(clauses.RENT_SCORE, fresh, "redeemed deed", when=redeemed)
+        add_score(game, call, call.sender, fresh)

@@ -1,0 +1,89 @@
+"""Joining a season, closing it, and its prizes."""
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.guards import require_exit, require_payment, require_running_season
+from referee.spec.swarmopoly.parameters import PRIZE_BUDGET_PERCENT, PRIZE_PERCENTS
+from referee.spec.swarmopoly.state import POT, Game
+
+ALREADY_JOINED = Refusal(clauses.JOIN, "the caller has already joined")
+UNSETTLED_ROLL = Refusal(clauses.JOIN_RESETS, "a roll of an earlier season is pending")
+NO_SEASON = Refusal(clauses.FINALIZE, "no season has started")
+STILL_RUNNING = Refusal(clauses.FINALIZE, "the season is still running")
+ALREADY_FINALIZED = Refusal(clauses.FINALIZE, "the season is already finalized")
+NO_PRIZE = Refusal(clauses.PRIZE_CLAIM, "the caller has no prize to claim")
+
+
+def join(game: Game, call: Call) -> None:
+    """Pay the buy-in and start from GO."""
+    player, buy_in = game.players[call.sender], game.current.buy_in
+    joined = game.has_joined(call.sender)
+    require_running_season(game, call)
+    call.require(not joined, ALREADY_JOINED)
+    if game.conventions.pending_roll_blocks_joining:
+        call.require(not player.roll.pending, UNSETTLED_ROLL, when=not joined)
+    require_payment(game, call, game.currency, buy_in)
+    call.permit(clauses.JOIN)
+    call.permit(clauses.OUT_OF_PLAY, when=player.bankrupt)
+    call.admit()
+
+    game.pot += buy_in
+    game.ledger.move(game.currency, call.sender, POT, buy_in)
+    call.effect(clauses.JOIN, buy_in)
+    call.effect(clauses.POSITIVE_SCORES)
+    call.effect(clauses.COOLDOWN, case="running at a join", when=game.now < player.next_roll)
+    call.effect(clauses.OUT_OF_PLAY, case="back next season", when=player.bankrupt)
+    call.effect(clauses.JOIN_RESETS)
+    call.effect(clauses.JOIN_RESETS, case="was jailed", when=player.jailed)
+    call.effect(clauses.JOIN_RESETS, case="had a right to buy", when=player.can_buy)
+    player.season, player.position = game.season_id, 0
+    player.jailed = player.bankrupt = player.can_buy = False
+
+
+def finalize(game: Game, call: Call) -> None:
+    """Set the top ten's prizes aside. The rest of the pot carries over."""
+    season = game.current
+    call.require(game.season_id != 0, NO_SEASON)
+    call.at_least(game.now, season.end, STILL_RUNNING)
+    call.require(not season.finalized, ALREADY_FINALIZED)
+    call.permit(clauses.FINALIZE)
+    call.permit(clauses.PRIZE_CARRY, when=len(season.leaders) < len(PRIZE_PERCENTS))
+    call.admit()
+
+    season.finalized = True
+    call.effect(clauses.FINALIZE)
+    season.prizes = dict(zip(season.leaders, prize_table(game.pot), strict=False))
+    awarded = sum(season.prizes.values())
+    game.pot -= awarded
+    game.reserved += awarded
+
+    empty_ranks = len(PRIZE_PERCENTS) - len(season.leaders)
+    call.effect(clauses.PRIZE_SHARES, awarded)
+    if empty_ranks == 0:
+        call.effect(clauses.PRIZE_SHARES, season.prizes[season.leaders[-1]], "all ten ranks")
+    call.effect(clauses.PRIZE_CARRY, game.pot)
+    call.effect(clauses.PRIZE_CARRY, game.pot, "no scorer", when=not season.leaders)
+    call.effect(clauses.PRIZE_CARRY, awarded, "empty ranks", when=empty_ranks > 0)
+
+
+def prize_table(pot: int) -> list[int]:
+    """What each rank wins from a pot of this size, best first."""
+    budget = pot * PRIZE_BUDGET_PERCENT // 100
+    return [budget * percent // 100 for percent in PRIZE_PERCENTS]
+
+
+def claim_prize(game: Game, call: Call, season: int) -> None:
+    """Pay a prize of any past season to its winner's wallet."""
+    prize = game.season(season).prizes.get(call.sender, 0)
+    call.require(prize > 0, NO_PRIZE)
+    require_exit(game, call, game.currency, prize)
+    call.permit(clauses.PRIZE_CLAIM)
+    call.admit()
+
+    game.seasons[season].prizes[call.sender] = 0
+    game.reserved -= prize
+    game.ledger.move(game.currency, POT, call.sender, prize)
+    call.effect(clauses.PRIZE_CLAIM, prize)
+    later = game.active & game.has_joined(call.sender)
+    call.effect(clauses.PRIZE_CLAIM, prize, "prize of an earlier season", when=later)

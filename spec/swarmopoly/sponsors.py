@@ -1,0 +1,95 @@
+"""Sponsorships, and the awards that landers earn from them."""
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.guards import require_exit, require_payment
+from referee.spec.swarmopoly.state import VAULT, Game, Sponsorship
+
+OUT_OF_SEASON = Refusal(clauses.SPONSOR_TERMS, "no season is running")
+UNLISTED = Refusal(clauses.SPONSOR, "the tile is not listed")
+ZERO_SPONSORSHIP = Refusal(clauses.SPONSOR_TERMS, "the amount is zero")
+ZERO_RATE = Refusal(clauses.SPONSOR_TERMS, "the rate is zero")
+TAKEN = Refusal(clauses.SPONSOR, "the tile has another funded sponsor")
+NO_TOP_UP = Refusal(clauses.SPONSOR_TERMS, "the sponsorship cannot be added to on these terms")
+NO_AWARD = Refusal(clauses.AWARD_CLAIM, "the caller has no award on the tile")
+NOT_THE_SPONSOR = Refusal(clauses.SPONSOR_REFUND, "the caller is not that season's sponsor")
+SEASON_NOT_OVER = Refusal(clauses.SPONSOR_REFUND, "that season is not over")
+NOTHING_LEFT = Refusal(clauses.SPONSOR_REFUND, "nothing is left of the sponsorship")
+
+
+def sponsor(game: Game, call: Call, slot: int, amount: int, per_landing: int) -> None:
+    """Fund awards for this season's landers on a tile."""
+    tile, old = game.tile(slot), game.sponsorship(game.season_id, slot)
+    funded, own = old.remaining > 0, old.sponsor == call.sender
+    call.at_most(game.now, game.current.end - 1, OUT_OF_SEASON)
+    call.require(tile.listed, UNLISTED)
+    call.at_least(amount, 1, ZERO_SPONSORSHIP)
+    call.at_least(per_landing, 1, ZERO_RATE)
+    call.require(own, TAKEN, when=funded)
+    may_top_up = (old.per_landing == per_landing) & game.conventions.sponsor_may_top_up
+    call.require(may_top_up, NO_TOP_UP, when=funded & own)
+    require_payment(game, call, tile.token, amount if tile.listed else 0)
+    call.permit(clauses.SPONSOR)
+    call.permit(clauses.SPONSOR_TERMS, when=funded)
+    call.admit()
+
+    replaces = (old.sponsor != 0) & (old.sponsor != call.sender)
+    tile.sponsorships[game.season_id] = Sponsorship(
+        call.sender, old.remaining + amount, per_landing, replaces | old.replaced_another
+    )
+    game.ledger.move(tile.token, call.sender, VAULT, amount)
+    call.effect(clauses.SPONSOR, amount)
+    call.effect(clauses.SPONSOR, amount, "replacing one who ran out", when=replaces)
+    call.effect(clauses.AWARD_CLAIM, 0, when=replaces)
+
+
+def award_lander(game: Game, call: Call, slot: int) -> None:
+    """Set the sponsor's rate aside for the lander. No token moves until they claim it."""
+    sponsorship = game.sponsorship(game.season_id, slot)
+    award = min(sponsorship.remaining, sponsorship.per_landing)
+    if game.players[call.sender].bankrupt:
+        call.effect(clauses.BANKRUPT_AWARD, award)
+        if not game.conventions.bankrupt_lander_gets_award:
+            return
+
+    call.effect(clauses.AWARD, award)
+    call.effect(
+        clauses.AWARD, award, "less than the rate is left", when=award < sponsorship.per_landing
+    )
+    sponsorship.remaining -= award
+    awards = game.tiles[slot].awards
+    awards[call.sender] = awards.get(call.sender, 0) + award
+
+
+def claim_sponsor(game: Game, call: Call, slot: int) -> None:
+    """Pay a lander's awards on a tile to their wallet."""
+    tile = game.tile(slot)
+    award = tile.awards.get(call.sender, 0)
+    call.require(award > 0, NO_AWARD)
+    require_exit(game, call, tile.token, award)
+    call.permit(clauses.AWARD_CLAIM)
+    call.admit()
+
+    tile.awards[call.sender] = 0
+    game.ledger.move(tile.token, VAULT, call.sender, award)
+    call.effect(clauses.AWARD_CLAIM, award)
+    replaced = game.sponsorship(game.season_id, slot).replaced_another
+    call.effect(clauses.AWARD_CLAIM, award, "after the sponsor was replaced", when=replaced)
+
+
+def withdraw_sponsor(game: Game, call: Call, season: int, slot: int) -> None:
+    """Return what a past season's landers did not earn."""
+    tile, sponsorship = game.tile(slot), game.sponsorship(season, slot)
+    refund = sponsorship.remaining
+    call.require(sponsorship.sponsor == call.sender, NOT_THE_SPONSOR)
+    call.at_least(game.now, game.season(season).end, SEASON_NOT_OVER)
+    call.require(refund > 0, NOTHING_LEFT)
+    require_exit(game, call, tile.token, refund)
+    call.permit(clauses.SPONSOR_REFUND)
+    call.admit()
+
+    sponsorship.remaining = 0
+    game.ledger.move(tile.token, VAULT, call.sender, refund)
+    call.effect(clauses.SPONSOR_REFUND, refund)
+    call.effect(clauses.SPONSOR_REFUND, refund, "with awards unclaimed", when=tile.unclaimed > 0)
