@@ -27,13 +27,13 @@ class Call:
     one call is enough to learn which guards the action has. A `dry` call stops after them.
     """
 
-    __slots__ = ("action", "dry", "edges", "effects", "failed", "guards", "permits", "sender")
+    __slots__ = ("action", "dry", "edges", "effects", "failed", "passed", "permits", "sender")
 
     def __init__(self, action: str, sender: int, *, dry: bool = False) -> None:
         self.action = action
         self.sender = sender
         self.dry = dry
-        self.guards: list[Refusal] = []
+        self.passed: list[Refusal] = []
         self.failed: list[Refusal] = []
         self.edges: list[tuple[Refusal, str]] = []
         self.permits: list[Note] = []
@@ -41,32 +41,34 @@ class Call:
 
     def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
         """Refuse unless `holds`. The guard is moot if `when` is false."""
-        self.guards.append(refusal)
-        if when and not holds:
-            self.failed.append(refusal)
+        if when:
+            (self.passed if holds else self.failed).append(refusal)
 
     def at_most(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
         """Refuse if `value` exceeds `limit`. A run must try both sides of the limit."""
-        self.guards.append(refusal)
         if not when:
             return
         if value > limit:
             self.failed.append(refusal)
             if value == limit + 1:
                 self.edges.append((refusal, JUST_PAST))
-        elif value == limit:
-            self.edges.append((refusal, ON_THE_LIMIT))
+        else:
+            self.passed.append(refusal)
+            if value == limit:
+                self.edges.append((refusal, ON_THE_LIMIT))
 
     def at_least(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
         self.at_most(limit, value, refusal, when=when)
 
     def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
-        """Name a clause that is broken if this call passes its guards and is refused anyway."""
+        """Name a circumstance in which `clause` says that the call must still be accepted."""
         if when:
             self.permits.append(Note(clause, case, True))
 
-    def admit(self) -> None:
-        """End the guards."""
+    def admit(self, clause: Clause | None) -> None:
+        """End the guards. `clause` entitles the caller to the call; None if it is not the game's."""
+        if clause:
+            self.permits.insert(0, Note(clause, "", True))
         if self.failed or self.dry:
             raise Halted
 

@@ -92,7 +92,6 @@ FORFEIT_BY_ANYONE = convention(
     "RESERVE-5",
     "anyone_expires_rolls",
     "Anyone may expire a late roll, even after the season, and the pot gets the reserve.",
-    cases=("after the season",),
 )
 RESERVE_COVERED = published("RESERVE-6", "2.1", "No reserve is ever above its player's balance.")
 
@@ -143,7 +142,6 @@ EXITS_WHILE_PAUSED = published(
     "OWNER-3",
     "8.4",
     "A pause stops no withdrawal, redemption or claim.",
-    cases=("withdraw", "redeem", "claim_rent", "claim_prize", "claim_sponsor", "withdraw_sponsor"),
 )
 EXIT_DRILL = published(
     "OWNER-4",
@@ -169,7 +167,6 @@ PAUSE = published(
     "8.3",
     "The owner can pause new rolls and deed purchases, each apart from the other.",
     changes="paused",
-    cases=("roll while buys are paused", "buy while rolls are paused"),
 )
 PARAMETER_CAPS = convention(
     "OWNER-8",
@@ -266,7 +263,6 @@ TERMS = convention(
     "min_season max_season max_buy_cap",
     "A season lasts 1 to 365 days. Its roll bond and its purchase limit are above zero, the "
     "limit is below 2^127, and its buy-in may be zero.",
-    cases=("no buy-in",),
 )
 
 topic("rolls")
@@ -295,7 +291,6 @@ REVEAL_WINDOW = published(
     "2.3",
     "A reveal comes at most an hour after the commit and 200 blocks after the entropy block.",
     changes="deadline",
-    cases=("last block and last second",),
 )
 COMMIT_TERMS = convention(
     "ROLL-5",
@@ -404,8 +399,7 @@ OUT_OF_PLAY = published(
 EXITS_WHILE_BANKRUPT = published(
     "BANKRUPT-3",
     "4.4",
-    "Bankruptcy stops no withdrawal, redemption or rent claim.",
-    cases=("withdraw", "redeem", "claim_rent"),
+    "Bankruptcy stops no withdrawal, redemption or claim.",
 )
 
 topic("deeds")

@@ -49,9 +49,8 @@ def buy_deed(
     call.require(taken == amount, PART_FILLED)
     call.at_least(output, min_out, BELOW_MINIMUM, when=(amount > 0) & (taken == amount))
     require_payment(game, call, game.currency, amount)
-    call.permit(clauses.PURCHASE)
     call.permit(clauses.PAUSE, "buy while rolls are paused", when=game.rolls_paused)
-    call.admit()
+    call.admit(clauses.PURCHASE)
 
     tile = game.tiles[slot]
     wait, weight_per_token = LOCKS[lock_days]
@@ -85,8 +84,7 @@ def redeem(game: Game, call: Call, deed: int) -> None:
     call.require(held.tokens > 0, ALREADY_REDEEMED, when=deed in game.deeds)
     call.at_least(game.now, held.redeem_at, STILL_LOCKED)
     require_exit(game, call, tile.token, held.tokens)
-    call.permit(clauses.REDEEM)
-    call.admit()
+    call.admit(clauses.REDEEM)
 
     settle(game, held)
     game.ledger.move(tile.token, VAULT, call.sender, held.tokens)
@@ -103,8 +101,7 @@ def quote(game: Game, call: Call, slot: int, amount: int, taken: int, output: in
     call.require(amount > 0, ZERO_QUOTE)
     call.require(taken == amount, PART_QUOTE, when=listed)
     call.require(output > 0, EMPTY_QUOTE, when=listed & (amount > 0) & (taken == amount))
-    call.permit(clauses.QUOTE)
-    call.admit()
+    call.admit(clauses.QUOTE)
 
     call.effect(clauses.QUOTE, output)
     return output

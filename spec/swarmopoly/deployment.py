@@ -39,5 +39,4 @@ def rehearse_deployment(game: Game, call: Call, mistake: str) -> None:
     """Each mistake is refused, and the game in play is not affected."""
     for known, refusal in MISTAKES.items():
         call.require(mistake != known, refusal)
-    call.permit(clauses.DEPLOYMENT)
-    call.admit()
+    call.admit(clauses.DEPLOYMENT)

@@ -18,12 +18,11 @@ def deposit(game: Game, call: Call, amount: int) -> None:
     """Move IMD from the wallet to the play balance."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
-    call.permit(clauses.DEPOSIT)
     if game.conventions.deposit_needs_joining:
         call.require(game.has_joined(call.sender), DEPOSITOR_NOT_JOINED)
     else:
         call.permit(clauses.OPEN_DEPOSITS, when=not game.has_joined(call.sender))
-    call.admit()
+    call.admit(clauses.DEPOSIT)
 
     game.players[call.sender].balance += amount
     game.ledger.move(game.currency, call.sender, GAME, amount)
@@ -38,9 +37,8 @@ def withdraw(game: Game, call: Call, amount: int) -> None:
     reserve_binds = player.roll.pending & (amount <= player.balance)
     call.at_most(amount, player.balance - player.roll.reserve, RESERVED, when=reserve_binds)
     require_exit(game, call, game.currency, amount)
-    call.permit(clauses.WITHDRAW)
     call.permit(clauses.RESERVE_EXCESS, when=player.roll.pending)
-    call.admit()
+    call.admit(clauses.WITHDRAW)
 
     player.balance -= amount
     game.ledger.move(game.currency, GAME, call.sender, amount)
@@ -51,8 +49,7 @@ def fund_pot(game: Game, call: Call, amount: int) -> None:
     """Give IMD to the pot."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
-    call.permit(clauses.FUND_POT)
-    call.admit()
+    call.admit(clauses.FUND_POT)
 
     game.pot += amount
     game.ledger.move(game.currency, call.sender, POT, amount)
@@ -62,7 +59,7 @@ def fund_pot(game: Game, call: Call, amount: int) -> None:
 def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
     """Send tokens straight to a contract. It holds them, and owes them to nobody."""
     require_payment(game, call, token, amount)
-    call.admit()
+    call.admit(None)
 
     game.ledger.move(token, call.sender, CUSTODIANS[to], amount)
     call.effect(clauses.DONATION, amount, f"to the {to}")
@@ -70,7 +67,7 @@ def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
 
 def block_wallet(game: Game, call: Call, token: int, blocked: bool) -> None:
     """A token starts or stops failing the caller's transfers. The game has no part in it."""
-    call.admit()
+    call.admit(None)
 
     if blocked:
         game.ledger.blocked.add((token, call.sender))

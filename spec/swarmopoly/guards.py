@@ -43,6 +43,8 @@ def require_payment(game: Game, call: Call, token: int, amount: int) -> None:
 def require_exit(game: Game, call: Call, token: int, amount: int) -> None:
     """A way out stays open whatever else is closed, as long as the token lets the money through."""
     call.require(game.ledger.can_receive(token, call.sender, amount), TRANSFER_FAILS)
-    call.permit(clauses.EXITS_WHILE_PAUSED, call.action, when=game.rolls_paused & game.buys_paused)
+    call.permit(
+        clauses.EXITS_WHILE_PAUSED, "fully paused", when=game.rolls_paused & game.buys_paused
+    )
     call.permit(clauses.EXITS_WHILE_PAUSED, when=game.rolls_paused | game.buys_paused)
-    call.permit(clauses.EXITS_WHILE_BANKRUPT, call.action, when=game.players[call.sender].bankrupt)
+    call.permit(clauses.EXITS_WHILE_BANKRUPT, when=game.players[call.sender].bankrupt)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from referee.spec.call import Call
-from referee.spec.clauses import Refusal
+from referee.spec.clauses import Clause, Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import TIERS
 from referee.spec.swarmopoly.state import Game, Season, Tile
@@ -68,9 +68,8 @@ def start_season(
     call.at_least(roll_bond, 1, ZERO_BOND)
     call.at_least(max_buy, 1, ZERO_LIMIT)
     call.at_most(max_buy, conventions.max_buy_cap, LIMIT_TOO_HIGH)
-    call.permit(clauses.START)
     call.permit(clauses.TERMS, "no buy-in", when=buy_in == 0)
-    _admit_owner(game, call)
+    _admit_owner(game, call, clauses.START)
 
     game.season_id += 1
     game.seasons[game.season_id] = Season(buy_in, game.now + duration, roll_bond, max_buy)
@@ -93,8 +92,7 @@ def set_params(
     call.at_most(cooldown, conventions.max_cooldown, COOLDOWN_TOO_LONG)
     for rent, too_high in zip(rents, RENT_TOO_HIGH, strict=True):
         call.at_most(rent, conventions.max_rent, too_high)
-    call.permit(clauses.PARAMETERS)
-    _admit_owner(game, call)
+    _admit_owner(game, call, clauses.PARAMETERS)
 
     game.salary_bps, game.cooldown, game.rents = salary_bps, cooldown, tuple(rents)
     call.effect(clauses.PARAMETERS)
@@ -102,8 +100,7 @@ def set_params(
 
 def set_paused(game: Game, call: Call, rolls: bool, buys: bool) -> None:
     """Stop or allow new rolls, and purchases."""
-    call.permit(clauses.PAUSE)
-    _admit_owner(game, call)
+    _admit_owner(game, call, clauses.PAUSE)
 
     game.rolls_paused, game.buys_paused = rolls, buys
     call.effect(clauses.PAUSE)
@@ -127,8 +124,7 @@ def list_tile(game: Game, call: Call, slot: int, pool: Pool, tier: int) -> None:
     call.require(unspent_now == 0, HAS_SPONSORSHIP)
     call.require(tile.unspent == unspent_now, HAS_OLD_SPONSORSHIP)
     call.require(tile.unclaimed == 0, HAS_AWARDS)
-    call.permit(clauses.RELIST)
-    _admit_owner(game, call)
+    _admit_owner(game, call, clauses.RELIST)
 
     call.effect(clauses.RELIST, case="relisting" if tile.listed else "")
     tile = game.tiles.setdefault(slot, Tile())
@@ -136,7 +132,7 @@ def list_tile(game: Game, call: Call, slot: int, pool: Pool, tier: int) -> None:
     tile.listing += 1
 
 
-def _admit_owner(game: Game, call: Call) -> None:
+def _admit_owner(game: Game, call: Call, clause: Clause) -> None:
     call.require(call.sender == game.owner, NOT_THE_OWNER)
-    call.admit()
+    call.admit(clause)
     call.effect(clauses.OWNER_TAKES_NOTHING, sum(each.balance for each in game.players.values()))

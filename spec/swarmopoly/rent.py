@@ -82,10 +82,10 @@ def claim_rent(game: Game, call: Call, deed: int) -> None:
     call.require(held.holder == call.sender, NOT_THE_HOLDER)
     if game.conventions.refuses_empty_rent_claim:
         call.require(amount > 0, NO_RENT)
+    else:
+        call.permit(clauses.RENT_ROUNDING, "nothing to claim", when=amount == 0)
     require_exit(game, call, game.currency, amount)
-    call.permit(clauses.RENT_CLAIM)
-    call.permit(clauses.RENT_ROUNDING, when=amount == 0)
-    call.admit()
+    call.admit(clauses.RENT_CLAIM)
 
     settle(game, held)
     fresh = held.season_rent

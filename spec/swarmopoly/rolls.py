@@ -56,9 +56,8 @@ def commit(game: Game, call: Call, commitment: int) -> None:
         call.at_least(player.balance, season.roll_bond, BELOW_BOND)
     call.require(not player.roll.pending, ALREADY_ROLLING)
     call.at_least(game.now, player.next_roll, COOLING_DOWN)
-    call.permit(clauses.COMMIT)
     call.permit(clauses.PAUSE, "roll while buys are paused", when=game.buys_paused)
-    call.admit()
+    call.admit(clauses.COMMIT)
 
     dearest = dearest_charge(game)
     reserve = min(player.balance, dearest)
@@ -106,10 +105,9 @@ def reveal(
     call.at_most(game.block, last_block, TOO_MANY_BLOCKS, when=roll.pending)
     call.at_most(game.now, roll.deadline, TOO_MANY_SECONDS, when=roll.pending)
     obey_pause_if(game.conventions.pause_blocks_reveal, game, call)
-    call.permit(clauses.REVEAL)
     last_chance = (game.block == last_block) & (game.now == roll.deadline)
     call.permit(clauses.REVEAL_WINDOW, "last block and last second", when=last_chance)
-    call.admit()
+    call.admit(clauses.REVEAL)
 
     player.roll = Roll()
     call.effect(clauses.REVEAL)
@@ -124,13 +122,12 @@ def expire(game: Game, call: Call, player: int) -> None:
     blocks_late = game.block - roll.entropy_block - REVEAL_BLOCKS
     call.require(roll.pending, NOTHING_TO_EXPIRE)
     call.at_least(max(seconds_late, blocks_late), 1, STILL_IN_TIME, when=roll.pending)
-    call.permit(clauses.FORFEIT)
     if game.conventions.anyone_expires_rolls:
         call.permit(clauses.FORFEIT_BY_ANYONE, when=call.sender != player)
     else:
         call.require(call.sender == player, NOT_OWN_ROLL)
     call.permit(clauses.FORFEIT_BY_ANYONE, "after the season", when=not game.active)
-    call.admit()
+    call.admit(clauses.FORFEIT)
 
     pay_pot(game, player, roll.reserve)
     send_to_jail(game, player)
@@ -150,8 +147,7 @@ def pay_bail(game: Game, call: Call) -> None:
     call.require(player.jailed, NO_BAIL_DUE)
     call.at_least(player.balance, BAIL, CANNOT_AFFORD_BAIL)
     obey_pause_if(game.conventions.pause_blocks_bail, game, call)
-    call.permit(clauses.BAIL)
-    call.admit()
+    call.admit(clauses.BAIL)
 
     pay_pot(game, call.sender, BAIL)
     player.jailed = False
@@ -165,8 +161,7 @@ def skip_jail_roll(game: Game, call: Call) -> None:
     call.require(player.jailed, NO_SKIP_DUE)
     call.at_least(game.now, player.next_roll, NO_ROLL_TO_SKIP)
     obey_pause_if(game.conventions.pause_blocks_skip, game, call)
-    call.permit(clauses.SKIP)
-    call.admit()
+    call.admit(clauses.SKIP)
 
     player.jailed = False
     player.next_roll = game.now + game.cooldown

@@ -24,9 +24,8 @@ def join(game: Game, call: Call) -> None:
     if game.conventions.pending_roll_blocks_joining:
         call.require(not player.roll.pending, UNSETTLED_ROLL, when=not joined)
     require_payment(game, call, game.currency, buy_in)
-    call.permit(clauses.JOIN)
-    call.permit(clauses.OUT_OF_PLAY, when=player.bankrupt)
-    call.admit()
+    call.permit(clauses.OUT_OF_PLAY, "bankrupt last season", when=player.bankrupt)
+    call.admit(clauses.JOIN)
 
     game.pot += buy_in
     game.ledger.move(game.currency, call.sender, POT, buy_in)
@@ -47,9 +46,8 @@ def finalize(game: Game, call: Call) -> None:
     call.require(game.season_id != 0, NO_SEASON)
     call.at_least(game.now, season.end, STILL_RUNNING)
     call.require(not season.finalized, ALREADY_FINALIZED)
-    call.permit(clauses.FINALIZE)
-    call.permit(clauses.PRIZE_CARRY, when=len(season.leaders) < len(PRIZE_PERCENTS))
-    call.admit()
+    call.permit(clauses.PRIZE_CARRY, "empty ranks", when=len(season.leaders) < len(PRIZE_PERCENTS))
+    call.admit(clauses.FINALIZE)
 
     season.finalized = True
     call.effect(clauses.FINALIZE)
@@ -78,8 +76,7 @@ def claim_prize(game: Game, call: Call, season: int) -> None:
     prize = game.season(season).prizes.get(call.sender, 0)
     call.require(prize > 0, NO_PRIZE)
     require_exit(game, call, game.currency, prize)
-    call.permit(clauses.PRIZE_CLAIM)
-    call.admit()
+    call.admit(clauses.PRIZE_CLAIM)
 
     game.seasons[season].prizes[call.sender] = 0
     game.reserved -= prize

@@ -26,13 +26,14 @@ def sponsor(game: Game, call: Call, slot: int, amount: int, per_landing: int) ->
     call.require(tile.listed, UNLISTED)
     call.at_least(amount, 1, ZERO_SPONSORSHIP)
     call.at_least(per_landing, 1, ZERO_RATE)
-    call.require(own, TAKEN, when=funded)
-    may_top_up = (old.per_landing == per_landing) & game.conventions.sponsor_may_top_up
-    call.require(may_top_up, NO_TOP_UP, when=funded & own)
+    call.require(not funded or own, TAKEN)
+    if game.conventions.sponsor_may_top_up:
+        call.require(old.per_landing == per_landing, NO_TOP_UP, when=funded & own)
+        call.permit(clauses.SPONSOR_TERMS, "top-up", when=funded)
+    else:
+        call.require(not (funded and own), NO_TOP_UP)
     require_payment(game, call, tile.token, amount if tile.listed else 0)
-    call.permit(clauses.SPONSOR)
-    call.permit(clauses.SPONSOR_TERMS, when=funded)
-    call.admit()
+    call.admit(clauses.SPONSOR)
 
     replaces = (old.sponsor != 0) & (old.sponsor != call.sender)
     tile.sponsorships[game.season_id] = Sponsorship(
@@ -68,8 +69,7 @@ def claim_sponsor(game: Game, call: Call, slot: int) -> None:
     award = tile.awards.get(call.sender, 0)
     call.require(award > 0, NO_AWARD)
     require_exit(game, call, tile.token, award)
-    call.permit(clauses.AWARD_CLAIM)
-    call.admit()
+    call.admit(clauses.AWARD_CLAIM)
 
     tile.awards[call.sender] = 0
     game.ledger.move(tile.token, VAULT, call.sender, award)
@@ -86,8 +86,7 @@ def withdraw_sponsor(game: Game, call: Call, season: int, slot: int) -> None:
     call.at_least(game.now, game.season(season).end, SEASON_NOT_OVER)
     call.require(refund > 0, NOTHING_LEFT)
     require_exit(game, call, tile.token, refund)
-    call.permit(clauses.SPONSOR_REFUND)
-    call.admit()
+    call.admit(clauses.SPONSOR_REFUND)
 
     sponsorship.remaining = 0
     game.ledger.move(tile.token, VAULT, call.sender, refund)
