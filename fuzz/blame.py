@@ -1,0 +1,78 @@
+"""A divergence, and the clauses that could be behind it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from referee.fuzz.evidence import ACCEPTED, ALONE, EFFECT, Goal, Tally
+from referee.invariants.monitor import Key
+from referee.spec.call import Call, Note
+from referee.spec.clauses import Clause
+from referee.spec.findings import Difference
+
+Symptom = Literal["accepted", "refused", "state", "invariant"]
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The contracts departed from the rules at `step`, counted from 0.
+
+    `suspects` come likeliest first, each as the observation that failed. `invariants` are the
+    clauses that the contracts' own state broke at that step, and `places` the views that differed.
+    """
+
+    step: int
+    action: str
+    symptom: Symptom
+    summary: str
+    suspects: tuple[Goal, ...]
+    differences: tuple[Difference, ...]
+    invariants: tuple[str, ...] = ()
+    places: tuple[tuple[str, Key], ...] = ()
+
+    @property
+    def clauses(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(suspect.clause for suspect in self.suspects))
+
+    def likeliest(self, tally: Tally) -> tuple[str, ...]:
+        """Leave out the suspects that the run saw working, unless that is all of them."""
+        never_worked = [suspect.clause for suspect in self.suspects if not tally.seen[suspect]]
+        return tuple(dict.fromkeys(never_worked)) or self.clauses
+
+
+def suspects_of_acceptance(call: Call) -> list[Goal]:
+    """The contracts accepted what these guards refuse."""
+    return [Goal(each.clause.id, ALONE, call.action, each.reason) for each in call.failed]
+
+
+def suspects_of_refusal(call: Call) -> list[Goal]:
+    """The contracts refused a legal call: all such calls, or those in some circumstance."""
+    permits = [Goal(clause.id, ACCEPTED, call.action, case) for clause, case, _ in call.permits]
+    limits = [Goal(each.clause.id, edge, call.action, each.reason) for each, edge in call.edges]
+    return permits + limits
+
+
+def suspects_of_state(effects: Sequence[Note], differing: Mapping[str, Clause]) -> list[Goal]:
+    """Find the effects that best explain the `differing` facts, given with their default clauses.
+
+    A fault spoils later effects of the same call but not earlier ones. So look at the fact that
+    was settled first, and among the effects that wrote it prefer those that explain the most.
+    """
+    last_writer = {
+        fact: position
+        for position, note in enumerate(effects)
+        for fact in note.clause.changes
+        if fact in differing
+    }
+    if not last_writer:
+        return [Goal(clause.id, EFFECT) for clause in dict.fromkeys(differing.values())]
+
+    first_settled = min(last_writer.values())
+    roots = {fact for fact, position in last_writer.items() if position == first_settled}
+    writers = [note for note in effects if note.clause.changes & roots]
+    most = max(len(note.clause.changes & differing.keys()) for note in writers)
+    best = [note for note in writers if len(note.clause.changes & differing.keys()) == most]
+    best.sort(key=lambda note: (not note.counts, len(note.clause.changes)))
+    # An effect of zero is never evidence, so it could never be cleared: it yields to the others.
+    best = [note for note in best if note.counts] or best
+    return [Goal(note.clause.id, EFFECT, "", note.case) for note in best]

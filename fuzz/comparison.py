@@ -1,0 +1,135 @@
+"""Holding the contracts' views and token movements against the model's."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from referee.fuzz.game import Game
+from referee.fuzz.table import Table, add_transfer
+from referee.fuzz.views import View
+from referee.invariants.monitor import Key, Shown, Values, Violation
+from referee.spec.clauses import CUSTODY, WALLET, Clause
+from referee.spec.findings import Difference, Quantity
+from referee.spec.model import Model
+
+
+@dataclass
+class Mismatch:
+    """Everything that differed in one step."""
+
+    differences: list[Difference] = field(default_factory=list)
+    facts: dict[str, Clause] = field(default_factory=dict)
+    places: list[tuple[str, Key]] = field(default_factory=list)
+    owner_gained: bool = False
+    unreadable: bool = False
+
+
+class Comparison:
+    """Compares one game, and sets each difference aside so that it is met only once.
+
+    If `adopting`, the model goes on from the contracts' value wherever it can. Otherwise, and
+    where it cannot, that value is not compared again.
+    """
+
+    def __init__(self, game: Game, table: Table, model: Model, *, adopting: bool) -> None:
+        self.game, self.table, self.model, self.adopting = game, table, model, adopting
+        self.shown = Shown()
+        self.mismatch: Mismatch | None = None
+        self._muted: set[tuple[str, Key, int]] = set()
+
+    def take(self) -> Mismatch | None:
+        """What has differed since the last take."""
+        mismatch, self.mismatch = self.mismatch, None
+        return mismatch
+
+    def views(self, view: View, keys: Iterable[Key]) -> None:
+        read, expect, model = self.table.readers[view.name], view.expect, self.model
+        for key in keys:
+            actual = read(*key)
+            if actual is not None:
+                self.shown.record(view.name, key, actual)
+            if actual != expect(model, *key):
+                self._view_differs(view, key, actual)
+
+    def money(self, moved: Mapping[tuple[int, int], int], *, final: bool) -> None:
+        """Compare net gains, so that the route is the contracts' own affair.
+
+        The ledger follows the real tokens if the movement is `final`, and not about to be undone.
+        """
+        custodians = self.table.custodians
+        expected: dict[tuple[int, int], int] = {}
+        for token, source, target, amount in self.model.ledger.moves:
+            source, target = custodians.get(source, source), custodians.get(target, target)
+            add_transfer(expected, token, source, target, amount)
+        if expected == moved:
+            return
+
+        mismatch = self._open()
+        for token, address in sorted(expected.keys() | moved.keys()):
+            due, got = expected.get((token, address), 0), moved.get((token, address), 0)
+            if due == got:
+                continue
+            fact = CUSTODY if address in custodians.values() else WALLET
+            mismatch.facts[fact] = self.game.conservation_clause
+            mismatch.owner_gained |= address == self.table.owner and got > max(due, 0)
+            mismatch.differences.append(
+                Difference(
+                    f"net tokens to {self.table.name_of(address)}",
+                    self.table.amount(token, due),
+                    self.table.amount(token, got),
+                )
+            )
+            if final:
+                self.model.ledger.balances[token, address] += got - due
+
+    def result(self, expected: int, data: bytes) -> None:
+        actual = int.from_bytes(data[:32]) if len(data) >= 32 else None
+        if actual != expected:
+            said = Quantity(actual, "nothing" if actual is None else str(actual))
+            mismatch = self._open()
+            mismatch.facts["result"] = self.game.views_clause
+            mismatch.differences.append(
+                Difference("the value returned", Quantity(expected, str(expected)), said)
+            )
+
+    def describe(self, violation: Violation) -> Difference:
+        expected, actual = (
+            Quantity(raw, str(raw))
+            if violation.token is None
+            else self.table.amount(violation.token, raw)
+            for raw in (violation.expected, violation.actual)
+        )
+        bound = Quantity(expected.raw, f"{violation.relation} {expected.text}".strip())
+        return Difference(violation.subject, bound, actual)
+
+    def _view_differs(self, view: View, key: Key, actual: Values | None) -> None:
+        expected = view.expect(self.model, *key)
+        parts = dict(zip(view.key_names, key, strict=True))
+        names: dict[str, Any] = {
+            part: self.table.names.get(value, value) for part, value in parts.items()
+        }
+        for index, field_ in enumerate(view.fields):
+            value = None if actual is None else actual[index]
+            if value == expected[index] or (view.name, key, index) in self._muted:
+                continue
+            mismatch = self._open()
+            mismatch.facts.setdefault(field_.fact, field_.clause)
+            mismatch.places.append((view.name, key))
+            mismatch.unreadable |= value is None
+            mismatch.differences.append(
+                Difference(
+                    field_.label.format_map(names),
+                    self.table.quantity(self.model, field_.unit, parts, expected[index]),
+                    Quantity(None, "the view fails")
+                    if value is None
+                    else self.table.quantity(self.model, field_.unit, parts, value),
+                )
+            )
+            if self.adopting and field_.adopt and value is not None:
+                field_.adopt(self.model, *key, value)
+            if view.expect(self.model, *key)[index] != value:
+                self._muted.add((view.name, key, index))
+
+    def _open(self) -> Mismatch:
+        self.mismatch = self.mismatch or Mismatch()
+        return self.mismatch

@@ -1,0 +1,89 @@
+"""The hand that plays one game of a search: it keeps the budget and aims at what is unseen."""
+
+from collections.abc import Iterable, Mapping
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from referee.fuzz.evidence import guard_evidence
+from referee.fuzz.session import Reach, Session
+from referee.fuzz.triage import Sighting
+
+if TYPE_CHECKING:
+    from referee.fuzz.shard import Shard
+
+# Accepted calls between two comparisons of every view in use.
+SWEEP_INTERVAL = 100
+
+Move = tuple[str, str, Mapping[str, Any]]
+
+
+class GameOver(Exception):
+    """This game cannot go on: the budget is spent, or the two sides have derailed."""
+
+
+class Director:
+    """Games subclass it with their own moves. All chance comes from `random`."""
+
+    def __init__(self, shard: "Shard", setup: Mapping[str, str]) -> None:
+        self.shard, self.setup = shard, setup
+        self.session = Session(shard.game, shard.subject.table(shard.engine, setup), shard.tally)
+        self.random = Random(0)
+        self.drilling = False
+        self._unswept = self._clean_until = self._reported = 0
+
+    def do(self, action: str, actor: str, **args: Any) -> bool:
+        """Send a call, and tell whether it took effect."""
+        out_of_budget = self.shard.stopped() if self.drilling else self.shard.spent()
+        if out_of_budget or self.session.derailed:
+            raise GameOver
+        took_effect = self.session.act(action, actor, args)
+        self.shard.count(action)
+        self._unswept += took_effect
+        self._report()
+        if self._unswept >= SWEEP_INTERVAL:
+            self.sweep("in use")
+        return took_effect
+
+    def allowed(self, action: str, actor: str, **args: Any) -> bool:
+        return not self.session.foresee(action, actor, args).failed
+
+    def do_if_allowed(self, action: str, actor: str, **args: Any) -> bool:
+        return self.allowed(action, actor, **args) and self.do(action, actor, **args)
+
+    def hunt(self, moves: Iterable[Move]) -> None:
+        """Send those moves whose guards would show something that this shard has not tried."""
+        untried = self.shard.untried
+        for action, actor, args in moves:
+            if news := untried.intersection(
+                guard_evidence(self.session.foresee(action, actor, args))
+            ):
+                untried -= news
+                self.do(action, actor, **args)
+
+    def near_miss(self, moves: Iterable[Move]) -> None:
+        """Send the first move that fails at most one guard: others would tell little."""
+        for action, actor, args in moves:
+            if len(self.session.foresee(action, actor, args).failed) <= 1:
+                self.do(action, actor, **args)
+                return
+
+    def sweep(self, reach: Reach) -> None:
+        self.session.sweep(reach)
+        self._report()
+        self._unswept, self._clean_until = 0, len(self.session.steps)
+
+    def exit_drill(self) -> bool:
+        """Have everyone take out what is theirs, and tell whether anyone had anything."""
+        raise NotImplementedError
+
+    def _report(self) -> None:
+        session = self.session
+        for index in range(self._reported, len(session.divergences)):
+            lasting = (
+                each.symptom in ("state", "invariant") for each in session.divergences[:index]
+            )
+            divergence = session.divergences[index]
+            self.shard.sight(
+                Sighting(self.setup, session.steps, divergence, self._clean_until, any(lasting))
+            )
+        self._reported = len(session.divergences)

@@ -1,0 +1,158 @@
+"""What a run must see before a clause counts as exercised, and the tally of what it saw."""
+
+import contextlib
+import inspect
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from referee.fuzz.game import Game
+from referee.spec.call import JUST_PAST, ON_THE_LIMIT, Call, Halted
+from referee.spec.clauses import Clause, Refusal
+
+PASSES = "passes"
+ALONE = "refuses alone"
+ACCEPTED = "accepted"
+EFFECT = "effect"
+HOLDS = "holds"
+
+
+class Goal(NamedTuple):
+    """One observation in support of a clause. Plain tuples of these fields stand in for it."""
+
+    clause: str
+    kind: str
+    action: str = ""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        if self.kind == EFFECT:
+            return f"its effect: {self.detail}" if self.detail else "its effect"
+        if self.kind == HOLDS:
+            return "a check of it on the contracts' own state"
+        if self.kind == ACCEPTED:
+            return f"{self.action} accepted" + (f": {self.detail}" if self.detail else "")
+        outcome = {
+            PASSES: "accepted past the guard",
+            ALONE: "refused only because",
+            ON_THE_LIMIT: "accepted on the limit of the guard",
+            JUST_PAST: "refused one past the limit, only because",
+        }[self.kind]
+        return f'{self.action} {outcome} "{self.detail}"'
+
+
+GoalKey = tuple[str, str, str, str]
+
+
+def guard_evidence(call: Call) -> Iterator[GoalKey]:
+    """What a call's guards show, if the contracts accept or refuse it as the model does."""
+    action = call.action
+    if len(call.failed) == 1:
+        refusal = call.failed[0]
+        yield refusal.clause.id, ALONE, action, refusal.reason
+        if (refusal, JUST_PAST) in call.edges:
+            yield refusal.clause.id, JUST_PAST, action, refusal.reason
+    elif not call.failed:
+        for refusal in call.passed:
+            yield refusal.clause.id, PASSES, action, refusal.reason
+        for refusal, edge in call.edges:
+            yield refusal.clause.id, edge, action, refusal.reason
+        for clause, case, _ in call.permits:
+            yield clause.id, ACCEPTED, action, case
+
+
+class Tally:
+    """Counts calls on which the model and the contracts agreed."""
+
+    def __init__(self) -> None:
+        self.seen: Counter[GoalKey] = Counter()
+        self.accepted: Counter[str] = Counter()
+        self.refused: Counter[str] = Counter()
+
+    def agreed(self, call: Call) -> None:
+        self.seen.update(guard_evidence(call))
+        self.seen.update({(c.id, EFFECT, "", case) for c, case, counts in call.effects if counts})
+
+    def held(self, clause: Clause) -> None:
+        self.seen[clause.id, HOLDS, "", ""] += 1
+
+    def add(self, other: "Tally") -> None:
+        self.seen.update(other.seen)
+        self.accepted.update(other.accepted)
+        self.refused.update(other.refused)
+
+
+class Exercise(NamedTuple):
+    """`observations` support the clause. It is exercised only if nothing is `missing`."""
+
+    observations: int
+    missing: tuple[Goal, ...]
+
+    @property
+    def count(self) -> int:
+        return 0 if self.missing else self.observations
+
+
+def exercise_by_clause(game: Game, conventions: Any, tally: Tally) -> dict[str, Exercise]:
+    observations: Counter[str] = Counter()
+    for (clause, *_), count in tally.seen.items():
+        observations[clause] += count
+    with_effect = {clause for clause, kind, *_ in tally.seen if kind == EFFECT}
+
+    missing: dict[str, list[Goal]] = {clause: [] for clause in game.rules.clauses}
+    for goal in goals_of(game, conventions):
+        # Any case of an effect shows the effect.
+        shown_by_a_case = goal == Goal(goal.clause, EFFECT) and goal.clause in with_effect
+        if not (tally.seen[goal] or shown_by_a_case):
+            missing[goal.clause].append(goal)
+    return {
+        clause: Exercise(
+            observations[clause],
+            tuple(goals) if goals or observations[clause] else (Goal(clause, EFFECT),),
+        )
+        for clause, goals in missing.items()
+    }
+
+
+def goals_of(game: Game, conventions: Any) -> list[Goal]:
+    goals = []
+    for name, action in game.actions.items():
+        survey = _Survey(name)
+        _model, _call, *parameters = inspect.signature(action).parameters
+        with contextlib.suppress(Halted):
+            arguments = {each: game.blank_arguments.get(each, 0) for each in parameters}
+            action(game.blank_model(conventions), survey, **arguments)
+        goals += survey.goals
+    for clause in game.rules.clauses.values():
+        cases = ("",) * bool(clause.changes) + clause.cases
+        goals += [Goal(clause.id, EFFECT, "", case) for case in cases]
+    watched = (*game.monitor.clauses, game.drill_clause, game.views_clause)
+    return list(dict.fromkeys(goals + [Goal(clause.id, HOLDS) for clause in watched]))
+
+
+class _Survey(Call):
+    """Lists an action's guards instead of applying them."""
+
+    def __init__(self, action: str) -> None:
+        super().__init__(action, sender=1, dry=True)
+        self.goals: list[Goal] = []
+
+    def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
+        self._expect(refusal, PASSES, ALONE)
+
+    def at_most(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
+        self._expect(refusal, PASSES, ALONE, ON_THE_LIMIT, JUST_PAST)
+
+    def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
+        self.goals.append(Goal(clause.id, ACCEPTED, self.action, case))
+
+    def admit(self, clause: Clause | None) -> None:
+        if clause is None:
+            # The game has no part in this action, so its guards say nothing about the game.
+            self.goals.clear()
+        else:
+            self.permit(clause)
+        raise Halted
+
+    def _expect(self, refusal: Refusal, *kinds: str) -> None:
+        self.goals += [Goal(refusal.clause.id, kind, self.action, refusal.reason) for kind in kinds]

@@ -1,0 +1,127 @@
+"""What a game gives the harness, and how games are found."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from referee.chain.artifacts import Build
+from referee.chain.engine import Engine
+from referee.fuzz.table import Table
+from referee.fuzz.trace import Intent, Trace, TraceError, first_problem
+from referee.fuzz.views import View
+from referee.invariants.monitor import Monitor
+from referee.spec.clauses import Clause, Rulebook
+from referee.spec.model import Action, Model
+
+if TYPE_CHECKING:
+    from referee.fuzz.machine import Machine
+
+ENTRY_POINT_GROUP = "referee.games"
+
+
+class UnknownGameError(Exception):
+    pass
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Game:
+    name: str
+    rules: Rulebook
+    # A frozen dataclass whose defaults are the stock conventions.
+    conventions: type[Any]
+    actions: Mapping[str, Action]
+    # Arguments with which any action can be asked for its guards, and a model to ask on.
+    blank_arguments: Mapping[str, Any]
+    blank_model: Callable[[Any], Model]
+
+    contracts: Path
+    # Compiles whatever the world needs besides the contracts under test.
+    fixtures: Callable[[], Any]
+    # Called as `table(engine, build, fixtures, setup, conventions)`.
+    table: Callable[[Engine, Build, Any, Mapping[str, str], Any], Table]
+    # The choices for each part of a trace's setup. The first is the default.
+    setups: Mapping[str, Sequence[str]]
+    actors: Sequence[str]
+    # A TypedDict for each action: the arguments of its intents.
+    intents: Mapping[str, Any]
+    # Says a step in the game's words, without its actor.
+    narrate: Callable[[Intent], str]
+
+    views: Sequence[View]
+    # Read after every accepted call, whatever its effects.
+    usual_views: frozenset[str]
+    # Actions whose effects reach every key in use, not only those near the call.
+    wide_actions: frozenset[str]
+    # Actions that change nothing in the game's contracts, and so are not counted as calls.
+    uncounted_actions: frozenset[str]
+    monitor: type[Monitor]
+    machine: Callable[[], "type[Machine[Any]]"]
+    default_calls: Mapping[str, int]
+
+    solvency_clause: Clause
+    # Blamed for tokens that move when no effect should move any.
+    conservation_clause: Clause
+    # Exercised by a completed exit drill, and by reading every view.
+    drill_clause: Clause
+    views_clause: Clause
+    # Blamed first when the owner gains more than the model allows.
+    owner_clause: Clause | None = None
+
+    # For the minimiser: which argument holds the id that an action's nth success creates, and
+    # shorter traces that may lead to the same place.
+    serials: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    shortcuts: Callable[[Sequence[Intent], Any], Iterable[list[Intent]]] = lambda *_: ()
+
+    def read_conventions(self, changed: Mapping[str, Any]) -> Any:
+        """The conventions with some parameters changed. Raises ValueError on a bad one."""
+        known = {field.name for field in dataclasses.fields(self.conventions)}
+        if unknown := sorted(changed.keys() - known):
+            raise ValueError(f"{self.name} has no parameter {unknown[0]!r}")
+        try:
+            return TypeAdapter(self.conventions).validate_python(changed)
+        except ValidationError as error:
+            raise ValueError(f"parameter {first_problem(error)}") from error
+
+    def fit(self, trace: Trace) -> Trace:
+        """Check a loaded trace against this game, and give its values their types."""
+        try:
+            self.read_conventions(trace.conventions)
+        except ValueError as error:
+            raise TraceError(str(error)) from error
+        for part, choice in trace.setup.items():
+            _choose("part of the setup", part, self.setups)
+            _choose(f"setup of {part}", choice, self.setups[part])
+        setup = {part: trace.setup.get(part, each[0]) for part, each in self.setups.items()}
+        adapters = {action: TypeAdapter(shape) for action, shape in self.intents.items()}
+        steps = []
+        for number, step in enumerate(trace.steps, 1):
+            _choose(f"action in step {number}", step.action, adapters)
+            _choose(f"actor in step {number}", step.actor, self.actors)
+            try:
+                args = adapters[step.action].validate_python(step.args, extra="forbid")
+            except ValidationError as error:
+                problem = f"step {number} ({step.action}): {first_problem(error)}"
+                raise TraceError(problem) from error
+            steps.append(step._replace(args=args))
+        return dataclasses.replace(trace, setup=setup, steps=tuple(steps))
+
+
+def _choose(what: str, choice: str, choices: Iterable[str]) -> None:
+    if choice not in choices:
+        raise TraceError(f"unknown {what}: {choice!r}; expected one of {', '.join(choices)}")
+
+
+def game_names() -> list[str]:
+    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+
+
+def load_game(name: str) -> Game:
+    for entry_point in entry_points(group=ENTRY_POINT_GROUP, name=name):
+        game: Game = entry_point.load()
+        return game
+    raise UnknownGameError(f"unknown game {name!r}; installed: {', '.join(game_names())}")

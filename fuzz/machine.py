@@ -1,0 +1,89 @@
+"""The base of each game's Hypothesis state machine."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine
+
+from referee.fuzz.director import Director, GameOver
+
+if TYPE_CHECKING:
+    from referee.fuzz.shard import Shard
+
+DirectorT = TypeVar("DirectorT", bound=Director)
+
+# Hypothesis's buffer is small, so a rule draws its main choices and one of these for the rest.
+SALT = st.integers(0, 0xFFFF)
+
+
+class ShardDone(BaseException):
+    """Ends Hypothesis's run without being taken for a failing example."""
+
+
+class Machine(RuleBasedStateMachine, Generic[DirectorT]):
+    """One example is one game, from deployment to exit drill.
+
+    A divergence raises nothing: it is recorded and the game goes on. What a rule draws never
+    depends on the game's state, so Hypothesis sees a consistent tree of choices.
+    """
+
+    director_type: Callable[["Shard", Mapping[str, str]], DirectorT]
+
+    def __init__(self, shard: "Shard") -> None:
+        super().__init__()
+        if shard.spent():
+            raise ShardDone
+        self.shard = shard
+        self._director: DirectorT | None = None
+        self._over = False
+        self._cleanup = contextlib.ExitStack()
+
+    def deploy(self, setup: Mapping[str, str]) -> None:
+        self._director = self.director_type(self.shard, setup)
+        self._cleanup.enter_context(self._director.session)
+        self._director.sweep("in use")
+
+    def play(self, salt: int, scene: Callable[..., object], *choices: Any) -> None:
+        """Run `scene(director, *choices)`, unless the game is over."""
+        director = self._director
+        if director and not self._over:
+            with self._until_over(director):
+                director.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
+                scene(director, *choices)
+
+    def teardown(self) -> None:
+        director = self._director
+        if director is None:
+            return
+        with self._cleanup, self._until_over(director):
+            try:
+                self._drill(director)
+            finally:
+                self.shard.end_game(director.session)
+
+    def _drill(self, director: DirectorT) -> None:
+        session = director.session
+        if session.derailed or self.shard.stopped():
+            return
+        director.drilling = True
+        director.sweep("in use")
+        earlier = len(session.divergences)
+        paid_out = director.exit_drill()
+        director.sweep("every")
+        if paid_out and len(session.divergences) == earlier:
+            self.shard.tally.held(self.shard.game.drill_clause)
+
+    @contextlib.contextmanager
+    def _until_over(self, director: DirectorT) -> Iterator[None]:
+        try:
+            yield
+        except GameOver:
+            self._over = True
+        except (LookupError, ArithmeticError):
+            # A model that has adopted a faulty contract's values may be in a state that the
+            # rules cannot reach. With no divergence so far, the error is ours.
+            if not director.session.divergences:
+                raise
+            self._over = director.session.derailed = True

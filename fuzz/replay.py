@@ -1,0 +1,64 @@
+"""Running a trace again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from referee.fuzz.blame import Divergence
+from referee.fuzz.session import Reach, Session
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent
+from referee.invariants.monitor import Key
+
+
+@dataclass(frozen=True)
+class Replay:
+    """`took_effect` has an entry for each step that ran; it is short if the two sides derailed."""
+
+    steps: Sequence[Intent]
+    took_effect: Sequence[bool]
+    divergences: Sequence[Divergence]
+
+    @property
+    def last(self) -> Divergence | None:
+        """The divergence at the trace's last step, or at deployment if it has none."""
+        final = [each for each in self.divergences if each.step == len(self.steps) - 1]
+        return final[-1] if final else None
+
+    @property
+    def earlier(self) -> list[Divergence]:
+        return [each for each in self.divergences if each.step < len(self.steps) - 1]
+
+
+def replay(
+    subject: Subject,
+    engine: str,
+    setup: Mapping[str, str],
+    steps: Sequence[Intent],
+    *,
+    sweep_from: int | None = None,
+    sweep: Reach = "every",
+    watch: Sequence[tuple[str, Key]] = (),
+    adopting: bool = True,
+) -> Replay:
+    """Replay `steps`, comparing what each bears on and the `watch`ed views.
+
+    From step `sweep_from` on, by default the last, all views are compared around each step.
+    """
+    first_swept = len(steps) - 1 if sweep_from is None else sweep_from
+    views = {view.name: view for view in subject.game.views}
+    with Session(subject.game, subject.table(engine, setup), adopting=adopting) as session:
+        session.watched = [(views[name], key) for name, key in watch]
+        session.sweep("in use" if steps else "every")
+        try:
+            for index, intent in enumerate(steps):
+                if index == first_swept:
+                    session.sweep(sweep)
+                session.play(intent, sweep if index >= first_swept else None)
+                if session.derailed:
+                    break
+        except (LookupError, ArithmeticError):
+            # A model that has adopted a faulty contract's values may be in a state that the
+            # rules cannot reach. With no divergence so far, the error is ours.
+            if not session.divergences:
+                raise
+        return Replay(steps, session.took_effect, session.divergences)

@@ -1,0 +1,264 @@
+"""One game from its deployment on, with the model and the contracts in step."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, Literal
+
+from referee.fuzz.blame import (
+    Divergence,
+    Symptom,
+    suspects_of_acceptance,
+    suspects_of_refusal,
+    suspects_of_state,
+)
+from referee.fuzz.comparison import Comparison, Mismatch
+from referee.fuzz.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
+from referee.fuzz.game import Game
+from referee.fuzz.table import Sent, Table
+from referee.fuzz.trace import Intent
+from referee.fuzz.views import View
+from referee.invariants.monitor import Key, Observed
+from referee.spec.call import Call, Halted, Note
+from referee.spec.clauses import Clause
+from referee.spec.findings import Difference, Quantity
+
+Reach = Literal["in use", "every"]
+
+_ACCEPTED, _REFUSED = Quantity(None, "accepted"), Quantity(None, "refused")
+
+
+class Session:
+    """Sends each step to both sides and records where they part.
+
+    A step that only one side accepts is undone, and a difference in state is set aside, so the
+    game goes on either way. Use it as a context manager: leaving it restores the table.
+    """
+
+    def __init__(
+        self, game: Game, table: Table, tally: Tally | None = None, *, adopting: bool = True
+    ) -> None:
+        self.game, self.table, self.tally = game, table, tally or Tally()
+        self.model = table.new_model()
+        self.comparison = Comparison(game, table, self.model, adopting=adopting)
+        self.monitor = table.new_monitor(self.comparison.shown)
+        self.steps: list[Intent] = []
+        self.took_effect: list[bool] = []
+        self.divergences: list[Divergence] = []
+        self.digest = hashlib.sha256()
+        # Set when the two sides can no longer be brought into step.
+        self.derailed = False
+        # Views to read after every accepted call, besides those that it bears on.
+        self.watched: Sequence[tuple[View, Key]] = ()
+        self._seconds = self._blocks = 0
+        self._broken_invariants: set[Clause] = set()
+
+    def __enter__(self) -> "Session":
+        self.table.engine.snapshot()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.table.engine.revert()
+
+    def wait(self, seconds: int, blocks: int) -> None:
+        self.model.now += seconds
+        self.model.block += blocks
+        self._seconds += seconds
+        self._blocks += blocks
+
+    def play(self, intent: Intent, sweep: Reach | None = None) -> bool:
+        self.wait(intent.seconds, intent.blocks)
+        return self.act(intent.action, intent.actor, intent.args, sweep)
+
+    def foresee(self, action: str, actor: str, args: Mapping[str, Any]) -> Call:
+        """Ask the model's guards about a step without taking it."""
+        arguments = self.table.predict(self.model, Intent(action, actor, args))
+        return self._ask_model(action, self.table.actors[actor], arguments, dry=True)[0]
+
+    def act(
+        self, action: str, actor: str, args: Mapping[str, Any], sweep: Reach | None = None
+    ) -> bool:
+        """Take a step, and tell whether it took effect. A `sweep` is judged as part of it."""
+        engine, model = self.table.engine, self.model
+        intent = Intent(action, actor, args, self._seconds, self._blocks)
+        if self._seconds or self._blocks:
+            engine.set_block(model.block, model.now)
+            self._seconds = self._blocks = 0
+        self.steps.append(intent)
+
+        engine.snapshot()
+        keep = False
+        try:
+            sent = self.table.send(model, intent)
+            keep = self._judge(intent, sent, sweep)
+        finally:
+            engine.release() if keep else engine.revert()
+        self.took_effect.append(keep)
+        (self.tally.accepted if sent.accepted else self.tally.refused)[action] += 1
+        return keep
+
+    def sweep(self, reach: Reach) -> None:
+        """Compare all views and judge the invariants. What differs may have done so for a while."""
+        self._read_all(reach)
+        if not self._conclude([]) and reach == "every":
+            self.tally.held(self.game.views_clause)
+
+    def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
+        sender = self.table.actors[intent.actor]
+        moved = self.table.net_transfers(sent.logs)
+        self.digest.update(repr((intent, sent.accepted, sorted(moved.items()))).encode())
+        self.model.ledger.moves.clear()
+        self.comparison.shown.earlier.clear()
+
+        calls: list[Call] = []
+        requests = [*sent.nested, (intent.action, sender, sent.arguments)]
+        for action, caller, arguments in requests:
+            call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
+            if bool(call.failed) == sent.accepted:
+                self._acceptance_differs(call, sent, moved)
+                # A nested call that the model has already taken cannot be taken back.
+                self.derailed |= bool(calls)
+                return False
+            calls.append(call)
+
+        if sent.accepted:
+            self.comparison.money(moved, final=True)
+            if result is not None:
+                self.comparison.result(result, sent.data)
+            for call, (_, _, arguments) in zip(calls, requests, strict=True):
+                self._read_affected(call, arguments)
+        self.monitor.after_call(
+            Observed(
+                intent.action,
+                sender,
+                sent.arguments,
+                sent.accepted,
+                moved,
+                sent.nested,
+                self.model.now,
+            )
+        )
+        if sweep:
+            self._read_all(sweep)
+
+        effects = [note for call in calls for note in call.effects]
+        if sent.also_tests and sent.accepted:
+            calls[-1].effects.append(Note(sent.also_tests, "", True))
+        if not self._conclude(effects, sent.also_tests if sent.nested else None):
+            for call in calls:
+                self.tally.agreed(call)
+        return sent.accepted
+
+    def _ask_model(
+        self, action: str, sender: int, arguments: Mapping[str, Any], *, dry: bool
+    ) -> tuple[Call, int | None]:
+        call = Call(action, sender, dry=dry)
+        try:
+            return call, self.game.actions[action](self.model, call, **arguments)
+        except Halted:
+            return call, None
+
+    def _read_affected(self, call: Call, arguments: Mapping[str, Any]) -> None:
+        wide = call.action in self.game.wide_actions
+        for view in _views_affected(self.game, tuple(note.clause for note in call.effects)):
+            self.comparison.views(view, view.near(self.model, call.sender, arguments))
+            if wide and view.key_names:
+                self.comparison.views(view, list(view.in_use(self.model)))
+        for view, key in self.watched:
+            self.comparison.views(view, (key,))
+
+    def _read_all(self, reach: Reach) -> None:
+        actors = list(self.table.actors.values())
+        for view in self.game.views:
+            keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)
+            self.comparison.views(view, list(keys))
+        self.monitor.at_rest()
+
+    def _acceptance_differs(
+        self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]
+    ) -> None:
+        if not sent.accepted:
+            refused = Quantity(None, f"refused: {self.table.revert_reason(sent.data)}")
+            outcome = Difference("the call", _ACCEPTED, refused)
+            summary = f"{call.action} was refused, though the rules allow it"
+            self._diverge("refused", summary, suspects_of_refusal(call), Mismatch([outcome]))
+            return
+
+        self.comparison.money(moved, final=False)
+        mismatch = self.comparison.take() or Mismatch()
+        mismatch.differences.insert(0, Difference("the call", _REFUSED, _ACCEPTED))
+        suspects = suspects_of_acceptance(call)
+        if sent.nested and sent.also_tests:
+            suspects.append(Goal(sent.also_tests.id, ACCEPTED, call.action))
+        reasons = " and ".join(refusal.reason for refusal in call.failed)
+        self._diverge(
+            "accepted", f"{call.action} was accepted, though {reasons}", suspects, mismatch
+        )
+
+    def _conclude(self, effects: Sequence[Note], complication: Clause | None = None) -> bool:
+        """Record what the comparison and the invariants have found, and tell if there was any."""
+        mismatch, monitor = self.comparison.take(), self.monitor
+        if monitor.upheld:
+            for clause in set(monitor.upheld):
+                self.tally.held(clause)
+            monitor.upheld.clear()
+        if not (mismatch or monitor.violations):
+            return False
+
+        # An invariant once broken tends to stay so; only its first violation is news.
+        fresh = {each.clause: each for each in reversed(monitor.violations)}
+        violations = [
+            each for clause, each in fresh.items() if clause not in self._broken_invariants
+        ]
+        monitor.violations.clear()
+        if mismatch and mismatch.unreadable:
+            self._broken_invariants.update(monitor.clauses, [self.game.drill_clause])
+            violations = []
+        self._broken_invariants.update(fresh)
+        invariants = tuple(sorted(each.clause.id for each in violations))
+        broken = [self.comparison.describe(each) for each in violations]
+
+        if mismatch:
+            suspects = suspects_of_state(effects, mismatch.facts)
+            if complication:
+                suspects.insert(0, Goal(complication.id, EFFECT, "nested"))
+            mismatch.differences += broken
+            self._diverge("state", "the outcome differs", suspects, mismatch, invariants)
+        elif violations:
+            suspects = [Goal(clause, HOLDS) for clause in invariants]
+            summary = "the contracts' own figures break an invariant"
+            self._diverge("invariant", summary, suspects, Mismatch(broken), invariants)
+        return bool(mismatch or violations)
+
+    def _diverge(
+        self,
+        symptom: Symptom,
+        summary: str,
+        suspects: list[Goal],
+        mismatch: Mismatch,
+        invariants: tuple[str, ...] = (),
+    ) -> None:
+        if mismatch.owner_gained and self.game.owner_clause:
+            suspects.insert(0, Goal(self.game.owner_clause.id, EFFECT, "gain"))
+        self.divergences.append(
+            Divergence(
+                step=len(self.steps) - 1,
+                action=self.steps[-1].action if self.steps else "deployment",
+                symptom=symptom,
+                summary=summary,
+                suspects=tuple(suspects),
+                differences=tuple(mismatch.differences),
+                invariants=invariants,
+                places=tuple(dict.fromkeys(mismatch.places)),
+            )
+        )
+
+
+@cache
+def _views_affected(game: Game, clauses: tuple[Clause, ...]) -> list[View]:
+    facts = {fact for clause in clauses for fact in clause.changes}
+    return [
+        view
+        for view in game.views
+        if view.name in game.usual_views or any(field.fact in facts for field in view.fields)
+    ]

@@ -1,0 +1,125 @@
+"""A shard: one seeded Hypothesis run. Its outcome depends on its seed and budget alone."""
+
+import contextlib
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from unittest import mock
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
+from hypothesis.stateful import run_state_machine_as_test
+
+from referee.fuzz.evidence import GoalKey, Tally, goals_of
+from referee.fuzz.machine import Machine, ShardDone
+from referee.fuzz.session import Session
+from referee.fuzz.subject import Subject
+from referee.fuzz.triage import Sighting
+
+RULES_PER_GAME = 60
+_PROGRESS_INTERVAL = 16
+
+
+@dataclass(frozen=True)
+class ShardResult:
+    calls: int
+    games: int
+    tally: Tally
+    digest: bytes
+    sightings: list[Sighting]
+
+
+class Shard:
+    def __init__(
+        self,
+        subject: Subject,
+        engine: str,
+        seed: int,
+        budget: int,
+        *,
+        fail_fast: bool = False,
+        # Told of calls made and of sightings, and answers whether to stop now.
+        check_in: Callable[[int, int], bool] = lambda calls, sightings: False,
+        out_of_time: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.subject, self.game, self.engine = subject, subject.game, engine
+        self.seed, self.budget, self.fail_fast = seed, budget, fail_fast
+        self.calls = self.games = 0
+        self.tally = Tally()
+        self.untried: set[GoalKey] = set(goals_of(subject.game, subject.conventions))
+        self._check_in, self._out_of_time = check_in, out_of_time
+        self._stopped = check_in(0, 0)
+        self._unreported = 0
+        self._digest = hashlib.sha256()
+        self._sightings: dict[tuple[object, ...], Sighting] = {}
+
+    def run(self) -> ShardResult:
+        machine = self.game.machine()
+
+        @hypothesis.seed(self.seed)
+        def new_game() -> Machine:  # type: ignore[type-arg]
+            return machine(self)
+
+        with _no_harvested_constants(), contextlib.suppress(ShardDone):
+            run_state_machine_as_test(new_game, settings=_SETTINGS)
+        self._check_in(self._unreported, 0)
+        sightings = list(self._sightings.values())
+        return ShardResult(self.calls, self.games, self.tally, self._digest.digest(), sightings)
+
+    def stopped(self) -> bool:
+        return self._stopped
+
+    def spent(self) -> bool:
+        return self._stopped or self.calls >= self.budget or self._out_of_time()
+
+    def count(self, action: str) -> None:
+        if action not in self.game.uncounted_actions:
+            self.calls += 1
+            self._unreported += 1
+            if self._unreported == _PROGRESS_INTERVAL:
+                self._stopped |= self._check_in(self._unreported, 0)
+                self._unreported = 0
+
+    def sight(self, sighting: Sighting) -> None:
+        """Keep the best sighting of each kind."""
+        known = self._sightings.get(sighting.signature)
+        if known is None or sighting.cost < known.cost:
+            frozen = dataclasses.replace(sighting, steps=tuple(sighting.steps))
+            self._sightings[sighting.signature] = frozen
+        if known is None:
+            self._stopped |= self._check_in(0, 1) or self.fail_fast
+
+    def end_game(self, session: Session) -> None:
+        self.games += 1
+        self._digest.update(session.digest.digest())
+
+
+# Everything is set, because Hypothesis's defaults change with the CI variable and with profiles.
+_SETTINGS = hypothesis.settings(
+    parent=hypothesis.settings.get_profile("default"),
+    max_examples=10**9,
+    stateful_step_count=RULES_PER_GAME,
+    phases=[Phase.generate],
+    database=None,
+    derandomize=False,
+    deadline=None,
+    print_blob=False,
+    report_multiple_bugs=False,
+    verbosity=Verbosity.quiet,
+    suppress_health_check=list(HealthCheck),
+    backend="hypothesis",
+)
+
+
+@contextlib.contextmanager
+def _no_harvested_constants() -> Iterator[None]:
+    """Hypothesis mixes in constants from local source files, so imports would change a run."""
+    providers.CONSTANTS_CACHE.cache.clear()
+    try:
+        with mock.patch.object(providers, "_get_local_constants", Constants):
+            yield
+    finally:
+        providers.CONSTANTS_CACHE.cache.clear()

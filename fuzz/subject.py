@@ -1,0 +1,62 @@
+"""The thing under test: a game's contracts as built, and the conventions that they should keep."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from referee.chain.artifacts import Build
+from referee.chain.compiler import compile_folder
+from referee.chain.engines import new_engine
+from referee.fuzz.game import Game, load_game
+from referee.fuzz.table import Table
+from referee.fuzz.trace import Intent, Trace
+
+
+@dataclass
+class Subject:
+    """It can be sent to another process, which then needs no compiler."""
+
+    game_name: str
+    build: Build
+    fixtures: Any
+    changed_conventions: Mapping[str, Any] = field(default_factory=dict)
+    _tables: dict[tuple[str, ...], Table] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def compile(
+        cls, game: Game, contracts: Path | None = None, conventions: Mapping[str, Any] | None = None
+    ) -> "Subject":
+        build = compile_folder(contracts or game.contracts)
+        return cls(game.name, build, game.fixtures(), conventions or {})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Subject, (self.game_name, self.build, self.fixtures, self.changed_conventions)
+
+    def undeployed(self) -> "Subject":
+        return copy.copy(self)
+
+    @cached_property
+    def game(self) -> Game:
+        return load_game(self.game_name)
+
+    @cached_property
+    def conventions(self) -> Any:
+        return self.game.read_conventions(self.changed_conventions)
+
+    def table(self, engine: str, setup: Mapping[str, str]) -> Table:
+        """The game as just deployed. Each session leaves it so, and it is deployed only once."""
+        setup = {part: setup.get(part, choices[0]) for part, choices in self.game.setups.items()}
+        key = (engine, *setup.values())
+        if key not in self._tables:
+            self._tables[key] = self.game.table(
+                new_engine(engine), self.build, self.fixtures, setup, self.conventions
+            )
+        return self._tables[key]
+
+    def trace(
+        self, setup: Mapping[str, str], steps: Sequence[Intent], clause: str | None = None
+    ) -> Trace:
+        return Trace(self.game_name, setup, tuple(steps), self.changed_conventions, clause)

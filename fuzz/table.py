@@ -1,0 +1,97 @@
+"""A table: one game deployed on one engine, with its actors and tokens."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from referee.chain.engine import Engine, Log
+from referee.chain.hashing import keccak
+from referee.fuzz.trace import Intent
+from referee.fuzz.views import Reader
+from referee.invariants.monitor import Monitor, Shown
+from referee.spec.clauses import Clause
+from referee.spec.findings import Quantity, in_units
+from referee.spec.model import Model
+
+_TRANSFER = int.from_bytes(keccak(b"Transfer(address,address,uint256)"))
+
+
+class Token(NamedTuple):
+    symbol: str
+    decimals: int
+
+
+class Sent(NamedTuple):
+    """What the contracts made of an intent, and the arguments that put it to the model.
+
+    `nested` are the calls that were accepted from inside this one, as (action, sender,
+    arguments). `also_tests` is a clause that the call put to the test without the model's knowing.
+    """
+
+    accepted: bool
+    arguments: Mapping[str, Any]
+    data: bytes = b""
+    logs: Sequence[Log] = ()
+    nested: Sequence[tuple[str, int, Mapping[str, Any]]] = ()
+    also_tests: Clause | None = None
+
+
+class Table(ABC):
+    """Subclasses deploy in their constructor, and leave the engine's clock at the model's start."""
+
+    engine: Engine
+    actors: dict[str, int]
+    tokens: dict[int, Token]
+    # The address behind each of the model's accounts that is not a user, and a name for each.
+    custodians: dict[int, int]
+    names: dict[int, str]
+    readers: Mapping[str, Reader]
+    owner: int | None = None
+
+    @abstractmethod
+    def new_model(self) -> Model:
+        """The model of the game as just deployed."""
+
+    @abstractmethod
+    def new_monitor(self, shown: Shown) -> Monitor: ...
+
+    @abstractmethod
+    def send(self, model: Any, intent: Intent) -> Sent:
+        """Make the call. The model has not yet taken it, and must not be changed."""
+
+    @abstractmethod
+    def predict(self, model: Any, intent: Intent) -> Mapping[str, Any]:
+        """Arguments that are good enough to ask the model's guards, without touching the chain."""
+
+    @abstractmethod
+    def revert_reason(self, data: bytes) -> str: ...
+
+    def quantity(self, model: Any, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
+        """Say a value of one of the units that the game's views use."""
+        if unit == "address":
+            return Quantity(raw, self.name_of(raw))
+        if unit == "flag" and raw in (0, 1):
+            return Quantity(raw, "yes" if raw else "no")
+        return Quantity(raw, f"{raw:#x}" if unit == "hash" else str(raw))
+
+    def amount(self, token: int, raw: int) -> Quantity:
+        return in_units(raw, *self.tokens.get(token, Token("units", 0)))
+
+    def name_of(self, address: int) -> str:
+        return self.names.get(address) or (f"{address:#042x}" if address else "nobody")
+
+    def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
+        """Each account's gain by (token, address). The tokens are ours, so their logs are true."""
+        moved: dict[tuple[int, int], int] = {}
+        for token, topics, data in logs:
+            if token in self.tokens and topics[0] == _TRANSFER:
+                add_transfer(moved, token, topics[1], topics[2], int.from_bytes(data))
+        return moved
+
+
+def add_transfer(
+    moved: dict[tuple[int, int], int], token: int, source: int, target: int, amount: int
+) -> None:
+    for key, change in (((token, source), -amount), ((token, target), amount)):
+        if total := moved.pop(key, 0) + change:
+            moved[key] = total

@@ -1,0 +1,124 @@
+"""Traces: lists of intents that replay on any engine, and their JSON form."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+VERSION = 1
+# Most JSON readers lose digits above this, so larger integers are written as strings.
+_LARGEST_SAFE_NUMBER = 2**53
+
+
+class TraceError(Exception):
+    """A trace cannot be read, or does not fit its game."""
+
+
+class Intent(NamedTuple):
+    """What an actor sets out to do, `seconds` and `blocks` after the step before."""
+
+    action: str
+    actor: str
+    args: Mapping[str, Any]
+    seconds: int = 0
+    blocks: int = 0
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`setup` picks the world's variant, and `clause` is the one that the last step breaks."""
+
+    game: str
+    setup: Mapping[str, str]
+    steps: tuple[Intent, ...]
+    conventions: Mapping[str, Any] = field(default_factory=dict)
+    clause: str | None = None
+
+
+_Wait = Annotated[int, Field(ge=0, lt=2**40)]
+
+
+class _StoredStep(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    actor: str
+    action: str
+    seconds: _Wait = 0
+    blocks: _Wait = 0
+    args: dict[str, Any] = {}
+
+
+class _StoredTrace(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["referee-trace"]
+    version: Literal[1]
+    game: str
+    setup: dict[str, str] = {}
+    conventions: dict[str, Any] = {}
+    clause: str | None = None
+    steps: list[_StoredStep]
+
+
+def dump_trace(trace: Trace) -> str:
+    """JSON with one step a line, so that a step is easy to read and to take out."""
+    header = {
+        "format": "referee-trace",
+        "version": VERSION,
+        "game": trace.game,
+        "setup": dict(trace.setup),
+        "conventions": _portable(trace.conventions),
+        "clause": trace.clause,
+    }
+    lines = [f"  {json.dumps(name)}: {json.dumps(value)}," for name, value in header.items()]
+    steps = ",\n".join(f"    {json.dumps(_stored(step))}" for step in trace.steps)
+    return "\n".join(["{", *lines, '  "steps": [', steps, "  ]", "}", ""])
+
+
+def load_trace(path: Path) -> Trace:
+    """Read a trace's form. `Game.fit` then checks its actors, actions and arguments."""
+    try:
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise TraceError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise TraceError(f"{path} is not JSON: {error}") from error
+    if not isinstance(document, dict) or document.get("format") != "referee-trace":
+        raise TraceError(f'{path} is not a trace: it lacks "format": "referee-trace"')
+    if isinstance(document.get("version"), int) and document["version"] > VERSION:
+        raise TraceError(
+            f"{path} is a trace of version {document['version']}, and this Referee reads up to "
+            f"version {VERSION}: upgrade Referee"
+        )
+    try:
+        stored = _StoredTrace.model_validate(document)
+    except ValidationError as error:
+        raise TraceError(f"{path}: {first_problem(error)}") from error
+    steps = tuple(Intent(s.action, s.actor, s.args, s.seconds, s.blocks) for s in stored.steps)
+    return Trace(stored.game, stored.setup, steps, stored.conventions, stored.clause)
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = [str(part) for part in problem["loc"]]
+    if len(place) > 1 and place[0] == "steps":
+        place[:2] = [f"step {int(place[1]) + 1}"]
+    return ": ".join([*place, problem["msg"]])
+
+
+def _stored(step: Intent) -> dict[str, Any]:
+    optional = {"seconds": step.seconds, "blocks": step.blocks, "args": _portable(step.args)}
+    return {"actor": step.actor, "action": step.action} | {k: v for k, v in optional.items() if v}
+
+
+def _portable(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _portable(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_portable(each) for each in value]
+    if isinstance(value, int) and abs(value) >= _LARGEST_SAFE_NUMBER:
+        return str(value)
+    return value

@@ -1,0 +1,226 @@
+"""From the many divergences of a run to one finding for each distinct fault."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from referee.fuzz.blame import Divergence
+from referee.fuzz.evidence import Tally
+from referee.fuzz.minimiser import Minimiser
+from referee.fuzz.replay import Replay, replay
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent, Trace
+
+JUDGE = "py-evm"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A divergence as the search met it. Its cause lies at or after step `clean_until`."""
+
+    setup: Mapping[str, str]
+    steps: Sequence[Intent]
+    divergence: Divergence
+    clean_until: int
+    after_another: bool
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        return self.divergence.action, self.divergence.symptom, self.divergence.clauses
+
+    @property
+    def cost(self) -> tuple[bool, int, int]:
+        """The clearest and cheapest sighting sorts first."""
+        return self.after_another, len(self.divergence.clauses), len(self.steps)
+
+
+@dataclass
+class Fault:
+    """A distinct fault.
+
+    `after` names the faults that its trace cannot avoid, and `consequences` the other clauses
+    that failed only because of it. `confirmed` is None if py-evm had no time to judge.
+    """
+
+    clause: str
+    divergence: Divergence
+    trace: Trace
+    original: Trace
+    minimal: bool
+    confirmed: bool | None
+    after: tuple[str, ...] = ()
+    consequences: set[str] = field(default_factory=set)
+    actions: set[str] = field(default_factory=set)
+
+
+class Triage:
+    def __init__(
+        self,
+        subject: Subject,
+        engine: str,
+        tally: Tally,
+        should_stop: Callable[[], bool],
+        announce: Callable[[str], None],
+    ) -> None:
+        self.subject, self.engine, self.tally = subject, engine, tally
+        self.should_stop, self.announce = should_stop, announce
+        self.faults: dict[str, Fault] = {}
+
+    def run(self, sightings: Sequence[Sighting]) -> list[Fault]:
+        for sighting in sorted(sightings, key=lambda each: each.cost):
+            if self._explained(sighting.divergence):
+                continue
+            if self.should_stop():
+                self._keep_as_seen(sighting, confirmed=None)
+                continue
+            located = list(self._locate(sighting))
+            if not located and not sighting.after_another:
+                self._keep_as_seen(sighting, confirmed=False)
+            for divergence in located:
+                if not self._explained(divergence):
+                    self._investigate(sighting, divergence)
+        return [
+            self.faults[each] for each in self.subject.game.rules.clauses if each in self.faults
+        ]
+
+    def _explained(self, divergence: Divergence) -> bool:
+        """Put a divergence down to a known fault, if one of them could have caused it."""
+        for fault in self.faults.values():
+            if fault.clause in divergence.clauses:
+                fault.actions.add(divergence.action)
+                fault.consequences.update(divergence.invariants)
+                # A published invariant must not be filed under a difference of convention.
+                return self._is_published(fault.clause) or self._all_known(divergence.invariants)
+        return divergence.symptom == "invariant" and self._all_known(divergence.invariants)
+
+    def _all_known(self, clauses: Sequence[str]) -> bool:
+        known = set(self.faults)
+        for fault in self.faults.values():
+            if self._is_published(fault.clause):
+                known |= fault.consequences
+        return known.issuperset(clauses)
+
+    def _is_published(self, clause: str) -> bool:
+        return self.subject.game.rules.clauses[clause].tier == "published"
+
+    def _locate(self, sighting: Sighting) -> Iterator[Divergence]:
+        """The search reads few views a step, so it may have seen the damage late."""
+        seen = sighting.divergence
+        outcome = replay(
+            self.subject,
+            self.engine,
+            sighting.setup,
+            sighting.steps,
+            watch=seen.places,
+            sweep_from=sighting.clean_until if seen.symptom == "invariant" else None,
+            sweep="in use" if seen.symptom == "invariant" else "every",
+        )
+        for each in outcome.divergences:
+            related = set(each.places) & set(seen.places) or set(each.invariants) & set(
+                seen.clauses
+            )
+            if related or each.step == seen.step:
+                yield each
+
+    def _investigate(self, sighting: Sighting, located: Divergence) -> None:
+        setup, steps = sighting.setup, sighting.steps[: located.step + 1]
+        run = partial(replay, self.subject, self.engine, setup)
+        start = run(steps)
+        clauses = [each for each in located.likeliest(self.tally) if each not in self.faults]
+        if not (start.last and set(clauses) & set(start.last.clauses)):
+            self._add_broken_invariants(sighting, located)
+            if not self.faults:
+                self._keep_as_seen(sighting, confirmed=False)
+            return
+        if self._follows_from_earlier(setup, start, clauses):
+            return
+
+        self.announce(f"minimising a trace of {len(steps)} steps for {' or '.join(clauses)}")
+        minimiser = Minimiser(self.subject, run, start, clauses, self.should_stop)
+        minimal = minimiser.minimise()
+        best, clause = minimiser.best, minimiser.clauses[0]
+        assert best.last
+        if self._follows_from_earlier(setup, best, [clause]) or self._explained(best.last):
+            return
+
+        self.announce(f"confirming {clause} on {JUDGE}")
+        confirmed = None
+        if not self.should_stop():
+            confirmed = all(self._shows(setup, each, clause) for each in (best.steps, steps))
+        self.faults[clause] = Fault(
+            clause,
+            best.last,
+            self.subject.trace(setup, best.steps, clause),
+            self.subject.trace(setup, steps, clause),
+            minimal,
+            confirmed,
+            after=tuple(fault.clause for fault in self._causes(best)),
+            consequences=set(best.last.invariants) - {clause},
+            actions={best.last.action},
+        )
+        self._add_broken_invariants(sighting, best.last)
+        self._add_broken_invariants(sighting, located)
+
+    def _add_broken_invariants(self, sighting: Sighting, divergence: Divergence) -> None:
+        """A convention may differ, but not so that an invariant breaks: that is its own finding."""
+        cause = next((self.faults[c] for c in divergence.clauses if c in self.faults), None)
+        if cause is None or self._all_known(divergence.invariants):
+            return
+        if self._is_published(cause.clause):
+            cause.consequences.update(divergence.invariants)
+            return
+        clause = next(each for each in divergence.invariants if not self._all_known([each]))
+        trace = cause.trace
+        if divergence is not cause.divergence:
+            trace = self.subject.trace(sighting.setup, sighting.steps[: divergence.step + 1])
+        judged = replay(self.subject, JUDGE, trace.setup, trace.steps).last
+        self.faults[clause] = Fault(
+            clause,
+            divergence,
+            self.subject.trace(trace.setup, trace.steps, clause),
+            self.subject.trace(trace.setup, trace.steps, clause),
+            minimal=cause.minimal and trace is cause.trace,
+            confirmed=judged is not None and clause in judged.invariants,
+            after=(cause.clause,),
+            consequences=set(divergence.invariants) - {clause},
+            actions={divergence.action},
+        )
+
+    def _follows_from_earlier(
+        self, setup: Mapping[str, str], outcome: Replay, clauses: Sequence[str]
+    ) -> bool:
+        """Tell whether a divergence is only the echo of a known fault earlier in its trace.
+
+        It is, if it goes away when the model keeps its own values instead of adopting the
+        contracts'; or if it is an invariant, or a refusal by a contract that was already short.
+        """
+        causes = [fault for fault in self._causes(outcome) if self._is_published(fault.clause)]
+        last = outcome.last
+        if last is None or not self._causes(outcome):
+            return False
+        solvency = self.subject.game.solvency_clause.id
+        was_short = any(solvency in each.invariants for each in outcome.earlier)
+        if causes and (last.symptom == "invariant" or (last.symptom == "refused" and was_short)):
+            echo = True
+        else:
+            unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last
+            echo = unadopted is None and last.symptom != "invariant"
+        if echo:
+            self._causes(outcome)[-1].consequences.add(clauses[0])
+        return echo
+
+    def _causes(self, outcome: Replay) -> list[Fault]:
+        lasting = [each for each in outcome.earlier if each.symptom in ("state", "invariant")]
+        suspects = dict.fromkeys(clause for each in lasting for clause in each.clauses)
+        return [self.faults[clause] for clause in suspects if clause in self.faults]
+
+    def _shows(self, setup: Mapping[str, str], steps: Sequence[Intent], clause: str) -> bool:
+        last = replay(self.subject, JUDGE, setup, steps).last
+        return last is not None and clause in last.clauses
+
+    def _keep_as_seen(self, sighting: Sighting, *, confirmed: bool | None) -> None:
+        clause = sighting.divergence.likeliest(self.tally)[0]
+        trace = self.subject.trace(sighting.setup, sighting.steps, clause)
+        actions = {sighting.divergence.action}
+        fault = Fault(clause, sighting.divergence, trace, trace, False, confirmed, actions=actions)
+        self.faults.setdefault(clause, fault)

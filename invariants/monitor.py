@@ -1,0 +1,96 @@
+"""The base for invariants that are judged on what the contracts show, without the model."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from referee.spec.clauses import Clause
+
+Key = tuple[int, ...]
+Values = tuple[int, ...]
+
+
+class Shown:
+    """The latest answer of each view, and its answer before the current call."""
+
+    def __init__(self) -> None:
+        self.views: defaultdict[str, dict[Key, Values]] = defaultdict(dict)
+        self.earlier: dict[tuple[str, Key], Values | None] = {}
+
+    def record(self, view: str, key: Key, values: Values) -> None:
+        answers = self.views[view]
+        old = answers.get(key)
+        if old != values:
+            self.earlier.setdefault((view, key), old)
+            answers[key] = values
+
+    def now(self, view: str, *key: int) -> Values | None:
+        return self.views[view].get(key)
+
+    def before(self, view: str, *key: int) -> Values | None:
+        return self.earlier.get((view, key), self.views[view].get(key))
+
+
+class Observed(NamedTuple):
+    """A call as seen from outside. `moved` is each account's net gain, by (token, address)."""
+
+    action: str
+    sender: int
+    arguments: Mapping[str, Any]
+    accepted: bool
+    moved: Mapping[tuple[int, int], int]
+    nested: Sequence[tuple[str, int, Mapping[str, Any]]]
+    now: int
+
+
+class Violation(NamedTuple):
+    """`subject` should be `relation` `expected`. Amounts are in `token`, or plain if it is None."""
+
+    clause: Clause
+    subject: str
+    relation: str
+    expected: int
+    actual: int
+    token: int | None
+
+
+class Monitor(ABC):
+    """Watches one game from its deployment on."""
+
+    # Each of these must be seen to hold, on amounts other than zero, for a run to pass.
+    clauses: ClassVar[tuple[Clause, ...]]
+
+    def __init__(self, shown: Shown) -> None:
+        self.shown = shown
+        self.violations: list[Violation] = []
+        self.upheld: list[Clause] = []
+
+    @abstractmethod
+    def after_call(self, call: Observed) -> None:
+        """Judge one call. The views that it bears on have just been read."""
+
+    @abstractmethod
+    def at_rest(self) -> None:
+        """Judge the whole state. Every view in use has just been read."""
+
+    def equal(
+        self, clause: Clause, subject: str, actual: int, expected: int, token: int | None = None
+    ) -> None:
+        self._judge(actual == expected, Violation(clause, subject, "", expected, actual, token))
+
+    def at_least(
+        self, clause: Clause, subject: str, actual: int, floor: int, token: int | None = None
+    ) -> None:
+        self._judge(actual >= floor, Violation(clause, subject, "at least", floor, actual, token))
+
+    def at_most(
+        self, clause: Clause, subject: str, actual: int, cap: int, token: int | None = None
+    ) -> None:
+        self._judge(actual <= cap, Violation(clause, subject, "at most", cap, actual, token))
+
+    def _judge(self, holds: bool, claim: Violation) -> None:
+        if not holds:
+            self.violations.append(claim)
+        elif claim.expected and claim.actual:
+            self.upheld.append(claim.clause)
