@@ -1,0 +1,206 @@
+"""The command line. Each command imports what it needs as it runs, so that --help is quick."""
+
+import io
+import itertools
+import math
+import os
+import sys
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from referee.exits import Exit, UsageError, run_guarded
+from referee.interruption import Interruption
+from referee.reports.folder import OutputFolder
+
+DEFAULT_OUT = Path("reports/out")
+
+app = typer.Typer(
+    help="Check that a board game's contracts do what its published rules say.",
+    epilog="Exit status: 0 pass, 1 findings, 2 bad usage or build, 3 incomplete, 130 interrupted.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class _CommandEnded(SystemExit):
+    pass
+
+
+class EngineChoice(StrEnum):
+    AUTO = "auto"
+    REVM = "revm"
+    PY_EVM = "py-evm"
+
+
+Contracts = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The Solidity to check. [default: the reference contracts]"),
+]
+Engine = Annotated[
+    EngineChoice, typer.Option(help="The EVM to run on. auto is revm where it is installed.")
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"referee {version('evm-referee')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def check(
+    games: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="GAME", help="The games to check. [default: all]"),
+    ] = None,
+    contracts: Contracts = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="STAGES", help="Stages to run, joined by commas: fuzz.")
+    ] = None,
+    engine: Engine = EngineChoice.AUTO,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="The same seed and calls give the same run.")
+    ] = 0,
+    calls: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Calls to make. [default: the game's own budget]"),
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option("--time", metavar="SECONDS", help="Search for this long instead."),
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Processes to use. [default: all usable cores]"),
+    ] = None,
+    fail_fast: Annotated[
+        bool, typer.Option("--fail-fast", help="Stop searching at the first divergence.")
+    ] = False,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for report.json and traces.")
+    ] = DEFAULT_OUT,
+) -> None:
+    """Give each rule a verdict, and each fault a short trace."""
+
+    def run() -> Exit:
+        with Interruption() as interruption:
+            folder = OutputFolder(out)
+            folder.withdraw_report()
+            _validate_budget(calls, seconds)
+
+            from referee import checking
+            from referee.fuzz.campaign import Plan
+            from referee.notices import notices
+            from referee.reports.screen import Screen
+            from referee.reports.terminal import show_report
+
+            plan = Plan(engine.value, seed, calls, seconds, workers or _usable_cores(), fail_fast)
+            stages = [] if only is None else [name.strip() for name in only.split(",")]
+            request = checking.Request(games or [], contracts, stages, plan)
+            with notices() as progress:
+                report = checking.check(request, folder, progress, interruption)
+            show_report(Screen(), report, out)
+            return checking.exit_status(report)
+
+    _exit_after(run)
+
+
+@app.command()
+def replay(
+    trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A trace file.")],
+    contracts: Contracts = None,
+    engine: Engine = EngineChoice.PY_EVM,
+) -> None:
+    """Run a trace again, and show where the contracts leave the rules."""
+
+    def run() -> Exit:
+        from referee.notices import notices
+        from referee.replaying import replay_trace
+        from referee.reports.screen import Screen
+
+        with notices():
+            return replay_trace(Screen(), trace, contracts, engine.value)
+
+    _exit_after(run)
+
+
+@app.command()
+def rules(
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help="The game to list. [default: all]")
+    ] = None,
+) -> None:
+    """List what is checked and what is assumed."""
+
+    def run() -> Exit:
+        from referee.fuzz.game import game_names, load_game
+        from referee.reports.parameters import parameter_values
+        from referee.reports.rulebook import show_rules
+        from referee.reports.screen import Screen
+
+        for each in map(load_game, game_names() if game is None else [game]):
+            show_rules(Screen(), each.name, each.rules, parameter_values(each.conventions()))
+        return Exit.PASS
+
+    _exit_after(run)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A revert string need not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(list(arguments), prog_name="referee")
+    except SystemExit as ending:
+        # A command line that does not parse never reaches `check`, which would have done this.
+        unparsed = ending.code == Exit.UNUSABLE and not isinstance(ending, _CommandEnded)
+        if unparsed and "check" in arguments[:1]:
+            run_guarded(lambda: _withdraw_report(arguments))
+        raise
+
+
+def _exit_after(command: Callable[[], Exit]) -> NoReturn:
+    raise _CommandEnded(int(run_guarded(command)))
+
+
+def _withdraw_report(arguments: Sequence[str]) -> Exit:
+    out = DEFAULT_OUT
+    for argument, following in itertools.zip_longest(arguments, arguments[1:]):
+        if argument == "--out" and following is not None:
+            out = Path(following)
+        elif argument.startswith("--out="):
+            out = Path(argument.removeprefix("--out="))
+    OutputFolder(out).withdraw_report()
+    return Exit.UNUSABLE
+
+
+def _validate_budget(calls: int | None, seconds: float | None) -> None:
+    if calls is not None and seconds is not None:
+        raise UsageError("give --calls or --time, not both")
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise UsageError(f"--time must be a positive number of seconds, not {seconds:g}")
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,86 @@
+"""`referee replay`: run a trace again and tell what happens."""
+
+from pathlib import Path
+
+from referee.chain.engines import resolve_engine
+from referee.exits import Exit
+from referee.fuzz.blame import Divergence
+from referee.fuzz.game import Game, load_game
+from referee.fuzz.replay import Replay, replay
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import load_trace
+from referee.reports.assembly import stored_differences
+from referee.reports.parameters import describe_parameters, parameter_values
+from referee.reports.screen import Part, Screen
+from referee.reports.terminal import show_clause_at_fault, show_divergence
+from referee.reports.wording import counted, story_line
+
+# Comparing every view after every step is too slow for a longer trace.
+_LONGEST_FULLY_SWEPT = 40
+
+
+def replay_trace(screen: Screen, path: Path, contracts: Path | None, engine: str) -> Exit:
+    stored = load_trace(path)
+    game = load_game(stored.game)
+    trace, engine = game.fit(stored), resolve_engine(engine)
+    subject = Subject.compile(game, contracts, trace.conventions)
+    sweep_from = 0 if len(trace.steps) <= _LONGEST_FULLY_SWEPT else None
+    outcome = replay(subject, engine, trace.setup, trace.steps, sweep_from=sweep_from)
+
+    screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
+    screen.say("Setup: ", ", ".join(f"{part} = {choice}" for part, choice in trace.setup.items()))
+    _show_steps(screen, game, outcome)
+    involved: list[str] = []
+    for divergence in outcome.divergences:
+        clause = blamed_clause(divergence, trace.clause)
+        _show_fault(screen, subject, clause, divergence)
+        involved += [clause, *divergence.invariants]
+    screen.line()
+    return _conclude(screen, game, list(dict.fromkeys(involved)), len(trace.steps))
+
+
+def blamed_clause(divergence: Divergence, stored: str | None) -> str:
+    """The run that stored a clause had more evidence than one trace gives, so it is preferred."""
+    if stored and stored in (*divergence.clauses, *divergence.invariants):
+        return stored
+    return divergence.clauses[0]
+
+
+def _show_steps(screen: Screen, game: Game, outcome: Replay) -> None:
+    diverged = {divergence.step for divergence in outcome.divergences}
+    rows: list[list[Part]] = []
+    for index, step in enumerate(outcome.steps):
+        result: Part
+        if index in diverged:
+            result = ("diverges", "bold red")
+        elif index >= len(outcome.took_effect):
+            result = ("not run", "dim")
+        else:
+            result = "accepted" if outcome.took_effect[index] else ("refused", "yellow")
+        rows.append([f"{index + 1}.", result, story_line(game, step)])
+    screen.grid(rows, "><<")
+
+
+def _show_fault(screen: Screen, subject: Subject, id: str, divergence: Divergence) -> None:
+    clause = subject.game.rules.clauses[id]
+    show_clause_at_fault(screen, id, clause.text, published=clause.tier == "published")
+    differences = stored_differences(divergence.differences)
+    show_divergence(screen, divergence.step + 1, divergence.summary, differences)
+    if clause.parameters:
+        values = parameter_values(subject.conventions)
+        assumed = describe_parameters({name: values[name] for name in clause.parameters})
+        screen.say(f"Referee assumed {assumed}.", indent=2)
+    if others := [each for each in divergence.invariants if each != id]:
+        screen.say(f"These invariants fail too: {', '.join(others)}.", indent=2)
+
+
+def _conclude(screen: Screen, game: Game, involved: list[str], steps: int) -> Exit:
+    if broken := [id for id in involved if game.rules.clauses[id].tier == "published"]:
+        screen.unbroken(("FAIL", "bold red"), f": this trace breaks {', '.join(broken)}")
+        return Exit.FINDINGS
+    if involved:
+        differing = f": only conventions differ: {', '.join(involved)}"
+        screen.unbroken(("INCOMPLETE", "bold yellow"), differing)
+        return Exit.INCOMPLETE
+    screen.unbroken(("No divergence", "bold green"), f" in {counted(steps, 'step')}")
+    return Exit.PASS

@@ -1,0 +1,118 @@
+"""The output folder. Referee replaces and removes only what it wrote there itself."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+REPORT = "report.json"
+# The hash of each attachment by its path. A trace that someone has since edited is theirs.
+MANIFEST = ".referee-files.json"
+_TRACES = "traces"
+
+
+class OutputError(Exception):
+    """The output folder cannot be used."""
+
+
+class OutputFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._attachments: dict[str, bytes] = {}
+
+    def withdraw_report(self) -> None:
+        """Remove an earlier run's report, so that nobody takes its verdict for this run's."""
+        with self._explaining_errors():
+            if {"schema_version", "verdict"} <= _json_object(self.path / REPORT).keys():
+                (self.path / REPORT).unlink()
+
+    def prepare(self) -> None:
+        """Find out before a long run whether its results can be written."""
+        self.withdraw_report()
+        with self._explaining_errors():
+            if os.path.lexists(self.path / REPORT):
+                raise OutputError(
+                    f"{self.path / REPORT} is not a report of Referee's, and is left as it is. "
+                    "Move it, or choose another folder with --out."
+                )
+            self.path.mkdir(parents=True, exist_ok=True)
+            for folder in filter(os.path.lexists, (self.path, self.path / _TRACES)):
+                tempfile.TemporaryFile(dir=folder).close()
+
+    def attach(self, preferred: str, text: str) -> str:
+        """Have a file written with the report. It gets another name if someone's file has this."""
+        path = PurePosixPath(preferred)
+        others = (str(path.with_stem(f"{path.stem}.{number}")) for number in itertools.count(2))
+        with self._explaining_errors():
+            taken_over = self._earlier_attachments()
+        name = next(
+            name
+            for name in itertools.chain([preferred], others)
+            if name not in self._attachments
+            and (name in taken_over or not os.path.lexists(self.path / name))
+        )
+        self._attachments[name] = text.encode()
+        return name
+
+    def publish(self, report: str) -> None:
+        """The report comes last, so that every file that it names is there before it."""
+        manifest = {name: _hash(content) for name, content in self._attachments.items()}
+        with self._explaining_errors():
+            for name in self._earlier_attachments():
+                (self.path / name).unlink()
+            _replace(self.path / MANIFEST, json.dumps(manifest, indent=2).encode())
+            for name, content in self._attachments.items():
+                _replace(self.path / name, content)
+            _replace(self.path / REPORT, report.encode())
+
+    def _earlier_attachments(self) -> list[str]:
+        return [
+            name
+            for name, digest in _json_object(self.path / MANIFEST).items()
+            if not PurePosixPath(name).is_absolute()
+            and ".." not in PurePosixPath(name).parts
+            and (self.path / name).is_file()
+            and _hash((self.path / name).read_bytes()) == digest
+        ]
+
+    @contextlib.contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise OutputError(
+                f"Cannot write the report to {self.path}: {error}. "
+                "Choose another folder with --out."
+            ) from error
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _json_object(path: Path) -> dict[str, Any]:
+    """Empty if the file is absent or holds something else: then it vouches for nothing."""
+    if not path.is_file():
+        return {}
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Readers see the old file or the whole new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

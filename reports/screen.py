@@ -1,0 +1,63 @@
+"""A terminal on which all text stays text."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.segment import Segment, Segments
+from rich.table import Table
+from rich.text import Text
+
+from referee.reports.wording import visible
+
+# Text, or text and its style.
+Part = str | tuple[str, str]
+
+
+class Screen(Console):
+    """Renderers use `say`, `unbroken` and `grid`, which disarm whatever they are given."""
+
+    def __init__(self, *, stderr: bool = False) -> None:
+        super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+    def say(self, *parts: Part, indent: int = 0) -> None:
+        self._print_trimmed(_text(parts), indent)
+
+    def unbroken(self, *parts: Part, indent: int = 0) -> None:
+        """One line however long, for what will be copied or searched for."""
+        self.print(_text([" " * indent, *parts]), soft_wrap=True)
+
+    def grid(self, rows: Iterable[Sequence[Part]], align: str, *, indent: int = 2) -> None:
+        """`align` has a `<` or a `>` for each column."""
+        table = Table.grid(padding=(0, 2))
+        for side in align:
+            table.add_column(justify="right" if side == ">" else "left", overflow="fold")
+        for row in rows:
+            table.add_row(*(_text([cell]) for cell in row))
+        self._print_trimmed(table, indent)
+
+    def on_broken_pipe(self) -> None:
+        # Rich would exit with status 1, which here means that a rule is broken.
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), self.file.fileno())
+        self.quiet = True
+
+    def _print_trimmed(self, content: Text | Table, indent: int) -> None:
+        """Rich pads lines to the full width, which clutters a log."""
+        segments = []
+        for line in self.render_lines(Padding.indent(content, indent), pad=False):
+            length = len("".join(segment.text for segment in line).rstrip())
+            for text, style, _ in line:
+                segments.append(Segment(text[: max(length, 0)], style))
+                length -= len(text)
+            segments.append(Segment.line())
+        self.print(Segments(segments))
+
+
+def _text(parts: Iterable[Part]) -> Text:
+    text = Text()
+    for part in parts:
+        words, style = (part, None) if isinstance(part, str) else part
+        text.append(visible(words), style)
+    return text

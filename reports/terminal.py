@@ -1,0 +1,195 @@
+"""A report on the terminal."""
+
+import itertools
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from referee.reports.folder import REPORT
+from referee.reports.parameters import describe_parameters
+from referee.reports.schema import (
+    ClauseResult,
+    Difference,
+    Finding,
+    Fuzzing,
+    GameResult,
+    Report,
+    Status,
+    Value,
+)
+from referee.reports.screen import Part, Screen
+from referee.reports.wording import counted
+
+# The terminal is a summary. report.json leaves nothing out.
+_UNEXERCISED_SHOWN = 10
+_MISSING_SHOWN = 2
+_STEPS_SHOWN = 40
+_DIFFERENCES_SHOWN = 8
+
+_COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow"}
+_TROUBLES: dict[Status, str] = {
+    "broken": "broken",
+    "differs": "differs",
+    "affected": "affected by another fault",
+    "unconfirmed": "unconfirmed",
+}
+
+
+def show_report(screen: Screen, report: Report, out: Path) -> None:
+    for game in report.games:
+        _show_heading(screen, game, report.seed)
+        _show_topics(screen, game.clauses)
+        _show_unexercised(screen, game.clauses)
+        if game.fuzz and game.fuzz.calls:
+            _show_actions(screen, game.fuzz)
+        for finding in game.findings:
+            _show_finding(screen, game, finding, out)
+        screen.line()
+        screen.unbroken(
+            f"{counted(len(game.assumptions), 'assumption')} taken on trust: "
+            f"referee rules {game.name}"
+        )
+    screen.unbroken(f"Report: {out / REPORT}")
+    screen.line()
+    _show_verdict(screen, report, out)
+
+
+def show_clause_at_fault(screen: Screen, id: str, text: str, *, published: bool) -> None:
+    label, colour = ("Broken rule", "red") if published else ("Different convention", "yellow")
+    screen.line()
+    screen.say((f"{label} {id}", f"bold {colour}"))
+    screen.say(text, indent=2)
+
+
+def show_divergence(
+    screen: Screen, step: int | None, summary: str, differences: Sequence[Difference]
+) -> None:
+    place = "" if step is None else f"At step {step}: " if step else "At deployment: "
+    screen.say((f"{place}{summary}", "bold"), indent=2)
+    for difference in differences[:_DIFFERENCES_SHOWN]:
+        screen.say(difference.subject, indent=4)
+        screen.unbroken("expected  ", *_value(difference.expected, "green"), indent=6)
+        screen.unbroken("actual    ", *_value(difference.actual, "red"), indent=6)
+    if len(differences) > _DIFFERENCES_SHOWN:
+        screen.say(f"and {len(differences) - _DIFFERENCES_SHOWN} more", indent=4)
+
+
+def _value(value: Value, colour: str) -> list[Part]:
+    raw = "" if value.raw in (None, value.text) else f"  (raw {value.raw})"
+    return [(value.text, colour), (raw, "dim")]
+
+
+def _show_heading(screen: Screen, game: GameResult, seed: int) -> None:
+    screen.unbroken((game.name, "bold"), f": {game.contracts or 'reference contracts'}")
+    if fuzz := game.fuzz:
+        share = f" ({fuzz.accepted / fuzz.calls:.0%} accepted)" if fuzz.calls else ""
+        screen.unbroken(
+            f"{counted(fuzz.calls, 'call')}{share} in {counted(fuzz.games, 'game')}, "
+            f"{fuzz.seconds:.1f} s on {fuzz.engine}, seed {seed}, digest {fuzz.digest[:12]}"
+        )
+
+
+def _show_topics(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
+    rows: list[list[Part]] = []
+    for topic in dict.fromkeys(clause.topic for clause in clauses):
+        members = [clause for clause in clauses if clause.topic == topic]
+        statuses = [clause.status for clause in members]
+        exercised = statuses.count("exercised")
+        colour = "green" if exercised == len(members) else "yellow"
+        troubles = [
+            f"{label}: {', '.join(each.id for each in members if each.status == status)}"
+            for status, label in _TROUBLES.items()
+            if status in statuses
+        ]
+        colour = "red" if "broken" in statuses else colour
+        rows.append([topic, (f"{exercised}/{len(members)}", colour), "; ".join(troubles)])
+    total = sum(clause.status == "exercised" for clause in clauses)
+    screen.line()
+    screen.say((f"Clauses exercised and upheld: {total} of {len(clauses)}", "bold"))
+    screen.grid(rows, "<><")
+
+
+def _show_unexercised(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
+    unexercised = [clause for clause in clauses if clause.status == "unexercised"]
+    if not unexercised:
+        return
+    rows: list[list[Part]] = []
+    for clause in unexercised[:_UNEXERCISED_SHOWN]:
+        missing = clause.missing[:_MISSING_SHOWN]
+        if more := len(clause.missing) - len(missing):
+            missing.append(f"and {more} more")
+        rows.append([(clause.id, "yellow"), "; ".join(missing)])
+    screen.line()
+    screen.say(("Not exercised, with what the run did not see", "bold"))
+    screen.grid(rows, "<<")
+    if more := len(unexercised) - len(rows):
+        screen.say(f"and {more} more in {REPORT}", indent=2)
+
+
+def _show_actions(screen: Screen, fuzz: Fuzzing) -> None:
+    cells: list[list[Part]] = [
+        [action.name, f"{action.accepted:,}", f"{action.refused:,}"]
+        for action in fuzz.actions
+        if action.counted
+    ]
+    half = (len(cells) + 1) // 2
+    heading: list[Part] = [(title, "dim") for title in ("action", "accepted", "refused")]
+    pairs = itertools.zip_longest(cells[:half], cells[half:], fillvalue=[""] * 3)
+    screen.line()
+    screen.say(("Calls", "bold"))
+    screen.grid([heading * 2, *([*left, *right] for left, right in pairs)], "<>><>>")
+
+
+def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path) -> None:
+    text = next(clause.text for clause in game.clauses if clause.id == finding.clause)
+    show_clause_at_fault(screen, finding.clause, text, published=finding.kind == "rule")
+    steps = [[f"{number}.", line] for number, line in enumerate(finding.story, 1)]
+    if len(steps) > _STEPS_SHOWN:
+        steps[:-_STEPS_SHOWN] = [["", f"({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]]
+    screen.grid(steps, "><", indent=4)
+    show_divergence(screen, finding.step, finding.summary, finding.differences)
+    for remark in _remarks(finding):
+        screen.say(remark, indent=2)
+    if finding.trace:
+        _show_replay_command(screen, game, out / finding.trace, indent=2)
+
+
+def _remarks(finding: Finding) -> Iterator[str]:
+    if finding.parameters:
+        yield f"Referee assumed {describe_parameters(finding.parameters)}."
+    if finding.after:
+        yield f"The trace also runs into {', '.join(finding.after)}."
+    if finding.consequences:
+        yield f"Because of this, these fail too: {', '.join(finding.consequences)}."
+    if not finding.minimal:
+        yield "The trace may have steps to spare."
+    if not finding.confirmed:
+        yield "The run stopped before py-evm could confirm this."
+
+
+def _show_replay_command(screen: Screen, game: GameResult, trace: Path, *, indent: int) -> None:
+    # A path that starts with a dash would be taken for an option.
+    command = ["referee", "replay", f"./{trace}" if str(trace).startswith("-") else str(trace)]
+    if game.contracts:
+        command += ["--contracts", game.contracts]
+    screen.unbroken("Replay: ", (shlex.join(command), "cyan"), indent=indent)
+
+
+def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
+    broken = [each.clause for game in report.games for each in game.findings if each.kind == "rule"]
+    clauses = sum(len(game.clauses) for game in report.games)
+    claim = {
+        "pass": f"all {counted(clauses, 'clause')} exercised and upheld",
+        "fail": f"{counted(len(broken), 'published rule')} broken: {', '.join(broken)}",
+        "incomplete": "no published rule was shown broken, but this is not a pass",
+    }[report.verdict]
+    names = ", ".join(game.name for game in report.games)
+    screen.unbroken(
+        (report.verdict.upper(), f"bold {_COLOURS[report.verdict]}"),
+        f" ({names}; stages: {', '.join(report.scope)}): {claim}",
+    )
+    for game in report.games:
+        for reason in game.reasons:
+            screen.unbroken(f"{game.name}: {reason.text}", indent=2)
+            if reason.kind == "unconfirmed" and reason.trace:
+                _show_replay_command(screen, game, out / reason.trace, indent=4)
