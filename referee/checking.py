@@ -11,7 +11,7 @@ from referee.chain.engines import resolve_engine
 from referee.chain.errors import BuildError
 from referee.exits import Exit, UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
-from referee.fuzz.evidence import Tally, exercise_by_clause
+from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game import Game, game_names, load_game
 from referee.fuzz.subject import Subject
 from referee.interruption import Interruption
@@ -125,6 +125,6 @@ def _no_campaign(game: Game, plan: Plan) -> Campaign:
         seconds=0,
         digest=hashlib.sha256().hexdigest(),
         tally=tally,
-        exercise=exercise_by_clause(game, game.read_conventions({}), tally),
+        exercise=exercise_by_clause(goals_of(game, game.read_conventions({})), tally),
         faults=[],
     )

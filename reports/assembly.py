@@ -145,7 +145,7 @@ def _clause_result(clause: Clause, campaign: Campaign) -> schema.ClauseResult:
         sources=list(clause.sources),
         parameters=list(clause.parameters),
         status=_status(clause, campaign),
-        exercised=exercise.count,
+        exercised=0 if exercise.missing else exercise.observations,
         missing=[str(goal) for goal in exercise.missing],
         proved=False,
     )
@@ -159,7 +159,8 @@ def _status(clause: Clause, campaign: Campaign) -> schema.Status:
             return "broken" if clause.tier == "published" else "differs"
     if any(clause.id in fault.consequences for fault in campaign.faults):
         return "affected"
-    return "exercised" if campaign.exercise[clause.id].count else "unexercised"
+    exercise = campaign.exercise[clause.id]
+    return "exercised" if exercise.observations and not exercise.missing else "unexercised"
 
 
 def _fuzzing(game: Game, campaign: Campaign) -> schema.Fuzzing:

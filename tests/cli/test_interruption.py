@@ -1,0 +1,50 @@
+"""Real signals, sent to a run that the test itself starts in a process group of its own."""
+
+import os
+import signal
+import subprocess
+import uuid
+
+import pytest
+
+from support.command import REFEREE, copy_contracts, environment, read_report
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+
+
+def interrupt(tmp_path, cue, send, *arguments, **variables):
+    with subprocess.Popen(
+        [*REFEREE, "check", "--out", "out", "--time", "300", *arguments],
+        cwd=tmp_path,
+        env=environment(**variables),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as run:
+        assert any(cue(line) for line in run.stderr)
+        send(run.pid, signal.SIGINT)
+        errors = run.stderr.read()
+    assert run.returncode == 130, errors
+    assert "Traceback" not in errors
+    report = read_report(tmp_path / "out")
+    assert (report["verdict"], report["interrupted"]) == ("incomplete", True)
+    assert report["games"][0]["reasons"][0]["kind"] == "interrupted"
+    return report["games"][0]
+
+
+def test_ctrl_c_during_the_search_keeps_what_every_worker_saw(tmp_path):
+    def under_way(line):
+        return " calls, " in line and ": 0 calls" not in line
+
+    game = interrupt(tmp_path, under_way, os.killpg, "--workers", "2")
+    assert game["fuzz"]["calls"] > 0
+
+
+@pytest.mark.parametrize("to_the_compiler_too", [True, False])
+def test_ctrl_c_during_compilation(tmp_path, to_the_compiler_too):
+    contracts = copy_contracts(tmp_path / "contracts")
+    (contracts / "Uncached.sol").write_text(f"// {uuid.uuid4()}\n")
+    send = os.killpg if to_the_compiler_too else os.kill
+    game = interrupt(tmp_path, lambda line: "Compiling" in line, send, "--contracts", "contracts")
+    assert (game["source_hash"], game["fuzz"]["calls"]) == (None, 0)

@@ -1,0 +1,78 @@
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from referee.reports.folder import MANIFEST, OutputError, OutputFolder
+
+REPORT = '{"schema_version": 1, "verdict": "pass"}'
+
+
+def run(out, **traces):
+    folder = OutputFolder(out)
+    folder.prepare()
+    names = [folder.attach(f"traces/{name}.json", text) for name, text in traces.items()]
+    folder.publish(REPORT)
+    return names
+
+
+def contents(folder):
+    return {file.name: file.read_text() for file in folder.iterdir()}
+
+
+def test_traces_of_an_earlier_run_are_replaced_or_removed(tmp_path):
+    run(tmp_path, a="old", b="old")
+    assert run(tmp_path, b="new") == ["traces/b.json"]
+    assert contents(tmp_path / "traces") == {"b.json": "new"}
+
+
+def test_files_that_someone_copied_or_edited_are_kept(tmp_path):
+    run(tmp_path, a="ours", b="ours")
+    (tmp_path / "traces" / "copy.json").write_text("ours")
+    (tmp_path / "traces" / "a.json").write_text("edited")
+    assert run(tmp_path, a="new") == ["traces/a.2.json"]
+    kept = {"a.json": "edited", "copy.json": "ours"}
+    assert contents(tmp_path / "traces") == kept | {"a.2.json": "new"}
+    run(tmp_path)
+    assert contents(tmp_path / "traces") == kept
+
+
+def test_the_manifest_cannot_reach_outside_the_folder(tmp_path):
+    out, outsider = tmp_path / "out", tmp_path / "notes.txt"
+    run(out)
+    outsider.write_text("mine")
+    digest = hashlib.sha256(b"mine").hexdigest()
+    (out / MANIFEST).write_text(json.dumps({"../notes.txt": digest, str(outsider): digest}))
+    run(out)
+    assert outsider.read_text() == "mine"
+
+
+@pytest.mark.parametrize("text", ['{"tests": 3}', "[]", "not JSON"])
+def test_someone_elses_report_is_neither_removed_nor_replaced(tmp_path, text):
+    (tmp_path / "report.json").write_text(text)
+    with pytest.raises(OutputError, match="not a report of Referee's"):
+        run(tmp_path)
+    assert contents(tmp_path) == {"report.json": text}
+
+
+@pytest.mark.parametrize(("file", "out"), [("a", "a"), ("a", "a/b"), ("traces", ".")])
+def test_a_file_in_the_way_is_found_before_the_run(tmp_path, file, out):
+    (tmp_path / file).write_text("")
+    with pytest.raises(OutputError, match="Cannot write"):
+        OutputFolder(tmp_path / out).prepare()
+
+
+def test_a_write_that_fails_midway_leaves_no_part_of_a_report(tmp_path, monkeypatch):
+    write = Path.write_bytes
+
+    def fill_the_disk(path, content):
+        if content != REPORT.encode():
+            return write(path, content)
+        write(path, content[:10])
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(OutputError, match="No space left"):
+        run(tmp_path)
+    assert list(contents(tmp_path)) == [MANIFEST]
