@@ -52,7 +52,23 @@ def suspects_of_refusal(call: Call) -> list[Goal]:
     return permits + limits
 
 
-def suspects_of_state(effects: Sequence[Note], differing: Mapping[str, Clause]) -> list[Goal]:
+def suspects_of_state(
+    calls: Sequence[Call], differing: Mapping[str, Clause], differences: Sequence[Difference]
+) -> list[Goal]:
+    """Both sides accepted the calls, and ended up apart."""
+    gap = max(abs((each.expected.raw or 0) - (each.actual.raw or 0)) for each in differences)
+    roundings = [
+        Goal(clause.id, EFFECT, "rounding")
+        for call in calls
+        for clause, dust in call.roundings
+        if gap <= dust and differing.keys() <= clause.changes
+    ]
+    rounders = {clause for call in calls for clause, _ in call.roundings}
+    effects = [note for call in calls for note in call.effects if note.clause not in rounders]
+    return roundings + _likeliest_effects(effects, differing)
+
+
+def _likeliest_effects(effects: Sequence[Note], differing: Mapping[str, Clause]) -> list[Goal]:
     """Find the effects that best explain the `differing` facts, given with their default clauses.
 
     A fault spoils later effects of the same call but not earlier ones. So look at the fact that

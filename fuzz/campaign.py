@@ -12,7 +12,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from dataclasses import dataclass
 from typing import Any
 
-from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause
+from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause, goals_of
 from referee.fuzz.shard import Shard, ShardResult
 from referee.fuzz.subject import Subject
 from referee.fuzz.triage import Fault, Sighting, Triage
@@ -94,7 +94,7 @@ def run_campaign(
     triage = Triage(subject, plan.engine, tally, interrupted, announce)
     faults = triage.run(list(sightings.values()))
     accepted = sum(n for name, n in tally.accepted.items() if name not in game.uncounted_actions)
-    exercise = exercise_by_clause(game, subject.conventions, tally)
+    exercise = exercise_by_clause(goals_of(game, subject.conventions), tally)
     return Campaign(
         plan, calls, accepted, games, seconds, digest.hexdigest(), tally, exercise, faults
     )

@@ -1,20 +1,29 @@
 """The hand that plays one game of a search: it keeps the budget and aims at what is unseen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from referee.fuzz.evidence import guard_evidence
+from referee.fuzz.evidence import GoalKey, exercise_by_clause, guard_evidence
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.triage import Sighting
+from referee.spec.clauses import Clause
 
 if TYPE_CHECKING:
     from referee.fuzz.shard import Shard
 
 # Accepted calls between two comparisons of every view in use.
 SWEEP_INTERVAL = 100
+QUEST_ATTEMPTS = 4
 
 Move = tuple[str, str, Mapping[str, Any]]
+
+
+class Quest(NamedTuple):
+    """A scene that leads to situations which chance alone would hardly reach."""
+
+    play: Callable[[Any], object]
+    serves: tuple[Clause, ...]
 
 
 class GameOver(Exception):
@@ -50,15 +59,44 @@ class Director:
     def do_if_allowed(self, action: str, actor: str, **args: Any) -> bool:
         return self.allowed(action, actor, **args) and self.do(action, actor, **args)
 
-    def hunt(self, moves: Iterable[Move]) -> None:
-        """Send those moves whose guards would show something that this shard has not tried."""
-        untried = self.shard.untried
+    def wants(self, action: str) -> bool:
+        """Tell whether this shard has yet to try something of an action's guards."""
+        untried, seen = self.shard.untried[action], self.shard.tally.seen
+        untried -= {goal for goal in untried if goal in seen}
+        return bool(untried)
+
+    def is_news(self, goal: GoalKey) -> bool:
+        """True once a shard, if the goal has not been reached by then."""
+        untried = self.shard.untried[goal[2]]
+        news = goal in untried and goal not in self.shard.tally.seen
+        untried.discard(goal)
+        return news
+
+    def hunt(self, moves: Iterable[Move], *, accepted: bool = False) -> None:
+        """Send those moves whose guards would show something that this shard has not tried.
+
+        Only moves that will be refused, and so leave the scene as it is, unless `accepted`.
+        """
         for action, actor, args in moves:
-            if news := untried.intersection(
-                guard_evidence(self.session.foresee(action, actor, args))
-            ):
-                untried -= news
+            call = self.session.foresee(action, actor, args)
+            if (accepted or call.failed) and sum(map(self.is_news, guard_evidence(call))):
                 self.do(action, actor, **args)
+
+    def pursue(self, quests: Sequence[Quest]) -> None:
+        """Play the least played quest that serves a clause which this shard has not exercised."""
+        attempts = self.shard.quest_attempts
+        open_quests = [quest for quest in quests if attempts[quest] < QUEST_ATTEMPTS]
+        if not open_quests:
+            return
+        exercise = exercise_by_clause(self.shard.goals, self.shard.tally)
+        for quest in open_quests:
+            if not any(exercise[clause.id].missing for clause in quest.serves):
+                attempts[quest] = QUEST_ATTEMPTS
+        self.random.shuffle(open_quests)
+        quest = min(open_quests, key=attempts.__getitem__)
+        if attempts[quest] < QUEST_ATTEMPTS:
+            attempts[quest] += 1
+            quest.play(self)
 
     def near_miss(self, moves: Iterable[Move]) -> None:
         """Send the first move that fails at most one guard: others would tell little."""

@@ -3,7 +3,8 @@
 import contextlib
 import inspect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from referee.fuzz.game import Game
@@ -93,28 +94,22 @@ class Exercise(NamedTuple):
         return 0 if self.missing else self.observations
 
 
-def exercise_by_clause(game: Game, conventions: Any, tally: Tally) -> dict[str, Exercise]:
+def exercise_by_clause(goals: Mapping[str, Sequence[Goal]], tally: Tally) -> dict[str, Exercise]:
     observations: Counter[str] = Counter()
-    for (clause, *_), count in tally.seen.items():
+    reached = set(tally.seen)
+    for (clause, kind, _, _), count in tally.seen.items():
         observations[clause] += count
-    with_effect = {clause for clause, kind, *_ in tally.seen if kind == EFFECT}
-
-    missing: dict[str, list[Goal]] = {clause: [] for clause in game.rules.clauses}
-    for goal in goals_of(game, conventions):
-        # Any case of an effect shows the effect.
-        shown_by_a_case = goal == Goal(goal.clause, EFFECT) and goal.clause in with_effect
-        if not (tally.seen[goal] or shown_by_a_case):
-            missing[goal.clause].append(goal)
+        if kind == EFFECT:  # Any case of an effect shows the effect.
+            reached.add(Goal(clause, EFFECT))
     return {
-        clause: Exercise(
-            observations[clause],
-            tuple(goals) if goals or observations[clause] else (Goal(clause, EFFECT),),
-        )
-        for clause, goals in missing.items()
+        clause: Exercise(observations[clause], tuple(g for g in needed if g not in reached))
+        for clause, needed in goals.items()
     }
 
 
-def goals_of(game: Game, conventions: Any) -> list[Goal]:
+@cache
+def goals_of(game: Game, conventions: Any) -> dict[str, list[Goal]]:
+    """Every guard, limit, permit and case of each clause. No clause is without a goal."""
     goals = []
     for name, action in game.actions.items():
         survey = _Survey(name)
@@ -127,7 +122,12 @@ def goals_of(game: Game, conventions: Any) -> list[Goal]:
         cases = ("",) * bool(clause.changes) + clause.cases
         goals += [Goal(clause.id, EFFECT, "", case) for case in cases]
     watched = (*game.monitor.clauses, game.drill_clause, game.views_clause)
-    return list(dict.fromkeys(goals + [Goal(clause.id, HOLDS) for clause in watched]))
+    goals += [Goal(clause.id, HOLDS) for clause in watched]
+    return {
+        clause: [goal for goal in dict.fromkeys(goals) if goal.clause == clause]
+        or [Goal(clause, EFFECT)]
+        for clause in game.rules.clauses
+    }
 
 
 class _Survey(Call):

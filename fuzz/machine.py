@@ -1,13 +1,13 @@
 """The base of each game's Hypothesis state machine."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine
 
-from referee.fuzz.director import Director, GameOver
+from referee.fuzz.director import Director, GameOver, Quest
 
 if TYPE_CHECKING:
     from referee.fuzz.shard import Shard
@@ -18,8 +18,11 @@ DirectorT = TypeVar("DirectorT", bound=Director)
 SALT = st.integers(0, 0xFFFF)
 
 
-class ShardDone(BaseException):
-    """Ends Hypothesis's run without being taken for a failing example."""
+class ShardDone(KeyboardInterrupt):
+    """Ends Hypothesis's run. It would take any other kind of exception for a failing example.
+
+    If it has a cause, that is an error of ours.
+    """
 
 
 class Machine(RuleBasedStateMachine, Generic[DirectorT]):
@@ -30,6 +33,7 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
     """
 
     director_type: Callable[["Shard", Mapping[str, str]], DirectorT]
+    quests: Sequence[Quest] = ()
 
     def __init__(self, shard: "Shard") -> None:
         super().__init__()
@@ -46,12 +50,13 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
         self._director.sweep("in use")
 
     def play(self, salt: int, scene: Callable[..., object], *choices: Any) -> None:
-        """Run `scene(director, *choices)`, unless the game is over."""
+        """Run `scene(director, *choices)`, and then a quest if one is open."""
         director = self._director
         if director and not self._over:
             with self._until_over(director):
                 director.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
                 scene(director, *choices)
+                director.pursue(self.quests)
 
     def teardown(self) -> None:
         director = self._director
@@ -81,9 +86,7 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
             yield
         except GameOver:
             self._over = True
-        except (LookupError, ArithmeticError):
-            # A model that has adopted a faulty contract's values may be in a state that the
-            # rules cannot reach. With no divergence so far, the error is ours.
-            if not director.session.divergences:
-                raise
+        except Exception as error:
+            if not director.session.excuses(error):
+                raise ShardDone from error
             self._over = director.session.derailed = True

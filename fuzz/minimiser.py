@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from referee.fuzz.replay import Replay
 from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent
+from referee.fuzz.trace import Intent, without_steps
 
 
 class Minimiser:
@@ -84,10 +84,10 @@ class Minimiser:
         gone, steps = set(indexes), self.best.steps
         if not gone:
             return
-        options = [_keeping_time(self._renumbered(gone), gone)]
+        options = [without_steps(self._renumbered(gone), gone)]
         if every_way:
             # As someone who deletes a line of the file would: its wait goes too, and ids stay.
-            options += [_keeping_time(steps, gone)]
+            options += [without_steps(steps, gone)]
             options += [[step for index, step in enumerate(steps) if index not in gone]]
         any(self._try(each) for place, each in enumerate(options) if each not in options[:place])
 
@@ -119,17 +119,6 @@ class Minimiser:
                     self._drop_refused()
                 return True
         return False
-
-
-def _keeping_time(steps: Sequence[Intent], gone: set[int]) -> list[Intent]:
-    """Remove steps, and leave the others at the times they had."""
-    kept, seconds, blocks = [], 0, 0
-    for index, step in enumerate(steps):
-        seconds, blocks = seconds + step.seconds, blocks + step.blocks
-        if index not in gone:
-            kept.append(step._replace(seconds=seconds, blocks=blocks))
-            seconds = blocks = 0
-    return kept
 
 
 def _halvings(length: int) -> Iterator[int]:

@@ -56,9 +56,7 @@ def replay(
                 session.play(intent, sweep if index >= first_swept else None)
                 if session.derailed:
                     break
-        except (LookupError, ArithmeticError):
-            # A model that has adopted a faulty contract's values may be in a state that the
-            # rules cannot reach. With no divergence so far, the error is ours.
-            if not session.divergences:
+        except Exception as error:
+            if not session.excuses(error):
                 raise
         return Replay(steps, session.took_effect, session.divergences)

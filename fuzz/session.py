@@ -103,6 +103,10 @@ class Session:
         if not self._conclude([]) and reach == "every":
             self.tally.held(self.game.views_clause)
 
+    def excuses(self, error: Exception) -> bool:
+        """A model that has adopted a faulty contract's values may be in an impossible state."""
+        return bool(self.divergences) and isinstance(error, LookupError | ArithmeticError)
+
     def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
         sender = self.table.actors[intent.actor]
         moved = self.table.net_transfers(sent.logs)
@@ -141,10 +145,9 @@ class Session:
         if sweep:
             self._read_all(sweep)
 
-        effects = [note for call in calls for note in call.effects]
         if sent.also_tests and sent.accepted:
             calls[-1].effects.append(Note(sent.also_tests, "", True))
-        if not self._conclude(effects, sent.also_tests if sent.nested else None):
+        if not self._conclude(calls, sent.also_tests if sent.nested else None):
             for call in calls:
                 self.tally.agreed(call)
         return sent.accepted
@@ -188,6 +191,9 @@ class Session:
         mismatch = self.comparison.take() or Mismatch()
         mismatch.differences.insert(0, Difference("the call", _REFUSED, _ACCEPTED))
         suspects = suspects_of_acceptance(call)
+        by_convention = all(each.clause.tier == "convention" for each in call.failed)
+        if by_convention and any(to == call.sender and gain > 0 for (_, to), gain in moved.items()):
+            suspects.insert(0, Goal(self.game.conservation_clause.id, EFFECT, "gain"))
         if sent.nested and sent.also_tests:
             suspects.append(Goal(sent.also_tests.id, ACCEPTED, call.action))
         reasons = " and ".join(refusal.reason for refusal in call.failed)
@@ -195,7 +201,7 @@ class Session:
             "accepted", f"{call.action} was accepted, though {reasons}", suspects, mismatch
         )
 
-    def _conclude(self, effects: Sequence[Note], complication: Clause | None = None) -> bool:
+    def _conclude(self, calls: Sequence[Call], complication: Clause | None = None) -> bool:
         """Record what the comparison and the invariants have found, and tell if there was any."""
         mismatch, monitor = self.comparison.take(), self.monitor
         if monitor.upheld:
@@ -219,7 +225,7 @@ class Session:
         broken = [self.comparison.describe(each) for each in violations]
 
         if mismatch:
-            suspects = suspects_of_state(effects, mismatch.facts)
+            suspects = suspects_of_state(calls, mismatch.facts, mismatch.differences)
             if complication:
                 suspects.insert(0, Goal(complication.id, EFFECT, "nested"))
             mismatch.differences += broken

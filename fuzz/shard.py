@@ -3,8 +3,10 @@
 import contextlib
 import dataclasses
 import hashlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from unittest import mock
 
 import hypothesis
@@ -49,7 +51,11 @@ class Shard:
         self.seed, self.budget, self.fail_fast = seed, budget, fail_fast
         self.calls = self.games = 0
         self.tally = Tally()
-        self.untried: set[GoalKey] = set(goals_of(subject.game, subject.conventions))
+        self.goals = goals_of(subject.game, subject.conventions)
+        self.untried: defaultdict[str, set[GoalKey]] = defaultdict(set)
+        for goal in chain.from_iterable(self.goals.values()):
+            self.untried[goal.action].add(goal)
+        self.quest_attempts: Counter[object] = Counter()
         self._check_in, self._out_of_time = check_in, out_of_time
         self._stopped = check_in(0, 0)
         self._unreported = 0
@@ -63,8 +69,12 @@ class Shard:
         def new_game() -> Machine:  # type: ignore[type-arg]
             return machine(self)
 
-        with _no_harvested_constants(), contextlib.suppress(ShardDone):
-            run_state_machine_as_test(new_game, settings=_SETTINGS)
+        try:
+            with _no_harvested_constants():
+                run_state_machine_as_test(new_game, settings=_SETTINGS)
+        except ShardDone as done:
+            if done.__cause__:
+                raise done.__cause__ from None
         self._check_in(self._unreported, 0)
         sightings = list(self._sightings.values())
         return ShardResult(self.calls, self.games, self.tally, self._digest.digest(), sightings)

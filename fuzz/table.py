@@ -61,7 +61,7 @@ class Table(ABC):
 
     @abstractmethod
     def predict(self, model: Any, intent: Intent) -> Mapping[str, Any]:
-        """Arguments that are good enough to ask the model's guards, without touching the chain."""
+        """Arguments that are good enough to ask the model's guards, without changing the chain."""
 
     @abstractmethod
     def revert_reason(self, data: bytes) -> str: ...

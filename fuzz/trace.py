@@ -1,12 +1,12 @@
 """Traces: lists of intents that replay on any engine, and their JSON form."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 VERSION = 1
 # Most JSON readers lose digits above this, so larger integers are written as strings.
@@ -36,6 +36,31 @@ class Trace:
     steps: tuple[Intent, ...]
     conventions: Mapping[str, Any] = field(default_factory=dict)
     clause: str | None = None
+
+
+def without_steps(steps: Sequence[Intent], gone: set[int]) -> list[Intent]:
+    """Remove steps, and leave the others at the times they had."""
+    kept, seconds, blocks = [], 0, 0
+    for index, step in enumerate(steps):
+        seconds, blocks = seconds + step.seconds, blocks + step.blocks
+        if index not in gone:
+            kept.append(step._replace(seconds=seconds, blocks=blocks))
+            seconds = blocks = 0
+    return kept
+
+
+# Types for the arguments of intents.
+Word = Annotated[int, Field(ge=0, lt=2**256)]
+Byte = Annotated[int, Field(ge=0, lt=2**8)]
+
+
+def one_of(choices: Collection[str]) -> AfterValidator:
+    def check(choice: str) -> str:
+        if choice not in choices:
+            raise ValueError(f"{choice!r} is not one of {', '.join(map(repr, choices))}")
+        return choice
+
+    return AfterValidator(check)
 
 
 _Wait = Annotated[int, Field(ge=0, lt=2**40)]

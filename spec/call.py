@@ -27,7 +27,17 @@ class Call:
     one call is enough to learn which guards the action has. A `dry` call stops after them.
     """
 
-    __slots__ = ("action", "dry", "edges", "effects", "failed", "passed", "permits", "sender")
+    __slots__ = (
+        "action",
+        "dry",
+        "edges",
+        "effects",
+        "failed",
+        "passed",
+        "permits",
+        "roundings",
+        "sender",
+    )
 
     def __init__(self, action: str, sender: int, *, dry: bool = False) -> None:
         self.action = action
@@ -38,6 +48,7 @@ class Call:
         self.edges: list[tuple[Refusal, str]] = []
         self.permits: list[Note] = []
         self.effects: list[Note] = []
+        self.roundings: list[tuple[Clause, int]] = []
 
     def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
         """Refuse unless `holds`. The guard is moot if `when` is false."""
@@ -76,3 +87,11 @@ class Call:
         """Name the clause behind an effect. One of zero amount shows nothing about the clause."""
         if when:
             self.effects.append(Note(clause, case, amount != 0))
+
+    def rounds(self, clause: Clause, amount: int, dust: int) -> None:
+        """Name the convention by which an amount was rounded.
+
+        A difference of up to `dust` is put down to it. That changes the blame, never the comparison.
+        """
+        self.effect(clause, amount)
+        self.roundings.append((clause, dust))

@@ -1,0 +1,1 @@
+"""Swarmopoly's invariants."""

@@ -28,7 +28,7 @@ def move(game: Game, call: Call, first_die: int, second_die: int, card: int) -> 
     call.effect(clauses.MOVE, case=f"square {square}")
     call.effect(clauses.MOVE, case="doubles", when=first_die == second_die)
 
-    passed_go = distance >= SQUARES
+    passed_go, salary = distance >= SQUARES, 0
     if passed_go:
         salary = _reward(game, call, game.salary_bps, clauses.SALARY)
         by_default = game.salary_bps == DEFAULT_SALARY_BPS
@@ -45,10 +45,13 @@ def move(game: Game, call: Call, first_die: int, second_die: int, card: int) -> 
         _draw(game, call, CARDS[card], passed_go)
     elif square == 0:
         call.effect(clauses.IDLE_SQUARES, case="GO")
+        call.effect(clauses.SALARY_FIRST, salary, "ends on GO")
     elif square == board.jail_square:
         call.effect(clauses.IDLE_SQUARES, case="visiting jail")
     elif game.tile(square).listed:
         charge_rent(game, call, square)
+        saved = (player.balance < salary) & (not player.bankrupt)
+        call.effect(clauses.SALARY_FIRST, salary, "salary saves from bankruptcy", when=saved)
         award_lander(game, call, square)
         player.can_buy = not player.bankrupt
         call.effect(clauses.RIGHT_TO_BUY)

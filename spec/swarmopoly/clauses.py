@@ -55,8 +55,10 @@ RENT_CHARGE = convention(
 RENT_ROUNDING = convention(
     "RENT-6",
     "rent_scale refuses_empty_rent_claim",
-    "Rent accrues per unit of weight at a fixed scale and is rounded down at each claim and "
-    "redemption. Dust stays in the vault. A claim of nothing is accepted.",
+    "The holders' part rounds down. It accrues per unit of weight at a fixed scale, and a deed's "
+    "rent and its scoring part each round down at a claim or redemption; the vault keeps the rest. "
+    "A claim of nothing is accepted.",
+    changes="pending_rent pot custody wallet score",
 )
 RENT_FRACTION = published(
     "RENT-7",
@@ -127,6 +129,13 @@ PRIZE_CAP = published(
     "PRIZE-5", "7.3 7.4", "A season's prizes come to at most 60% of the pot that it ended with."
 )
 
+PRIZE_ROUNDING = convention(
+    "PRIZE-6",
+    "prizes_round_once",
+    "The budget rounds down, and then each share of it does.",
+    changes="prize pot reserved",
+)
+
 topic("owner withdrawal")
 OWNER_TAKES_NOTHING = published(
     "OWNER-1",
@@ -177,13 +186,19 @@ PARAMETER_CAPS = convention(
 LISTING_VALID = convention(
     "OWNER-9",
     "",
-    "A listing needs a property square, a tier from 1 to 8, and a well-formed pool key that pairs "
-    "IMD with a deployed token. The pool need not exist.",
+    "A listing needs a property square, a tier from 1 to 8, and a well-formed key for a pool "
+    "of IMD and some contract, which may be opened later.",
 )
 PAUSE_REACH = convention(
     "OWNER-10",
     "pause_blocks_reveal pause_blocks_bail pause_blocks_skip",
     "Pausing rolls also stops skipping a roll in jail, but neither reveals nor bail.",
+)
+
+FINALIZE_FIRST = convention(
+    "OWNER-11",
+    "parameters_wait_for_finalizing",
+    "A season that is over must be finalized before new parameters or a new season.",
 )
 
 topic("funds")
@@ -200,7 +215,10 @@ WITHDRAW = published(
     changes=f"{_PLAY_BALANCE} wallet",
 )
 FUND_POT = convention(
-    "FUND-3", "", "Anyone may add to the pot at any time.", changes="pot wallet custody"
+    "FUND-3",
+    "anyone_funds_pot",
+    "Anyone may add to the pot at any time.",
+    changes="pot wallet custody",
 )
 OPEN_DEPOSITS = convention(
     "FUND-4", "deposit_needs_joining", "Depositing needs neither a season nor joining one."
@@ -219,8 +237,9 @@ DONATION = convention(
 )
 TRANSFER_FAILS = published(
     "FUND-7",
-    "9.3",
-    "A call fails whole if its token transfer does, whether the token reverts or returns false.",
+    "1.2 8.2 9.3",
+    "Nothing is credited or paid off without the tokens moving: a revert or a `false` from the "
+    "token undoes the call.",
 )
 SOLVENCY = published(
     "FUND-8", "8.2 8.4", "Each contract holds at least what it owes, in every token."
@@ -230,6 +249,12 @@ CONSERVATION = published(
     "4.1 7.4 8.2",
     "Money is neither made nor lost: all that came in and has not left is owed to someone or is "
     "in the pot, apart from direct gifts and rent dust.",
+)
+
+EMPTY_CLAIMS = convention(
+    "FUND-10",
+    "refuses_empty_claims",
+    "Asking for a prize, an award or a sponsor's refund is refused when there is none.",
 )
 
 topic("seasons")
@@ -247,7 +272,7 @@ PLAYING = published(
 START = published(
     "SEASON-3",
     "8.3",
-    "The owner starts a season, on terms of their choosing, once the last one is finalized.",
+    "The owner starts a season, on terms of their choosing, once the last one is over.",
     changes="season terms",
 )
 JOIN_RESETS = convention(
@@ -289,7 +314,7 @@ REVEAL = published(
 REVEAL_WINDOW = published(
     "ROLL-4",
     "2.3",
-    "A reveal comes at most an hour after the commit and 200 blocks after the entropy block.",
+    "A reveal is late if the commit is over an hour old, or the entropy block over 200 blocks.",
     changes="deadline",
 )
 COMMIT_TERMS = convention(
@@ -301,8 +326,8 @@ COMMIT_TERMS = convention(
 MOVE = convention(
     "ROLL-6",
     "",
-    "Two dice, drawn from the secret and the entropy block's hash, move the player round 40 "
-    "squares. Doubles mean nothing.",
+    "Two dice move the player round 40 squares, with no rule for doubles. They and the card come "
+    "from the secret, the entropy block's hash, the player and the nonce.",
     changes="position",
     cases=("doubles", *(f"square {square}" for square in range(40))),
 )
@@ -338,7 +363,7 @@ CARDS = published(
 IDLE_SQUARES = convention(
     "SQUARE-5",
     "jail_square parking_square tax_squares card_squares",
-    "The board is the classic one. Nothing happens on a vacant lot, on GO or on a visit to jail.",
+    "The board is the classic one. Vacant lots, GO and a visit to jail have no effect of their own.",
     changes=f"{_PAID_TO_POT} jailed can_buy",
     cases=("vacant lot", "GO", "visiting jail"),
 )
@@ -357,8 +382,16 @@ SHORT_TAX = convention(
 EMPTY_PARKING = convention(
     "SQUARE-8",
     "empty_parking_uses_day",
-    "Free Parking uses up the day even when it pays nothing.",
+    "A visit to Free Parking counts as that day's even if the reward is zero.",
     changes="parking_day",
+)
+
+SALARY_FIRST = convention(
+    "SQUARE-9",
+    "",
+    "A roll that ends on GO has passed it. Salary, like every reward, goes to the play balance, "
+    "and does so before the landing is charged.",
+    cases=("ends on GO", "salary saves from bankruptcy"),
 )
 
 topic("jail and bankruptcy")
@@ -367,7 +400,7 @@ BAIL = published(
     "JAIL-2",
     "1.2 5.3 5.5",
     "Bail frees a jailed player at once, for 5 IMD of play balance paid to the pot.",
-    changes=f"{_PAID_TO_POT} jailed",
+    changes=f"{_PAID_TO_POT} jailed next_roll",
 )
 SKIP = published(
     "JAIL-3",
@@ -446,7 +479,7 @@ BOOST_LASTS = published(
 )
 PURCHASE_TERMS = convention(
     "DEED-9",
-    "",
+    "refuses_zero_minimum",
     "A purchase needs an amount and a minimum above zero, and a pool that takes the whole amount.",
 )
 QUOTE = convention(
@@ -466,7 +499,7 @@ topic("sponsors")
 SPONSOR = published(
     "SPONSOR-1",
     "6.2 6.3",
-    "A listed tile has one funded sponsor at a time, and anyone may follow one who has run out.",
+    "Anyone may sponsor a listed tile, unless another sponsor still has funds on it.",
     changes="sponsor sponsor_remaining sponsor_liability wallet custody",
     cases=("replacing one who ran out",),
 )
@@ -559,8 +592,8 @@ DEPLOYMENT = convention(
 VIEWS = convention(
     "SETUP-2",
     "",
-    "The owner, the currency and the links between the contracts never change. Unknown ids read "
-    "as zeros, and there is no ninth tier.",
+    "The owner, the currency and the links between the contracts never change. Ids start at 1, "
+    "unknown ones read as zeros, and there is no ninth tier.",
 )
 
 assume("ASSUME-1", "1.5", "Players stay on the page and approve both of their wallet's prompts.")

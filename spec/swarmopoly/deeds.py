@@ -44,10 +44,11 @@ def buy_deed(
     call.require(player.position == slot, ELSEWHERE)
     call.require(amount > 0, ZERO_PURCHASE)
     call.at_most(amount, game.current.max_buy, ABOVE_LIMIT)
-    call.at_least(min_out, 1, ZERO_MINIMUM)
+    if game.conventions.refuses_zero_minimum:
+        call.at_least(min_out, 1, ZERO_MINIMUM)
     call.require(lock_days in LOCKS, UNKNOWN_LOCK)
     call.require(taken == amount, PART_FILLED)
-    call.at_least(output, min_out, BELOW_MINIMUM, when=(amount > 0) & (taken == amount))
+    call.at_least(output, max(min_out, 1), BELOW_MINIMUM, when=(amount > 0) & (taken == amount))
     require_payment(game, call, game.currency, amount)
     call.permit(clauses.PAUSE, "buy while rolls are paused", when=game.rolls_paused)
     call.admit(clauses.PURCHASE)

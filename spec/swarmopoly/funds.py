@@ -8,6 +8,7 @@ from referee.spec.swarmopoly.state import GAME, POT, VAULT, Game
 
 ZERO_AMOUNT = Refusal(clauses.NONZERO, "the amount is zero")
 DEPOSITOR_NOT_JOINED = Refusal(clauses.OPEN_DEPOSITS, "the depositor has not joined")
+NOT_THE_FUNDER = Refusal(clauses.FUND_POT, "only the owner adds to the pot")
 OVERDRAWN = Refusal(clauses.WITHDRAW, "the amount is above the play balance")
 RESERVED = Refusal(clauses.RESERVE_LOCKED, "the amount reaches into the reserve")
 
@@ -49,6 +50,8 @@ def fund_pot(game: Game, call: Call, amount: int) -> None:
     """Give IMD to the pot."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
+    if not game.conventions.anyone_funds_pot:
+        call.require(call.sender == game.owner, NOT_THE_FUNDER)
     call.admit(clauses.FUND_POT)
 
     game.pot += amount

@@ -10,6 +10,7 @@ NOT_JOINED = Refusal(clauses.PLAYING, "the caller has not joined this season")
 BANKRUPT = Refusal(clauses.OUT_OF_PLAY, "the caller is out of play")
 ROLLS_PAUSED = Refusal(clauses.PAUSE, "rolls are paused")
 HELD_BY_PAUSE = Refusal(clauses.PAUSE_REACH, "pausing rolls stops this too")
+NOTHING_DUE = Refusal(clauses.EMPTY_CLAIMS, "nothing is due")
 TRANSFER_FAILS = Refusal(clauses.TRANSFER_FAILS, "the token transfer fails")
 
 
@@ -38,6 +39,13 @@ def obey_pause_if(stopped_by_pause: bool, game: Game, call: Call) -> None:
 
 def require_payment(game: Game, call: Call, token: int, amount: int) -> None:
     call.require(game.ledger.can_send(token, call.sender, amount), TRANSFER_FAILS)
+
+
+def require_something_due(game: Game, call: Call, amount: int) -> None:
+    if game.conventions.refuses_empty_claims:
+        call.require(amount > 0, NOTHING_DUE)
+    else:
+        call.permit(clauses.EMPTY_CLAIMS, when=amount == 0)
 
 
 def require_exit(game: Game, call: Call, token: int, amount: int) -> None:

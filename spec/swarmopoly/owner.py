@@ -13,14 +13,14 @@ MAX_POOL_FEE = 1_000_000
 DYNAMIC_FEE = 0x800000
 
 NOT_THE_OWNER = Refusal(clauses.OWNER_ONLY, "the caller is not the owner")
-SEASON_OPEN = Refusal(clauses.START, "the last season is not finalized")
+SEASON_OPEN = Refusal(clauses.START, "the last season is still running")
 SEASON_TOO_SHORT = Refusal(clauses.TERMS, "the season is too short")
 SEASON_TOO_LONG = Refusal(clauses.TERMS, "the season is too long")
 ZERO_BOND = Refusal(clauses.TERMS, "the roll bond is zero")
 ZERO_LIMIT = Refusal(clauses.TERMS, "the purchase limit is zero")
 LIMIT_TOO_HIGH = Refusal(clauses.TERMS, "the purchase limit is too high")
 IN_MID_SEASON = Refusal(clauses.PARAMETERS, "the season is still running")
-NOT_FINALIZED = Refusal(clauses.PARAMETERS, "the season is over but not finalized")
+NOT_FINALIZED = Refusal(clauses.FINALIZE_FIRST, "the season is over but not finalized")
 SALARY_TOO_HIGH = Refusal(clauses.PARAMETER_CAPS, "the salary is above its cap")
 COOLDOWN_TOO_SHORT = Refusal(clauses.PARAMETER_CAPS, "the cooldown is too short")
 COOLDOWN_TOO_LONG = Refusal(clauses.PARAMETER_CAPS, "the cooldown is too long")
@@ -62,7 +62,8 @@ def start_season(
 ) -> None:
     """Open the next season. Rent earned before now will not score in it."""
     conventions = game.conventions
-    call.require(game.between_seasons, SEASON_OPEN)
+    call.require(not game.active, SEASON_OPEN)
+    call.require(game.between_seasons, NOT_FINALIZED, when=not game.active)
     call.at_least(duration, conventions.min_season, SEASON_TOO_SHORT)
     call.at_most(duration, conventions.max_season, SEASON_TOO_LONG)
     call.at_least(roll_bond, 1, ZERO_BOND)
@@ -86,7 +87,8 @@ def set_params(
     """Set the salary, the cooldown and the eight rents."""
     conventions = game.conventions
     call.require(not game.active, IN_MID_SEASON)
-    call.require(game.between_seasons, NOT_FINALIZED, when=not game.active)
+    if conventions.parameters_wait_for_finalizing:
+        call.require(game.between_seasons, NOT_FINALIZED, when=not game.active)
     call.at_most(salary_bps, conventions.max_salary_bps, SALARY_TOO_HIGH)
     call.at_least(cooldown, conventions.min_cooldown, COOLDOWN_TOO_SHORT)
     call.at_most(cooldown, conventions.max_cooldown, COOLDOWN_TOO_LONG)

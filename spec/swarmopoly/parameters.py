@@ -46,6 +46,11 @@ class Conventions:
     max_buy_cap: int = 2**127 - 1
 
     refuses_zero_amounts: bool = True
+    refuses_empty_claims: bool = True
+    refuses_zero_minimum: bool = True
+    anyone_funds_pot: bool = True
+    parameters_wait_for_finalizing: bool = True
+    prizes_round_once: bool = False
     deposit_needs_joining: bool = False
     pending_roll_blocks_joining: bool = True
     roll_needs_bond: bool = True

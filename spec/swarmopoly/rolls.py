@@ -92,10 +92,7 @@ def dearest_charge(game: Game) -> int:
 def reveal(
     game: Game, call: Call, secret_matches: bool, first_die: int, second_die: int, card: int
 ) -> None:
-    """Play a pending roll out.
-
-    The season needs no guard: a roll's deadline comes before its season's end.
-    """
+    """Play a pending roll out."""
     player = game.players[call.sender]
     roll = player.roll
     last_block = roll.entropy_block + REVEAL_BLOCKS
@@ -104,6 +101,10 @@ def reveal(
     call.at_least(game.block, roll.entropy_block + 1, TOO_EARLY, when=roll.pending)
     call.at_most(game.block, last_block, TOO_MANY_BLOCKS, when=roll.pending)
     call.at_most(game.now, roll.deadline, TOO_MANY_SECONDS, when=roll.pending)
+    # With the usual margin, a roll's deadline comes before its season's end.
+    if game.conventions.commit_margin < REVEAL_SECONDS:
+        in_season = game.active & (roll.season == game.season_id)
+        call.require(in_season, SEASON_ENDED, when=roll.pending)
     obey_pause_if(game.conventions.pause_blocks_reveal, game, call)
     last_chance = (game.block == last_block) & (game.now == roll.deadline)
     call.permit(clauses.REVEAL_WINDOW, "last block and last second", when=last_chance)

@@ -3,7 +3,12 @@
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.guards import require_exit, require_payment, require_running_season
+from referee.spec.swarmopoly.guards import (
+    require_exit,
+    require_payment,
+    require_running_season,
+    require_something_due,
+)
 from referee.spec.swarmopoly.parameters import PRIZE_BUDGET_PERCENT, PRIZE_PERCENTS
 from referee.spec.swarmopoly.state import POT, Game
 
@@ -12,7 +17,6 @@ UNSETTLED_ROLL = Refusal(clauses.JOIN_RESETS, "a roll of an earlier season is pe
 NO_SEASON = Refusal(clauses.FINALIZE, "no season has started")
 STILL_RUNNING = Refusal(clauses.FINALIZE, "the season is still running")
 ALREADY_FINALIZED = Refusal(clauses.FINALIZE, "the season is already finalized")
-NO_PRIZE = Refusal(clauses.PRIZE_CLAIM, "the caller has no prize to claim")
 
 
 def join(game: Game, call: Call) -> None:
@@ -51,13 +55,15 @@ def finalize(game: Game, call: Call) -> None:
 
     season.finalized = True
     call.effect(clauses.FINALIZE)
-    season.prizes = dict(zip(season.leaders, prize_table(game.pot), strict=False))
+    table = prize_table(game.pot, game.conventions.prizes_round_once)
+    season.prizes = dict(zip(season.leaders, table, strict=False))
     awarded = sum(season.prizes.values())
     game.pot -= awarded
     game.reserved += awarded
 
     empty_ranks = len(PRIZE_PERCENTS) - len(season.leaders)
     call.effect(clauses.PRIZE_SHARES, awarded)
+    call.rounds(clauses.PRIZE_ROUNDING, awarded, dust=len(season.leaders))
     if empty_ranks == 0:
         call.effect(clauses.PRIZE_SHARES, season.prizes[season.leaders[-1]], "all ten ranks")
     call.effect(clauses.PRIZE_CARRY, game.pot)
@@ -65,8 +71,10 @@ def finalize(game: Game, call: Call) -> None:
     call.effect(clauses.PRIZE_CARRY, awarded, "empty ranks", when=empty_ranks > 0)
 
 
-def prize_table(pot: int) -> list[int]:
+def prize_table(pot: int, round_once: bool = False) -> list[int]:
     """What each rank wins from a pot of this size, best first."""
+    if round_once:
+        return [pot * PRIZE_BUDGET_PERCENT * percent // 10_000 for percent in PRIZE_PERCENTS]
     budget = pot * PRIZE_BUDGET_PERCENT // 100
     return [budget * percent // 100 for percent in PRIZE_PERCENTS]
 
@@ -74,11 +82,11 @@ def prize_table(pot: int) -> list[int]:
 def claim_prize(game: Game, call: Call, season: int) -> None:
     """Pay a prize of any past season to its winner's wallet."""
     prize = game.season(season).prizes.get(call.sender, 0)
-    call.require(prize > 0, NO_PRIZE)
+    require_something_due(game, call, prize)
     require_exit(game, call, game.currency, prize)
     call.admit(clauses.PRIZE_CLAIM)
 
-    game.seasons[season].prizes[call.sender] = 0
+    game.season(season).prizes[call.sender] = 0
     game.reserved -= prize
     game.ledger.move(game.currency, POT, call.sender, prize)
     call.effect(clauses.PRIZE_CLAIM, prize)

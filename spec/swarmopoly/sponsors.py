@@ -3,7 +3,7 @@
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.guards import require_exit, require_payment
+from referee.spec.swarmopoly.guards import require_exit, require_payment, require_something_due
 from referee.spec.swarmopoly.state import VAULT, Game, Sponsorship
 
 OUT_OF_SEASON = Refusal(clauses.SPONSOR_TERMS, "no season is running")
@@ -12,10 +12,8 @@ ZERO_SPONSORSHIP = Refusal(clauses.SPONSOR_TERMS, "the amount is zero")
 ZERO_RATE = Refusal(clauses.SPONSOR_TERMS, "the rate is zero")
 TAKEN = Refusal(clauses.SPONSOR, "the tile has another funded sponsor")
 NO_TOP_UP = Refusal(clauses.SPONSOR_TERMS, "the sponsorship cannot be added to on these terms")
-NO_AWARD = Refusal(clauses.AWARD_CLAIM, "the caller has no award on the tile")
 NOT_THE_SPONSOR = Refusal(clauses.SPONSOR_REFUND, "the caller is not that season's sponsor")
 SEASON_NOT_OVER = Refusal(clauses.SPONSOR_REFUND, "that season is not over")
-NOTHING_LEFT = Refusal(clauses.SPONSOR_REFUND, "nothing is left of the sponsorship")
 
 
 def sponsor(game: Game, call: Call, slot: int, amount: int, per_landing: int) -> None:
@@ -67,7 +65,7 @@ def claim_sponsor(game: Game, call: Call, slot: int) -> None:
     """Pay a lander's awards on a tile to their wallet."""
     tile = game.tile(slot)
     award = tile.awards.get(call.sender, 0)
-    call.require(award > 0, NO_AWARD)
+    require_something_due(game, call, award)
     require_exit(game, call, tile.token, award)
     call.admit(clauses.AWARD_CLAIM)
 
@@ -84,7 +82,7 @@ def withdraw_sponsor(game: Game, call: Call, season: int, slot: int) -> None:
     refund = sponsorship.remaining
     call.require(sponsorship.sponsor == call.sender, NOT_THE_SPONSOR)
     call.at_least(game.now, game.season(season).end, SEASON_NOT_OVER)
-    call.require(refund > 0, NOTHING_LEFT)
+    require_something_due(game, call, refund)
     require_exit(game, call, tile.token, refund)
     call.admit(clauses.SPONSOR_REFUND)
 

@@ -1,0 +1,104 @@
+"""What any game's world is set with: named actors, contract wallets and test tokens."""
+
+from collections.abc import Iterable
+
+from referee.chain.artifacts import Artifact, Build
+from referee.chain.codec import Function, decode_words, encode_words, signatures
+from referee.chain.engine import DeploymentError, Engine, Outcome
+from referee.chain.errors import BuildError
+from referee.chain.hashing import keccak
+from referee.fuzz.table import Token
+from referee.fuzz.views import Reader
+from referee.invariants.monitor import Values
+
+# How a token answers: true or a revert, nothing or a revert, true or false.
+TOKEN_STYLES = ("standard", "returns nothing", "returns false")
+
+_ENDOW = Function("endow(address,uint256,address)")
+_SET_BLOCKED = Function("setBlocked(address,bool)")
+TRANSFER = Function("transfer(address,uint256)")
+
+
+def address_of(name: str) -> int:
+    """Addresses are in no relation to the order of names, so ties cannot be right by accident."""
+    return int.from_bytes(keccak(f"referee {name}".encode())[:20])
+
+
+HARNESS = address_of("harness")
+
+
+def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
+    if missing := sorted(set(needed) - signatures(artifact.abi).keys()):
+        raise BuildError(f"{artifact.name} in {artifact.source} lacks {', '.join(missing)}.")
+
+
+class Stage:
+    def __init__(self, engine: Engine, fixtures: Build, actors: Iterable[str]) -> None:
+        self.engine, self.fixtures = engine, fixtures
+        self.actors = {name: address_of(name) for name in actors}
+        self.names = {address: name for name, address in self.actors.items()}
+        self.tokens: dict[int, Token] = {}
+        self._wallet_operators: dict[int, int] = {}
+
+    def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
+        try:
+            return self.engine.deploy(sender, artifact.initcode + encode_words(*arguments))
+        except DeploymentError as error:
+            raise DeploymentError(f"{artifact.name} could not be deployed: {error}") from error
+
+    def place(self, address: int, artifact: Artifact, *arguments: int) -> int:
+        """Put a contract that keeps nothing in storage at a chosen address."""
+        self.engine.set_code(address, self.engine.code(self.deploy(artifact, *arguments)))
+        return address
+
+    def add_token(self, address: int, symbol: str, decimals: int, style: str) -> int:
+        self.tokens[address] = Token(symbol, decimals)
+        self.names[address] = symbol
+        token = self.fixtures.artifact("TestToken")
+        return self.place(address, token, decimals, TOKEN_STYLES.index(style))
+
+    def make_wallet(self, actor: str, operator: int = HARNESS) -> None:
+        """Make an actor a contract, whose transactions come from `operator`."""
+        self.place(self.actors[actor], self.fixtures.artifact("Wallet"))
+        self._wallet_operators[self.actors[actor]] = operator
+
+    def is_wallet(self, address: int) -> bool:
+        return address in self._wallet_operators
+
+    def send(self, sender: int, to: int, data: bytes) -> Outcome:
+        if (operator := self._wallet_operators.get(sender)) is None:
+            return self.engine.transact(sender, to, data)
+        return self.engine.transact(operator, sender, encode_words(to) + data)
+
+    def arrange(self, what: str, to: int, data: bytes, sender: int = HARNESS) -> Outcome:
+        """Send a call that the set-up cannot do without."""
+        outcome = self.send(sender, to, data)
+        if not outcome.ok:
+            raise DeploymentError(f"{what} failed with revert data 0x{outcome.data.hex()}")
+        return outcome
+
+    def endow(self, token: int, holder: int, amount: int, spender: int) -> None:
+        self.arrange("minting", token, _ENDOW.encode(holder, amount, spender))
+
+    def set_blocked(self, token: int, holder: int, blocked: bool) -> Outcome:
+        return self.arrange("blocking a wallet", token, _SET_BLOCKED.encode(holder, blocked))
+
+    def reader(self, contract: int, signature: str, words: int) -> Reader:
+        """Read the first `words` words of a view's answer."""
+        encode, view, size = Function(signature).encode, self.engine.view, 32 * words
+
+        def read(*key: int) -> Values | None:
+            data = view(contract, encode(*key))
+            return decode_words(data[:size]) if data and len(data) >= size else None
+
+        return read
+
+
+def joined(*readers: Reader) -> Reader:
+    """Several views read as one."""
+
+    def read(*key: int) -> Values | None:
+        answers = [each(*key) for each in readers]
+        return None if None in answers else tuple(w for each in answers for w in each or ())
+
+    return read

@@ -1,0 +1,342 @@
+"""Swarmopoly's basic moves: each brings about what it needs, so that most calls are accepted."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from referee.fuzz.director import Director, Move
+from referee.fuzz.evidence import ACCEPTED, ALONE
+from referee.fuzz.swarmopoly.variants import variants
+from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, POOL_NAMES, TOKENS
+from referee.invariants.swarmopoly.books import Books, Claim
+from referee.spec.model import DAY, HOUR
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.actions import ACTIONS
+from referee.spec.swarmopoly.board import CARDS, pot_share
+from referee.spec.swarmopoly.guards import TRANSFER_FAILS
+from referee.spec.swarmopoly.parameters import BAIL, IMD, LOCKS, SQUARES, TIERS
+from referee.spec.swarmopoly.rolls import dearest_charge
+from referee.spec.swarmopoly.state import Game, Player
+
+EXITS = ("withdraw", "redeem", "claim_rent", "claim_prize", "claim_sponsor", "withdraw_sponsor")
+_PAYMENTS = ("join", "deposit", "fund_pot", "buy_deed", "sponsor")
+# How often a legal move is first tried with a blocked wallet, under a pause, or by another.
+_TWIST_ODDS = 0.02
+
+
+class Moves(Director):
+    @property
+    def game(self) -> Game:
+        model = self.session.model
+        assert isinstance(model, Game)
+        return model
+
+    def address(self, who: str) -> int:
+        return self.session.table.actors[who]
+
+    def name(self, address: int) -> str:
+        return self.session.table.names[address]
+
+    def player(self, who: str) -> Player:
+        return self.game.players[self.address(who)]
+
+    def anyone(self) -> str:
+        return self.random.choice(ACTORS)
+
+    def some_amount(self) -> int:
+        random = self.random
+        if random.random() < 0.03:
+            return random.choice((1, 2**64, 2**96 + 1, 2**128 + 1, 2**140))
+        return random.randint(1, 300) * IMD + random.choice((0, random.randrange(IMD)))
+
+    # Time
+
+    def wait_until(self, time: int) -> None:
+        """Block numbers may keep pace, stand still or jump."""
+        if (seconds := time - self.game.now) > 0:
+            self.session.wait(seconds, self.random.choice((0, 1, 5, seconds // 12, seconds // 12)))
+
+    def reach(self, time: int, who: Iterable[str], *actions: str) -> None:
+        """Wait for a deadline, and try what is refused one second before it."""
+        if self.game.now < time:
+            self.wait_until(time - 1)
+            self.look(who, *actions)
+            self.wait_until(time)
+
+    # Probing
+
+    def options(self, who: Iterable[str], actions: Iterable[str]) -> Iterator[Move]:
+        actors = list(who)
+        for action in actions:
+            for actor in actors:
+                for args in variants(self, action, actor):
+                    yield action, actor, args
+
+    def look(self, who: Iterable[str], *actions: str, accepted: bool = False) -> None:
+        """Try whatever is new among these actors' options, by default in any action."""
+        wanted = [action for action in actions or ACTIONS if self.wants(action)]
+        actors = list(who)
+        self.hunt(self.options(actors, wanted))
+        if accepted:
+            self.hunt(self.options(actors, wanted), accepted=True)
+
+    def attempt(self, action: str, who: str, **args: Any) -> bool:
+        """Make a move if it is legal, now and then with a twist."""
+        if not self.allowed(action, who, **args):
+            return False
+        twist = self.random.random() / _TWIST_ODDS
+        if action in EXITS + _PAYMENTS and (
+            twist < 1
+            or self.is_news((TRANSFER_FAILS.clause.id, ALONE, action, TRANSFER_FAILS.reason))
+        ):
+            self._while_blocked(action, who, args)
+        if 1 <= twist < 2:
+            self.do(action, self.anyone(), **args)
+        unseen = action in EXITS and self.is_news(
+            (clauses.EXITS_WHILE_PAUSED.id, ACCEPTED, action, "fully paused")
+        )
+        if unseen or (2 <= twist < 3 and action != "set_paused"):
+            before = self.game.rolls_paused, self.game.buys_paused
+            self.pause(*self.random.choice([(True, True), (True, unseen), (unseen, True)]))
+            took_effect = self.do(action, who, **args)
+            self.pause(*before)
+            if took_effect:
+                return True
+        return (
+            self.do_if_allowed(action, who, **args) if twist < 3 else self.do(action, who, **args)
+        )
+
+    def _while_blocked(self, action: str, who: str, args: dict[str, Any]) -> None:
+        token = "IMD"
+        if action in ("redeem", "sponsor", "claim_sponsor", "withdraw_sponsor"):
+            slot = args["slot"] if "slot" in args else self.game.deed(args["deed"]).slot
+            token = next(s for s, at in TOKENS.items() if at == self.game.tile(slot).token)
+        self.do("block_wallet", who, token=token, blocked=True)
+        if self.allowed(action, who, **args):
+            # It moves nothing, so it shows nothing: leave the goal for a later move.
+            self.shard.untried[action].add(
+                (TRANSFER_FAILS.clause.id, ALONE, action, TRANSFER_FAILS.reason)
+            )
+        else:
+            self.do(action, who, **args)
+        self.do("block_wallet", who, token=token, blocked=False)
+
+    # The owner
+
+    def pause(self, rolls: bool, buys: bool) -> None:
+        if (self.game.rolls_paused, self.game.buys_paused) != (rolls, buys):
+            self.do("set_paused", OWNER, rolls=rolls, buys=buys)
+
+    def lots(self) -> list[int]:
+        return [slot for slot in range(SQUARES) if self.game.conventions.is_property(slot)]
+
+    def spare_lot(self) -> int:
+        """A property that can be listed, if there is one."""
+        tiles = [(slot, self.game.tile(slot)) for slot in self.lots()]
+        spare = [
+            slot for slot, tile in tiles if not (tile.weight or tile.unspent or tile.unclaimed)
+        ]
+        return self.random.choice(spare or self.lots())
+
+    def list_lot(self, pool: str | None = None, tier: int | None = None) -> int:
+        slot, pool = self.spare_lot(), pool or self.random.choice(list(LIQUID_POOLS))
+        self.attempt(
+            "list_tile", OWNER, slot=slot, pool=pool, tier=tier or self.random.randint(1, TIERS)
+        )
+        return slot
+
+    def market(self) -> int:
+        """A tile where deeds can be bought, usually one that already has some."""
+        tiles = self.game.tiles
+        liquid = [slot for slot, tile in tiles.items() if POOL_NAMES[tile.pool] in LIQUID_POOLS]
+        held = [slot for slot in liquid if tiles[slot].weight]
+        if not liquid:
+            return self.list_lot()
+        return self.random.choice(held if held and self.random.random() < 0.7 else liquid)
+
+    def end_season(self) -> None:
+        """Pass each of the season's deadlines, and finalize it."""
+        game, end = self.game, self.game.current.end
+        if game.between_seasons:
+            return
+        self.reach(end, (OWNER, self.anyone()), "finalize", "withdraw_sponsor", "set_params")
+        self.look((OWNER,), "start_season", "set_params")
+        self.session.wait(self.random.choice((0, 0, 1, DAY)), 1)
+        self.attempt("finalize", self.anyone())
+        self.look((OWNER, self.anyone()), "finalize", "start_season", "set_params", "claim_prize")
+
+    def new_season(self, parameters: dict[str, Any] | None = None, **terms: int) -> None:
+        """Start a season on ordinary terms, but for those given."""
+        game, random = self.game, self.random
+        self.end_season()
+        if parameters is not None:
+            stock = {"salary_bps": 10, "cooldown": 20 * HOUR, "rents": game.conventions.tier_rents}
+            self.attempt("set_params", OWNER, **stock | parameters)
+        usual = {
+            "buy_in": random.choice((0, 1, IMD, 10 * IMD, self.some_amount())),
+            "duration": min(random.randint(150 * DAY, 365 * DAY), game.conventions.max_season),
+            "roll_bond": random.choice((1, 1, IMD // 2, IMD, 10 * IMD)),
+            "max_buy": random.choice((100 * IMD, 10**6 * IMD, game.conventions.max_buy_cap)),
+        }
+        self.attempt("start_season", OWNER, **usual | terms)
+
+    def cast(self, count: int, days: int = 30) -> list[str]:
+        """Players who can play, in a season that has some days left."""
+        game = self.game
+        if len(self._in_play()) < count or game.current.end - game.now < days * DAY:
+            self.new_season()
+        able = self._in_play()
+        return self.random.sample(able if len(able) >= count else ACTORS, count)
+
+    def _in_play(self) -> list[str]:
+        def is_out(who: str) -> bool:
+            player = self.player(who)
+            return self.game.has_joined(self.address(who)) and (
+                player.bankrupt or player.roll.pending
+            )
+
+        return [who for who in ACTORS if not is_out(who)]
+
+    # Players
+
+    def join(self, who: str) -> bool:
+        if not self.game.has_joined(self.address(who)):
+            if self.player(who).roll.pending:
+                self.look((who,), "join")
+                self.expire(who)
+            self.attempt("join", who)
+        return self.game.has_joined(self.address(who))
+
+    def expire(self, who: str) -> bool:
+        sender = self.anyone() if self.game.conventions.anyone_expires_rolls else who
+        return self.attempt("expire", sender, player=who)
+
+    def set_balance(self, who: str, target: int) -> None:
+        change = target - self.player(who).balance
+        if change:
+            self.attempt("deposit" if change > 0 else "withdraw", who, amount=abs(change))
+
+    def get_ready(self, who: str) -> bool:
+        """Do what it takes for a commit to be legal, with money for any landing."""
+        game, player = self.game, self.player(who)
+        if not (game.active and self.join(who)) or player.bankrupt:
+            return False
+        if player.roll.pending and not self.reveal(who):
+            return False
+        if game.rolls_paused:
+            self.pause(False, game.buys_paused)
+        needed = max(dearest_charge(game), game.current.roll_bond) + BAIL
+        if player.balance <= needed:
+            self.attempt("deposit", who, amount=3 * needed + self.some_amount())
+        if player.jailed and self.random.random() < 0.5:
+            self.attempt("pay_bail", who)
+        if player.jailed:
+            self.wait_until(player.next_roll)
+            self.attempt("skip_jail_roll", who)
+        self.wait_until(player.next_roll + self.random.choice((0, 0, 1, 600)))
+        return not player.jailed and game.now + game.conventions.commit_margin < game.current.end
+
+    def throw(self, who: str, total: int, card: str | None = None) -> dict[str, Any]:
+        first = self.random.randint(max(1, total - 6), min(6, total - 1))
+        throw: dict[str, Any] = {"dice": (first, total - first)}
+        if (self.player(who).position + total) % SQUARES in self.game.conventions.card_squares:
+            throw["card"] = card or self.random.choice(CARDS)
+        return throw
+
+    def commit(self, who: str, total: int, card: str | None = None) -> bool:
+        return self.attempt("commit", who, **self.throw(who, total, card))
+
+    def reveal(self, who: str) -> bool:
+        """Reveal soon. A chain's block numbers may jump, and its clock may stand still."""
+        blocks = self.player(who).roll.entropy_block + 1 - self.game.block
+        if blocks > 0:
+            self.session.wait(self.random.choice((0, 24)), blocks + self.random.choice((0, 0, 4)))
+        return self.attempt("reveal", who)
+
+    def roll(self, who: str, total: int, card: str | None = None) -> bool:
+        return self.get_ready(who) and self.commit(who, total, card) and self.reveal(who)
+
+    def distance(self, who: str, square: int) -> int:
+        return (square - self.player(who).position - 2) % SQUARES + 2
+
+    def approach(self, who: str, square: int) -> bool:
+        """Roll harmlessly until `square` is one throw away, and be ready to throw."""
+        while self.get_ready(who):
+            distance = self.distance(who, square)
+            if distance <= 12:
+                return True
+            jail = self.distance(who, self.game.conventions.go_to_jail_square)
+            totals = [each for each in range(2, min(12, distance - 2) + 1) if each != jail]
+            before = self.player(who).position
+            total = self.random.choice(totals[-3:])
+            if not (self.commit(who, total, "nothing") and self.reveal(who)):
+                break
+            if self.player(who).position != (before + total) % SQUARES:
+                break
+        return False
+
+    def land(
+        self, who: str, square: int, card: str | None = None, purse: int | None = None
+    ) -> bool:
+        """Land on a square, with exactly `purse` to pay from if it is given."""
+        if not self.approach(who, square):
+            return False
+        game, distance = self.game, self.distance(who, square)
+        if purse is not None:
+            passes_go = self.player(who).position + distance >= SQUARES
+            salary = pot_share(game.pot, game.salary_bps) * passes_go
+            self.set_balance(who, max(purse - salary, game.current.roll_bond))
+        return self.commit(who, distance, card) and self.reveal(who)
+
+    def buy(self, who: str, lock_days: int | None = None, **extras: Any) -> int:
+        """Buy where the player stands. Gives the deed's id, or 0."""
+        game, random = self.game, self.random
+        if game.buys_paused:
+            self.pause(game.rolls_paused, False)
+        amount = random.choice((10**13, IMD, 7 * IMD + 1, self.some_amount(), self.some_amount()))
+        if POOL_NAMES[game.tile(self.player(who).position).pool] not in LIQUID_POOLS:
+            amount = min(amount, 10 * IMD)
+        args = {"slot": self.player(who).position, "amount": min(amount, game.current.max_buy)}
+        args |= random.choice(({"min_out": 1}, {"over_quote": 0}))
+        lock_days = random.choice(list(LOCKS)) if lock_days is None else lock_days
+        if lock_days or random.random() < 0.5:
+            args["lock_days"] = lock_days
+        return len(game.deeds) if self.attempt("buy_deed", who, **args | extras) else 0
+
+    def acquire(self, who: str, slot: int, lock_days: int | None = None) -> int:
+        return self.buy(who, lock_days) if self.land(who, slot) else 0
+
+    def collect(self, who: str, odds: float = 1) -> None:
+        """Take out what is due to a user, other than the play balance."""
+        now, address = self.game.now, self.address(who)
+        claims = [each for each in self.claims() if each.user == address and each.due <= now]
+        self.random.shuffle(claims)
+        for claim in claims:
+            if claim.action != "withdraw" and self.random.random() < odds:
+                self.attempt(claim.action, who, **dict(claim.arguments))
+
+    def claims(self) -> list[Claim]:
+        """What the contracts themselves say that users are owed."""
+        return Books(self.session.comparison.shown, self.game.currency).claims()
+
+    def exit_drill(self) -> bool:
+        """The owner pauses everything and leaves. Then time passes, and everyone gets out."""
+        game = self.game
+        self.pause(True, True)
+        for token, holder in sorted(game.ledger.blocked):
+            self.do("block_wallet", self.name(holder), token=self.name(token), blocked=False)
+        self.wait_until(
+            max([game.now + 2 * HOUR, game.current.end, *(c.due for c in self.claims())])
+        )
+        if not game.between_seasons:
+            self.do("finalize", ACTORS[1])
+        for who in ACTORS:
+            if self.player(who).roll.pending:
+                self.do("expire", who, player=who)
+
+        claims = self.claims()
+        self.random.shuffle(claims)
+        for claim in claims:
+            arguments = dict(claim.arguments) or {"amount": claim.amount}
+            if claim.user in self.session.table.actors.values():
+                self.do(claim.action, self.name(claim.user), **arguments)
+        return bool(claims) and not self.claims()

@@ -1,0 +1,76 @@
+"""Deploying a spare set of the three contracts, with one mistake or with none."""
+
+from referee.chain.engine import DeploymentError
+from referee.fuzz.swarmopoly.binding import BIND_GAME, CALLS, StockBinding
+from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS
+from referee.spec.model import DAY
+from referee.spec.swarmopoly.deployment import NO_MISTAKE
+from referee.spec.swarmopoly.parameters import IMD
+from referee.spec.swarmopoly.state import GAME, POT, VAULT
+
+_PARTS = {"game": GAME, "vault": VAULT, "pot": POT}
+_FIRST_CALLS = {
+    "season": CALLS["start_season"][1].encode(IMD, 30 * DAY, IMD, IMD),
+    "listing": CALLS["list_tile"][1].encode(1, *POOLS["HIVE"], 1),
+    "funding": CALLS["fund_pot"][1].encode(IMD),
+}
+
+
+def rehearse(binding: StockBinding, mistake: str) -> bool:
+    """Tell whether the contracts let the mistake through. Nothing of it stays on the chain."""
+    binding.world.engine.snapshot()
+    try:
+        return _Rehearsal(binding, mistake).run()
+    except DeploymentError:
+        return False
+    finally:
+        binding.world.engine.revert()
+
+
+class _Rehearsal:
+    """Stops right after the mistake, so that no later check can refuse in its place."""
+
+    def __init__(self, binding: StockBinding, mistake: str) -> None:
+        self.artifacts, self.world, self.mistake = binding.artifacts, binding.world, mistake
+        self.stranger = self.world.actors[PLAYERS[0]]
+
+    def run(self) -> bool:
+        part, _, flaw = self.mistake.partition(" ")
+        if part != "game" and flaw.startswith("without"):
+            return bool(self._deploy_part(part))
+        parts = {name: self._deploy_part(name) for name in ("vault", "pot")}
+        game = self._deploy("game", **parts)
+        if flaw.startswith(("without", "of another")):
+            return True
+
+        if flaw == "bound by a stranger":
+            return self._bind(parts[part], game, self.stranger)
+        if flaw == "bound twice":
+            return self._bind(parts[part], game) and self._bind(parts[part], game)
+        if flaw == "bound to a game that names another":
+            return self._bind(self._deploy_part(part), game)
+
+        self.world.endow(self.world.currency, self.world.owner, 0, game)
+        if self.mistake != NO_MISTAKE:
+            return self.world.send(self.world.owner, game, _FIRST_CALLS[part]).ok
+        return all(self._bind(each, game) for each in parts.values()) and all(
+            self.world.send(self.world.owner, game, data).ok for data in _FIRST_CALLS.values()
+        )
+
+    def _deploy_part(self, part: str) -> int:
+        if part == "vault":
+            return self._deploy(part, pool_manager=self.world.pool_manager)
+        return self._deploy(part)
+
+    def _deploy(self, part: str, **links: int) -> int:
+        arguments = {"owner": self.world.owner, "currency": self.world.currency, **links}
+        others = {"owner": self.stranger, "currency": TOKENS["HIVE"]}
+        for name in arguments:
+            if self.mistake == f"{part} without {name.replace('_', ' ')}":
+                arguments[name] = 0
+            elif self.mistake == f"{part} of another {name}":
+                arguments[name] = others[name]
+        return self.world.deploy(self.artifacts[_PARTS[part]], *arguments.values())
+
+    def _bind(self, part: int, game: int, sender: int | None = None) -> bool:
+        return self.world.send(sender or self.world.owner, part, BIND_GAME.encode(game)).ok

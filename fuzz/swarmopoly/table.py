@@ -1,0 +1,222 @@
+"""Turns Swarmopoly's intents into calls, and into arguments for the model."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from referee.chain.artifacts import Build
+from referee.chain.codec import revert_reason
+from referee.chain.engine import Engine, Log, Outcome
+from referee.chain.hashing import block_hash
+from referee.fuzz.stage import TRANSFER
+from referee.fuzz.swarmopoly.binding import StockBinding
+from referee.fuzz.swarmopoly.rehearsal import rehearse
+from referee.fuzz.swarmopoly.world import (
+    CONTRACT_WALLETS,
+    OWNER,
+    POOLS,
+    START_BLOCK,
+    START_TIME,
+    TOKENS,
+    WALLET_FUNDS,
+    Fixtures,
+    World,
+    describe_pool,
+)
+from referee.fuzz.table import Sent, Table
+from referee.fuzz.trace import Intent
+from referee.invariants.monitor import Shown
+from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
+from referee.spec.findings import Quantity
+from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.board import CARDS
+from referee.spec.swarmopoly.funds import CUSTODIANS
+from referee.spec.swarmopoly.parameters import IMD, Conventions
+from referee.spec.swarmopoly.state import POOL, Game
+
+# The order in which a call takes its arguments, for the actions that pass them on as they are.
+_PLAIN_ARGUMENTS = {
+    "deposit": ("amount",),
+    "withdraw": ("amount",),
+    "fund_pot": ("amount",),
+    "commit": ("commitment",),
+    "expire": ("player",),
+    "redeem": ("deed",),
+    "claim_rent": ("deed",),
+    "buy_deed": ("slot", "amount", "min_out", "lock_days"),
+    "quote": ("slot", "amount"),
+    "sponsor": ("slot", "amount", "per_landing"),
+    "claim_sponsor": ("slot",),
+    "withdraw_sponsor": ("season", "slot"),
+    "claim_prize": ("season",),
+    "start_season": ("buy_in", "duration", "roll_bond", "max_buy"),
+    "set_paused": ("rolls", "buys"),
+}
+# Secrets are searched from here, so that they use all 32 bytes.
+_FIRST_SECRET = 0x5EC2E7 << 232
+
+
+class SwarmopolyTable(Table):
+    def __init__(
+        self,
+        engine: Engine,
+        build: Build,
+        fixtures: Fixtures,
+        setup: Mapping[str, str],
+        conventions: Conventions,
+    ) -> None:
+        self.engine, self.conventions = engine, conventions
+        self.world = world = World(engine, fixtures, setup)
+        self.binding = StockBinding(world, build)
+        self.actors, self.tokens, self.owner = world.actors, world.tokens, world.owner
+        self.custodians = {**self.binding.addresses, POOL: world.pool_manager}
+        self.names = world.names | {self.custodians[a]: f"the {n}" for n, a in CUSTODIANS.items()}
+        self.readers = self.binding.readers
+        self._abis = [each.abi for each in (*build.artifacts, fixtures.pool_manager)]
+        # By commitment, so that a commit that is undone leaves the earlier secret in force.
+        self._secrets: dict[int, int] = {}
+
+    def new_model(self) -> Game:
+        self._secrets.clear()
+        world = self.world
+        model = Game(owner=world.owner, currency=world.currency, conventions=self.conventions)
+        model.now, model.block = START_TIME, START_BLOCK
+        for token in self.tokens:
+            for holder in self.actors.values():
+                model.ledger.balances[token, holder] = WALLET_FUNDS
+        return model
+
+    def new_monitor(self, shown: Shown) -> SwarmopolyMonitor:
+        currency = self.world.currency
+        return SwarmopolyMonitor(shown, self.conventions, currency, self.custodians, self.name_of)
+
+    def predict(self, model: Game, intent: Intent) -> Mapping[str, Any]:
+        args = intent.args
+        match intent.action:
+            case "commit":
+                return {"commitment": 0 if args.get("empty") else 1}
+            case "reveal":
+                matches = not args.get("wrong_secret")
+                return {"secret_matches": matches, "first_die": 1, "second_die": 1, "card": 0}
+            case "expire":
+                return {"player": self.actors[args["player"]]}
+            case "list_tile":
+                return {**args, "pool": describe_pool(args["pool"])}
+            case "donate" | "block_wallet":
+                return {**args, "token": TOKENS[args["token"]]}
+            case "quote":
+                return {**args, **self._swap(model, args)}
+            case "buy_deed":
+                swap = self._swap(model, args)
+                minimum = args.get("min_out", max(swap["output"] + args.get("over_quote", 0), 0))
+                terms = {"min_out": minimum, "lock_days": args.get("lock_days", 0)}
+                return {"slot": args["slot"], "amount": args["amount"], **terms, **swap}
+        return args
+
+    def send(self, model: Game, intent: Intent) -> Sent:
+        sender, arguments = self.actors[intent.actor], self.predict(model, intent)
+        match intent.action:
+            case "commit" if arguments["commitment"]:
+                arguments = {"commitment": self._commit(model, sender, intent.args)}
+            case "reveal":
+                return self._reveal(model, sender, arguments["secret_matches"])
+            case "buy_deed" if "reentry" in intent.args:
+                return self._buy_with_reentry(model, intent, arguments)
+            case "rehearse_deployment":
+                return Sent(rehearse(self.binding, arguments["mistake"]), arguments)
+            case "block_wallet":
+                self.world.set_blocked(arguments["token"], sender, arguments["blocked"])
+                return Sent(True, arguments)
+            case "donate":
+                target = self.custodians[CUSTODIANS[arguments["to"]]]
+                transfer = TRANSFER.encode(target, arguments["amount"])
+                outcome = self.world.send(sender, arguments["token"], transfer)
+                return Sent(bool(outcome.logs), arguments, logs=outcome.logs)
+        return _sent(self.world.send(sender, *self._call(intent, arguments)), arguments)
+
+    def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
+        # The rationing hook mints its liquidity straight into the pool, which is not the game's doing.
+        minted = (0, self.world.pool_manager)
+        return super().net_transfers([log for log in logs if log.topics[1:] != minted])
+
+    def revert_reason(self, data: bytes) -> str:
+        return revert_reason(data, self._abis)
+
+    def quantity(self, model: Game, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
+        if unit == "IMD":
+            return self.amount(model.currency, raw)
+        if unit == "tile token":
+            slot = key["slot"] if "slot" in key else model.deed(key["deed"]).slot
+            return self.amount(model.tile(slot).token, raw)
+        return super().quantity(model, unit, key, raw)
+
+    def _call(self, intent: Intent, arguments: Mapping[str, Any]) -> tuple[int, bytes]:
+        action, args = intent.action, intent.args
+        words = [arguments[name] for name in _PLAIN_ARGUMENTS.get(action, ())]
+        if action == "buy_deed" and "lock_days" not in args:
+            action, words = "buy_unlocked_deed", words[:-1]
+        elif action == "list_tile":
+            words = [args["slot"], *POOLS[args["pool"]], args["tier"]]
+        elif action == "set_params":
+            words = [args["salary_bps"], args["cooldown"], *args["rents"]]
+        return self.binding.call(action, *words)
+
+    def _swap(self, model: Game, args: Mapping[str, Any]) -> dict[str, int]:
+        tile = model.tile(args["slot"])
+        taken, output = self.world.try_swap(tile.pool, args["amount"]) if tile.listed else (0, 0)
+        return {"taken": taken, "output": output}
+
+    def _commit(self, model: Game, sender: int, args: Mapping[str, Any]) -> int:
+        nonce = model.players[sender].nonce + 1
+        roll = self.binding.dice(block_hash(model.block + 1), sender, nonce)
+        wanted = (*args["dice"], CARDS.index(args["card"])) if "card" in args else (*args["dice"],)
+        size = len(wanted)
+        secret = next(each for each in count(_FIRST_SECRET) if roll(each)[:size] == wanted)
+        commitment = self.binding.commitment(sender, nonce, secret)
+        self._secrets[commitment] = secret
+        return commitment
+
+    def _reveal(self, model: Game, sender: int, honest: bool) -> Sent:
+        player = model.players[sender]
+        # With no roll pending, try the last one's secret again.
+        known = self._secrets.get(player.roll.commitment or sender, 0)
+        secret = self._secrets[sender] = known
+        secret += not honest
+        roll = self.binding.dice(block_hash(player.roll.entropy_block), sender, player.nonce)
+        arguments = dict(zip(("first_die", "second_die", "card"), roll(secret), strict=True))
+        commitment = self.binding.commitment(sender, player.nonce, secret)
+        arguments["secret_matches"] = commitment == player.roll.commitment
+        return _sent(self.world.send(sender, *self.binding.call("reveal", secret)), arguments)
+
+    def _buy_with_reentry(self, model: Game, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
+        inner = self._reentry(model, intent)
+        wallet, inner_arguments = self.actors[inner.actor], self.predict(model, inner)
+        after_swap = intent.args.get("after_swap", False)
+        self.world.arm_hook(wallet, *self._call(inner, inner_arguments), after_swap=after_swap)
+        outcome = self.world.send(self.actors[intent.actor], *self._call(intent, arguments))
+        accepted = self.world.disarm_hook(outcome)
+        return _sent(outcome, arguments)._replace(
+            nested=[(inner.action, wallet, inner_arguments)] if accepted else (),
+            also_tests=None if accepted is None else clauses.REENTRY,
+        )
+
+    def _reentry(self, model: Game, purchase: Intent) -> Intent:
+        """The hook's call. It has the same effect before the purchase as after, if it is legal."""
+        action, slot = purchase.args["reentry"], purchase.args["slot"]
+        actor = OWNER if action == "list_tile" else purchase.actor
+        if not self.world.is_wallet(self.actors[actor]):
+            actor = CONTRACT_WALLETS[0]
+        own = [id_ for id_, deed in model.deeds.items() if deed.holder == self.actors[actor]]
+        args: Mapping[str, Any] = {
+            "claim_rent": {"deed": min(own, default=0)},
+            "redeem": {"deed": min((id_ for id_ in own if model.deeds[id_].tokens), default=0)},
+            "sponsor": {"slot": slot, "amount": IMD, "per_landing": IMD},
+            "claim_sponsor": {"slot": slot},
+            "buy_deed": {"slot": slot, "amount": purchase.args["amount"], "min_out": 1},
+            "list_tile": {"slot": slot, "pool": "WAX", "tier": 1},
+        }.get(action, {"amount": IMD})
+        return Intent(action, actor, args)
+
+
+def _sent(outcome: Outcome, arguments: Mapping[str, Any]) -> Sent:
+    return Sent(outcome.ok, arguments, outcome.data, outcome.logs)

@@ -1,0 +1,104 @@
+"""What Swarmopoly's views say that each user is owed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from referee.invariants.monitor import Key, Shown, Values
+
+# Positions in the views' answers.
+BALANCE, POSITION, JAILED = 1, 5, 6
+RESERVE = 3
+SEASON_END = 1
+
+
+class ShownDeed(NamedTuple):
+    holder: int = 0
+    slot: int = 0
+    tokens: int = 0
+    weight: int = 0
+    redeem_at: int = 0
+
+
+class Claim(NamedTuple):
+    """`action` with `arguments` should pay `user` this much, from time `due` on."""
+
+    user: int
+    action: str
+    arguments: tuple[tuple[str, int], ...]
+    token: int
+    amount: int
+    due: int = 0
+
+
+class Books:
+    """The views as they are now, or as they were `before` the current call."""
+
+    def __init__(self, shown: Shown, currency: int, *, before: bool = False) -> None:
+        self.shown, self.currency = shown, currency
+        self._read = shown.before if before else shown.now
+
+    def word(self, view: str, *key: int, at: int = 0) -> int:
+        answer = self._read(view, *key)
+        return answer[at] if answer else 0
+
+    def rows(self, view: str) -> Iterator[tuple[Key, Values]]:
+        for key in self.shown.views[view]:
+            if answer := self._read(view, *key):
+                yield key, answer
+
+    def total(self, view: str, at: int = 0) -> int:
+        return sum(answer[at] for _, answer in self.rows(view))
+
+    def deed(self, deed_id: int) -> ShownDeed:
+        return ShownDeed(*self._read("deed", deed_id) or ())
+
+    def withdrawal(self, user: int) -> Claim:
+        free = self.word("player", user, at=BALANCE) - self.word("roll", user, at=RESERVE)
+        return Claim(user, "withdraw", (), self.currency, free)
+
+    def rent(self, deed: int) -> Claim:
+        amount = self.word("pending_rent", deed)
+        return Claim(self.deed(deed).holder, "claim_rent", (("deed", deed),), self.currency, amount)
+
+    def redemption(self, deed: int) -> Claim:
+        holder, slot, tokens, _, redeem_at = self.deed(deed)
+        return Claim(
+            holder, "redeem", (("deed", deed),), self.word("tile", slot), tokens, redeem_at
+        )
+
+    def prize(self, season: int, user: int) -> Claim:
+        amount = self.word("prize", season, user)
+        return Claim(user, "claim_prize", (("season", season),), self.currency, amount)
+
+    def award(self, slot: int, user: int) -> Claim:
+        amount = self.word("award", slot, user)
+        return Claim(user, "claim_sponsor", (("slot", slot),), self.word("tile", slot), amount)
+
+    def refund(self, season: int, slot: int) -> Claim:
+        sponsor, remaining, _ = self._read("sponsorship", season, slot) or (0, 0, 0)
+        arguments = (("season", season), ("slot", slot))
+        end = self.word("season", season, at=SEASON_END)
+        return Claim(
+            sponsor, "withdraw_sponsor", arguments, self.word("tile", slot), remaining, end
+        )
+
+    def claims(self) -> list[Claim]:
+        """Everything that anyone can take out, now or by waiting."""
+        views = self.shown.views
+        claims = [
+            *(self.withdrawal(*key) for key in views["player"]),
+            *(self.redemption(*key) for key in views["deed"]),
+            *(self.rent(*key) for key in views["pending_rent"]),
+            *(self.prize(*key) for key in views["prize"]),
+            *(self.award(*key) for key in views["award"]),
+            *(self.refund(*key) for key in views["sponsorship"]),
+        ]
+        return [claim for claim in claims if claim.amount > 0]
+
+    def tile_tokens_owed(self) -> Counter[int]:
+        owed: Counter[int] = Counter()
+        for claim in self.claims():
+            if claim.action in ("redeem", "claim_sponsor", "withdraw_sponsor"):
+                owed[claim.token] += claim.amount
+        return owed
