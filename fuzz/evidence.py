@@ -4,6 +4,7 @@ import contextlib
 import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -83,7 +84,8 @@ class Tally:
         self.refused.update(other.refused)
 
 
-class Exercise(NamedTuple):
+@dataclass(frozen=True)
+class Exercise:
     """`observations` support the clause. It is exercised only if nothing is `missing`."""
 
     observations: int

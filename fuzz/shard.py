@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 from unittest import mock
 
 import hypothesis
@@ -66,12 +67,12 @@ class Shard:
         machine = self.game.machine()
 
         @hypothesis.seed(self.seed)
-        def new_game() -> Machine:  # type: ignore[type-arg]
+        def new_game() -> Machine[Any]:
             return machine(self)
 
         try:
             with _no_harvested_constants():
-                run_state_machine_as_test(new_game, settings=_SETTINGS)
+                run_state_machine_as_test(new_game, settings=_SETTINGS)  # type: ignore[arg-type]
         except ShardDone as done:
             if done.__cause__:
                 raise done.__cause__ from None

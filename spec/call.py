@@ -77,7 +77,7 @@ class Call:
             self.permits.append(Note(clause, case, True))
 
     def admit(self, clause: Clause | None) -> None:
-        """End the guards. `clause` entitles the caller to the call; None if it is not the game's."""
+        """End the guards. `clause` entitles the caller to it; None if it is not the game's."""
         if clause:
             self.permits.insert(0, Note(clause, "", True))
         if self.failed or self.dry:
@@ -91,7 +91,7 @@ class Call:
     def rounds(self, clause: Clause, amount: int, dust: int) -> None:
         """Name the convention by which an amount was rounded.
 
-        A difference of up to `dust` is put down to it. That changes the blame, never the comparison.
+        A difference of up to `dust` is put down to it. That moves the blame, not the comparison.
         """
         self.effect(clause, amount)
         self.roundings.append((clause, dust))

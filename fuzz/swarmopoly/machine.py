@@ -32,6 +32,11 @@ class SwarmopolyMachine(Machine[Moves]):
         self.deploy(setup)
         self.play(salt, scenes.opening, tiles)
 
+    # Hypothesis fills many early examples with its simplest rule, so that one must be worth it.
+    @rule(salt=SALT)
+    def a_turn(self, salt: int) -> None:
+        self.play(salt, scenes.a_turn)
+
     @rule(salt=SALT, who=actors, square=st.integers(0, SQUARES - 1), card=cards, purse=purses)
     def visit(self, salt: int, who: str, square: int, card: str, purse: str) -> None:
         self.play(salt, scenes.visit, who, square, card, purse)

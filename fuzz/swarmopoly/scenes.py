@@ -8,8 +8,9 @@ from referee.fuzz.swarmopoly.world import ACTORS, OWNER, POOL_NAMES, REENTRANT_P
 from referee.spec.model import DAY
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.actions import ACTIONS, OWNER_ACTIONS
+from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS
-from referee.spec.swarmopoly.parameters import IMD, REVEAL_BLOCKS, TAX, TIERS
+from referee.spec.swarmopoly.parameters import IMD, LOCKS, REVEAL_BLOCKS, SQUARES, TAX, TIERS
 
 PURSES = ("ample", "ample", "ample", "exact", "1 wei short", "1 wei over", "1 wei")
 # Relative to a deadline. None is well before it.
@@ -23,6 +24,15 @@ def opening(m: Moves, tiles: int) -> None:
         m.list_lot()
     m.attempt("fund_pot", m.anyone(), amount=m.random.choice((1, 10**4, m.some_amount() * 10)))
     m.new_season()
+
+
+def a_turn(m: Moves) -> None:
+    (who,) = m.cast(1, days=10)
+    if m.random.random() < 0.5:
+        shop(m, who, m.random.choice(list(LOCKS)), m.random.choice(PURSES))
+    else:
+        visit(m, who, m.random.randrange(SQUARES), m.random.choice(CARDS), m.random.choice(PURSES))
+    m.collect(m.anyone(), odds=0.3)
 
 
 def visit(m: Moves, who: str, square: int, card: str, purse: str) -> None:

@@ -135,7 +135,7 @@ class SwarmopolyTable(Table):
         return _sent(self.world.send(sender, *self._call(intent, arguments)), arguments)
 
     def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
-        # The rationing hook mints its liquidity straight into the pool, which is not the game's doing.
+        # The rationing hook mints its liquidity into the pool, which is not the game's doing.
         minted = (0, self.world.pool_manager)
         return super().net_transfers([log for log in logs if log.topics[1:] != minted])
 

@@ -69,7 +69,7 @@ def _record(
         Field(f"{title}{attribute.replace('_', ' ')}", fact, clause, unit, adopt(attribute, unit))
         for attribute, fact, clause, unit in attributes
     ]
-    get = attrgetter(*(attribute for attribute, *_ in attributes))
+    get: Callable[[Any], Any] = attrgetter(*(attribute for attribute, *_ in attributes))
 
     def expect(game: Game, *key: int) -> Values:
         values: Values = get(find(game, *key))
@@ -132,27 +132,27 @@ def _game(game: Game) -> Game:
     return game
 
 
-_PLAYERS = {
+_PLAYERS: dict[str, Any] = {
     "near": _near(_player),
     "in_use": lambda game: _keys(game.players),
     "every": lambda game, actors: _keys(actors),
 }
-_SEASONS = {
+_SEASONS: dict[str, Any] = {
     "near": _near(_season),
     "in_use": lambda game: _keys(game.seasons),
     "every": lambda game, actors: _keys(_all_seasons(game)),
 }
-_SLOTS = {
+_SLOTS: dict[str, Any] = {
     "near": _near(_slot),
     "in_use": lambda game: _keys(game.tiles),
     "every": lambda game, actors: _keys(_ALL_SLOTS),
 }
-_DEEDS = {
+_DEEDS: dict[str, Any] = {
     "near": _near_deeds,
     "in_use": lambda game: _keys(game.deeds),
     "every": lambda game, actors: _keys(range(len(game.deeds) + 2)),
 }
-_TIERS = dict.fromkeys(("near", "in_use", "every"), lambda *_: _keys(range(TIERS)))
+_TIERS: dict[str, Any] = dict.fromkeys(("near", "in_use", "every"), lambda *_: _keys(range(TIERS)))
 _CONTRACTS = ("game", "vault", "pot")
 
 VIEWS = (

@@ -363,7 +363,7 @@ CARDS = published(
 IDLE_SQUARES = convention(
     "SQUARE-5",
     "jail_square parking_square tax_squares card_squares",
-    "The board is the classic one. Vacant lots, GO and a visit to jail have no effect of their own.",
+    "The board is the classic one. Vacant lots, GO and a visit to jail do nothing themselves.",
     changes=f"{_PAID_TO_POT} jailed can_buy",
     cases=("vacant lot", "GO", "visiting jail"),
 )
