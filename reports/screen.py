@@ -46,7 +46,7 @@ class Screen(Console):
     def _print_trimmed(self, content: Text | Table, indent: int) -> None:
         """Rich pads lines to the full width, which clutters a log."""
         segments = []
-        for line in self.render_lines(Padding.indent(content, indent), pad=False):
+        for line in self.render_lines(Padding(content, (0, 0, 0, indent)), pad=False):
             length = len("".join(segment.text for segment in line).rstrip())
             for text, style, _ in line:
                 segments.append(Segment(text[: max(length, 0)], style))
