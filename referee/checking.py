@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -101,18 +100,10 @@ def _compile(game: Game, contracts: Path | None, interruption: Interruption) -> 
         raise
 
 
-def _fuzz(
-    subject: Subject, plan: Plan, progress: Screen, interruption: Interruption
-) -> Campaign | None:
+def _fuzz(subject: Subject, plan: Plan, progress: Screen, interruption: Interruption) -> Campaign:
     log.info("Fuzzing %s on %s with seed %d", subject.game_name, plan.engine, plan.seed)
-    try:
-        with live_progress(progress, subject.game_name) as show:
-            return run_campaign(subject, plan, show, interruption)
-    except BrokenExecutor:
-        # A worker that is still starting up has not yet learnt to ignore Ctrl-C.
-        if interruption():
-            return None
-        raise
+    with interruption.shielding_workers(), live_progress(progress, subject.game_name) as show:
+        return run_campaign(subject, plan, show, interruption)
 
 
 def _no_campaign(game: Game, plan: Plan) -> Campaign:

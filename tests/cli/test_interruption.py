@@ -11,6 +11,16 @@ from support.command import REFEREE, copy_contracts, environment, read_report
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 
+HUNG_AFTER_SECONDS = 200
+# Holds each worker at its very start, until the signal has been sent.
+SLOW_START = """
+import os, sys, time
+if "--multiprocessing-fork" in sys.orig_argv:
+    print("worker starting", file=sys.stderr, flush=True)
+    while not os.path.exists("signalled"):
+        time.sleep(0.01)
+"""
+
 
 def interrupt(tmp_path, cue, send, *arguments, **variables):
     with subprocess.Popen(
@@ -22,9 +32,12 @@ def interrupt(tmp_path, cue, send, *arguments, **variables):
         text=True,
         start_new_session=True,
     ) as run:
-        assert any(cue(line) for line in run.stderr)
-        send(run.pid, signal.SIGINT)
-        errors = run.stderr.read()
+        try:
+            assert any(cue(line) for line in run.stderr)
+            send(run.pid, signal.SIGINT)
+            errors = run.communicate(timeout=HUNG_AFTER_SECONDS)[1]
+        finally:
+            run.kill()
     assert run.returncode == 130, errors
     assert "Traceback" not in errors
     report = read_report(tmp_path / "out")
@@ -39,6 +52,19 @@ def test_ctrl_c_during_the_search_keeps_what_every_worker_saw(tmp_path):
 
     game = interrupt(tmp_path, under_way, os.killpg, "--workers", "2")
     assert game["fuzz"]["calls"] > 0
+
+
+def test_ctrl_c_while_the_workers_start(tmp_path):
+    def send(group, number):
+        os.killpg(group, number)
+        (tmp_path / "signalled").touch()
+
+    def starting(line):
+        return "worker starting" in line
+
+    (tmp_path / "sitecustomize.py").write_text(SLOW_START)
+    game = interrupt(tmp_path, starting, send, "--workers", "2", PYTHONPATH=str(tmp_path))
+    assert game["source_hash"] is not None
 
 
 @pytest.mark.parametrize("to_the_compiler_too", [True, False])
