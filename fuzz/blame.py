@@ -29,6 +29,8 @@ class Divergence:
     differences: tuple[Difference, ...]
     invariants: tuple[str, ...] = ()
     places: tuple[tuple[str, Key], ...] = ()
+    # Met in a sweep between steps, so that its cause may lie at an earlier one.
+    late: bool = False
 
     @property
     def clauses(self) -> tuple[str, ...]:
@@ -89,6 +91,4 @@ def _likeliest_effects(effects: Sequence[Note], differing: Mapping[str, Clause])
     most = max(len(note.clause.changes & differing.keys()) for note in writers)
     best = [note for note in writers if len(note.clause.changes & differing.keys()) == most]
     best.sort(key=lambda note: (not note.counts, len(note.clause.changes)))
-    # An effect of zero is never evidence, so it could never be cleared: it yields to the others.
-    best = [note for note in best if note.counts] or best
     return [Goal(note.clause.id, EFFECT, "", note.case) for note in best]

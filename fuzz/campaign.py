@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import multiprocessing
+import pickle
 import signal
 import threading
 import time
@@ -118,7 +119,8 @@ def _search(
         workers = min(workers, shards)
 
     pool: Executor
-    shared = (subject, plan, board)
+    # The subject goes with each shard: a large start-up message would hang if a worker died.
+    shared, packed = (plan, board), pickle.dumps(subject)
     if workers > 1:
         pool = ProcessPoolExecutor(workers, context, _start_worker, shared)
     else:
@@ -133,7 +135,7 @@ def _search(
                     board[_STOP] = 1
                 if not board[_STOP] and time.time() < deadline:
                     for index, calls in itertools.islice(waiting, 2 * workers - len(running)):
-                        running.append(pool.submit(_run_shard, index, calls, deadline))
+                        running.append(pool.submit(_run_shard, packed, index, calls, deadline))
                 if not running:
                     return
                 if wait([running[0]], _POLL_SECONDS).done:
@@ -148,16 +150,16 @@ _CALLS, _SIGHTINGS, _STOP = range(3)
 _worker = threading.local()
 
 
-def _start_worker(subject: Subject, plan: Plan, board: Any) -> None:
+def _start_worker(plan: Plan, board: Any) -> None:
     if threading.current_thread() is threading.main_thread():
         # Ctrl-C is the parent's to handle: it asks for a stop, and gets what we have.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # An engine stays with the thread that made it.
-    _worker.subject, _worker.plan, _worker.board = subject.undeployed(), plan, board
+    _worker.subject, _worker.plan, _worker.board = None, plan, board
 
 
-def _run_shard(index: int, calls: int, deadline: float) -> ShardResult:
+def _run_shard(packed: bytes, index: int, calls: int, deadline: float) -> ShardResult:
     plan, board = _worker.plan, _worker.board
+    _worker.subject = _worker.subject or pickle.loads(packed)
 
     def check_in(new_calls: int, new_sightings: int) -> bool:
         with board.get_lock():

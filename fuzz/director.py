@@ -39,6 +39,9 @@ class Director:
         self.random = Random(0)
         self.drilling = False
         self._unswept = self._clean_until = self._reported = 0
+        # A new setup may allow what the last did not, so each quest gets one more attempt.
+        for quest, attempts in shard.quest_attempts.items():
+            shard.quest_attempts[quest] = min(attempts, QUEST_ATTEMPTS - 1)
 
     def do(self, action: str, actor: str, **args: Any) -> bool:
         """Send a call, and tell whether it took effect."""

@@ -44,7 +44,12 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
         self._over = False
         self._cleanup = contextlib.ExitStack()
 
-    def deploy(self, setup: Mapping[str, str]) -> None:
+    def deploy(self) -> None:
+        """The setups rotate from game to game: drawing them would favour the first."""
+        setup = {
+            part: options[(self.shard.seed + self.shard.games) % len(options)]
+            for part, options in self.shard.game.setups.items()
+        }
         self._director = self.director_type(self.shard, setup)
         self._cleanup.enter_context(self._director.session)
         self._director.sweep("in use")

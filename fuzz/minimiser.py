@@ -7,6 +7,8 @@ from referee.fuzz.replay import Replay
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent, without_steps
 
+Run = Callable[[Sequence[Intent]], Replay]
+
 
 class Minimiser:
     """Shrinks a replay while one of `clauses` stays among the suspects of its last step.
@@ -17,35 +19,43 @@ class Minimiser:
     def __init__(
         self,
         subject: Subject,
-        run: Callable[[Sequence[Intent]], Replay],
         start: Replay,
         clauses: Sequence[str],
         should_stop: Callable[[], bool],
     ) -> None:
-        self.subject, self.run, self.should_stop = subject, run, should_stop
+        self.subject, self.should_stop = subject, should_stop
         self.best, self.clauses = start, list(clauses)
+        self._run: Run
+        self._failed: set[str] = set()
 
-    def minimise(self) -> bool:
-        """Tell whether it got to the end."""
+    def shows_under(self, run: Run) -> bool:
+        last = run(self.best.steps).last
+        return last is not None and self.clauses[0] in last.clauses
+
+    def minimise(self, run: Run) -> None:
+        self._run = run
         self._drop_refused()
         self._drop_groups(lambda step: step.actor)
         self._drop_groups(lambda step: step.action)
         self._drop_groups(lambda step: (step.actor, step.action))
-        self._to_fixed_point()
-        if len(self.clauses) > 1:
-            del self.clauses[1:]
-            self._to_fixed_point()
-        return not self.should_stop()
+        while True:
+            length = len(self.best.steps)
+            self._take_shortcuts()
+            self._drop_runs(_halvings(length))
+            if len(self.best.steps) == length:
+                break
+        self._drop_waits()
 
-    def _to_fixed_point(self) -> None:
+    def finish(self, run: Run) -> bool:
+        """Settle on one clause, and remove single steps until none can go. False if cut short."""
+        self._run, self._failed = run, set()
+        del self.clauses[1:]
+        self.best = run(self.best.steps)
         while True:
             before = self.best
-            self._take_shortcuts()
-            self._drop_runs()
+            self._drop_runs([1], every_way=True)
             if self.best is before:
-                self._drop_waits()
-            if self.best is before:
-                return
+                return not self.should_stop()
 
     @property
     def _body(self) -> range:
@@ -64,17 +74,17 @@ class Minimiser:
         while any(map(self._try, shortcuts(self.best.steps, self.subject.conventions))):
             pass
 
-    def _drop_runs(self) -> None:
-        for size in _halvings(len(self._body)):
+    def _drop_runs(self, sizes: Iterable[int], *, every_way: bool = False) -> None:
+        for size in sizes:
             end = len(self._body)
             while end > 0:
                 start = max(end - size, 0)
-                self._try_without(range(start, end), every_way=size <= 2)
+                self._try_without(range(start, end), every_way=every_way)
                 end = min(start if size > 2 else end - 1, len(self._body))
 
     def _drop_waits(self) -> None:
         for index in reversed(range(len(self.best.steps))):
-            for change in ({"seconds": 0, "blocks": 0}, {"seconds": 0}, {"blocks": 0}):
+            for change in ({"seconds": 0, "blocks": 0}, {"seconds": 0}):
                 steps = list(self.best.steps)
                 if index < len(steps) and any(getattr(steps[index], name) for name in change):
                     steps[index] = steps[index]._replace(**change)  # type: ignore[arg-type]
@@ -89,7 +99,7 @@ class Minimiser:
             # As someone who deletes a line of the file would: its wait goes too, and ids stay.
             options += [without_steps(steps, gone)]
             options += [[step for index, step in enumerate(steps) if index not in gone]]
-        any(self._try(each) for place, each in enumerate(options) if each not in options[:place])
+        any(map(self._try, options))
 
     def _renumbered(self, gone: set[int]) -> list[Intent]:
         """Keep references to ids pointing at the same things when earlier ones are not made."""
@@ -106,9 +116,9 @@ class Minimiser:
         return steps
 
     def _try(self, steps: list[Intent]) -> bool:
-        if self.should_stop():
+        if self.should_stop() or (key := repr(steps)) in self._failed:
             return False
-        outcome = self.run(steps)
+        outcome = self._run(steps)
         # The fault may now show before the end, which cuts the trace further.
         for divergence in outcome.divergences:
             if clauses := [each for each in self.clauses if each in divergence.clauses]:
@@ -118,6 +128,7 @@ class Minimiser:
                 if not all(outcome.took_effect[:-1]):
                     self._drop_refused()
                 return True
+        self._failed.add(key)
         return False
 
 

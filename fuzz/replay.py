@@ -36,13 +36,14 @@ def replay(
     steps: Sequence[Intent],
     *,
     sweep_from: int | None = None,
-    sweep: Reach = "every",
+    sweep: Reach | None = "every",
     watch: Sequence[tuple[str, Key]] = (),
     adopting: bool = True,
 ) -> Replay:
     """Replay `steps`, comparing what each bears on and the `watch`ed views.
 
-    From step `sweep_from` on, by default the last, all views are compared around each step.
+    From step `sweep_from` on, by default the last, the views in reach of `sweep` are compared
+    around each step.
     """
     first_swept = len(steps) - 1 if sweep_from is None else sweep_from
     views = {view.name: view for view in subject.game.views}
@@ -51,7 +52,7 @@ def replay(
         session.sweep("in use" if steps else "every")
         try:
             for index, intent in enumerate(steps):
-                if index == first_swept:
+                if sweep and index == first_swept:
                     session.sweep(sweep)
                 session.play(intent, sweep if index >= first_swept else None)
                 if session.derailed:

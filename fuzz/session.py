@@ -256,6 +256,7 @@ class Session:
                 differences=tuple(mismatch.differences),
                 invariants=invariants,
                 places=tuple(dict.fromkeys(mismatch.places)),
+                late=len(self.took_effect) == len(self.steps),
             )
         )
 

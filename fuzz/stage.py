@@ -52,7 +52,7 @@ class Stage:
         return address
 
     def add_token(self, address: int, symbol: str, decimals: int, style: str) -> int:
-        self.tokens[address] = Token(symbol, decimals)
+        self.tokens[address] = Token(symbol, decimals, style == "returns false")
         self.names[address] = symbol
         token = self.fixtures.artifact("TestToken")
         return self.place(address, token, decimals, TOKEN_STYLES.index(style))

@@ -1,6 +1,5 @@
 """The thing under test: a game's contracts as built, and the conventions that they should keep."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,9 +33,6 @@ class Subject:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Subject, (self.game_name, self.build, self.fixtures, self.changed_conventions)
-
-    def undeployed(self) -> "Subject":
-        return copy.copy(self)
 
     @cached_property
     def game(self) -> Game:

@@ -19,6 +19,7 @@ _TRANSFER = int.from_bytes(keccak(b"Transfer(address,address,uint256)"))
 class Token(NamedTuple):
     symbol: str
     decimals: int
+    returns_false: bool = False
 
 
 class Sent(NamedTuple):
@@ -75,7 +76,7 @@ class Table(ABC):
         return Quantity(raw, f"{raw:#x}" if unit == "hash" else str(raw))
 
     def amount(self, token: int, raw: int) -> Quantity:
-        return in_units(raw, *self.tokens.get(token, Token("units", 0)))
+        return in_units(raw, *self.tokens.get(token, Token("units", 0))[:2])
 
     def name_of(self, address: int) -> str:
         return self.names.get(address) or (f"{address:#042x}" if address else "nobody")

@@ -1,6 +1,6 @@
 """From the many divergences of a run to one finding for each distinct fault."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -73,7 +73,7 @@ class Triage:
             if self.should_stop():
                 self._keep_as_seen(sighting, confirmed=None)
                 continue
-            located = list(self._locate(sighting))
+            located = self._locate(sighting)
             if not located and not sighting.after_another:
                 self._keep_as_seen(sighting, confirmed=False)
             for divergence in located:
@@ -88,7 +88,7 @@ class Triage:
         for fault in self.faults.values():
             if fault.clause in divergence.clauses:
                 fault.actions.add(divergence.action)
-                fault.consequences.update(divergence.invariants)
+                fault.consequences.update(set(divergence.invariants) - {fault.clause})
                 # A published invariant must not be filed under a difference of convention.
                 return self._is_published(fault.clause) or self._all_known(divergence.invariants)
         return divergence.symptom == "invariant" and self._all_known(divergence.invariants)
@@ -103,24 +103,17 @@ class Triage:
     def _is_published(self, clause: str) -> bool:
         return self.subject.game.rules.clauses[clause].tier == "published"
 
-    def _locate(self, sighting: Sighting) -> Iterator[Divergence]:
+    def _locate(self, sighting: Sighting) -> Sequence[Divergence]:
         """The search reads few views a step, so it may have seen the damage late."""
-        seen = sighting.divergence
-        outcome = replay(
-            self.subject,
-            self.engine,
-            sighting.setup,
-            sighting.steps,
-            watch=seen.places,
-            sweep_from=sighting.clean_until if seen.symptom == "invariant" else None,
-            sweep="in use" if seen.symptom == "invariant" else "every",
-        )
-        for each in outcome.divergences:
-            related = set(each.places) & set(seen.places) or set(each.invariants) & set(
-                seen.clauses
-            )
-            if related or each.step == seen.step:
-                yield each
+        run = partial(replay, self.subject, self.engine, sighting.setup, sighting.steps)
+        watch = sighting.divergence.places
+        found = run(watch=watch).divergences
+        if late := [each for each in found if each.late]:
+            watch += tuple(place for each in late for place in each.places)
+            found = run(watch=watch).divergences
+        if sighting.divergence.symptom == "invariant" or any(each.late for each in found):
+            found = run(watch=watch, sweep_from=sighting.clean_until, sweep="in use").divergences
+        return found
 
     def _investigate(self, sighting: Sighting, located: Divergence) -> None:
         setup, steps = sighting.setup, sighting.steps[: located.step + 1]
@@ -136,8 +129,11 @@ class Triage:
             return
 
         self.announce(f"minimising a trace of {len(steps)} steps for {' or '.join(clauses)}")
-        minimiser = Minimiser(self.subject, run, start, clauses, self.should_stop)
-        minimal = minimiser.minimise()
+        minimiser = Minimiser(self.subject, start, clauses, self.should_stop)
+        # Sweeps are most of a short replay's cost, so do without them for as long as possible.
+        quick = partial(run, sweep=None)
+        minimiser.minimise(quick if minimiser.shows_under(quick) else run)
+        minimal = minimiser.finish(run)
         best, clause = minimiser.best, minimiser.clauses[0]
         assert best.last
         if self._follows_from_earlier(setup, best, [clause]) or self._explained(best.last):
@@ -167,7 +163,7 @@ class Triage:
         if cause is None or self._all_known(divergence.invariants):
             return
         if self._is_published(cause.clause):
-            cause.consequences.update(divergence.invariants)
+            cause.consequences.update(set(divergence.invariants) - {cause.clause})
             return
         clause = next(each for each in divergence.invariants if not self._all_known([each]))
         trace = cause.trace
@@ -192,7 +188,8 @@ class Triage:
         """Tell whether a divergence is only the echo of a known fault earlier in its trace.
 
         It is, if it goes away when the model keeps its own values instead of adopting the
-        contracts'; or if it is an invariant, or a refusal by a contract that was already short.
+        contracts'. After a broken rule, an invariant, a convention and a refusal by a contract
+        that is short of money are all taken for echoes.
         """
         causes = [fault for fault in self._causes(outcome) if self._is_published(fault.clause)]
         last = outcome.last
@@ -200,7 +197,8 @@ class Triage:
             return False
         solvency = self.subject.game.solvency_clause.id
         was_short = any(solvency in each.invariants for each in outcome.earlier)
-        if causes and (last.symptom == "invariant" or (last.symptom == "refused" and was_short)):
+        doubtful = last.symptom == "invariant" or not self._is_published(clauses[0])
+        if causes and (doubtful or (last.symptom == "refused" and was_short)):
             echo = True
         else:
             unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last

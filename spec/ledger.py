@@ -7,6 +7,8 @@ class Ledger:
     def __init__(self) -> None:
         self.balances: defaultdict[tuple[int, int], int] = defaultdict(int)
         self.blocked: set[tuple[int, int]] = set()
+        # Tokens whose failed transfers return false instead of reverting.
+        self.return_false: set[int] = set()
         self.moves: list[tuple[int, int, int, int]] = []
 
     def can_send(self, token: int, sender: int, amount: int) -> bool:

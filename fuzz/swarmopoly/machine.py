@@ -1,7 +1,5 @@
 """Swarmopoly's state machine. Each rule plays one scene, which may be many calls."""
 
-from typing import Any
-
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, rule
 
@@ -9,7 +7,7 @@ from referee.fuzz.machine import SALT, Machine
 from referee.fuzz.swarmopoly import scenes
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.quests import QUESTS
-from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, SETUPS
+from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES
 from referee.spec.swarmopoly.actions import ACTIONS
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.parameters import LOCKS, SQUARES, TIERS
@@ -23,13 +21,9 @@ class SwarmopolyMachine(Machine[Moves]):
     director_type = Moves
     quests = QUESTS
 
-    @initialize(
-        salt=SALT,
-        setup=st.fixed_dictionaries({part: st.sampled_from(each) for part, each in SETUPS.items()}),
-        tiles=st.integers(2, 12),
-    )
-    def opening(self, salt: int, setup: dict[str, Any], tiles: int) -> None:
-        self.deploy(setup)
+    @initialize(salt=SALT, tiles=st.integers(2, 12))
+    def opening(self, salt: int, tiles: int) -> None:
+        self.deploy()
         self.play(salt, scenes.opening, tiles)
 
     # Hypothesis fills many early examples with its simplest rule, so that one must be worth it.

@@ -6,13 +6,13 @@ from typing import Any
 from referee.fuzz.director import Director, Move
 from referee.fuzz.evidence import ACCEPTED, ALONE
 from referee.fuzz.swarmopoly.variants import variants
-from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, POOL_NAMES, TOKENS
+from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, POOL_NAMES
 from referee.invariants.swarmopoly.books import Books, Claim
 from referee.spec.model import DAY, HOUR
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.actions import ACTIONS
 from referee.spec.swarmopoly.board import CARDS, pot_share
-from referee.spec.swarmopoly.guards import TRANSFER_FAILS
+from referee.spec.swarmopoly.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.swarmopoly.parameters import BAIL, IMD, LOCKS, SQUARES, TIERS
 from referee.spec.swarmopoly.rolls import dearest_charge
 from referee.spec.swarmopoly.state import Game, Player
@@ -84,11 +84,8 @@ class Moves(Director):
         if not self.allowed(action, who, **args):
             return False
         twist = self.random.random() / _TWIST_ODDS
-        if action in EXITS + _PAYMENTS and (
-            twist < 1
-            or self.is_news((TRANSFER_FAILS.clause.id, ALONE, action, TRANSFER_FAILS.reason))
-        ):
-            self._while_blocked(action, who, args)
+        if action in EXITS + _PAYMENTS and (twist < 1 or self.wants(action)):
+            self._while_blocked(action, who, args, always=twist < 1)
         if 1 <= twist < 2:
             self.do(action, self.anyone(), **args)
         unseen = action in EXITS and self.is_news(
@@ -105,20 +102,21 @@ class Moves(Director):
             self.do_if_allowed(action, who, **args) if twist < 3 else self.do(action, who, **args)
         )
 
-    def _while_blocked(self, action: str, who: str, args: dict[str, Any]) -> None:
-        token = "IMD"
+    def _while_blocked(self, action: str, who: str, args: dict[str, Any], *, always: bool) -> None:
+        game, token = self.game, self.game.currency
         if action in ("redeem", "sponsor", "claim_sponsor", "withdraw_sponsor"):
-            slot = args["slot"] if "slot" in args else self.game.deed(args["deed"]).slot
-            token = next(s for s, at in TOKENS.items() if at == self.game.tile(slot).token)
-        self.do("block_wallet", who, token=token, blocked=True)
-        if self.allowed(action, who, **args):
-            # It moves nothing, so it shows nothing: leave the goal for a later move.
-            self.shard.untried[action].add(
-                (TRANSFER_FAILS.clause.id, ALONE, action, TRANSFER_FAILS.reason)
-            )
-        else:
-            self.do(action, who, **args)
-        self.do("block_wallet", who, token=token, blocked=False)
+            token = game.tile(
+                args["slot"] if "slot" in args else game.deed(args["deed"]).slot
+            ).token
+        refusal = TRANSFER_RETURNS_FALSE if token in game.ledger.return_false else TRANSFER_REVERTS
+        goal = (refusal.clause.id, ALONE, action, refusal.reason)
+        if always or goal in self.shard.untried[action]:
+            self.do("block_wallet", who, token=self.name(token), blocked=True)
+            # A call that moves nothing goes through, and leaves the goal for another.
+            if not self.allowed(action, who, **args):
+                self.is_news(goal)
+                self.do(action, who, **args)
+            self.do("block_wallet", who, token=self.name(token), blocked=False)
 
     # The owner
 

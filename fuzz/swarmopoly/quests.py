@@ -123,7 +123,7 @@ def every_card(m: Moves) -> None:
     m.land(lapper, board.card_squares[-1], "nothing")
     m.land(lapper, board.card_squares[0], "go")
     m.land(poor, board.tax_squares[0], purse=m.random.choice((1, TAX - 1)))
-    m.land(poor, board.card_squares[1], "tax", purse=TAX)
+    m.land(poor, board.card_squares[:2][-1], "tax", purse=TAX)
 
 
 @quest(c.PARKING)
@@ -348,7 +348,10 @@ def sponsors(m: Moves) -> None:
 def crowded_top_ten(m: Moves) -> None:
     """The pot is refilled to the same amount before each reward, so that all scores are equal."""
     m.new_season()
-    crowd, square = m.cast(m.random.randint(12, len(ACTORS))), m.game.conventions.card_squares[1]
+    crowd, square = (
+        m.cast(m.random.randint(12, len(ACTORS))),
+        m.game.conventions.card_squares[:2][-1],
+    )
     for who in crowd:
         m.approach(who, square)
     level = m.game.pot + m.some_amount() + IMD
@@ -359,7 +362,7 @@ def crowded_top_ten(m: Moves) -> None:
     leaders = [m.name(address) for address in m.game.current.leaders]
     outsiders = [who for who in crowd if who not in leaders]
     for who in (*m.random.sample(leaders[:-1], min(len(leaders[:-1]), 2)), *outsiders[:1]):
-        m.land(who, m.game.conventions.card_squares[2], "reward")
+        m.land(who, m.game.conventions.card_squares[:3][-1], "reward")
     m.end_season()
     for who in m.random.sample(crowd, 4):
         m.collect(who)
@@ -383,7 +386,7 @@ def last_seconds(m: Moves) -> None:
     jailed, buyers, (holder, late, outsider, newcomer) = cast[:3], cast[3:5], cast[5:]
     deed = m.acquire(holder, slot)
     for who in jailed:
-        m.land(who, game.conventions.card_squares[1], "jail")
+        m.land(who, game.conventions.card_squares[:2][-1], "jail")
     for who in buyers:
         m.land(who, slot)
     m.get_ready(late)
@@ -426,7 +429,7 @@ def last_seconds(m: Moves) -> None:
 )
 def rich_and_bankrupt(m: Moves) -> None:
     m.new_season({}, buy_in=m.some_amount())
-    slot, (who, lander) = m.list_lot(), m.cast(2)
+    slot, (who, lander) = m.list_lot("COMB" if m.random.random() < 0.5 else None), m.cast(2)
     m.attempt("fund_pot", who, amount=m.some_amount() + IMD)
     m.attempt("sponsor", who, slot=slot, amount=10 * IMD, per_landing=IMD)
     m.acquire(who, slot, 0)

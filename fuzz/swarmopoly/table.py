@@ -81,6 +81,7 @@ class SwarmopolyTable(Table):
         world = self.world
         model = Game(owner=world.owner, currency=world.currency, conventions=self.conventions)
         model.now, model.block = START_TIME, START_BLOCK
+        model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
         for token in self.tokens:
             for holder in self.actors.values():
                 model.ledger.balances[token, holder] = WALLET_FUNDS

@@ -12,6 +12,10 @@ from referee.spec.swarmopoly.actions import OWNER_ACTIONS
 from referee.spec.swarmopoly.parameters import PRIZE_BUDGET_PERCENT, PRIZE_PERCENTS, Conventions
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
+_CLAIM_VIEWS = frozenset(
+    ("player", "roll", "deed", "pending_rent", "prize", "award", "sponsorship", "season", "tile")
+)
+
 
 class SwarmopolyMonitor(Monitor):
     clauses = (
@@ -77,6 +81,9 @@ class SwarmopolyMonitor(Monitor):
 
     def no_claim_has_fallen(self) -> None:
         """Hold what each user can take out against what they could before this call."""
+        if not any(view in _CLAIM_VIEWS for view, _ in self.shown.earlier):
+            self.upheld += [clauses.OWNER_TAKES_NOTHING] * bool(self.now.word("total_balance"))
+            return
         after = {claim[:4]: claim for claim in self.now.claims()}
         for old in self.before.claims():
             new = after.get(old[:4], old._replace(amount=0))

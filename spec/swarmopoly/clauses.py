@@ -42,7 +42,7 @@ RENT_CLAIM = published(
     "RENT-4",
     "4.1 8.1",
     "A deed's holder, and nobody else, collects its rent: once, in full, and however old it is.",
-    changes="pending_rent wallet custody score leaders",
+    changes="pending_rent wallet custody",
     cases=("after redemption", "after relisting", "rent of an earlier season"),
 )
 RENT_CHARGE = convention(

@@ -11,7 +11,8 @@ BANKRUPT = Refusal(clauses.OUT_OF_PLAY, "the caller is out of play")
 ROLLS_PAUSED = Refusal(clauses.PAUSE, "rolls are paused")
 HELD_BY_PAUSE = Refusal(clauses.PAUSE_REACH, "pausing rolls stops this too")
 NOTHING_DUE = Refusal(clauses.EMPTY_CLAIMS, "nothing is due")
-TRANSFER_FAILS = Refusal(clauses.TRANSFER_FAILS, "the token transfer fails")
+TRANSFER_REVERTS = Refusal(clauses.TRANSFER_FAILS, "the token transfer reverts")
+TRANSFER_RETURNS_FALSE = Refusal(clauses.TRANSFER_FAILS, "the token transfer returns false")
 
 
 def require_running_season(game: Game, call: Call) -> None:
@@ -38,7 +39,7 @@ def obey_pause_if(stopped_by_pause: bool, game: Game, call: Call) -> None:
 
 
 def require_payment(game: Game, call: Call, token: int, amount: int) -> None:
-    call.require(game.ledger.can_send(token, call.sender, amount), TRANSFER_FAILS)
+    _require_transfer(game, call, token, game.ledger.can_send(token, call.sender, amount))
 
 
 def require_something_due(game: Game, call: Call, amount: int) -> None:
@@ -50,9 +51,16 @@ def require_something_due(game: Game, call: Call, amount: int) -> None:
 
 def require_exit(game: Game, call: Call, token: int, amount: int) -> None:
     """A way out stays open whatever else is closed, as long as the token lets the money through."""
-    call.require(game.ledger.can_receive(token, call.sender, amount), TRANSFER_FAILS)
+    _require_transfer(game, call, token, game.ledger.can_receive(token, call.sender, amount))
     call.permit(
         clauses.EXITS_WHILE_PAUSED, "fully paused", when=game.rolls_paused & game.buys_paused
     )
     call.permit(clauses.EXITS_WHILE_PAUSED, when=game.rolls_paused | game.buys_paused)
     call.permit(clauses.EXITS_WHILE_BANKRUPT, when=game.players[call.sender].bankrupt)
+
+
+def _require_transfer(game: Game, call: Call, token: int, succeeds: bool) -> None:
+    """Two guards, so that a run must see each call fail in both of the ways that tokens do."""
+    returns_false = token in game.ledger.return_false
+    call.require(succeeds, TRANSFER_REVERTS, when=not returns_false)
+    call.require(succeeds, TRANSFER_RETURNS_FALSE, when=returns_false)

@@ -68,6 +68,23 @@ class Conventions:
     sponsor_may_top_up: bool = True
     lower_address_wins_tie: bool = True
 
+    def __post_init__(self) -> None:
+        special = (self.jail_square, self.parking_square, self.go_to_jail_square)
+        special += self.tax_squares + self.card_squares
+        if len(set(special)) < len(special) or not all(0 < each < SQUARES for each in special):
+            raise ValueError("the special squares must all differ, and lie between 1 and 39")
+        if not self.tax_squares or not self.card_squares:
+            raise ValueError("the board needs a tax square and a card square")
+        if len(self.tier_rents) != TIERS or min(self.tier_rents) < 0:
+            raise ValueError(f"tier_rents needs {TIERS} amounts, none below 0")
+        for name in ("rent_scale", "min_cooldown", "min_season", "max_buy_cap"):
+            if getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1")
+        if min(self.commit_margin, self.max_salary_bps, self.max_rent) < 0:
+            raise ValueError("commit_margin, max_salary_bps and max_rent cannot be below 0")
+        if self.min_cooldown > self.max_cooldown or self.min_season > self.max_season:
+            raise ValueError("a minimum is above its maximum")
+
     def is_property(self, square: int) -> bool:
         corners = (0, self.jail_square, self.parking_square, self.go_to_jail_square)
         return square < SQUARES and square not in corners + self.tax_squares + self.card_squares

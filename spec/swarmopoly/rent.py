@@ -110,7 +110,7 @@ def claim_rent(game: Game, call: Call, deed: int) -> None:
 
     joined = game.has_joined(call.sender)
     if not game.active:
-        call.effect(clauses.RENT_SCORE, fresh, "after the end", when=joined)
+        call.effect(clauses.RENT_SCORE, fresh * joined, "after the end")
         return
     call.effect(clauses.SCORING_CLAIM, fresh, when=not joined)
     if joined or not game.conventions.scoring_needs_joining:
