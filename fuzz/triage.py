@@ -204,7 +204,10 @@ class Triage:
             unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last
             echo = unadopted is None and last.symptom != "invariant"
         if echo:
-            self._causes(outcome)[-1].consequences.add(clauses[0])
+            rules = self.subject.game.rules.clauses
+            facts = rules[clauses[0]].changes
+            cause = max(self._causes(outcome), key=lambda f: len(rules[f.clause].changes & facts))
+            cause.consequences.add(clauses[0])
         return echo
 
     def _causes(self, outcome: Replay) -> list[Fault]:

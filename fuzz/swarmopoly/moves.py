@@ -316,10 +316,21 @@ class Moves(Director):
         """What the contracts themselves say that users are owed."""
         return Books(self.session.comparison.shown, self.game.currency).claims()
 
+    def raid(self) -> None:
+        """The owner tries each way out on what belongs to somebody else."""
+        owner, balance = self.address(OWNER), self.player(OWNER).balance
+        claims = [claim for claim in self.claims() if claim.user != owner]
+        self.random.shuffle(claims)
+        for claim in {claim.action: claim for claim in claims}.values():
+            arguments = dict(claim.arguments) or {"amount": balance + claim.amount}
+            self.do(claim.action, OWNER, **arguments)
+
     def exit_drill(self) -> bool:
         """The owner pauses everything and leaves. Then time passes, and everyone gets out."""
         game = self.game
+        self.raid()
         self.pause(True, True)
+        self.raid()
         for token, holder in sorted(game.ledger.blocked):
             self.do("block_wallet", self.name(holder), token=self.name(token), blocked=False)
         self.wait_until(

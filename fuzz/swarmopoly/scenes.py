@@ -133,6 +133,8 @@ def turn_of_season(m: Moves, new_parameters: bool, short: bool) -> None:
     }
     terms = {"duration": caps.min_season + random.randrange(20 * DAY)} if short else {}
     m.new_season(parameters if new_parameters else None, **terms)
+    if random.random() < 0.3:
+        m.raid()
     for who in random.sample(ACTORS, 3):
         m.collect(who, odds=0.5)
 

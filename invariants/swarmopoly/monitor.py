@@ -9,7 +9,13 @@ from referee.invariants.swarmopoly.books import BALANCE, JAILED, POSITION, RESER
 from referee.invariants.swarmopoly.fair_rent import FairRent
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.actions import OWNER_ACTIONS
-from referee.spec.swarmopoly.parameters import PRIZE_BUDGET_PERCENT, PRIZE_PERCENTS, Conventions
+from referee.spec.swarmopoly.parameters import (
+    COARSEST_RENT_SCALE,
+    HOLDERS_PERCENT,
+    PRIZE_BUDGET_PERCENT,
+    PRIZE_PERCENTS,
+    Conventions,
+)
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
 _CLAIM_VIEWS = frozenset(
@@ -40,7 +46,7 @@ class SwarmopolyMonitor(Monitor):
         self.conventions, self.currency, self.name_of = conventions, currency, name_of
         self.custodians = {account: custodians[account] for account in (GAME, VAULT, POT)}
         self.now, self.before = Books(shown, currency), Books(shown, currency, before=True)
-        self.fair_rent = FairRent(conventions.rent_scale)
+        self.fair_rent = FairRent(min(conventions.rent_scale, COARSEST_RENT_SCALE))
         self.held: Counter[tuple[int, int]] = Counter()
         self.donated: Counter[int] = Counter()
         self.blocked: set[tuple[int, int]] = set()
@@ -137,7 +143,10 @@ class SwarmopolyMonitor(Monitor):
         fall = self.before.word("player", lander, at=BALANCE) - self.now.word(
             "player", lander, at=BALANCE
         )
-        self.fair_rent.pay(salary + fall, weights)
+        paid, to_pot = salary + fall, salary + self.now.word("pot") - self.before.word("pot")
+        pots_part = paid - paid * HOLDERS_PERCENT // 100
+        self.at_most(clauses.RENT_FRACTION, "the pot's part", to_pot, pots_part, self.currency)
+        self.fair_rent.pay(paid, weights)
         for deed in weights:
             self._rent_is_fair(deed)
 

@@ -63,8 +63,8 @@ RENT_ROUNDING = convention(
 RENT_FRACTION = published(
     "RENT-7",
     "4.1",
-    "Each deed's rent, claimed and unclaimed, never exceeds its exact fraction of the holders' "
-    "parts, and falls short by at most 1 wei a settlement plus weight / rent_scale a payment.",
+    "The pot gets at most 20% of a rent, rounded up. A deed's rent never exceeds its exact "
+    "fraction of the rest, and lacks at most 1 wei a settlement and weight / 10^18 a payment.",
 )
 
 topic("reserves")

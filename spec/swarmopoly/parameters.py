@@ -20,6 +20,9 @@ PRIZE_PERCENTS = (25, 18, 13, 10, 8, 7, 6, 5, 4, 4)
 # By the lock chosen, in days: the wait, and the weight of one token in halves.
 LOCKS = {0: (DAY, 2), 30: (30 * DAY, 3), 90: (90 * DAY, 4)}
 
+# Rounding at any scale from this one up is a convention, not a broken rule.
+COARSEST_RENT_SCALE = 10**18
+
 SQUARES = 40
 TIERS = 8
 

@@ -4,7 +4,7 @@ from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit
-from referee.spec.swarmopoly.parameters import HOLDERS_PERCENT
+from referee.spec.swarmopoly.parameters import COARSEST_RENT_SCALE, HOLDERS_PERCENT
 from referee.spec.swarmopoly.scores import add_score
 from referee.spec.swarmopoly.state import GAME, POT, VAULT, Deed, Game
 
@@ -45,7 +45,7 @@ def charge_rent(game: Game, call: Call, slot: int) -> None:
     game.ledger.move(game.currency, GAME, VAULT, to_holders)
     call.effect(clauses.RENT_SPLIT, to_holders)
     call.effect(clauses.RENT_BY_WEIGHT, to_holders)
-    call.rounds(clauses.RENT_ROUNDING, to_holders, _dust(tile.weight))
+    call.rounds(clauses.RENT_ROUNDING, to_holders, dust=2 + tile.weight // COARSEST_RENT_SCALE)
     for deed in deeds:
         unequal = (deed.weight > 0) & (deed.weight < tile.weight) & (2 * deed.weight != tile.weight)
         call.effect(clauses.RENT_BY_WEIGHT, to_holders, "unequal weights", when=unequal)
@@ -57,11 +57,6 @@ def split_rent(paid: int, total_weight: int) -> tuple[int, int]:
     """The holders' part and the pot's."""
     to_holders = paid * HOLDERS_PERCENT // 100 if total_weight > 0 else 0
     return to_holders, paid - to_holders
-
-
-def _dust(weight: int) -> int:
-    """What a payment could lose to rounding at the coarsest scale in common use."""
-    return 2 + weight // 10**18
 
 
 def pending_rent(game: Game, deed: Deed) -> int:

@@ -106,6 +106,7 @@ def reveal(
         in_season = game.active & (roll.season == game.season_id)
         call.require(in_season, SEASON_ENDED, when=roll.pending)
     obey_pause_if(game.conventions.pause_blocks_reveal, game, call)
+    call.permit(clauses.REVEAL_WINDOW, "after a delay", when=game.block > roll.entropy_block + 1)
     last_chance = (game.block == last_block) & (game.now == roll.deadline)
     call.permit(clauses.REVEAL_WINDOW, "last block and last second", when=last_chance)
     call.admit(clauses.REVEAL)

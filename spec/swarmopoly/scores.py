@@ -37,9 +37,9 @@ def is_ahead(one: int, other: int, scores: dict[int, int], lower_wins: bool) -> 
 def _note_ranking(game: Game, call: Call, who: int, before: list[int]) -> None:
     scores, leaders = game.current.scores, game.current.leaders
     call.effect(clauses.TOP_TEN)
-    tied = sum(score == scores[who] for score in scores.values()) > 1
-    call.effect(clauses.TIES, when=tied)
+    tied = any(scores[other] == scores[who] for other in leaders if other != who)
     call.effect(clauses.TIE_DIRECTION, when=tied)
+    call.effect(clauses.TIES, when=tied)
     if len(before) < RANKS:
         return
     call.effect(clauses.TOP_TEN, case="more than ten scorers", when=len(scores) > RANKS)
