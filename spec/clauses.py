@@ -46,6 +46,16 @@ class Assumption:
     sources: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Power:
+    """Something that the owner may lawfully do, how far it goes, and what it means for users."""
+
+    power: str
+    limit: str
+    effect: str
+    clause: Clause
+
+
 @dataclass
 class Rulebook:
     """A game's clauses and assumptions, in the order in which they are declared."""
@@ -53,6 +63,7 @@ class Rulebook:
     prefix: str
     clauses: dict[str, Clause] = field(default_factory=dict)
     assumptions: list[Assumption] = field(default_factory=list)
+    powers: list[Power] = field(default_factory=list)
     _topic: str = ""
 
     def topic(self, name: str) -> None:

@@ -1,0 +1,69 @@
+"""What reading the contracts' code shows of the ways in which assets can change hands."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+RouteKind = Literal["move", "approve", "reassign", "replace code"]
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    """A place in the checked source. `text` is the line itself."""
+
+    file: str
+    line: int
+    function: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Route:
+    """`path` leads from the entry point, call by call, to the line that has the effect.
+
+    `allowed_as` names the route of the spec that covers it. Without one, it is a finding.
+    """
+
+    kind: RouteKind
+    caller: str
+    asset: str
+    recipient: str
+    amount: str
+    path: tuple[SourceLine, ...]
+    allowed_as: str | None
+
+
+@dataclass(frozen=True)
+class EntryPoint:
+    """`signature` is canonical, or "fallback", "receive" or "constructor"."""
+
+    contract: str
+    signature: str
+    callers: str
+    read_only: bool
+    routes: tuple[Route, ...]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Code that the analysis could not follow. Any gap rules out a pass."""
+
+    reason: str
+    place: SourceLine | None
+
+
+@dataclass(frozen=True)
+class DetectorNote:
+    """A result of one of Slither's own detectors. It never decides the verdict."""
+
+    check: str
+    impact: str
+    confidence: str
+    description: str
+    place: SourceLine | None
+
+
+@dataclass(frozen=True)
+class RouteMap:
+    entry_points: tuple[EntryPoint, ...]
+    gaps: tuple[Gap, ...]
+    detectors: tuple[DetectorNote, ...]

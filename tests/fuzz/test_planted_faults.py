@@ -1,0 +1,79 @@
+import pytest
+
+from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
+from referee.fuzz.game import load_game
+from referee.fuzz.replay import replay
+from referee.fuzz.subject import Subject
+from support.mutants import HEADLINE_FAULTS, MUTANTS, plant
+
+GAME = load_game("swarmopoly")
+# The skim is a difference of rounding too, and is reported as both.
+ALSO_REPORTED = {"1 wei skimmed from the holders": {"SW-RENT-6"}}
+
+
+def search(folder, **conventions):
+    subject = Subject.compile(GAME, folder, conventions)
+    return subject, run_campaign(subject, Plan("revm", seed=0, calls=SHARD_CALLS))
+
+
+def shows(subject, engine, trace, steps):
+    divergences = replay(subject, engine, trace.setup, steps).divergences
+    return any(trace.clause in each.clauses + each.invariants for each in divergences)
+
+
+def assert_no_step_can_go(subject, fault):
+    steps = fault.trace.steps
+    assert fault.minimal
+    assert fault.confirmed
+    assert shows(subject, "py-evm", fault.trace, steps)
+    for index in range(len(steps)):
+        assert not shows(subject, "revm", fault.trace, steps[:index] + steps[index + 1 :])
+
+
+@pytest.fixture(autouse=True)
+def _needs_revm():
+    pytest.importorskip("pyrevm", reason="these searches would take an hour on py-evm")
+
+
+@pytest.mark.parametrize("name", MUTANTS)
+def test_a_fault_is_found_once_and_blamed_on_its_clause(name, tmp_path):
+    subject, campaign = search(plant(tmp_path, name))
+
+    faults = {fault.clause: fault for fault in campaign.faults}
+    assert faults.keys() == {MUTANTS[name].clause, *ALSO_REPORTED.get(name, ())}
+    assert_no_step_can_go(subject, faults[MUTANTS[name].clause])
+
+
+def test_four_faults_in_one_build_do_not_hide_each_other(tmp_path):
+    subject, campaign = search(plant(tmp_path, *HEADLINE_FAULTS))
+
+    assert {f.clause for f in campaign.faults} == {m.clause for m in HEADLINE_FAULTS.values()}
+    for fault in campaign.faults:
+        assert_no_step_can_go(subject, fault)
+        assert shows(subject, "revm", fault.original, fault.original.steps)
+
+
+@pytest.mark.parametrize(
+    ("name", "declared"),
+    [
+        ("ties go to the higher address", {"lower_address_wins_tie": False}),
+        ("rent accrues at a scale of 1e18", {"rent_scale": 10**18}),
+    ],
+)
+def test_a_convention_that_is_declared_is_no_finding(name, declared, tmp_path):
+    _, campaign = search(plant(tmp_path, name), **declared)
+
+    assert campaign.faults == []
+    assert campaign.exercise[MUTANTS[name].clause].count > 0
+
+
+def test_without_its_guards_a_purchase_can_be_undercut_from_the_hook(tmp_path):
+    folder = plant(tmp_path)
+    for source in folder.glob("*.sol"):
+        source.write_text(source.read_text().replace(" nonReentrant", ""))
+
+    subject = Subject.compile(GAME, folder)
+    campaign = run_campaign(subject, Plan("revm", seed=0, calls=3 * SHARD_CALLS))
+
+    assert [fault.clause for fault in campaign.faults] == ["SW-DEED-11"]
+    assert campaign.faults[0].trace.steps[-1].args["reentry"] == "list_tile"
