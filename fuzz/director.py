@@ -1,10 +1,12 @@
 """The hand that plays one game of a search: it keeps the budget and aims at what is unseen."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from referee.fuzz.evidence import GoalKey, exercise_by_clause, guard_evidence
+from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.triage import Sighting
 from referee.spec.clauses import Clause
@@ -37,7 +39,7 @@ class Director:
         self.shard, self.setup = shard, setup
         self.session = Session(shard.game, shard.subject.table(shard.engine, setup), shard.tally)
         self.random = Random(0)
-        self.drilling = False
+        self.drilling = self.over = False
         self._unswept = self._clean_until = self._reported = 0
         # A new setup may allow what the last did not, so each quest gets one more attempt.
         for quest, attempts in shard.quest_attempts.items():
@@ -50,7 +52,7 @@ class Director:
             raise GameOver
         took_effect = self.session.act(action, actor, args)
         self.shard.count(action)
-        self._unswept += took_effect
+        self._unswept += took_effect and action != FOREIGN
         self._report()
         if self._unswept >= SWEEP_INTERVAL:
             self.sweep("in use")
@@ -112,6 +114,36 @@ class Director:
         self.session.sweep(reach)
         self._report()
         self._unswept, self._clean_until = 0, len(self.session.steps)
+
+    def finish(self) -> bool:
+        """End the game with the exit drill, and tell whether it paid everyone in full."""
+        session = self.session
+        if session.derailed or self.shard.stopped():
+            return False
+        self.drilling = True
+        self.sweep("in use")
+        earlier = len(session.divergences)
+        paid_out = self.exit_drill()
+        self.sweep("every")
+        if complete := paid_out and len(session.divergences) == earlier:
+            self.shard.tally.held(self.shard.game.drill_clause)
+        return complete
+
+    @contextlib.contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Leave a scene quietly if the game cannot go on."""
+        try:
+            yield
+        except GameOver:
+            self.over = True
+        except Exception as error:
+            if not self.session.excuses(error):
+                raise
+            self.over = self.session.derailed = True
+
+    def funded_states(self) -> Iterator[None]:
+        """Lead a new game through states in which there is every kind of money to take."""
+        raise NotImplementedError
 
     def exit_drill(self) -> bool:
         """Have everyone take out what is theirs, and tell whether anyone had anything."""

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from referee.chain.artifacts import Build
 from referee.chain.engine import Engine
+from referee.fuzz.foreign import FOREIGN, ForeignCall
 from referee.fuzz.table import Table
 from referee.fuzz.trace import Intent, Trace, TraceError, first_problem
 from referee.fuzz.views import View
@@ -20,6 +21,8 @@ from referee.spec.model import Action, Model
 
 if TYPE_CHECKING:
     from referee.fuzz.machine import Machine
+    from referee.fuzz.weaknesses import Weakness
+    from referee.invariants.routes.policy import Policy
 
 ENTRY_POINT_GROUP = "referee.games"
 
@@ -50,7 +53,7 @@ class Game:
     # A TypedDict for each action: the arguments of its intents.
     intents: Mapping[str, Any]
     # Says a step in the game's words, without its actor.
-    narrate: Callable[[Intent], str]
+    narrator: Callable[[Intent], str]
 
     views: Sequence[View]
     # Read after every accepted call, whatever its effects.
@@ -69,13 +72,26 @@ class Game:
     # Exercised by a completed exit drill, and by reading every view.
     drill_clause: Clause
     views_clause: Clause
-    # Blamed first when the owner gains more than the model allows.
-    owner_clause: Clause | None = None
+    # Blamed first when the owner gains more than the model allows, and for any back door.
+    owner_clause: Clause
+
+    # Called with the conventions, in another process: it must be a module's own function.
+    theorems: Callable[[Any], Sequence[Any]]
+    route_policy: Callable[[], "Policy"]
+    # Who calls the entry points that the binding does not know: each role, and a stranger.
+    probers: Sequence[str]
+    weaknesses: Callable[[], "Sequence[Weakness]"] = tuple
 
     # For the minimiser: which argument holds the id that an action's nth success creates, and
     # shorter traces that may lead to the same place.
     serials: Mapping[str, str] = dataclasses.field(default_factory=dict)
     shortcuts: Callable[[Sequence[Intent], Any], Iterable[list[Intent]]] = lambda *_: ()
+
+    def narrate(self, step: Intent) -> str:
+        if step.action != FOREIGN:
+            return self.narrator(step)
+        name = step.args["signature"].partition("(")[0]
+        return f"calls {step.args['contract']}.{name}({step.args['arguments']})"
 
     def read_conventions(self, changed: Mapping[str, Any]) -> Any:
         """The conventions with some parameters changed. Raises ValueError on a bad one."""
@@ -97,7 +113,8 @@ class Game:
             _choose("part of the setup", part, self.setups)
             _choose(f"setup of {part}", choice, self.setups[part])
         setup = {part: trace.setup.get(part, each[0]) for part, each in self.setups.items()}
-        adapters = {action: TypeAdapter(shape) for action, shape in self.intents.items()}
+        shapes = {**self.intents, FOREIGN: ForeignCall}
+        adapters = {action: TypeAdapter(shape) for action, shape in shapes.items()}
         steps = []
         for number, step in enumerate(trace.steps, 1):
             _choose(f"action in step {number}", step.action, adapters)

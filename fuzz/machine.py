@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine
 
-from referee.fuzz.director import Director, GameOver, Quest
+from referee.fuzz.director import Director, Quest
 
 if TYPE_CHECKING:
     from referee.fuzz.shard import Shard
@@ -41,7 +41,6 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
             raise ShardDone
         self.shard = shard
         self._director: DirectorT | None = None
-        self._over = False
         self._cleanup = contextlib.ExitStack()
 
     def deploy(self) -> None:
@@ -57,41 +56,24 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
     def play(self, salt: int, scene: Callable[..., object], *choices: Any) -> None:
         """Run `scene(director, *choices)`, and then a quest if one is open."""
         director = self._director
-        if director and not self._over:
-            with self._until_over(director):
+        if director and not director.over:
+            with _ending_the_shard_on_error(), director.guarded():
                 director.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
                 scene(director, *choices)
                 director.pursue(self.quests)
 
     def teardown(self) -> None:
-        director = self._director
-        if director is None:
-            return
-        with self._cleanup, self._until_over(director):
-            try:
-                self._drill(director)
-            finally:
-                self.shard.end_game(director.session)
+        if director := self._director:
+            with self._cleanup, _ending_the_shard_on_error(), director.guarded():
+                try:
+                    director.finish()
+                finally:
+                    self.shard.end_game(director.session)
 
-    def _drill(self, director: DirectorT) -> None:
-        session = director.session
-        if session.derailed or self.shard.stopped():
-            return
-        director.drilling = True
-        director.sweep("in use")
-        earlier = len(session.divergences)
-        paid_out = director.exit_drill()
-        director.sweep("every")
-        if paid_out and len(session.divergences) == earlier:
-            self.shard.tally.held(self.shard.game.drill_clause)
 
-    @contextlib.contextmanager
-    def _until_over(self, director: DirectorT) -> Iterator[None]:
-        try:
-            yield
-        except GameOver:
-            self._over = True
-        except Exception as error:
-            if not director.session.excuses(error):
-                raise ShardDone from error
-            self._over = director.session.derailed = True
+@contextlib.contextmanager
+def _ending_the_shard_on_error() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise ShardDone from error

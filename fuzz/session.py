@@ -14,9 +14,10 @@ from referee.fuzz.blame import (
 )
 from referee.fuzz.comparison import Comparison, Mismatch
 from referee.fuzz.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
+from referee.fuzz.foreign import FOREIGN, try_out
 from referee.fuzz.game import Game
 from referee.fuzz.table import Sent, Table
-from referee.fuzz.trace import Intent
+from referee.fuzz.trace import Intent, TraceError
 from referee.fuzz.views import View
 from referee.invariants.monitor import Key, Observed
 from referee.spec.call import Call, Halted, Note
@@ -89,12 +90,15 @@ class Session:
         engine.snapshot()
         keep = False
         try:
-            sent = self.table.send(model, intent)
-            keep = self._judge(intent, sent, sweep)
+            if action == FOREIGN:
+                accepted, keep = self._judge_foreign(intent)
+            else:
+                sent = self.table.send(model, intent)
+                accepted, keep = sent.accepted, self._judge(intent, sent, sweep)
         finally:
             engine.release() if keep else engine.revert()
         self.took_effect.append(keep)
-        (self.tally.accepted if sent.accepted else self.tally.refused)[action] += 1
+        (self.tally.accepted if accepted else self.tally.refused)[_label(intent)] += 1
         return keep
 
     def sweep(self, reach: Reach) -> None:
@@ -151,6 +155,36 @@ class Session:
             for call in calls:
                 self.tally.agreed(call)
         return sent.accepted
+
+    def _judge_foreign(self, intent: Intent) -> tuple[bool, bool]:
+        """Tell whether the call was accepted, and whether to keep it.
+
+        The model cannot follow such a call, so only one that changed nothing visible is kept.
+        What it did unseen shows in the rest of the game.
+        """
+        if (contract := self.table.contracts.get(intent.args["contract"])) is None:
+            raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
+        sender, clause = self.table.actors[intent.actor], self.game.owner_clause
+        data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
+        outcome = self.table.send_data(sender, contract.address, data)
+        if not outcome.ok:
+            return False, False
+        trial = try_out(
+            self.table, self.game.views, self.model, self.monitor, clause, sender, outcome
+        )
+        harm = [
+            each
+            for each in trial.violations
+            if each.clause not in self._broken_invariants - {clause}
+        ]
+        if harm:
+            self._diverge(
+                "accepted",
+                f"{_label(intent)} takes or reassigns what is not its caller's",
+                [Goal(clause.id, EFFECT, FOREIGN)],
+                Mismatch([self.comparison.describe(each) for each in harm]),
+            )
+        return True, not (harm or trial.changed_something)
 
     def _ask_model(
         self, action: str, sender: int, arguments: Mapping[str, Any], *, dry: bool
@@ -249,7 +283,7 @@ class Session:
         self.divergences.append(
             Divergence(
                 step=len(self.steps) - 1,
-                action=self.steps[-1].action if self.steps else "deployment",
+                action=_label(self.steps[-1]) if self.steps else "deployment",
                 symptom=symptom,
                 summary=summary,
                 suspects=tuple(suspects),
@@ -259,6 +293,10 @@ class Session:
                 late=len(self.took_effect) == len(self.steps),
             )
         )
+
+
+def _label(step: Intent) -> str:
+    return "{contract}.{signature}".format_map(step.args) if step.action == FOREIGN else step.action
 
 
 @cache

@@ -77,8 +77,13 @@ class Shard:
             if done.__cause__:
                 raise done.__cause__ from None
         self._check_in(self._unreported, 0)
-        sightings = list(self._sightings.values())
-        return ShardResult(self.calls, self.games, self.tally, self._digest.digest(), sightings)
+        return ShardResult(
+            self.calls, self.games, self.tally, self._digest.digest(), self.sightings
+        )
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        return list(self._sightings.values())
 
     def stopped(self) -> bool:
         return self._stopped

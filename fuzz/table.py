@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from referee.chain.engine import Engine, Log
+from referee.chain.artifacts import Artifact
+from referee.chain.engine import Engine, Log, Outcome
 from referee.chain.hashing import keccak
 from referee.fuzz.trace import Intent
 from referee.fuzz.views import Reader
@@ -20,6 +21,14 @@ class Token(NamedTuple):
     symbol: str
     decimals: int
     returns_false: bool = False
+
+
+class Contract(NamedTuple):
+    """`known` has the signatures that the binding uses, each with its action or an empty name."""
+
+    address: int
+    artifact: Artifact
+    known: Mapping[str, str]
 
 
 class Sent(NamedTuple):
@@ -47,6 +56,8 @@ class Table(ABC):
     custodians: dict[int, int]
     names: dict[int, str]
     readers: Mapping[str, Reader]
+    # The contracts under test, by name.
+    contracts: Mapping[str, Contract]
     owner: int | None = None
 
     @abstractmethod
@@ -59,6 +70,9 @@ class Table(ABC):
     @abstractmethod
     def send(self, model: Any, intent: Intent) -> Sent:
         """Make the call. The model has not yet taken it, and must not be changed."""
+
+    @abstractmethod
+    def send_data(self, sender: int, to: int, data: bytes) -> Outcome: ...
 
     @abstractmethod
     def predict(self, model: Any, intent: Intent) -> Mapping[str, Any]:

@@ -1,7 +1,7 @@
 """The base for invariants that are judged on what the contracts show, without the model."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -65,6 +65,8 @@ class Monitor(ABC):
         self.shown = shown
         self.violations: list[Violation] = []
         self.upheld: list[Clause] = []
+        # Each account's net gain since deployment, by (token, address).
+        self.held: Counter[tuple[int, int]] = Counter()
 
     @abstractmethod
     def after_call(self, call: Observed) -> None:
@@ -73,6 +75,10 @@ class Monitor(ABC):
     @abstractmethod
     def at_rest(self) -> None:
         """Judge the whole state. Every view in use has just been read."""
+
+    @abstractmethod
+    def after_foreign_call(self, call: Observed) -> None:
+        """Judge whether an accepted call, of which nothing else is known, harmed anyone."""
 
     def equal(
         self, clause: Clause, subject: str, actual: int, expected: int, token: int | None = None

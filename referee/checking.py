@@ -2,9 +2,11 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from referee.chain.engines import resolve_engine
 from referee.chain.errors import BuildError
@@ -12,18 +14,24 @@ from referee.exits import Exit, UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game import Game, game_names, load_game
+from referee.fuzz.owner_stage import OwnerStage
+from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
+from referee.fuzz.weaknesses import demonstrate_all
 from referee.interruption import Interruption
-from referee.reports.assembly import assemble_game, assemble_report
+from referee.reports.assembly import Stages, assemble_game, assemble_report
 from referee.reports.folder import OutputFolder
 from referee.reports.progress import live_progress
 from referee.reports.schema import GameResult, Report, dump_report
 from referee.reports.screen import Screen
 from referee.spec.findings import Stage
+from referee.spec.proofs import Proof
+from referee.spec.routes import RouteMap
 
 log = logging.getLogger("referee")
 
-STAGES: tuple[Stage, ...] = ("fuzz",)
+STAGES: tuple[Stage, ...] = ("fuzz", "prove", "owner")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Request:
     contracts: Path | None
     stages: Sequence[str]
     plan: Plan
+    smt_folder: Path | None = None
 
 
 def check(
@@ -42,16 +51,21 @@ def check(
     scope, games = _scope(request.stages), _games(request)
     plan = replace(request.plan, engine=resolve_engine(request.plan.engine))
     folder.prepare()
+    if request.smt_folder:
+        _prepare_smt_folder(request.smt_folder, scope)
 
     results: list[GameResult] = []
     for game in games:
-        subject = _compile(game, request.contracts, interruption)
-        campaign = _fuzz(subject, plan, progress, interruption) if subject else None
-        conventions = game.read_conventions({})
+        subject = _abruptly(interruption, partial(Subject.compile, game, request.contracts))
+        stages = Stages()
+        if subject:
+            stages = _run_stages(subject, scope, plan, request.smt_folder, progress, interruption)
+        elif "fuzz" in scope:
+            stages.campaign = _no_campaign(game, plan)
         result = assemble_game(
             game,
-            conventions,
-            campaign or _no_campaign(game, plan),
+            game.read_conventions({}),
+            stages,
             folder.attach,
             contracts=request.contracts,
             build=subject.build if subject else None,
@@ -79,6 +93,15 @@ def _scope(names: Sequence[str]) -> list[Stage]:
     return [stage for stage in STAGES if stage in names or not names]
 
 
+def _prepare_smt_folder(folder: Path, scope: Sequence[Stage]) -> None:
+    if "prove" not in scope:
+        raise UsageError("--save-smt needs the prove stage")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"--save-smt: cannot use {folder}: {error.strerror}") from error
+
+
 def _games(request: Request) -> list[Game]:
     games = [load_game(name) for name in dict.fromkeys(request.games or game_names())]
     if not games:
@@ -89,15 +112,66 @@ def _games(request: Request) -> list[Game]:
     return games
 
 
-def _compile(game: Game, contracts: Path | None, interruption: Interruption) -> Subject | None:
+def _abruptly(interruption: Interruption, work: Callable[[], T]) -> T | None:
+    """Do work that cannot wind up, and give None if Ctrl-C ends it."""
     try:
         with interruption.abrupt():
-            return Subject.compile(game, contracts)
+            result = work()
     except (KeyboardInterrupt, BuildError):
         # Ctrl-C reaches the compiler too, and its death is no fault of the contracts.
         if interruption():
             return None
         raise
+    return None if interruption() else result
+
+
+def _run_stages(
+    subject: Subject,
+    scope: Sequence[Stage],
+    plan: Plan,
+    smt_folder: Path | None,
+    progress: Screen,
+    interruption: Interruption,
+) -> Stages:
+    stages = Stages()
+    # Contracts that do not deploy are an error in any scope.
+    subject.table(plan.engine, {})
+    if "fuzz" in scope:
+        stages.campaign = _fuzz(subject, plan, progress, interruption)
+    if "prove" in scope:
+        stages.proofs = [] if interruption() else _prove(subject, plan, smt_folder, interruption)
+    if "owner" in scope:
+        stages.owner = _owner_paths(subject, plan, interruption)
+    stages.weaknesses = _abruptly(interruption, lambda: demonstrate_all(subject, plan.engine)) or ()
+    return stages
+
+
+def _prove(
+    subject: Subject, plan: Plan, smt_folder: Path | None, interruption: Interruption
+) -> list[Proof]:
+    from referee.invariants.proving.prover import prove
+
+    log.info("Proving the theorems of %s", subject.game_name)
+    with interruption.shielding_workers():
+        return prove(
+            subject.game.theorems,
+            subject.conventions,
+            workers=plan.workers,
+            smt_folder=smt_folder and smt_folder / subject.game_name,
+            interrupted=interruption,
+        )
+
+
+def _owner_paths(subject: Subject, plan: Plan, interruption: Interruption) -> OwnerStage:
+    def read_routes() -> RouteMap:
+        from referee.invariants.routes.analysis import map_routes
+
+        log.info("Reading and trying every entry point of %s", subject.game_name)
+        return map_routes(subject.build, subject.game.route_policy())
+
+    route_map = _abruptly(interruption, read_routes)
+    probing = None if interruption() else run_probing(subject, plan.engine, plan.seed, interruption)
+    return OwnerStage(subject.table(plan.engine, {}).contracts, route_map, probing)
 
 
 def _fuzz(subject: Subject, plan: Plan, progress: Screen, interruption: Interruption) -> Campaign:

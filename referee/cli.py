@@ -73,7 +73,8 @@ def check(
     ] = None,
     contracts: Contracts = None,
     only: Annotated[
-        str | None, typer.Option(metavar="STAGES", help="Stages to run, joined by commas: fuzz.")
+        str | None,
+        typer.Option(metavar="STAGES", help="Stages to run, joined by commas: fuzz, prove, owner."),
     ] = None,
     engine: Engine = EngineChoice.AUTO,
     seed: Annotated[
@@ -97,6 +98,9 @@ def check(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for report.json and traces.")
     ] = DEFAULT_OUT,
+    save_smt: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the prover's queries as SMT-LIB.")
+    ] = None,
 ) -> None:
     """Give each rule a verdict, and each fault a short trace."""
 
@@ -114,7 +118,7 @@ def check(
 
             plan = Plan(engine.value, seed, calls, seconds, workers or _usable_cores(), fail_fast)
             stages = [] if only is None else [name.strip() for name in only.split(",")]
-            request = checking.Request(games or [], contracts, stages, plan)
+            request = checking.Request(games or [], contracts, stages, plan, save_smt)
             with notices() as progress:
                 report = checking.check(request, folder, progress, interruption)
             show_report(Screen(), report, out)

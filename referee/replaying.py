@@ -9,7 +9,7 @@ from referee.fuzz.game import Game, load_game
 from referee.fuzz.replay import Replay, replay
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import load_trace
-from referee.reports.assembly import stored_differences
+from referee.reports.findings import stored_differences
 from referee.reports.parameters import describe_parameters, parameter_values
 from referee.reports.screen import Part, Screen
 from referee.reports.terminal import show_clause_at_fault, show_divergence

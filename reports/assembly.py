@@ -1,30 +1,47 @@
-"""From what the stages saw to a report, and the traces that go with it."""
+"""From what the stages saw to a report."""
 
 import contextlib
+import dataclasses
 import platform
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue
-
 from referee.chain.artifacts import Build
 from referee.fuzz.campaign import Campaign
 from referee.fuzz.game import Game
-from referee.fuzz.trace import dump_trace
-from referee.fuzz.triage import JUDGE, Fault
+from referee.fuzz.owner_stage import OwnerStage
+from referee.fuzz.triage import Fault
+from referee.fuzz.weaknesses import Demonstration
 from referee.reports import schema
+from referee.reports.findings import Attach, FindingWriter, stored_route
 from referee.reports.parameters import parameter_values
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
-from referee.reports.wording import story_line
 from referee.spec.clauses import Clause
-from referee.spec.findings import Difference, Quantity, Stage
+from referee.spec.findings import Stage
+from referee.spec.proofs import Proof
 
-# Takes a file's preferred path and its text, and answers with the path that it will have.
-Attach = Callable[[str, str], str]
+_DISTRIBUTIONS = (
+    "evm-referee",
+    "hypothesis",
+    "py-evm",
+    "pyrevm",
+    "crytic-compile",
+    "slither-analyzer",
+    "z3-solver",
+)
 
-_DISTRIBUTIONS = ("evm-referee", "hypothesis", "py-evm", "pyrevm", "crytic-compile")
+
+@dataclass
+class Stages:
+    """What each stage gave for one game. A stage outside the scope is None."""
+
+    campaign: Campaign | None = None
+    proofs: Sequence[Proof] | None = None
+    owner: OwnerStage | None = None
+    weaknesses: Sequence[Demonstration] = ()
 
 
 def assemble_report(
@@ -44,7 +61,7 @@ def assemble_report(
 def assemble_game(
     game: Game,
     conventions: Any,
-    campaign: Campaign,
+    stages: Stages,
     attach: Attach,
     *,
     contracts: Path | None,
@@ -52,16 +69,22 @@ def assemble_game(
     interrupted: bool,
 ) -> schema.GameResult:
     values = parameter_values(conventions)
-    doubtful = [fault for fault in campaign.faults if fault.confirmed is False]
-    findings = [
-        _finding(game, fault, values, attach)
-        for fault in campaign.faults
-        if fault.confirmed is not False
+    writer = FindingWriter(game, values, attach)
+    findings, doubtful = _findings(game, stages, writer)
+    clauses = [
+        _clause_result(clause, stages, findings, doubtful) for clause in game.rules.clauses.values()
     ]
-    clauses = [_clause_result(clause, campaign) for clause in game.rules.clauses.values()]
+    proofs = [_proof(each) for each in stages.proofs or ()]
+    owner = _owner_paths(stages.owner) if stages.owner else None
     reasons = [
-        *reasons_against_a_pass(clauses, findings, interrupted=interrupted),
-        *(_doubt(game, fault, attach) for fault in doubtful),
+        *reasons_against_a_pass(
+            clauses,
+            findings,
+            None if stages.proofs is None else proofs,
+            owner,
+            interrupted=interrupted,
+        ),
+        *map(writer.doubt, doubtful),
     ]
     return schema.GameResult(
         name=game.name,
@@ -73,70 +96,55 @@ def assemble_game(
         conventions=values,
         clauses=clauses,
         findings=findings,
-        weaknesses=[],
-        proofs=[],
+        weaknesses=[writer.weakness(each) for each in stages.weaknesses],
+        proofs=proofs,
         assumptions=[
             schema.Assumption(id=each.id, text=each.text, sources=list(each.sources))
             for each in game.rules.assumptions
         ],
-        fuzz=_fuzzing(game, campaign),
+        fuzz=_fuzzing(game, stages.campaign) if stages.campaign else None,
+        owner=owner,
+        powers=[
+            schema.Power(power=p.power, limit=p.limit, effect=p.effect, clause=p.clause.id)
+            for p in game.rules.powers
+        ],
+        caveat=game.rules.caveat,
     )
 
 
-def stored_differences(differences: Iterable[Difference]) -> list[schema.Difference]:
-    return [
-        schema.Difference(
-            subject=each.subject, expected=_value(each.expected), actual=_value(each.actual)
-        )
-        for each in differences
+def _findings(
+    game: Game, stages: Stages, writer: FindingWriter
+) -> tuple[list[schema.Finding], list[Fault]]:
+    """The findings, and the faults that could not be confirmed."""
+    fuzzed = stages.campaign.faults if stages.campaign else []
+    doors = stages.owner.back_doors(fuzzed, game.owner_clause.id) if stages.owner else []
+    known = [*fuzzed, *(door.demonstration for door in doors if door.demonstration)]
+    probed = stages.owner.other_faults(known) if stages.owner else []
+    findings = [
+        *(writer.of_back_door(door, number) for number, door in enumerate(doors, 1)),
+        *(writer.of_fault(each, "fuzz") for each in fuzzed if each.confirmed is not False),
+        *(writer.of_fault(each, "owner") for each in probed if each.confirmed is not False),
+        *(writer.of_refutation(each) for each in stages.proofs or () if each.status == "refuted"),
     ]
+    return findings, [each for each in (*fuzzed, *probed) if each.confirmed is False]
 
 
-def _value(quantity: Quantity) -> schema.Value:
-    raw = None if quantity.raw is None else f"{quantity.raw:d}"
-    return schema.Value(text=quantity.text, raw=raw)
-
-
-def _finding(
-    game: Game, fault: Fault, values: dict[str, JsonValue], attach: Attach
-) -> schema.Finding:
-    clause, stem = game.rules.clauses[fault.clause], _trace_stem(game, fault)
-    return schema.Finding(
-        clause=clause.id,
-        kind="rule" if clause.tier == "published" else "convention",
-        stage="fuzz",
-        trace=attach(f"{stem}.json", dump_trace(fault.trace)),
-        original_trace=attach(f"{stem}-original.json", dump_trace(fault.original)),
-        step=fault.divergence.step + 1,
-        summary=fault.divergence.summary,
-        story=[story_line(game, step) for step in fault.trace.steps],
-        differences=stored_differences(fault.divergence.differences),
-        parameters={name: values[name] for name in clause.parameters},
-        minimal=fault.minimal,
-        confirmed=fault.confirmed,
-        after=list(fault.after),
-        consequences=sorted(fault.consequences - {clause.id}),
-        actions=sorted(fault.actions),
-    )
-
-
-def _doubt(game: Game, fault: Fault, attach: Attach) -> schema.Reason:
-    return schema.Reason(
-        kind="unconfirmed",
-        text=f"a divergence at {fault.clause} ({fault.divergence.summary}) was not confirmed: "
-        f"it does not replay, or {JUDGE} disagrees",
-        clauses=[fault.clause],
-        # Not the minimised trace, which may be the very thing that fails to show it.
-        trace=attach(f"{_trace_stem(game, fault)}-unconfirmed.json", dump_trace(fault.original)),
-    )
-
-
-def _trace_stem(game: Game, fault: Fault) -> str:
-    return f"traces/{game.name}-{fault.clause}"
-
-
-def _clause_result(clause: Clause, campaign: Campaign) -> schema.ClauseResult:
-    exercise = campaign.exercise[clause.id]
+def _clause_result(
+    clause: Clause, stages: Stages, findings: Sequence[schema.Finding], doubtful: Sequence[Fault]
+) -> schema.ClauseResult:
+    exercise = stages.campaign.exercise[clause.id] if stages.campaign else None
+    proofs = [each for each in stages.proofs or () if clause.id in each.clauses]
+    status: schema.Status
+    if any(each.clause == clause.id for each in findings):
+        status = "broken" if clause.tier == "published" else "differs"
+    elif any(each.clause == clause.id for each in doubtful):
+        status = "unconfirmed"
+    elif any(clause.id in each.consequences for each in findings):
+        status = "affected"
+    else:
+        status = (
+            "untested" if exercise is None else "exercised" if exercise.count else "unexercised"
+        )
     return schema.ClauseResult(
         id=clause.id,
         tier=clause.tier,
@@ -144,23 +152,46 @@ def _clause_result(clause: Clause, campaign: Campaign) -> schema.ClauseResult:
         text=clause.text,
         sources=list(clause.sources),
         parameters=list(clause.parameters),
-        status=_status(clause, campaign),
-        exercised=0 if exercise.missing else exercise.observations,
-        missing=[str(goal) for goal in exercise.missing],
-        proved=False,
+        status=status,
+        exercised=exercise.count if exercise else 0,
+        missing=[str(goal) for goal in exercise.missing] if exercise else [],
+        proved=bool(proofs) and all(each.status == "proved" for each in proofs),
+        theorems=[each.name for each in proofs],
     )
 
 
-def _status(clause: Clause, campaign: Campaign) -> schema.Status:
-    for fault in campaign.faults:
-        if fault.clause == clause.id:
-            if fault.confirmed is False:
-                return "unconfirmed"
-            return "broken" if clause.tier == "published" else "differs"
-    if any(clause.id in fault.consequences for fault in campaign.faults):
-        return "affected"
-    exercise = campaign.exercise[clause.id]
-    return "exercised" if exercise.observations and not exercise.missing else "unexercised"
+def _proof(proof: Proof) -> schema.Proof:
+    exact = {"counterexample": dict(proof.counterexample), "seconds": round(proof.seconds, 3)}
+    return schema.Proof.model_validate(dataclasses.asdict(proof) | exact)
+
+
+def _owner_paths(stage: OwnerStage) -> schema.OwnerPaths:
+    route_map, probing = stage.route_map, stage.probing
+    entry_points = []
+    for entry in route_map.entry_points if route_map else ():
+        contract, name = stage.contracts.get(entry.contract), f"{entry.contract}.{entry.signature}"
+        entry_points.append(
+            schema.EntryPoint(
+                contract=entry.contract,
+                signature=entry.signature,
+                callers=entry.callers,
+                read_only=entry.read_only,
+                known=entry.signature == "constructor"
+                or (contract is not None and entry.signature in contract.known),
+                accepted=probing.tally.accepted[name] if probing else 0,
+                refused=probing.tally.refused[name] if probing else 0,
+                routes=[stored_route(route) for route in entry.routes],
+            )
+        )
+    return schema.OwnerPaths.model_validate(
+        {
+            "entry_points": entry_points,
+            "gaps": [dataclasses.asdict(each) for each in route_map.gaps] if route_map else [],
+            "detectors": [dataclasses.asdict(e) for e in route_map.detectors] if route_map else [],
+            "games": probing.games if probing else 0,
+            "drills": probing.drills if probing else 0,
+        }
+    )
 
 
 def _fuzzing(game: Game, campaign: Campaign) -> schema.Fuzzing:

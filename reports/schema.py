@@ -11,9 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from referee.spec.clauses import Tier
 from referee.spec.findings import Stage
+from referee.spec.proofs import ProofStatus
+from referee.spec.routes import RouteKind
 
 Verdict = Literal["pass", "fail", "incomplete"]
-Status = Literal["exercised", "unexercised", "broken", "differs", "affected", "unconfirmed"]
+Status = Literal[
+    "exercised", "unexercised", "untested", "broken", "differs", "affected", "unconfirmed"
+]
 # Most JSON readers lose digits above 2**53, and a difference may be 1 wei.
 Decimal = Annotated[str, Field(pattern=r"^-?[0-9]+$")]
 
@@ -35,6 +39,29 @@ class Difference(Record):
     actual: Value
 
 
+class SourceLine(Record):
+    file: str
+    """Relative to the checked folder."""
+    line: int
+    function: str
+    text: str
+
+
+class Route(Record):
+    """A way in which a call can make assets change hands."""
+
+    kind: RouteKind
+    caller: str
+    asset: str
+    recipient: str
+    amount: str
+    """Where the amount comes from."""
+    path: list[SourceLine]
+    """From the entry point, call by call, to the line that has the effect."""
+    allowed_as: str | None
+    """The route of the spec that covers it. Null makes it a finding."""
+
+
 class Finding(Record):
     """One distinct fault."""
 
@@ -50,7 +77,7 @@ class Finding(Record):
     """The step of `trace` that shows the fault, from 1. It is 0 for the deployment itself."""
     summary: str
     story: list[str]
-    """A line for each step of `trace`."""
+    """A line for each step of `trace`, or for each value of a theorem's counterexample."""
     differences: list[Difference]
     parameters: dict[str, JsonValue]
     """The parameters that alter the clause, with their values in this run."""
@@ -64,6 +91,11 @@ class Finding(Record):
     """The clauses that failed only because of this fault."""
     actions: list[str]
     """The actions in which the fault showed."""
+    demonstrated: bool = True
+    """False if it was only read from the code, and no run showed it."""
+    entry_points: list[str] = []
+    """For a back door, as Contract.signature."""
+    routes: list[Route] = []
 
 
 class ClauseResult(Record):
@@ -80,6 +112,8 @@ class ClauseResult(Record):
     missing: list[str]
     """Observations that the clause needs and the run did not make."""
     proved: bool
+    """Some theorems about the model bear on it, and all of them are proved."""
+    theorems: list[str] = []
 
 
 class Assumption(Record):
@@ -96,11 +130,80 @@ class Weakness(Record):
     name: str
     summary: str
     trace: str | None
+    topic: str = ""
+    clauses: list[str] = []
+    stake: Value | None = None
+    """Null if the abuse did not work on these contracts."""
+    account: str = ""
+    """What happened when it was tried."""
+    story: list[str] = []
+    witness: dict[str, str] = {}
+    """Values from the solver, for a weakness that no trace can show."""
 
 
 class Proof(Record):
+    """A theorem about the model. It says nothing of the contracts."""
+
     name: str
-    status: Literal["proved", "refuted", "unknown"]
+    status: ProofStatus
+    claim: str = ""
+    clauses: list[str] = []
+    bounds: str = ""
+    """What the theorem does not range over."""
+    assumptions: list[str] = []
+    queries: int = 0
+    seconds: float = 0
+    detail: str = ""
+    """What failed, or why the status is unknown."""
+    counterexample: dict[str, str] = {}
+    """It has been run again on plain integers."""
+
+
+class EntryPoint(Record):
+    contract: str
+    signature: str
+    callers: str
+    read_only: bool
+    known: bool
+    """The binding uses it. Otherwise it was probed, with these results."""
+    accepted: int
+    refused: int
+    routes: list[Route]
+
+
+class Gap(Record):
+    """Code that the analysis could not follow."""
+
+    reason: str
+    place: SourceLine | None
+
+
+class DetectorNote(Record):
+    check: str
+    impact: str
+    confidence: str
+    description: str
+    place: SourceLine | None
+
+
+class OwnerPaths(Record):
+    entry_points: list[EntryPoint]
+    gaps: list[Gap]
+    games: int
+    """Games played to probe the unknown entry points."""
+    drills: int
+    """Those of them whose exit drill paid everyone in full."""
+    detectors: list[DetectorNote]
+    """An appendix from Slither's own detectors. It has no part in the verdict."""
+
+
+class Power(Record):
+    """Something that the owner may lawfully do."""
+
+    power: str
+    limit: str
+    effect: str
+    clause: str
 
 
 class ActionCount(Record):
@@ -128,7 +231,9 @@ class Fuzzing(Record):
 class Reason(Record):
     """Why the run cannot vouch for a game."""
 
-    kind: Literal["interrupted", "unexercised", "convention", "unconfirmed"]
+    kind: Literal[
+        "interrupted", "unexercised", "convention", "unconfirmed", "unproved", "unfollowed"
+    ]
     text: str
     clauses: list[str]
     trace: str | None
@@ -154,6 +259,11 @@ class GameResult(Record):
     assumptions: list[Assumption]
     fuzz: Fuzzing | None
     """Null if the stage is outside the scope."""
+    owner: OwnerPaths | None = None
+    """Null if the stage is outside the scope."""
+    powers: list[Power] = []
+    caveat: str = ""
+    """What limits any verdict on this game."""
 
 
 class Report(Record):

@@ -18,6 +18,13 @@ from referee.reports.schema import (
     Value,
 )
 from referee.reports.screen import Part, Screen
+from referee.reports.terminal_stages import (
+    show_owner_paths,
+    show_powers,
+    show_proofs,
+    show_route,
+    show_weaknesses,
+)
 from referee.reports.wording import counted
 
 # The terminal is a summary. report.json leaves nothing out.
@@ -38,10 +45,19 @@ _TROUBLES: dict[Status, str] = {
 def show_report(screen: Screen, report: Report, out: Path) -> None:
     for game in report.games:
         _show_heading(screen, game, report.seed)
-        _show_topics(screen, game.clauses)
+        if game.fuzz:
+            _show_topics(screen, game.clauses)
         _show_unexercised(screen, game.clauses)
         if game.fuzz and game.fuzz.calls:
             _show_actions(screen, game.fuzz)
+        if "prove" in report.scope:
+            show_proofs(screen, game.proofs)
+        if game.owner:
+            show_owner_paths(screen, game.owner)
+        if game.owner and game.powers:
+            show_powers(screen, game.powers)
+        if game.weaknesses:
+            show_weaknesses(screen, game)
         for finding in game.findings:
             _show_finding(screen, game, finding, out)
         screen.line()
@@ -148,6 +164,8 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
         steps[:-_STEPS_SHOWN] = [["", f"({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]]
     screen.grid(steps, "><", indent=4)
     show_divergence(screen, finding.step, finding.summary, finding.differences)
+    for route in finding.routes:
+        show_route(screen, route)
     for remark in _remarks(finding):
         screen.say(remark, indent=2)
     if finding.trace:
@@ -161,6 +179,11 @@ def _remarks(finding: Finding) -> Iterator[str]:
         yield f"The trace also runs into {', '.join(finding.after)}."
     if finding.consequences:
         yield f"Because of this, these fail too: {', '.join(finding.consequences)}."
+    if finding.entry_points:
+        how = "Demonstrated by this trace" if finding.demonstrated else "Only found statically"
+        yield f"{how}: {', '.join(finding.entry_points)}."
+    if not finding.trace:
+        return
     if not finding.minimal:
         yield "The trace may have steps to spare."
     if not finding.confirmed:
@@ -176,10 +199,17 @@ def _show_replay_command(screen: Screen, game: GameResult, trace: Path, *, inden
 
 
 def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
-    broken = [each.clause for game in report.games for each in game.findings if each.kind == "rule"]
+    findings = [each for game in report.games for each in game.findings if each.kind == "rule"]
+    broken = list(dict.fromkeys(each.clause for each in findings))
     clauses = sum(len(game.clauses) for game in report.games)
+    theorems = sum(len(game.proofs) for game in report.games)
+    shown = {
+        "fuzz": f"all {counted(clauses, 'clause')} exercised and upheld",
+        "prove": f"all {counted(theorems, 'theorem')} proved of the model",
+        "owner": "no route to assets beyond those that the rules allow",
+    }
     claim = {
-        "pass": f"all {counted(clauses, 'clause')} exercised and upheld",
+        "pass": "; ".join(shown[stage] for stage in report.scope),
         "fail": f"{counted(len(broken), 'published rule')} broken: {', '.join(broken)}",
         "incomplete": "no published rule was shown broken, but this is not a pass",
     }[report.verdict]
@@ -189,6 +219,8 @@ def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
         f" ({names}; stages: {', '.join(report.scope)}): {claim}",
     )
     for game in report.games:
+        if game.caveat:
+            screen.say(f"{game.name}: {game.caveat}", indent=2)
         for reason in game.reasons:
             screen.unbroken(f"{game.name}: {reason.text}", indent=2)
             if reason.kind == "unconfirmed" and reason.trace:

@@ -61,6 +61,8 @@ class Rulebook:
     """A game's clauses and assumptions, in the order in which they are declared."""
 
     prefix: str
+    # Shown with every verdict on the game.
+    caveat: str = ""
     clauses: dict[str, Clause] = field(default_factory=dict)
     assumptions: list[Assumption] = field(default_factory=list)
     powers: list[Power] = field(default_factory=list)

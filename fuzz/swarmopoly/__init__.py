@@ -1,6 +1,7 @@
 """Swarmopoly, as the harness sees it."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from referee.contracts import ROOT
 from referee.fuzz.game import Game
@@ -16,13 +17,33 @@ from referee.spec.swarmopoly.parameters import TIERS, Conventions
 
 if TYPE_CHECKING:
     from referee.fuzz.swarmopoly.machine import SwarmopolyMachine
+    from referee.fuzz.weaknesses import Weakness
+    from referee.invariants.routes.policy import Policy
 
 
 def _machine() -> "type[SwarmopolyMachine]":
-    # Listing the rules or replaying a trace should not wait for Hypothesis to load.
+    # Listing the rules or replaying a trace should not wait for Hypothesis or Z3 to load.
     from referee.fuzz.swarmopoly.machine import SwarmopolyMachine
 
     return SwarmopolyMachine
+
+
+def _theorems(conventions: Conventions) -> Sequence[Any]:
+    from referee.invariants.swarmopoly.theorems import theorems
+
+    return theorems(conventions)
+
+
+def _route_policy() -> "Policy":
+    from referee.invariants.swarmopoly.routes import POLICY
+
+    return POLICY
+
+
+def _weaknesses() -> "Sequence[Weakness]":
+    from referee.fuzz.swarmopoly.weaknesses import WEAKNESSES
+
+    return WEAKNESSES
 
 
 GAME = Game(
@@ -38,19 +59,23 @@ GAME = Game(
     setups=world.SETUPS,
     actors=world.ACTORS,
     intents=intents.INTENTS,
-    narrate=intents.narrate,
+    narrator=intents.narrate,
     views=VIEWS,
     usual_views=frozenset({"player"}),
     wide_actions=OWNER_ACTIONS | {"finalize"},
     uncounted_actions=frozenset({"quote", "donate", "block_wallet", "rehearse_deployment"}),
     monitor=SwarmopolyMonitor,
     machine=_machine,
-    default_calls={"revm": 120_000, "py-evm": 10_000},
+    default_calls={"revm": 80_000, "py-evm": 10_000},
     solvency_clause=clauses.SOLVENCY,
     conservation_clause=clauses.CONSERVATION,
     drill_clause=clauses.EXIT_DRILL,
     views_clause=clauses.VIEWS,
     owner_clause=clauses.OWNER_TAKES_NOTHING,
+    theorems=_theorems,
+    route_policy=_route_policy,
+    probers=(world.OWNER, world.PLAYERS[0]),
+    weaknesses=_weaknesses,
     serials={"buy_deed": "deed", "start_season": "season"},
     shortcuts=shortcuts,
 )

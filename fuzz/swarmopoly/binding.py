@@ -71,10 +71,13 @@ VIEWS = {
 }
 
 
-def known_functions(contract: int) -> set[str]:
-    calls = {function.signature for target, function in CALLS.values() if target == contract}
-    views = {name for parts in VIEWS.values() for target, name, _ in parts if target == contract}
-    return calls | views | (set() if contract == GAME else {BIND_GAME.signature})
+def known_functions(contract: int) -> dict[str, str]:
+    """The signatures that the binding uses on a contract, with the action of each call."""
+    known = {name: "" for parts in VIEWS.values() for at, name, _ in parts if at == contract}
+    for action, (at, function) in CALLS.items():
+        if at == contract:
+            known[function.signature] = action.replace("_unlocked", "")
+    return known
 
 
 class StockBinding:
@@ -82,7 +85,8 @@ class StockBinding:
         self.world = world
         self.artifacts = {each: build.artifact(name) for each, name in CONTRACT_NAMES.items()}
         for contract, artifact in self.artifacts.items():
-            require_functions(artifact, known_functions(contract))
+            binding = [] if contract == GAME else [BIND_GAME.signature]
+            require_functions(artifact, [*known_functions(contract), *binding])
 
         owner, currency = world.owner, world.currency
         vault = world.deploy(self.artifacts[VAULT], owner, currency, world.pool_manager)

@@ -6,7 +6,7 @@ from typing import Any
 from referee.fuzz.director import Director, Move
 from referee.fuzz.evidence import ACCEPTED, ALONE
 from referee.fuzz.swarmopoly.variants import variants
-from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, POOL_NAMES
+from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, PLAYERS, POOL_NAMES
 from referee.invariants.swarmopoly.books import Books, Claim
 from referee.spec.model import DAY, HOUR
 from referee.spec.swarmopoly import clauses
@@ -315,6 +315,32 @@ class Moves(Director):
     def claims(self) -> list[Claim]:
         """What the contracts themselves say that users are owed."""
         return Books(self.session.comparison.shown, self.game.currency).claims()
+
+    def funded_states(self) -> Iterator[None]:
+        game = self.game
+        self.attempt("fund_pot", OWNER, amount=10_000 * IMD)
+        for _ in range(2):
+            self.new_season(buy_in=IMD, roll_bond=IMD, max_buy=1_000 * IMD)
+            holder, lander, sponsor = self.random.sample(PLAYERS[1:], 3)
+            for pool in ("HIVE", "WAX"):
+                slot = self.list_lot(pool)
+                self.attempt("sponsor", sponsor, slot=slot, amount=10 * IMD, per_landing=IMD)
+                self.acquire(holder, slot)
+                self.land(lander, slot)
+            self.land(lander, game.conventions.parking_square)
+        if self.get_ready(holder):
+            self.commit(holder, 3)
+        yield
+        # Play goes on, in case a call has changed where money goes.
+        self.reveal(holder)
+        self.land(lander, slot)
+        self.collect(lander)
+        self.attempt("withdraw", lander, amount=IMD)
+        self.pause(True, True)
+        yield
+        self.end_season()
+        self.session.wait(400 * DAY, 10**6)
+        yield
 
     def raid(self) -> None:
         """The owner tries each way out on what belongs to somebody else."""

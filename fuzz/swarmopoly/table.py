@@ -9,7 +9,7 @@ from referee.chain.codec import revert_reason
 from referee.chain.engine import Engine, Log, Outcome
 from referee.chain.hashing import block_hash
 from referee.fuzz.stage import TRANSFER
-from referee.fuzz.swarmopoly.binding import StockBinding
+from referee.fuzz.swarmopoly.binding import StockBinding, known_functions
 from referee.fuzz.swarmopoly.rehearsal import rehearse
 from referee.fuzz.swarmopoly.world import (
     CONTRACT_WALLETS,
@@ -23,7 +23,7 @@ from referee.fuzz.swarmopoly.world import (
     World,
     describe_pool,
 )
-from referee.fuzz.table import Sent, Table
+from referee.fuzz.table import Contract, Sent, Table
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
@@ -72,6 +72,10 @@ class SwarmopolyTable(Table):
         self.custodians = {**self.binding.addresses, POOL: world.pool_manager}
         self.names = world.names | {self.custodians[a]: f"the {n}" for n, a in CUSTODIANS.items()}
         self.readers = self.binding.readers
+        self.contracts = {
+            artifact.name: Contract(self.custodians[account], artifact, known_functions(account))
+            for account, artifact in self.binding.artifacts.items()
+        }
         self._abis = [each.abi for each in (*build.artifacts, fixtures.pool_manager)]
         # By commitment, so that a commit that is undone leaves the earlier secret in force.
         self._secrets: dict[int, int] = {}
@@ -134,6 +138,9 @@ class SwarmopolyTable(Table):
                 outcome = self.world.send(sender, arguments["token"], transfer)
                 return Sent(bool(outcome.logs), arguments, logs=outcome.logs)
         return _sent(self.world.send(sender, *self._call(intent, arguments)), arguments)
+
+    def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
+        return self.world.send(sender, to, data)
 
     def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
         # The rationing hook mints its liquidity into the pool, which is not the game's doing.

@@ -9,7 +9,7 @@ from referee.invariants.monitor import Key, Shown, Values
 # Positions in the views' answers.
 BALANCE, POSITION, JAILED = 1, 5, 6
 RESERVE = 3
-SEASON_END = 1
+SEASON_END, FINALIZED = 1, 4
 
 
 class ShownDeed(NamedTuple):
@@ -95,6 +95,15 @@ class Books:
             *(self.refund(*key) for key in views["sponsorship"]),
         ]
         return [claim for claim in claims if claim.amount > 0]
+
+    def wealth(self) -> Counter[tuple[int, int]]:
+        """All that each user has in the game, reserves included, by (token, user)."""
+        wealth: Counter[tuple[int, int]] = Counter()
+        for claim in self.claims():
+            wealth[claim.token, claim.user] += claim.amount
+        for (user,), roll in self.rows("roll"):
+            wealth[self.currency, user] += roll[RESERVE]
+        return wealth
 
     def tile_tokens_owed(self) -> Counter[int]:
         owed: Counter[int] = Counter()

@@ -5,7 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from referee.invariants.monitor import Monitor, Observed, Shown
-from referee.invariants.swarmopoly.books import BALANCE, JAILED, POSITION, RESERVE, Books, Claim
+from referee.invariants.swarmopoly.books import (
+    BALANCE,
+    FINALIZED,
+    JAILED,
+    POSITION,
+    RESERVE,
+    Books,
+    Claim,
+)
 from referee.invariants.swarmopoly.fair_rent import FairRent
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.actions import OWNER_ACTIONS
@@ -47,7 +55,6 @@ class SwarmopolyMonitor(Monitor):
         self.custodians = {account: custodians[account] for account in (GAME, VAULT, POT)}
         self.now, self.before = Books(shown, currency), Books(shown, currency, before=True)
         self.fair_rent = FairRent(min(conventions.rent_scale, COARSEST_RENT_SCALE))
-        self.held: Counter[tuple[int, int]] = Counter()
         self.donated: Counter[int] = Counter()
         self.blocked: set[tuple[int, int]] = set()
 
@@ -85,6 +92,46 @@ class SwarmopolyMonitor(Monitor):
         for (season,), leaders in self.now.rows("leaders"):
             self._leaders_are_the_top_ten(season, leaders)
 
+    def after_foreign_call(self, call: Observed) -> None:
+        """It may pay users what is theirs, and its caller may give. Nobody else may lose."""
+        self.held.update(call.moved)
+        self._money_adds_up()
+        clause, currency = clauses.OWNER_TAKES_NOTHING, self.currency
+        change = self.now.wealth()
+        change.subtract(self.before.wealth())
+        change.update(
+            {key: n for key, n in call.moved.items() if key[1] not in self.custodians.values()}
+        )
+        caller_paid = any(n < 0 for (_, user), n in change.items() if user == call.sender)
+        finalized = self.now.total("season", FINALIZED) > self.before.total("season", FINALIZED)
+        for (token, user), gain in sorted(change.items()):
+            subject = f"the change in all that {self.name_of(user)} has"
+            if user != call.sender:
+                self.at_least(clause, subject, gain, 0, token)
+            if not (caller_paid or finalized):
+                self.at_most(clause, subject, gain, 0, token)
+        if not finalized:
+            self.at_least(
+                clause, "the pot", self.now.word("pot"), self.before.word("pot"), currency
+            )
+
+        claimed = max(self.before.total("pending_rent") - self.now.total("pending_rent"), 0)
+        scored = self.now.total("score") - self.before.total("score")
+        self.at_most(clause, "the rise in scores", scored, claimed, currency)
+        self.at_least(clause, "the rise in scores", scored, 0, currency)
+        self._no_wait_has_grown()
+        for (user,) in {*self.shown.views["roll"]} - {(call.sender,)}:
+            new, old = (books.word("roll", user, at=RESERVE) for books in (self.now, self.before))
+            self.at_most(clause, f"{self.name_of(user)}'s reserve", new, old, currency)
+
+    def _no_wait_has_grown(self) -> None:
+        due = {claim[:4]: claim.due for claim in self.before.claims()}
+        for claim in self.now.claims():
+            subject = f"the wait for what {self.name_of(claim.user)} can get by {claim.action}"
+            self.at_most(
+                clauses.OWNER_TAKES_NOTHING, subject, claim.due, due.get(claim[:4], claim.due)
+            )
+
     def no_claim_has_fallen(self) -> None:
         """Hold what each user can take out against what they could before this call."""
         if not any(view in _CLAIM_VIEWS for view, _ in self.shown.earlier):
@@ -95,7 +142,7 @@ class SwarmopolyMonitor(Monitor):
             new = after.get(old[:4], old._replace(amount=0))
             subject = f"what {self.name_of(old.user)} can get by {old.action}"
             self.at_least(clauses.OWNER_TAKES_NOTHING, subject, new.amount, old.amount, old.token)
-            self.at_most(clauses.OWNER_TAKES_NOTHING, f"the wait for {subject}", new.due, old.due)
+        self._no_wait_has_grown()
 
     def _money_adds_up(self) -> None:
         books, currency = self.now, self.currency

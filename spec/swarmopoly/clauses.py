@@ -3,7 +3,7 @@
 Sources count the paragraphs of the published rules, headings left out, and then their sentences.
 """
 
-from referee.spec.clauses import Rulebook
+from referee.spec.clauses import Power, Rulebook
 
 RULES = Rulebook("SW")
 published, convention, topic, assume = RULES.published, RULES.convention, RULES.topic, RULES.assume
@@ -611,3 +611,45 @@ assume(
     "Tokens move exactly the amount asked: none takes a fee on transfer, rebases or calls back.",
 )
 assume("ASSUME-7", "9.4", "One person may play from many addresses. Each counts as a player.")
+
+RULES.powers += [
+    Power(
+        "Pause rolls and purchases, each on its own",
+        "No notice and no time limit. Exits stay open.",
+        "Buy-ins are not refunded, and the season runs out meanwhile. Whoever leads at the pause "
+        "wins, and the owner can lift it for chosen transactions.",
+        PAUSE,
+    ),
+    Power(
+        "Start a season, or never start one",
+        "Only after the last is finalized.",
+        "Without a season nothing leaves the pot, and deeds earn no rent.",
+        START,
+    ),
+    Power(
+        "Set a season's buy-in, length, roll bond and purchase limit",
+        "1 to 365 days. The buy-in and the bond have no cap.",
+        "Terms can shut out all but the rich, or let the owner's own addresses in for nothing.",
+        TERMS,
+    ),
+    Power(
+        "Set the salary, the cooldown and the rents",
+        "Between seasons. Salary 0 to 50 bps, cooldown 1 to 48 hours, rent up to 1,000 IMD.",
+        "Deeds locked for up to 90 days may find their rent cut to zero, and balances left in the "
+        "game face the new rents once their players join again.",
+        PARAMETER_CAPS,
+    ),
+    Power(
+        "Choose each tile's token, pool, hook and tier",
+        "Any contract passes as a token or a hook.",
+        "Buyers get whatever that pool gives, guarded only by their minimum output. A hostile "
+        "token can refuse their redemption.",
+        LISTING_VALID,
+    ),
+    Power(
+        "Choose when to list or relist a tile",
+        "At any moment, if it has no deed, sponsorship or award.",
+        "A pending roll pays the new rent, and a purchase on its way buys the new token.",
+        RELIST,
+    ),
+]

@@ -72,8 +72,8 @@ class Conventions:
     lower_address_wins_tie: bool = True
 
     def __post_init__(self) -> None:
-        special = (self.jail_square, self.parking_square, self.go_to_jail_square)
-        special += self.tax_squares + self.card_squares
+        corners = (self.jail_square, self.parking_square, self.go_to_jail_square)
+        special = corners + self.tax_squares + self.card_squares
         if len(set(special)) < len(special) or not all(0 < each < SQUARES for each in special):
             raise ValueError("the special squares must all differ, and lie between 1 and 39")
         if not self.tax_squares or not self.card_squares:

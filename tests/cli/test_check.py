@@ -9,14 +9,24 @@ from support.results import CONVENTION, PUBLISHED, campaign, fault
 
 
 def check(tmp_path, *arguments, **variables):
-    run = referee("check", "--out", "out", *arguments, cwd=tmp_path, **variables)
+    run = referee(
+        "check",
+        "swarmopoly",
+        "--only",
+        "fuzz",
+        "--out",
+        "out",
+        *arguments,
+        cwd=tmp_path,
+        **variables,
+    )
     assert "Traceback" not in run.stderr
     return run, read_report(tmp_path / "out")
 
 
 def status_of_check(tmp_path):
     with pytest.raises(SystemExit) as ending:
-        main(["check", "--out", str(tmp_path)])
+        main(["check", "swarmopoly", "--only", "fuzz", "--out", str(tmp_path)])
     return ending.value.code
 
 
@@ -60,7 +70,7 @@ def test_without_pyrevm_the_run_falls_back_and_says_so_once(tmp_path):
 
 
 def test_a_reader_that_goes_away_does_not_change_the_status(tmp_path):
-    command = [*REFEREE, "check", "--calls", "5"]
+    command = [*REFEREE, "check", "swarmopoly", "--only", "fuzz", "--calls", "5"]
     with subprocess.Popen(command, cwd=tmp_path, env=environment(), stdout=subprocess.PIPE) as run:
         run.stdout.close()
     assert run.returncode == 3

@@ -16,7 +16,11 @@ def failure(tmp_path_factory):
     folder = tmp_path_factory.mktemp("failure")
     copy_contracts(folder / "my contracts", (GUARD, f'{GUARD} require(amount == 0, "{HOSTILE}");'))
     options = ["--contracts", "my contracts", "--calls", 300, "--fail-fast", "--out", "out"]
-    return folder, referee("check", *options, cwd=folder), read_report(folder / "out")
+    return (
+        folder,
+        referee("check", "swarmopoly", "--only", "fuzz", *options, cwd=folder),
+        read_report(folder / "out"),
+    )
 
 
 def test_a_broken_rule_is_found_minimised_and_confirmed(failure):
@@ -49,7 +53,7 @@ def test_the_printed_command_replays_the_fault_and_mended_contracts_clear_it(fai
 def test_the_next_run_removes_stale_traces_and_nothing_else(failure):
     folder, _, _ = failure
     traces = folder / "again" / "traces"
-    options = ["check", "--out", "again", "--fail-fast"]
+    options = ["check", "swarmopoly", "--only", "fuzz", "--out", "again", "--fail-fast"]
     referee(*options, "--calls", 300, "--contracts", "my contracts", cwd=folder)
     (traces / "kept.json").write_bytes((traces / "swarmopoly-SW-FUND-1.json").read_bytes())
     assert referee(*options, "--calls", 5, cwd=folder).returncode == 3

@@ -24,7 +24,7 @@ if "--multiprocessing-fork" in sys.orig_argv:
 
 def interrupt(tmp_path, cue, send, *arguments, **variables):
     with subprocess.Popen(
-        [*REFEREE, "check", "--out", "out", "--time", "300", *arguments],
+        [*REFEREE, "check", "swarmopoly", "--out", "out", "--time", "300", *arguments],
         cwd=tmp_path,
         env=environment(**variables),
         stdout=subprocess.DEVNULL,

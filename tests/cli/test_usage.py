@@ -59,7 +59,7 @@ def test_a_line_that_does_not_parse_withdraws_only_the_report_in_its_own_folder(
 def test_a_compile_error(tmp_path):
     report = earlier_pass(tmp_path / "out")
     contracts = copy_contracts(tmp_path / "broken", ("_credit(msg.sender, amount);", "oops"))
-    run = referee("check", "--contracts", contracts, "--out", "out", cwd=tmp_path)
+    run = referee("check", "swarmopoly", "--contracts", contracts, "--out", "out", cwd=tmp_path)
     assert_refused(run, "does not compile")
     assert "SwarmopolyGame.sol:" in run.stderr
     assert not report.exists()
@@ -67,12 +67,16 @@ def test_a_compile_error(tmp_path):
 
 def test_contracts_of_some_other_game(tmp_path):
     (tmp_path / "Other.sol").write_text("pragma solidity ^0.8.0; contract Other {}")
-    assert_refused(referee("check", "--contracts", ".", cwd=tmp_path), "no contract named")
+    assert_refused(
+        referee("check", "swarmopoly", "--contracts", ".", cwd=tmp_path), "no contract named"
+    )
 
 
 def test_an_unusable_output_folder_is_refused_before_compiling(tmp_path):
     (tmp_path / "file").write_text("")
-    run = referee("check", "--out", "file/out", "--contracts", "nowhere", cwd=tmp_path)
+    run = referee(
+        "check", "swarmopoly", "--out", "file/out", "--contracts", "nowhere", cwd=tmp_path
+    )
     assert_refused(run, "Cannot write the report")
 
 

@@ -6,7 +6,7 @@ from referee.fuzz.evidence import EFFECT, Exercise, Goal, Tally
 from referee.fuzz.game import load_game
 from referee.fuzz.trace import Intent, Trace
 from referee.fuzz.triage import Fault
-from referee.reports.assembly import assemble_game, assemble_report
+from referee.reports.assembly import Stages, assemble_game, assemble_report
 from referee.spec.findings import Difference, in_units
 
 PUBLISHED, CONVENTION, SOLVENCY = "SW-RENT-1", "SW-FUND-5", "SW-FUND-8"
@@ -40,7 +40,7 @@ def report_of(campaign, *, interrupted=False, contracts=None, attach=lambda path
     result = assemble_game(
         game,
         game.conventions(),
-        campaign,
+        Stages(campaign),
         attach,
         contracts=contracts,
         build=None,

@@ -1,0 +1,99 @@
+"""Arguments for functions of which we know only the types, drawn from the game in play."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from referee.chain.abi_types import AbiType
+from referee.chain.codec import Function, encode_dynamic
+from referee.fuzz.director import Director
+from referee.fuzz.stage import TRANSFER
+
+if TYPE_CHECKING:
+    from referee.fuzz.probing import Target
+
+_APPROVE = Function("approve(address,uint256)")
+_PUSH1, _PUSH32 = 0x60, 0x7F
+
+
+class ArgumentPool:
+    def __init__(self, director: Director) -> None:
+        session = director.session
+        self.random, self.table = director.random, session.table
+        shown = [
+            word
+            for answers in session.comparison.shown.views.values()
+            for answer in answers.values()
+            for word in answer
+        ]
+        self.contracts = [each.address for each in self.table.contracts.values()]
+        held = [n for (_, at), n in session.monitor.held.items() if at in self.contracts and n > 0]
+        self.users = sorted({word for word in shown if word in self.table.actors.values()})
+        self.ids = sorted({int(word) for word in shown if word < 256})
+        self.amounts = sorted({*held, *(word for word in shown if 256 <= word < 2**150)})
+        self.constants = {
+            name: _pushed_constants(each.artifact.runtime)
+            for name, each in self.table.contracts.items()
+        }
+
+    def draw(self, target: "Target", kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
+        """Calldata in hex, and its arguments in words."""
+        self._caller, self._constants = self.table.actors[caller], self.constants[target.contract]
+        if target.signature == "receive":
+            return "0x", ""
+        if target.signature == "fallback":
+            data = self.random.choice((b"\xff" * 4, self._calldata()))
+            return f"0x{data.hex()}", f"0x{data.hex()}"
+        values = [self._value(kind) for kind in kinds]
+        data = encode_dynamic(target.signature, *values)
+        return f"0x{data.hex()}", ", ".join(map(self._say, values))
+
+    def _value(self, kind: AbiType) -> Any:
+        random, text = self.random, kind.text
+        if kind.element is not None:
+            length = text[text.rindex("[") + 1 : -1]
+            return [self._value(kind.element) for _ in range(int(length or random.randint(1, 2)))]
+        if text.startswith("("):
+            return [self._value(part) for part in kind.parts]
+        if text == "address":
+            groups = ([self._caller], list(self.table.tokens), self.users, self.contracts)
+            return random.choice(random.choices(groups, (4, 3, 2, 1))[0] or [0])
+        if text == "bool":
+            return random.random() < 0.7
+        if text == "string":
+            return "referee"
+        if text == "bytes":
+            return self._calldata()
+        if text == "function":
+            return bytes(24)
+        bits = int("".join(filter(str.isdigit, text)).lstrip("0")[:3] or 256)
+        if text.startswith("bytes"):
+            return self._number(8 * bits)
+        return self._number(bits - text.startswith(("int", "fixed"))) * ("fixed" not in text)
+
+    def _number(self, bits: int) -> int:
+        groups = ([1], self.ids, self.amounts, self._constants, [2**bits - 1])
+        fitting = [[each for each in group if each < 2**bits] or [1] for group in groups]
+        return self.random.choice(self.random.choices(fitting, (2, 3, 3, 2, 1))[0])
+
+    def _calldata(self) -> bytes:
+        """What someone would pass to a function that makes calls for them."""
+        function = self.random.choice((TRANSFER, _APPROVE))
+        return function.encode(self._caller, self.random.choice((1, *self.amounts[:3])))
+
+    def _say(self, value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(self._say, value))}]"
+        if isinstance(value, bytes):
+            return f"0x{value.hex()}"
+        return str(self.table.names.get(value, value))
+
+
+def _pushed_constants(code: bytes) -> list[int]:
+    """Numbers written into the code, where a magic value would be. Short ones are mostly jumps."""
+    constants, position = set(), 0
+    while position < len(code):
+        size = code[position] - _PUSH1 + 1 if _PUSH1 <= code[position] <= _PUSH32 else 0
+        if size > 2:
+            constants.add(int.from_bytes(code[position + 1 : position + 1 + size]))
+        position += 1 + size
+    return sorted(constants)

@@ -1,0 +1,72 @@
+"""Calls to entry points that the binding does not know, and that the model cannot judge."""
+
+import copy
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from referee.chain.engine import Log, Outcome
+from referee.chain.hashing import keccak
+from referee.fuzz.table import Table
+from referee.fuzz.views import View
+from referee.invariants.monitor import Monitor, Observed, Violation
+from referee.spec.clauses import Clause
+from referee.spec.model import Model
+
+FOREIGN = "call"
+_APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
+
+
+class ForeignCall(TypedDict):
+    """`data` is what is sent. `signature` and `arguments` say it for people."""
+
+    contract: str
+    signature: str
+    arguments: str
+    data: Annotated[str, Field(pattern=r"^0x([0-9a-fA-F]{2})*$")]
+
+
+class Trial(NamedTuple):
+    changed_something: bool
+    violations: list[Violation]
+
+
+def try_out(
+    table: Table,
+    views: Sequence[View],
+    model: Model,
+    monitor: Monitor,
+    clause: Clause,
+    sender: int,
+    outcome: Outcome,
+) -> Trial:
+    """Judge an accepted call by the invariants alone, on a copy of the monitor."""
+    trial = copy.deepcopy(monitor, {id(table): table})
+    trial.shown.earlier.clear()
+    actors = list(table.actors.values())
+    unreadable = False
+    for view in views:
+        for key in view.every(model, actors):
+            if (answer := table.readers[view.name](*key)) is None:
+                unreadable = True
+            elif any(answer) or trial.shown.now(view.name, *key):
+                trial.shown.record(view.name, key, answer)
+
+    moved = table.net_transfers(outcome.logs)
+    trial.after_foreign_call(Observed(FOREIGN, sender, {}, True, moved, (), model.now))
+    for token, topics, data in _approvals(table, outcome.logs):
+        subject = f"what {table.name_of(topics[2])} may take from {table.name_of(topics[1])}"
+        trial.at_most(clause, subject, int.from_bytes(data), 0, token)
+    trial.equal(clause, "the number of views that stopped answering", int(unreadable), 0)
+    return Trial(bool(moved or trial.shown.earlier), trial.violations)
+
+
+def _approvals(table: Table, logs: Sequence[Log]) -> list[Log]:
+    game = {contract.address for contract in table.contracts.values()}
+    return [
+        log
+        for log in logs
+        if log.address in table.tokens and log.topics[0] == _APPROVAL and log.topics[1] in game
+    ]

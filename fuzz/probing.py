@@ -1,0 +1,110 @@
+"""Trying every entry point that the binding does not know, in games with money at stake."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from referee.chain.abi_types import parse_signature
+from referee.chain.codec import signatures
+from referee.fuzz.arguments import ArgumentPool
+from referee.fuzz.director import Director
+from referee.fuzz.evidence import Tally
+from referee.fuzz.foreign import FOREIGN
+from referee.fuzz.shard import Shard
+from referee.fuzz.subject import Subject
+from referee.fuzz.table import Table
+from referee.fuzz.triage import Fault, Triage
+
+# Sets of arguments for each entry point, caller and state. Simple functions need fewer.
+DRAWS = 48
+_UNLIMITED = 10**9
+
+
+class Target(NamedTuple):
+    """`signature` is "fallback" or "receive" for those two."""
+
+    contract: str
+    signature: str
+
+    def __str__(self) -> str:
+        return f"{self.contract}.{self.signature}"
+
+
+@dataclass(frozen=True)
+class Probing:
+    """`tally` counts each target's calls under its name. `drills` are the exit drills that paid."""
+
+    targets: list[Target]
+    tally: Tally
+    games: int
+    drills: int
+    faults: list[Fault]
+
+
+def unknown_entry_points(table: Table) -> list[Target]:
+    """A function's own claim to be a view is not taken on trust."""
+    targets = []
+    for name, contract in table.contracts.items():
+        abi = contract.artifact.abi
+        unknown = [each for each in signatures(abi) if each not in contract.known]
+        unknown += [each["type"] for each in abi if each["type"] in ("fallback", "receive")]
+        targets += [Target(name, signature) for signature in sorted(unknown)]
+    return targets
+
+
+def run_probing(
+    subject: Subject,
+    engine: str,
+    seed: int,
+    interrupted: Callable[[], bool] = lambda: False,
+    announce: Callable[[str], None] = lambda activity: None,
+) -> Probing:
+    """Play one game with all targets, and one more with each that accepted a call.
+
+    The first finds what takes two functions. The others keep one back door from hiding another.
+    """
+    targets = unknown_entry_points(subject.table(engine, {}))
+    total, faults, drills = Tally(), dict[tuple[object, ...], Fault](), 0
+    groups = [targets]
+    for number, group in enumerate(groups):
+        announce(f"calling {group[0] if number else 'every unknown entry point'}")
+        shard = Shard(subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted())
+        drills += _play(shard, group)
+        total.add(shard.tally)
+        if number == 0:
+            groups += [[each] for each in targets if shard.tally.accepted[str(each)]]
+        triage = Triage(subject, engine, shard.tally, interrupted, announce)
+        for fault in triage.run(shard.sightings):
+            faults.setdefault(tuple(targets_in(fault)) or (fault.clause,), fault)
+    return Probing(targets, total, len(groups), drills, list(faults.values()))
+
+
+def targets_in(fault: Fault) -> list[Target]:
+    calls = [step.args for step in fault.trace.steps if step.action == FOREIGN]
+    return sorted({Target(each["contract"], each["signature"]) for each in calls})
+
+
+def _play(shard: Shard, targets: Sequence[Target]) -> bool:
+    director: Director = shard.game.machine().director_type(shard, {})
+    director.random.seed(f"probing/{shard.seed}")
+    with director.session, director.guarded():
+        director.sweep("in use")
+        for _ in director.funded_states():
+            pool = ArgumentPool(director)
+            # Twice over if there are several, so that each also comes after each of the others.
+            for target in [*targets, *targets] if len(targets) > 1 else targets:
+                for caller in shard.game.probers:
+                    _probe(director, pool, target, caller, DRAWS // (1 + (len(targets) > 1)))
+        return director.finish()
+    return False
+
+
+def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, draws: int) -> None:
+    plain = target.signature in ("fallback", "receive")
+    kinds = () if plain else parse_signature(target.signature).parts
+    calls = dict(pool.draw(target, kinds, caller) for _ in range(draws))
+    known = len(director.session.divergences)
+    for data, arguments in calls.items():
+        director.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)
+        if len(director.session.divergences) > known:
+            return

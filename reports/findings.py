@@ -1,0 +1,126 @@
+"""Findings and weaknesses as the report holds them, and the traces that go with them."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from pydantic import JsonValue
+
+from referee.fuzz.game import Game
+from referee.fuzz.owner_stage import BackDoor
+from referee.fuzz.trace import dump_trace
+from referee.fuzz.triage import JUDGE, Fault
+from referee.fuzz.weaknesses import Demonstration
+from referee.reports import schema
+from referee.reports.wording import story_line
+from referee.spec.findings import Difference, Quantity, Stage
+from referee.spec.proofs import Proof
+from referee.spec.routes import Route
+
+# Takes a file's preferred path and its text, and answers with the path that it will have.
+Attach = Callable[[str, str], str]
+
+
+class FindingWriter:
+    def __init__(self, game: Game, parameters: Mapping[str, JsonValue], attach: Attach) -> None:
+        self.game, self.parameters, self.attach = game, parameters, attach
+
+    def of_fault(self, fault: Fault, stage: Stage, suffix: str = "") -> schema.Finding:
+        stem = f"traces/{self.game.name}-{fault.clause}{suffix}"
+        return self._finding(
+            fault.clause,
+            stage,
+            fault.divergence.summary,
+            trace=self.attach(f"{stem}.json", dump_trace(fault.trace)),
+            original_trace=self.attach(f"{stem}-original.json", dump_trace(fault.original)),
+            step=fault.divergence.step + 1,
+            story=[story_line(self.game, step) for step in fault.trace.steps],
+            differences=stored_differences(fault.divergence.differences),
+            minimal=fault.minimal,
+            confirmed=fault.confirmed,
+            after=list(fault.after),
+            consequences=sorted(fault.consequences - {fault.clause}),
+            actions=sorted(fault.actions),
+            demonstrated=True,
+        )
+
+    def of_back_door(self, door: BackDoor, number: int) -> schema.Finding:
+        names = [str(each) for each in door.entry_points]
+        routes = [stored_route(route) for route in door.routes]
+        if door.demonstration is None:
+            summary = f"{names[0]} has a route to the game's assets that the rules do not allow"
+            clause = self.game.owner_clause.id
+            return self._finding(clause, "owner", summary, entry_points=names, routes=routes)
+        finding = self.of_fault(door.demonstration, "owner", f"-route-{number}")
+        # Whatever breaks after such a call, the call is the fault.
+        clause = self.game.owner_clause.id
+        consequences = sorted({finding.clause, *finding.consequences} - {clause})
+        changes = {"clause": clause, "kind": "rule", "consequences": consequences, "parameters": {}}
+        return finding.model_copy(update=changes | {"entry_points": names, "routes": routes})
+
+    def of_refutation(self, proof: Proof) -> schema.Finding:
+        """The rules, under this run's conventions, do not keep their own promise."""
+        clauses = sorted(
+            proof.clauses, key=lambda id: self.game.rules.clauses[id].tier != "published"
+        )
+        summary = f"the model refutes {proof.name}: {proof.detail}"
+        story = [f"{name} = {value}" for name, value in proof.counterexample]
+        return self._finding(clauses[0], "prove", summary, story=story, demonstrated=True)
+
+    def doubt(self, fault: Fault) -> schema.Reason:
+        # Not the minimised trace, which may be the very thing that fails to show it.
+        path = f"traces/{self.game.name}-{fault.clause}-unconfirmed.json"
+        return schema.Reason(
+            kind="unconfirmed",
+            text=f"a divergence at {fault.clause} ({fault.divergence.summary}) was not confirmed: "
+            f"it does not replay, or {JUDGE} disagrees",
+            clauses=[fault.clause],
+            trace=self.attach(path, dump_trace(fault.original)),
+        )
+
+    def weakness(self, shown: Demonstration) -> schema.Weakness:
+        weakness, outcome, trace = shown.weakness, shown.outcome, shown.trace
+        path = f"traces/{self.game.name}-weakness-{weakness.name}.json"
+        return schema.Weakness(
+            name=weakness.name,
+            summary=weakness.summary,
+            trace=self.attach(path, dump_trace(trace)) if trace else None,
+            topic=weakness.clauses[0].topic,
+            clauses=[clause.id for clause in weakness.clauses],
+            stake=_value(outcome.stake) if outcome else None,
+            account=outcome.account if outcome else f"Not shown here: {shown.obstacle}.",
+            story=[story_line(self.game, step) for step in trace.steps] if trace else [],
+            witness=dict(outcome.witness) if outcome else {},
+        )
+
+    def _finding(self, id: str, stage: Stage, summary: str, **fields: Any) -> schema.Finding:
+        clause = self.game.rules.clauses[id]
+        blank: dict[str, Any] = dict.fromkeys(("trace", "original_trace", "step", "confirmed"))
+        blank |= {name: [] for name in ("story", "differences", "after", "consequences", "actions")}
+        blank |= {"minimal": False, "demonstrated": False}
+        return schema.Finding(
+            clause=id,
+            kind="rule" if clause.tier == "published" else "convention",
+            stage=stage,
+            summary=summary,
+            parameters={name: self.parameters[name] for name in clause.parameters},
+            **blank | fields,
+        )
+
+
+def stored_differences(differences: Iterable[Difference]) -> list[schema.Difference]:
+    return [
+        schema.Difference(
+            subject=each.subject, expected=_value(each.expected), actual=_value(each.actual)
+        )
+        for each in differences
+    ]
+
+
+def stored_route(route: Route) -> schema.Route:
+    return schema.Route.model_validate(dataclasses.asdict(route))
+
+
+def _value(quantity: Quantity) -> schema.Value:
+    raw = None if quantity.raw is None else f"{quantity.raw:d}"
+    return schema.Value(text=quantity.text, raw=raw)

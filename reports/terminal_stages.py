@@ -1,0 +1,85 @@
+"""The terminal's sections on proofs, owner paths, powers and weaknesses."""
+
+from collections.abc import Sequence
+
+from referee.reports.schema import GameResult, OwnerPaths, Power, Proof, Route, SourceLine
+from referee.reports.screen import Part, Screen
+from referee.reports.wording import counted
+
+_GAPS_SHOWN = 10
+
+
+def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
+    proved = sum(each.status == "proved" for each in proofs)
+    _heading(screen, f"Theorems proved of the model: {proved} of {len(proofs)}")
+    screen.say(
+        "A proof is about the rules, within the bounds that the report gives. The contracts are "
+        "not proved: they are tested against that model.",
+        indent=2,
+    )
+    screen.grid(
+        (
+            [(each.status, "red" if each.status == "refuted" else "yellow"), each.name, each.detail]
+            for each in proofs
+            if each.status != "proved"
+        ),
+        "<<<",
+    )
+
+
+def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
+    routes = [route for entry in owner.entry_points for route in entry.routes]
+    allowed = sum(route.allowed_as is not None for route in routes)
+    _heading(screen, f"Routes to assets that the rules allow: {allowed} of {len(routes)}")
+    screen.say(
+        f"{counted(len(owner.entry_points), 'entry point')} read; "
+        f"{owner.drills} of {counted(owner.games, 'exit drill')} paid in full after probing; "
+        f"{counted(len(owner.detectors), 'note')} from Slither's detectors in the report.",
+        indent=2,
+    )
+    if extras := [entry for entry in owner.entry_points if not entry.known]:
+        screen.say("Entry points that the binding does not know:", indent=2)
+        rows: list[list[Part]] = [
+            [
+                f"{entry.contract}.{entry.signature.partition('(')[0]}",
+                "view" if entry.read_only else entry.callers,
+                f"{entry.accepted} of {entry.accepted + entry.refused} probes accepted",
+            ]
+            for entry in extras
+        ]
+        screen.grid(rows, "<<<", indent=4)
+    for gap in owner.gaps[:_GAPS_SHOWN]:
+        place = f" at {_place(gap.place)}" if gap.place else ""
+        screen.say((f"Could not follow{place}: ", "yellow"), gap.reason, indent=2)
+
+
+def show_route(screen: Screen, route: Route) -> None:
+    screen.say(
+        (f"{route.caller} can {route.kind}", "bold"),
+        f": {route.asset}; to: {route.recipient}; amount: {route.amount}",
+        indent=4,
+    )
+    for line in route.path:
+        screen.unbroken((f"{_place(line)}  ", "cyan"), line.text.strip(), indent=6)
+
+
+def show_weaknesses(screen: Screen, game: GameResult) -> None:
+    _heading(screen, "Weaknesses of the rules (a faithful contract has them too; they fail no run)")
+    for weakness in game.weaknesses:
+        screen.say((weakness.name, "yellow"), (f"  {weakness.topic}", "dim"), indent=2)
+        screen.say(f"{weakness.summary} {weakness.account}", indent=4)
+
+
+def show_powers(screen: Screen, powers: Sequence[Power]) -> None:
+    _heading(screen, "What the owner may lawfully do")
+    heading: list[Part] = [(title, "dim") for title in ("power", "limit", "for users")]
+    screen.grid([heading, *([p.power, p.limit, p.effect] for p in powers)], "<<<")
+
+
+def _heading(screen: Screen, text: str) -> None:
+    screen.line()
+    screen.say((text, "bold"))
+
+
+def _place(line: SourceLine) -> str:
+    return f"{line.file}:{line.line}"
