@@ -149,3 +149,12 @@ def test_parking_that_pays_nothing_still_counts_as_the_visit(table, alice):
     table.set_pot(10_000 * IMD)
     alice.land(20)
     assert (alice.balance, alice.score) == (100 * IMD, 0)
+
+
+def test_the_salary_arrives_in_time_to_pay_the_rent(new_table):
+    table = new_table().open()
+    table.owner.list(1)
+    table.alice.set_balance(1)
+    table.alice.land(1)
+    # 10 IMD of salary, less 5 of rent.
+    assert (table.alice.balance, table.alice.bankrupt) == (5 * IMD + 1, False)

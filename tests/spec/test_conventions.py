@@ -181,6 +181,41 @@ def tying(table):
     return table.game.current.leaders
 
 
+@example("refuses_empty_claims", False, False, True)
+def claiming_no_prize(table):
+    return table.open().alice.accepted("claim_prize", 1)
+
+
+@example("refuses_zero_minimum", False, False, True)
+def buying_with_no_minimum(table):
+    table.open().owner.list(5)
+    table.alice.land(5)
+    return table.alice.accepted("buy", 5, min_out=0)
+
+
+@example("anyone_funds_pot", False, (True, True), (True, False))
+def funding_the_pot(table):
+    return table.owner.accepted("fund_pot", 1), table.stranger.accepted("fund_pot", 1)
+
+
+@example("parameters_wait_for_finalizing", False, False, True)
+def configuring_before_finalizing(table):
+    table.open().go_to_end()
+    return table.owner.accepted("configure")
+
+
+@example("prizes_round_once", True, [13, 9], [13, 10])
+def sharing_a_pot_of_93(table):
+    """The second prize is 18% of 55, or of 55.8."""
+    table.open()
+    for player in (table.alice, table.bob):
+        player.land(0)
+    table.set_pot(93)
+    table.go_to_end()
+    table.stranger.finalize()
+    return list(table.game.current.prizes.values())
+
+
 def test_every_parameter_has_an_example():
     assert set(EXAMPLES) == {field.name for field in fields(Conventions)}
 
@@ -191,3 +226,114 @@ def test_the_parameter_changes_the_outcome(new_table, name):
     assert default != changed
     assert scenario(new_table()) == default
     assert scenario(new_table(**{name: value})) == changed
+
+
+def test_an_accepted_empty_claim_pays_nothing(new_table):
+    table = new_table(refuses_empty_claims=False).open()
+    alice, bob = table.alice, table.bob
+    table.owner.list(5)
+    bob.sponsor(5, 25, 10)
+    alice.land(5)
+    alice.land(0)
+    table.set_pot(10_000 * IMD)
+    table.next_season()
+    for _ in range(2):
+        alice.claim_prize(1)
+        alice.claim_sponsor(5)
+        bob.withdraw_sponsor(1, 5)
+        assert (alice.wallet, alice.tokens, bob.tokens) == (1_400 * IMD, 10, -10)
+
+
+def test_a_purchase_with_no_minimum_must_still_buy_something(new_table):
+    table = new_table(refuses_zero_minimum=False).open()
+    table.owner.list(5)
+    table.alice.land(5)
+    assert not table.alice.accepted("buy", 5, output=0, min_out=0)
+    assert table.alice.accepted("buy", 5, output=1, min_out=0)
+
+
+def test_early_parameters_allow_neither_a_change_in_season_nor_an_early_start(new_table):
+    table = new_table(parameters_wait_for_finalizing=False).open()
+    table.go_to_end(-1)
+    assert table.owner.refused("configure") == {"OWNER-6"}
+    table.go_to_end()
+    assert table.owner.refused("start") == {"OWNER-11"}
+
+
+def roll_at_the_last_moment(table, margin):
+    table.open().go_to_end(-margin - 1)
+    table.alice.commit(1)
+    table.wait(blocks=2)
+    return table.alice
+
+
+@pytest.mark.parametrize("margin", [0, HOUR - 1, HOUR])
+def test_a_reveal_is_in_time_in_the_seasons_last_second(new_table, margin):
+    table = new_table(commit_margin=margin)
+    alice = roll_at_the_last_moment(table, margin)
+    table.go_to_end(-1)
+    alice.show(1, 2)
+    assert alice.position == 3
+
+
+@pytest.mark.parametrize(
+    ("margin", "clause"), [(0, "SEASON-2"), (HOUR - 1, "SEASON-2"), (HOUR, "ROLL-4")]
+)
+def test_no_margin_lets_a_reveal_outlast_the_season(new_table, margin, clause):
+    table = new_table(commit_margin=margin)
+    alice = roll_at_the_last_moment(table, margin)
+    table.go_to_end()
+    assert alice.refused("show") == {clause}
+
+
+def test_a_roll_is_not_revealed_in_the_next_season(new_table):
+    table = new_table(commit_margin=0)
+    alice = roll_at_the_last_moment(table, 0)
+    table.next_season()
+    assert alice.refused("show") == {"SEASON-2"}
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"jail_square": 20}, "squares must all differ"),
+        ({"tax_squares": (4, 4)}, "squares must all differ"),
+        ({"card_squares": (38,)}, "squares must all differ"),
+        ({"parking_square": 0}, "between 1 and 39"),
+        ({"go_to_jail_square": 40}, "between 1 and 39"),
+        ({"tax_squares": (-1,)}, "between 1 and 39"),
+        ({"tax_squares": ()}, "needs a tax square"),
+        ({"card_squares": ()}, "needs .* a card square"),
+        ({"tier_rents": ()}, "tier_rents needs 8 amounts"),
+        ({"tier_rents": (1,) * 7}, "tier_rents needs 8 amounts"),
+        ({"tier_rents": (1,) * 9}, "tier_rents needs 8 amounts"),
+        ({"tier_rents": (1,) * 7 + (-1,)}, "tier_rents .* none below 0"),
+        ({"rent_scale": 0}, "rent_scale must be at least 1"),
+        ({"min_cooldown": 0}, "min_cooldown must be at least 1"),
+        ({"min_season": 0}, "min_season must be at least 1"),
+        ({"max_buy_cap": 0}, "max_buy_cap must be at least 1"),
+        ({"commit_margin": -1}, "commit_margin.* cannot be below 0"),
+        ({"max_salary_bps": -1}, "max_salary_bps.* cannot be below 0"),
+        ({"max_rent": -1}, "max_rent cannot be below 0"),
+        ({"min_cooldown": 48 * HOUR + 1}, "minimum is above its maximum"),
+        ({"max_season": DAY - 1}, "minimum is above its maximum"),
+    ],
+)
+def test_a_bad_value_is_rejected_with_its_cause(values, cause):
+    with pytest.raises(ValueError, match=cause):
+        Conventions(**values)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"jail_square": 1, "parking_square": 39},
+        {"tier_rents": (0,) * 8},
+        {"rent_scale": 1, "max_buy_cap": 1},
+        {"commit_margin": 0, "max_salary_bps": 0, "max_rent": 0},
+        {"min_cooldown": 1, "max_cooldown": 1, "min_season": 1, "max_season": 1},
+    ],
+)
+def test_values_at_the_limits_are_kept(values):
+    conventions = Conventions(**values)
+    assert {name: getattr(conventions, name) for name in values} == values

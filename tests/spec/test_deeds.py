@@ -181,7 +181,7 @@ def test_landers_earn_the_rate_and_then_the_remainder(table, alice, bob, strange
     bob.claim_sponsor(5)
     assert (alice.tokens, bob.tokens, table.held_by("vault", table.token)) == (20, 5, 0)
     assert alice.score == 0
-    assert alice.refused("claim_sponsor", 5) == {"SPONSOR-3"}
+    assert alice.refused("claim_sponsor", 5) == {"FUND-10"}
 
 
 def test_a_sponsor_is_replaced_only_when_exhausted(table, alice, bob, carol):
@@ -218,7 +218,7 @@ def test_the_unused_part_comes_back_once_from_the_end(table, alice, bob):
     table.wait(1)
     bob.withdraw_sponsor(1, 5)
     assert (bob.tokens, table.held_by("vault", table.token)) == (-10, 10)
-    assert bob.refused("withdraw_sponsor", 1, 5) == {"SPONSOR-4"}
+    assert bob.refused("withdraw_sponsor", 1, 5) == {"FUND-10"}
 
 
 def test_an_old_sponsorship_neither_pays_nor_blocks(table, alice, bob, carol):
@@ -226,7 +226,7 @@ def test_an_old_sponsorship_neither_pays_nor_blocks(table, alice, bob, carol):
     table.next_season()
     alice.join()
     alice.land(5)
-    assert alice.refused("claim_sponsor", 5) == {"SPONSOR-3"}
+    assert alice.refused("claim_sponsor", 5) == {"FUND-10"}
     carol.sponsor(5, 9, 9)
     bob.withdraw_sponsor(1, 5)
     assert (bob.tokens, table.held_by("vault", table.token)) == (0, 9)

@@ -43,10 +43,11 @@ def test_each_rent_is_capped_at_1000_imd(new_table, tier):
 
 
 def test_seasons_and_parameters_wait_for_finalization(table, owner):
-    for offset in (-1, 0):
-        table.go_to_end(offset)
-        assert owner.refused("start") == {"SEASON-3"}
-        assert owner.refused("configure") == {"OWNER-6"}
+    table.go_to_end(-1)
+    assert owner.refused("start") == {"SEASON-3"}
+    assert owner.refused("configure") == {"OWNER-6"}
+    table.go_to_end()
+    assert owner.refused("start") == owner.refused("configure") == {"OWNER-11"}
     owner.finalize()
     owner.configure()
     owner.start(duration=2 * DAY)

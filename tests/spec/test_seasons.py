@@ -167,7 +167,7 @@ def test_joining_or_a_reward_of_zero_wins_nothing(table, alice):
     alice.land(0)
     assert prizes_from(table, 10_000 * IMD) == []
     assert (table.pot, table.game.reserved) == (10_000 * IMD, 0)
-    assert alice.refused("claim_prize", 1) == {"PRIZE-4"}
+    assert alice.refused("claim_prize", 1) == {"FUND-10"}
 
 
 def test_the_top_ten_of_twelve(table):
@@ -197,7 +197,7 @@ def test_ten_winners_share_60_percent(table):
     prizes = (1_500, 1_080, 780, 600, 480, 420, 360, 300, 240, 240)
     assert prizes_from(table, 10_000 * IMD) == [prize * IMD for prize in prizes]
     assert (table.pot, table.game.reserved) == (4_000 * IMD, 6_000 * IMD)
-    assert players[10].refused("claim_prize", 1) == {"PRIZE-4"}
+    assert players[10].refused("claim_prize", 1) == {"FUND-10"}
 
 
 def test_empty_ranks_carry_over(table):
@@ -226,7 +226,7 @@ def test_a_season_is_finalized_once_from_its_end(new_table):
 def test_an_old_prize_is_kept_out_of_the_pot_and_the_score(table, alice, bob):
     earn(table, alice, 1)
     table.set_pot(10_000 * IMD)
-    assert alice.refused("claim_prize", 1) == {"PRIZE-4"}
+    assert alice.refused("claim_prize", 1) == {"FUND-10"}
     table.next_season()
     alice.join()
     bob.join()
@@ -235,4 +235,4 @@ def test_an_old_prize_is_kept_out_of_the_pot_and_the_score(table, alice, bob):
     alice.claim_prize(1)
     assert (alice.wallet, alice.score, table.game.reserved) == (1_400 * IMD, 0, 0)
     assert table.pot == table.held_by("pot") == 84_915 * IMD // 10
-    assert alice.refused("claim_prize", 1) == {"PRIZE-4"}
+    assert alice.refused("claim_prize", 1) == {"FUND-10"}
