@@ -1,0 +1,1 @@
+"""Proofs about any game's model, made by running it on symbolic integers."""

@@ -1,0 +1,117 @@
+"""Solving an action's guards for the values at which they change their answer."""
+
+import contextlib
+import copy
+import functools
+import itertools
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+from referee.invariants.proving.calls import SilentCall
+from referee.invariants.proving.path import Path, TooManyPaths, every_path
+from referee.invariants.proving.solver import Solver
+from referee.invariants.proving.symbols import formula_of, symbol
+from referee.spec.call import Halted
+from referee.spec.clauses import Refusal
+from referee.spec.model import Action, Model
+
+CLOCKS = ("now", "block")
+LARGEST = 2**256 - 1
+MAX_LIMITS = 32
+_MAX_PATHS = 64
+_UNKNOWN = "unknown"
+_X = symbol(_UNKNOWN)
+
+Holder = TypeVar("Holder")
+_local = threading.local()
+
+
+def solve_boundaries(
+    model: Model, action: Action, sender: int, arguments: Mapping[str, Any], unknown: str
+) -> list[int]:
+    """The values of `unknown` on and one past each limit that a guard puts on it, in order.
+
+    `unknown` is an integer argument, "now" or "block". One that the guards use as a key, such as
+    an id, has no limits. Nor has one for which they change their answer over `MAX_LIMITS` times.
+    """
+    is_clock = unknown in CLOCKS and unknown not in arguments
+    lowest = getattr(model, unknown) if is_clock else 0
+    # For each guard, the conditions under which it refuses: one for each path to it.
+    refusals: defaultdict[tuple[Refusal, int], list[str]] = defaultdict(list)
+    try:
+        for number, path in enumerate(every_path(_solver(), _KeylessPath)):
+            if number == _MAX_PATHS:
+                return []
+            scratch, given = _readable_copy(model), dict(arguments)
+            scratch.ledger = _readable_copy(model.ledger)
+            if is_clock:
+                setattr(scratch, unknown, path.integer(_UNKNOWN))
+            else:
+                given[unknown] = path.integer(_UNKNOWN)
+            for guard, condition in _refusals(path, scratch, action, sender, given):
+                refusals[guard].append(condition)
+    except TooManyPaths:
+        return []
+    guards = (f"(or {' '.join(dict.fromkeys(paths))})" for paths in refusals.values())
+    return list(_sides(tuple(dict.fromkeys(each for each in guards if _X in each)), lowest))
+
+
+class _KeylessPath(Path):
+    def pin(self, term: str) -> int:
+        raise TooManyPaths(f"{term} is used as a key")
+
+
+def _refusals(
+    path: Path, model: Model, action: Action, sender: int, arguments: dict[str, Any]
+) -> list[tuple[tuple[Refusal, int], str]]:
+    found = []
+    repeats: defaultdict[Refusal, Iterator[int]] = defaultdict(itertools.count)
+
+    def collect(holds: bool, refusal: Refusal) -> None:
+        guard = refusal, next(repeats[refusal])
+        if holds is not True:
+            condition = f"(and {' '.join(path.conditions)} (not {formula_of(holds)}))"
+            for name, term in reversed(path.definitions.items()):
+                condition = f"(let (({name} {term})) {condition})"
+            found.append((guard, condition))
+
+    with contextlib.suppress(Halted):
+        action(model, SilentCall(action.__name__, sender, collect, dry=True), **arguments)
+    return found
+
+
+@functools.lru_cache(maxsize=1024)
+def _sides(guards: tuple[str, ...], lowest: int) -> tuple[int, ...]:
+    """Each x and x + 1 of which some guard refuses one and not the other."""
+    if not guards:
+        return ()
+    changes = " ".join(f"(xor {each} (let (({_X} (+ {_X} 1))) {each}))" for each in guards)
+    facts = [f"(<= {lowest} {_X} {LARGEST - 1})", f"(or {changes})"]
+    solver, limits = _solver(), list[int]()
+    while (answer := solver.check(facts, *(f"(distinct {_X} {x})" for x in limits))) == "sat":
+        if len(limits) == MAX_LIMITS:
+            break
+        limits.append(solver.value(_UNKNOWN))
+    # Part of the solutions would depend on what Z3 was asked before.
+    if answer != "unsat":
+        return ()
+    return tuple(sorted({x + step for x in limits for step in (0, 1)}))
+
+
+def _solver() -> Solver:
+    """One for each thread, since starting Z3 costs more than a solution does."""
+    if not hasattr(_local, "solver"):
+        _local.solver = Solver()
+    solver: Solver = _local.solver
+    return solver
+
+
+def _readable_copy(holder: Holder) -> Holder:
+    """Guards only read, but reading a defaultdict adds to it."""
+    duplicate = copy.copy(holder)
+    for name, value in vars(holder).items():
+        if isinstance(value, defaultdict):
+            setattr(duplicate, name, value.copy())
+    return duplicate

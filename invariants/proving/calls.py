@@ -1,0 +1,43 @@
+"""Calls that keep an action's guards as conditions, and take no notes."""
+
+from collections.abc import Callable
+
+from referee.invariants.proving.logic import implies
+from referee.spec.call import Call, Halted
+from referee.spec.clauses import Clause, Refusal
+
+
+class SilentCall(Call):
+    """It hands each guard to `on_guard`. Notes are for the fuzzer, and would only fork paths."""
+
+    __slots__ = ("_on_guard",)
+
+    def __init__(
+        self,
+        action: str,
+        sender: int,
+        on_guard: Callable[[bool, Refusal], None],
+        *,
+        dry: bool = False,
+    ) -> None:
+        super().__init__(action, sender, dry=dry)
+        self._on_guard = on_guard
+
+    def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
+        self._on_guard(implies(when, holds), refusal)
+
+    def at_most(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
+        self.require(value <= limit, refusal, when=when)
+
+    def admit(self, clause: Clause | None) -> None:
+        if self.dry:
+            raise Halted
+
+    def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
+        pass
+
+    def effect(self, clause: Clause, amount: int = 1, case: str = "", *, when: bool = True) -> None:
+        pass
+
+    def rounds(self, clause: Clause, amount: int, dust: int) -> None:
+        pass

@@ -1,0 +1,153 @@
+"""One path through a case. The case is run again for each, following a list of turns."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from referee.invariants.proving.calls import SilentCall
+from referee.invariants.proving.scene import Excluded, Option, Scene
+from referee.invariants.proving.solver import Solver
+from referee.invariants.proving.symbols import (
+    SymbolicBool,
+    SymbolicInt,
+    formula_of,
+    numeral,
+    symbol,
+)
+from referee.spec.call import Call
+
+MAX_KEY_VALUES = 64
+MAX_TURNS = 500
+MAX_PATHS = 20_000
+_PINNED = "#pinned"
+
+
+class TooManyPaths(Exception):
+    """The case cannot be covered path by path."""
+
+
+class Path(Scene):
+    """A turn is left untaken only if Z3 shows that it is impossible."""
+
+    def __init__(self, solver: Solver, turns: Sequence[int]) -> None:
+        self.solver = solver
+        self.facts: list[str] = []
+        self.known: set[str] = {"true"}
+        # What the names of products, quotients and selections stand for, innermost first.
+        self.definitions: dict[str, str] = {}
+        self.products: dict[str, tuple[str, ...]] = {}
+        self.choices: dict[str, int] = {}
+        self.conditions: list[str] = []
+        self.untaken: list[list[int]] = []
+        self._turns, self._taken = list(turns), 0
+        self._names: dict[str, str] = {}
+        self._pins: dict[str, int] = {}
+
+    def integer(self, name: str, low: int | None = 0, high: int | None = None) -> int:
+        variable = self._input(name, "Int")
+        if low is not None:
+            self.know(f"(>= {variable} {numeral(low)})")
+        if high is not None:
+            self.know(f"(<= {variable} {numeral(high)})")
+        return cast(int, SymbolicInt(self, {(name,): 1}))
+
+    def flag(self, name: str) -> bool:
+        return cast(bool, SymbolicBool(self, self._input(name, "Bool")))
+
+    def choice(self, name: str, options: Sequence[Option]) -> Option:
+        if name not in self.choices:
+            self.choices[name] = self._turn(iter(range(len(options))))
+        return options[self.choices[name]]
+
+    def assume(self, condition: bool) -> None:
+        formula = formula_of(condition)
+        if formula == "false":
+            raise Excluded
+        self.know(formula)
+
+    def call(self, action: str, sender: int) -> Call:
+        return SilentCall(action, sender, lambda holds, _: self.assume(holds))
+
+    def know(self, fact: str) -> None:
+        if fact not in self.known:
+            self.known.add(fact)
+            self.facts.append(fact)
+
+    def decide(self, condition: str) -> bool:
+        opposite = f"(not {condition})"
+        if condition in self.known or condition == "false" or opposite in self.known:
+            return condition in self.known
+        outcome = bool(self._turn(self._outcomes(condition, opposite)))
+        self.conditions.append(condition if outcome else opposite)
+        self.know(self.conditions[-1])
+        return outcome
+
+    def pin(self, term: str) -> int:
+        if term not in self._pins:
+            self._pins[term] = self._turn(self._values(term))
+            self.conditions.append(f"(= {term} {numeral(self._pins[term])})")
+            self.know(self.conditions[-1])
+        return self._pins[term]
+
+    def name_product(self, factors: tuple[str, ...]) -> None:
+        name = symbol(*factors)
+        if name not in self.products:
+            self.solver.declare(name, "Int")
+            self.products[name] = factors
+            self.definitions[name] = f"(* {' '.join(map(symbol, factors))})"
+
+    def name_term(self, term: str) -> str:
+        if term not in self._names:
+            name = self._names[term] = f"#{len(self._names)}"
+            self.solver.declare(symbol(name), "Int")
+            self.definitions[symbol(name)] = term
+        return self._names[term]
+
+    def _input(self, name: str, sort: str) -> str:
+        if "*" in name or "#" in name or "|" in name or "\\" in name:
+            raise ValueError(f"the name {name!r} has one of the reserved characters * # | \\")
+        self.solver.declare(symbol(name), sort)
+        return symbol(name)
+
+    def _turn(self, options: Iterator[int]) -> int:
+        """`options` is lazy, so that following known turns costs no query."""
+        if self._taken == len(self._turns):
+            if self._taken == MAX_TURNS:
+                raise TooManyPaths(f"a path forks more than {MAX_TURNS} times")
+            possible = sorted(options)
+            if not possible:
+                raise Excluded
+            self.untaken += ([*self._turns, other] for other in reversed(possible[1:]))
+            self._turns.append(possible[0])
+        self._taken += 1
+        return self._turns[self._taken - 1]
+
+    def _outcomes(self, condition: str, opposite: str) -> Iterator[int]:
+        for outcome, formula in enumerate((opposite, condition)):
+            if self.solver.check(self.facts, formula, about="is this turn possible?") != "unsat":
+                yield outcome
+
+    def _values(self, term: str) -> Iterator[int]:
+        self.solver.declare(symbol(_PINNED), "Int")
+        wanted = [f"(= {symbol(_PINNED)} {term})"]
+        for _ in range(MAX_KEY_VALUES + 1):
+            answer = self.solver.check(self.facts, *wanted, about="has this key another value?")
+            if answer == "unsat":
+                return
+            if answer == "unknown":
+                break
+            value = self.solver.value(_PINNED)
+            wanted.append(f"(distinct {symbol(_PINNED)} {numeral(value)})")
+            yield value
+        raise TooManyPaths(f"{term} is used as a key or an index, and has too many values")
+
+
+def every_path(solver: Solver, kind: type[Path] = Path) -> Iterator[Path]:
+    """Run the case on each path before asking for the next: that is how the next is found."""
+    waiting: list[list[int]] = [[]]
+    for _ in range(MAX_PATHS):
+        path = kind(solver, waiting.pop())
+        yield path
+        waiting += path.untaken
+        if not waiting:
+            return
+    raise TooManyPaths(f"there are more than {MAX_PATHS:,} paths")

@@ -1,0 +1,40 @@
+"""How a theorem is written: cases that set a scene, run the model and make claims."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from referee.invariants.proving.scene import Scene
+from referee.spec.clauses import Clause
+
+
+class Claim(NamedTuple):
+    """It counts for the theorem that it names, or else for all theorems that have its case."""
+
+    text: str
+    holds: bool
+    theorem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`run` is called once for each path. Theorems that share a case share its exploration.
+
+    Claims are judged at the end of a path, under everything that was assumed on the way.
+    """
+
+    name: str
+    run: Callable[[Scene], Iterable[Claim]]
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """`rests_on` names the theorems that its cases assume. It is proved only if they are."""
+
+    name: str
+    claim: str
+    clauses: tuple[Clause, ...]
+    cases: tuple[Case, ...]
+    bounds: str = ""
+    assumptions: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()
