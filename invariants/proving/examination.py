@@ -21,6 +21,7 @@ INTERRUPTED = "the run was interrupted"
 POLL_SECONDS = 0.1
 # A doubtful theorem may yet be refuted on another path, but each try can take the full limit.
 MAX_DOUBTS = 5
+MANY_ZEROS = 10
 
 
 class Failure(NamedTuple):
@@ -64,6 +65,14 @@ def examine(
     if smt_folder is not None:
         solver.save(smt_folder, case.name)
     return Outcome(examination.failures, solver.queries, time.process_time() - started)
+
+
+def _without_zeros(inputs: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    """A whole game's state is mostly zeros, and they would bury the values that matter."""
+    telling = tuple(pair for pair in inputs.items() if pair[1] not in ("0", "False"))
+    if len(inputs) - len(telling) < MANY_ZEROS:
+        return tuple(inputs.items())
+    return (*telling, ("every other input", "0 or False"))
 
 
 class _Examination:
@@ -145,7 +154,7 @@ class _Examination:
             return False
         detail = f"{self.case.name}: it is false that {claim.text}"
         for name in self._concerned(claim):
-            self.failures[name] = Failure("refuted", detail, tuple(inputs.items()))
+            self.failures[name] = Failure("refuted", detail, _without_zeros(inputs))
             self._doubts[name] = MAX_DOUBTS
         return True
 

@@ -16,7 +16,7 @@ def charge_rent(game: Game, call: Call, slot: int) -> None:
     """The lander pays the tier's rent, or all that they have."""
     player, tile = game.players[call.sender], game.tiles[slot]
     deeds = [deed for deed in game.deeds.values() if deed.slot == slot]
-    is_holder = sum(deed.weight for deed in deeds if deed.holder == call.sender) > 0
+    is_holder = sum(deed.weight * (deed.holder == call.sender) for deed in deeds) > 0
     rent = game.rents[tile.tier - 1]
     call.effect(clauses.RENT_CHARGE, rent, "lander is a holder", when=is_holder)
     if not game.conventions.holders_pay_rent and is_holder:

@@ -37,7 +37,7 @@ def is_ahead(one: int, other: int, scores: dict[int, int], lower_wins: bool) -> 
 def _note_ranking(game: Game, call: Call, who: int, before: list[int]) -> None:
     scores, leaders = game.current.scores, game.current.leaders
     call.effect(clauses.TOP_TEN)
-    tied = any(scores[other] == scores[who] for other in leaders if other != who)
+    tied = sum(scores[other] == scores[who] for other in leaders if other != who) > 0
     call.effect(clauses.TIE_DIRECTION, when=tied)
     call.effect(clauses.TIES, when=tied)
     if len(before) < RANKS:

@@ -1,0 +1,115 @@
+"""A game of a fixed size in which every number is an input."""
+
+from collections import defaultdict
+
+from referee.invariants.proving.logic import Row
+from referee.invariants.proving.records import AnySet, any_record
+from referee.invariants.proving.scene import Scene
+from referee.spec.ledger import Ledger
+from referee.spec.swarmopoly.parameters import SQUARES, TIERS, Conventions
+from referee.spec.swarmopoly.state import (
+    GAME,
+    POOL,
+    POT,
+    VAULT,
+    Deed,
+    Game,
+    Player,
+    Roll,
+    Season,
+    Sponsorship,
+    Tile,
+)
+
+PLAYERS = (1, 2, 3)
+CALLER, RIVAL, OUTSIDER = 2, 3, 4
+CURRENCY = 100
+TOKENS = (101, 102)
+CONTRACTS = {GAME: "the game", VAULT: "the vault", POT: "the pot"}
+SEASONS = 2
+DEEDS = 4
+
+BOUNDS = (
+    "Three players, four deeds (three on one tile, one on another), two tiles with the same token "
+    "or two, and up to two seasons; an action may add one more of each. An absent record counts as "
+    "one of zeros. The caller is player 2, which stands for all three, as the owner and every "
+    "holder and sponsor may be any of them. The leaderboard has the caller and one rival, or 0 to "
+    "10 leaders when a season is finalized. Amounts and times are unbounded, and parameters range "
+    "over their caps."
+)
+
+
+def slots(conventions: Conventions) -> tuple[int, int, int]:
+    """The two tiles, and a vacant lot. The first is reached both with and without a salary."""
+    first, vacant, *_, second = filter(conventions.is_property, [*range(2, SQUARES), 1])
+    return first, second, vacant
+
+
+def any_game(scene: Scene, conventions: Conventions, leaders: tuple[int, ...]) -> Game:
+    """Nothing is assumed of it but that a tile's weight is that of its deeds."""
+    season_id = scene.choice("seasons so far", range(SEASONS + 1))
+    season_ids = range(1, season_id + 1)
+    first, second, _ = slots(conventions)
+    deeds = {
+        number: any_record(scene, Deed, f"deed {number}", slot=first if number < DEEDS else second)
+        for number in range(1, DEEDS + 1)
+    }
+    return any_record(
+        scene,
+        Game,
+        "game",
+        currency=CURRENCY,
+        conventions=conventions,
+        ledger=_any_ledger(scene),
+        rents=Row(scene.integer(f"rent of tier {tier + 1}", None) for tier in range(TIERS)),
+        season_id=season_id,
+        players=defaultdict(Player, {who: _any_player(scene, who) for who in PLAYERS}),
+        seasons={number: _any_season(scene, number, leaders) for number in season_ids},
+        tiles={slot: _any_tile(scene, slot, deeds, season_ids) for slot in (first, second)},
+        deeds=deeds,
+    )
+
+
+def _any_ledger(scene: Scene) -> Ledger:
+    ledger = Ledger()
+    for token in (CURRENCY, *TOKENS):
+        for account in (*PLAYERS, *CONTRACTS, POOL):
+            name = f"token {token} held by {account_name(account)}"
+            ledger.balances[token, account] = scene.integer(name, None)
+    ledger.blocked = AnySet(scene, "blocked")
+    ledger.return_false = AnySet(scene, "returns false")
+    return ledger
+
+
+def account_name(account: int) -> str:
+    return "the pool" if account == POOL else CONTRACTS.get(account, f"player {account}")
+
+
+def _any_player(scene: Scene, who: int) -> Player:
+    roll = any_record(scene, Roll, f"player {who}.roll")
+    return any_record(scene, Player, f"player {who}", roll=roll)
+
+
+def _any_season(scene: Scene, number: int, leaders: tuple[int, ...]) -> Season:
+    name = f"season {number}"
+    scores, prizes = _by_player(scene, f"{name}.score"), _by_player(scene, f"{name}.prize")
+    return any_record(scene, Season, name, scores=scores, leaders=list(leaders), prizes=prizes)
+
+
+def _any_tile(scene: Scene, slot: int, deeds: dict[int, Deed], season_ids: range) -> Tile:
+    name = f"tile {slot}"
+    return any_record(
+        scene,
+        Tile,
+        name,
+        weight=sum(deed.weight for deed in deeds.values() if deed.slot == slot),
+        sponsorships={
+            number: any_record(scene, Sponsorship, f"{name}.season {number}")
+            for number in season_ids
+        },
+        awards=_by_player(scene, f"{name}.award"),
+    )
+
+
+def _by_player(scene: Scene, name: str) -> dict[int, int]:
+    return {who: scene.integer(f"{name} of player {who}", None) for who in PLAYERS}
