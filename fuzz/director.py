@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from referee.fuzz.evidence import GoalKey, exercise_by_clause, guard_evidence
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.session import Reach, Session
+from referee.fuzz.trace import Intent
 from referee.fuzz.triage import Sighting
+from referee.invariants.proving.boundaries import CLOCKS, solve_boundaries
 from referee.spec.clauses import Clause
 
 if TYPE_CHECKING:
@@ -109,6 +111,32 @@ class Director:
             if len(self.session.foresee(action, actor, args).failed) <= 1:
                 self.do(action, actor, **args)
                 return
+
+    def at_limits(self, action: str, actor: str, args: Mapping[str, Any]) -> None:
+        """Have Z3 solve a move's guards for one argument or clock, and send what it finds."""
+        session = self.session
+        given = session.table.predict(session.model, Intent(action, actor, args))
+        numbers = [name for name, value in args.items() if type(value) is int]
+        unknown = self.random.choice(
+            [*CLOCKS, *(n for n in numbers * 2 if given.get(n) == args[n])]
+        )
+        sender, rule = session.table.actors[actor], session.game.actions[action]
+        values = solve_boundaries(session.model, rule, sender, given, unknown)
+        if unknown in CLOCKS:
+            # Only the nearest limit, as time cannot be turned back.
+            for value in values[:2]:
+                wait = value - getattr(session.model, unknown)
+                session.wait(*((wait, 0) if unknown == "now" else (0, wait)))
+                self._send_solved(action, actor, args)
+            return
+        moves = [{**args, unknown: value} for value in values]
+        # A call that is accepted moves the limits, so those go last.
+        for each in sorted(moves, key=lambda each: self.allowed(action, actor, **each))[:6]:
+            self._send_solved(action, actor, each)
+
+    def _send_solved(self, action: str, actor: str, args: Mapping[str, Any]) -> None:
+        self.do(action, actor, **args)
+        self.shard.tally.solved[action] += 1
 
     def sweep(self, reach: Reach) -> None:
         self.session.sweep(reach)

@@ -70,6 +70,8 @@ class Tally:
         self.seen: Counter[GoalKey] = Counter()
         self.accepted: Counter[str] = Counter()
         self.refused: Counter[str] = Counter()
+        # Calls made with a value that Z3 solved a guard for.
+        self.solved: Counter[str] = Counter()
 
     def agreed(self, call: Call) -> None:
         self.seen.update(guard_evidence(call))
@@ -82,6 +84,7 @@ class Tally:
         self.seen.update(other.seen)
         self.accepted.update(other.accepted)
         self.refused.update(other.refused)
+        self.solved.update(other.solved)
 
 
 @dataclass(frozen=True)

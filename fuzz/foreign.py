@@ -55,7 +55,9 @@ def try_out(
                 trial.shown.record(view.name, key, answer)
 
     moved = table.net_transfers(outcome.logs)
-    trial.after_foreign_call(Observed(FOREIGN, sender, {}, True, moved, (), model.now))
+    trial.after_foreign_call(
+        Observed(FOREIGN, sender, {}, True, moved, (), model.now, outcome.logs)
+    )
     for token, topics, data in _approvals(table, outcome.logs):
         subject = f"what {table.name_of(topics[2])} may take from {table.name_of(topics[1])}"
         trial.at_most(clause, subject, int.from_bytes(data), 0, token)

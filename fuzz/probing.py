@@ -42,7 +42,6 @@ class Probing:
 
 
 def unknown_entry_points(table: Table) -> list[Target]:
-    """A function's own claim to be a view is not taken on trust."""
     targets = []
     for name, contract in table.contracts.items():
         abi = contract.artifact.abi
@@ -63,20 +62,32 @@ def run_probing(
 
     The first finds what takes two functions. The others keep one back door from hiding another.
     """
-    targets = unknown_entry_points(subject.table(engine, {}))
-    total, faults, drills = Tally(), dict[tuple[object, ...], Fault](), 0
-    groups = [targets]
-    for number, group in enumerate(groups):
-        announce(f"calling {group[0] if number else 'every unknown entry point'}")
+    table = subject.table(engine, {})
+    targets = unknown_entry_points(table)
+
+    def play(group: Sequence[Target], name: object) -> tuple[Shard, bool]:
+        announce(f"calling {name}")
         shard = Shard(subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted())
-        drills += _play(shard, group)
+        return shard, _play(shard, group)
+
+    together = play(targets, "every unknown entry point")
+    open_doors = [each for each in targets if together[0].tally.accepted[str(each)]]
+    games = [*(play([each], each) for each in open_doors if not _is_view(table, each)), together]
+
+    total, faults = Tally(), dict[tuple[object, ...], Fault]()
+    for shard, _ in games:
         total.add(shard.tally)
-        if number == 0:
-            groups += [[each] for each in targets if shard.tally.accepted[str(each)]]
-        triage = Triage(subject, engine, shard.tally, interrupted, announce)
-        for fault in triage.run(shard.sightings):
+        known = {action for fault in faults.values() for action in fault.actions}
+        news = [each for each in shard.sightings if each.divergence.action not in known]
+        for fault in Triage(subject, engine, shard.tally, interrupted, announce).run(news):
             faults.setdefault(tuple(targets_in(fault)) or (fault.clause,), fault)
-    return Probing(targets, total, len(groups), drills, list(faults.values()))
+    drills = sum(drilled for _, drilled in games)
+    return Probing(targets, total, len(games), drills, list(faults.values()))
+
+
+def _is_view(table: Table, target: Target) -> bool:
+    entry = signatures(table.contracts[target.contract].artifact.abi).get(target.signature, {})
+    return entry.get("stateMutability") in ("view", "pure")
 
 
 def targets_in(fault: Fault) -> list[Target]:
@@ -89,12 +100,15 @@ def _play(shard: Shard, targets: Sequence[Target]) -> bool:
     director.random.seed(f"probing/{shard.seed}")
     with director.session, director.guarded():
         director.sweep("in use")
-        for _ in director.funded_states():
+        for state, _ in enumerate(director.funded_states()):
             pool = ArgumentPool(director)
             # Twice over if there are several, so that each also comes after each of the others.
             for target in [*targets, *targets] if len(targets) > 1 else targets:
+                draws = DRAWS // 2 if len(targets) > 1 else DRAWS
+                if _is_view(director.session.table, target):
+                    draws = int(state == 0)
                 for caller in shard.game.probers:
-                    _probe(director, pool, target, caller, DRAWS // (1 + (len(targets) > 1)))
+                    _probe(director, pool, target, caller, draws)
         return director.finish()
     return False
 
@@ -105,6 +119,8 @@ def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, 
     calls = dict(pool.draw(target, kinds, caller) for _ in range(draws))
     known = len(director.session.divergences)
     for data, arguments in calls.items():
-        director.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)
+        kept = director.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)
         if len(director.session.divergences) > known:
             return
+        if not kept:
+            director.session.forget_last_step()

@@ -82,7 +82,8 @@ class Session:
         """Take a step, and tell whether it took effect. A `sweep` is judged as part of it."""
         engine, model = self.table.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
-        if self._seconds or self._blocks:
+        model.block += (skipped := self.table.blocks_to_skip(model, intent))
+        if self._seconds or self._blocks or skipped:
             engine.set_block(model.block, model.now)
             self._seconds = self._blocks = 0
         self.steps.append(intent)
@@ -101,9 +102,20 @@ class Session:
         (self.tally.accepted if accepted else self.tally.refused)[_label(intent)] += 1
         return keep
 
+    def forget_last_step(self) -> None:
+        """Keep a step that did nothing out of the trace."""
+        step = self.steps.pop()
+        self.took_effect.pop()
+        self._seconds += step.seconds
+        self._blocks += step.blocks
+
     def sweep(self, reach: Reach) -> None:
         """Compare all views and judge the invariants. What differs may have done so for a while."""
+        # A wait reaches the chain, and the trace, only with the next step.
+        seconds, blocks = self._seconds, self._blocks
+        self.wait(-seconds, -blocks)
         self._read_all(reach)
+        self.wait(seconds, blocks)
         if not self._conclude([]) and reach == "every":
             self.tally.held(self.game.views_clause)
 
@@ -144,6 +156,7 @@ class Session:
                 moved,
                 sent.nested,
                 self.model.now,
+                sent.logs,
             )
         )
         if sweep:

@@ -81,6 +81,10 @@ class Table(ABC):
     @abstractmethod
     def revert_reason(self, data: bytes) -> str: ...
 
+    def blocks_to_skip(self, model: Any, intent: Intent) -> int:
+        """Blocks to let pass before a step, for a game whose dice are steered by the block."""
+        return 0
+
     def quantity(self, model: Any, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
         """Say a value of one of the units that the game's views use."""
         if unit == "address":

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from referee.chain.engine import Log
 from referee.spec.clauses import Clause
 
 Key = tuple[int, ...]
@@ -42,6 +43,7 @@ class Observed(NamedTuple):
     moved: Mapping[tuple[int, int], int]
     nested: Sequence[tuple[str, int, Mapping[str, Any]]]
     now: int
+    logs: Sequence[Log] = ()
 
 
 class Violation(NamedTuple):

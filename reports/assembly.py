@@ -203,6 +203,7 @@ def _fuzzing(game: Game, campaign: Campaign) -> schema.Fuzzing:
         games=campaign.games,
         seconds=round(campaign.seconds, 3),
         digest=campaign.digest,
+        solved=tally.solved.total(),
         actions=[
             schema.ActionCount(
                 name=name,

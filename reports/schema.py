@@ -226,6 +226,8 @@ class Fuzzing(Record):
     digest: str
     """A hash of every action and outcome."""
     actions: list[ActionCount]
+    solved: int = 0
+    """Calls made with a value that Z3 solved a guard for."""
 
 
 class Reason(Record):

@@ -86,6 +86,10 @@ class SwarmopolyMachine(Machine[Moves]):
     def probe(self, salt: int, action: str) -> None:
         self.play(salt, scenes.probe, action)
 
+    @rule(salt=SALT, action=st.sampled_from(list(ACTIONS)))
+    def solved_limits(self, salt: int, action: str) -> None:
+        self.play(salt, scenes.solved_limits, action)
+
     @rule(salt=SALT, quest=st.integers(0, len(QUESTS) - 1))
     def quest(self, salt: int, quest: int) -> None:
         self.play(salt, QUESTS[quest].play)

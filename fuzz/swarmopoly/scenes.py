@@ -65,6 +65,9 @@ def commit_only(m: Moves, who: str, total: int, card: str) -> None:
         for _ in range(3):
             _near_miss(m, m.random.choice(list(ACTIONS)), m.random.choice((who, who, OWNER)))
         bank(m, who)
+        if m.random.random() < 0.3:
+            action, args = m.random.choice((("reveal", {}), ("withdraw", {"amount": 1})))
+            m.at_limits(action, who, args)
         if m.random.random() < 0.8:
             m.reveal(who)
 
@@ -146,6 +149,16 @@ def probe(m: Moves, action: str) -> None:
         _near_miss(m, each, m.anyone())
         if each in OWNER_ACTIONS:
             _near_miss(m, each, ACTORS[-1])
+
+
+def solved_limits(m: Moves, action: str) -> None:
+    """Start from a legal move, so that the limit is the only thing that can refuse it."""
+    for each in (action, m.random.choice(list(ACTIONS))):
+        options = list(m.options([OWNER, *m.random.sample(ACTORS, 3)], (each,)))
+        for _, who, args in m.random.sample(options, min(len(options), 12)):
+            if m.allowed(each, who, **args):
+                m.at_limits(each, who, args)
+                break
 
 
 def _near_miss(m: Moves, action: str, who: str) -> None:

@@ -89,13 +89,13 @@ class SwarmopolyMonitor(Monitor):
             self._reserve_is_covered(user)
         for deed in self.fair_rent.shares:
             self._rent_is_fair(deed)
-        for (season,), leaders in self.now.rows("leaders"):
-            self._leaders_are_the_top_ten(season, leaders)
+        self._leaderboards_are_true()
 
     def after_foreign_call(self, call: Observed) -> None:
         """It may pay users what is theirs, and its caller may give. Nobody else may lose."""
         self.held.update(call.moved)
         self._money_adds_up()
+        self._leaderboards_are_true()
         clause, currency = clauses.OWNER_TAKES_NOTHING, self.currency
         change = self.now.wealth()
         change.subtract(self.before.wealth())
@@ -207,6 +207,10 @@ class SwarmopolyMonitor(Monitor):
         awarded = self.now.total("prize") - self.before.total("prize")
         budget = self.before.word("pot") * PRIZE_BUDGET_PERCENT // 100
         self.at_most(clauses.PRIZE_CAP, "the season's prizes", awarded, budget, self.currency)
+
+    def _leaderboards_are_true(self) -> None:
+        for (season,), leaders in self.now.rows("leaders"):
+            self._leaders_are_the_top_ten(season, leaders)
 
     def _leaders_are_the_top_ten(self, season: int, leaders: tuple[int, ...]) -> None:
         """Scores are compared, not names: which way a tie falls is a convention."""

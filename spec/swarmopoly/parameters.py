@@ -83,10 +83,12 @@ class Conventions:
         for name in ("rent_scale", "min_cooldown", "min_season", "max_buy_cap"):
             if getattr(self, name) < 1:
                 raise ValueError(f"{name} must be at least 1")
-        if min(self.commit_margin, self.max_salary_bps, self.max_rent) < 0:
-            raise ValueError("commit_margin, max_salary_bps and max_rent cannot be below 0")
-        if self.min_cooldown > self.max_cooldown or self.min_season > self.max_season:
-            raise ValueError("a minimum is above its maximum")
+        for name in ("commit_margin", "max_salary_bps", "max_rent"):
+            if getattr(self, name) < 0:
+                raise ValueError(f"{name} cannot be below 0")
+        for name in ("cooldown", "season"):
+            if getattr(self, f"min_{name}") > getattr(self, f"max_{name}"):
+                raise ValueError(f"min_{name} is above max_{name}")
 
     def is_property(self, square: int) -> bool:
         corners = (0, self.jail_square, self.parking_square, self.go_to_jail_square)

@@ -30,6 +30,7 @@ def test_the_stock_game_passes_with_every_clause_exercised(tmp_path):
     assert run.returncode == 0, run.stdout
     assert all(clause["exercised"] > 0 for clause in game["clauses"])
     assert game["fuzz"]["accepted"] > 0.8 * game["fuzz"]["calls"]
+    assert game["fuzz"]["solved"] > 0
 
 
 @pytest.mark.parametrize(

@@ -315,8 +315,8 @@ def test_a_roll_is_not_revealed_in_the_next_season(new_table):
         ({"commit_margin": -1}, "commit_margin.* cannot be below 0"),
         ({"max_salary_bps": -1}, "max_salary_bps.* cannot be below 0"),
         ({"max_rent": -1}, "max_rent cannot be below 0"),
-        ({"min_cooldown": 48 * HOUR + 1}, "minimum is above its maximum"),
-        ({"max_season": DAY - 1}, "minimum is above its maximum"),
+        ({"min_cooldown": 48 * HOUR + 1}, "min_cooldown is above max_cooldown"),
+        ({"max_season": DAY - 1}, "min_season is above max_season"),
     ],
 )
 def test_a_bad_value_is_rejected_with_its_cause(values, cause):
