@@ -31,6 +31,7 @@ class Build:
     source_hash: str
     unlinked: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """Contracts (`source:Name`) left out of `artifacts`, with the libraries they must link to."""
+    remappings: tuple[str, ...] = ()
 
     def artifact(self, name: str) -> Artifact:
         """The contract called `Name`, or `path/File.sol:Name` where several share the name."""

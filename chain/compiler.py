@@ -132,7 +132,8 @@ def _build(output: dict[str, Any], sources: Sources, version: str) -> Build:
                     source_ids=source_ids,
                 )
             )
-    return Build(tuple(artifacts), sources.texts, version, _digest(sources.texts), unlinked)
+    texts, remappings = sources.texts, tuple(sources.remappings)
+    return Build(tuple(artifacts), texts, version, _digest(texts), unlinked, remappings)
 
 
 def _digest(value: object) -> str:

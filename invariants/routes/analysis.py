@@ -1,0 +1,58 @@
+"""The static half of the owner stage."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from referee.chain.artifacts import Build
+from referee.chain.errors import BuildError
+from referee.invariants.routes import cache
+from referee.invariants.routes.policy import Policy
+from referee.spec.routes import Gap, RouteMap
+
+log = logging.getLogger("referee")
+
+
+def map_routes(build: Build, policy: Policy) -> RouteMap:
+    """Every entry point of the game, with its routes. Raises `BuildError` if a contract is missing."""
+    for contract in policy.contracts:
+        build.artifact(contract.name)
+    entry = cache.entry_for(build, policy)
+    if found := cache.load(entry):
+        return found
+    try:
+        found = _analyse(build, policy)
+    except BuildError:
+        raise
+    except Exception as error:
+        # Slither raises errors of any type. Not cached, as the cause may pass.
+        log.debug("The static analysis failed", exc_info=True)
+        reason = f"the static analysis failed: {type(error).__name__}: {error}"
+        return RouteMap((), (Gap(reason, None),), ())
+    cache.store(entry, found)
+    return found
+
+
+def _analyse(build: Build, policy: Policy) -> RouteMap:
+    # Imported here so that a cache hit does not pay for Slither.
+    from referee.chain.slither_loader import loaded
+    from referee.invariants.routes.detectors import detector_notes
+    from referee.invariants.routes.program import Program
+    from referee.invariants.routes.survey import survey
+
+    with _quiet(), loaded(build) as slither:
+        program = Program(slither, build, policy)
+        entry_points, gaps = survey(program, build, policy)
+        notes = detector_notes(slither, program)
+    return RouteMap(tuple(entry_points), tuple(sorted(gaps, key=repr)), notes)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Slither logs under a dozen unrelated names."""
+    before = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logging.disable(before)

@@ -1,0 +1,175 @@
+"""Follows every entry point of a loaded game, and judges each path."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from slither.core.declarations import Function
+
+from referee.chain.artifacts import Build
+from referee.chain.hashing import keccak
+from referee.invariants.routes import bytecode
+from referee.invariants.routes.books import Books, find_books
+from referee.invariants.routes.changes import judge_changes, judge_totals
+from referee.invariants.routes.deployment import arguments_of, deploy
+from referee.invariants.routes.flows import judge_flows
+from referee.invariants.routes.interpreter import Interpreter
+from referee.invariants.routes.path import Path
+from referee.invariants.routes.policy import Contract, Policy
+from referee.invariants.routes.program import Program
+from referee.invariants.routes.roles import DEPLOYER, EVERYONE, Role, role_of
+from referee.invariants.routes.state import Hazard, State, Write
+from referee.invariants.routes.terms import SENDER, origins, party_of
+from referee.invariants.routes.wording import describe
+from referee.spec.routes import EntryPoint, Gap, Route
+
+
+class _Entry(NamedTuple):
+    contract: Contract
+    signature: str
+    function: Any
+    paths: list[tuple[State, Role]]
+
+
+def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPoint], list[Gap]]:
+    interpreter = Interpreter(program, policy)
+    books = find_books(interpreter, policy)
+    interpreter.data.ordered = books.ordered if books else frozenset()
+    deployment = deploy(interpreter, policy)
+    pointers = {
+        place: deployment.bound_by.get(place)
+        for place, value in interpreter.data.fixed.items()
+        if party_of(value)
+    }
+    entries = []
+    for contract in policy.contracts:
+        constructions = [(each, DEPLOYER) for each in deployment.constructions[contract.party]]
+        entries.append(_Entry(contract, "constructor", None, constructions))
+        for signature, function in program.entry_points[contract.party].items():
+            arguments = arguments_of(function)
+            outcomes = interpreter.enter(contract.party, function, arguments, SENDER, State())
+            paths = [(state, role_of(state.facts)) for state, _ in outcomes]
+            entries.append(_Entry(contract, signature, function, paths))
+    if books:
+        _add_private_records(books, policy, [s for entry in entries for s, _ in entry.paths])
+
+    judged = [_distinct(_judge(entry, books, policy, pointers)) for entry in entries]
+    allowed = [route for routes in judged for route in routes if route.allowed_as]
+    points = [
+        _entry_point(program, entry, routes, allowed)
+        for entry, routes in zip(entries, judged, strict=True)
+    ]
+    gaps = list(interpreter.gaps)
+    for contract in policy.contracts:
+        points = _with_opcodes(points, build, contract)
+        gaps += _hidden_selectors(program, build, contract)
+    return points, gaps
+
+
+def _add_private_records(books: Books, policy: Policy, states: list[State]) -> None:
+    """Storage that no view shows is known by where its values flow."""
+    named = {each.name: each for each in policy.records}
+    for place, name in {pair for state in states for pair in state.steering}:
+        books.records.setdefault(place, named[name])
+    growing = {name for each in policy.changes if each.grows_by for name in each.records}
+    reached = {books.places[name] for name in growing}
+    writes = {each for state in states for each in state.effects if isinstance(each, Write)}
+    writes |= {write for state in states for write, _ in state.loose}
+    while reached:
+        read = (atom for w in writes if w.place in reached for atom in origins(w.new))
+        reached = {a.name for a in read if a.kind == "entry"} - {*books.records, *books.feeders}
+        books.feeders |= reached
+
+
+def _is_followed_from_outside(entry: _Entry, role: Role, policy: Policy) -> bool:
+    """Such a call is judged as part of the one that makes it, where its arguments are known."""
+    return any(role.party == each.party for each in policy.contracts) or any(
+        (role.party, entry.signature) == (each.party, each.calls_back) for each in policy.outside
+    )
+
+
+def _judge(
+    entry: _Entry, books: Books | None, policy: Policy, pointers: dict[str, str | None]
+) -> Iterator[Route]:
+    for state, role in entry.paths:
+        if _is_followed_from_outside(entry, role, policy):
+            continue
+        for each in state.effects:
+            if isinstance(each, Hazard):
+                parts = (each.asset, each.recipient, each.amount)
+                asset, recipient, amount = (describe(books or Books({}), part) for part in parts)
+                yield Route(each.kind, role.label, asset, recipient, amount, each.trail, None)
+        if books is None:
+            continue
+        path = Path(state, role, books)
+        routes = [*judge_flows(path, policy), *judge_changes(path, policy, pointers)]
+        yield from routes
+        # After any other finding, a total that is off would only repeat it.
+        if not state.blind and all(each.allowed_as for each in routes):
+            yield from judge_totals(path, policy)
+
+
+def _distinct(routes: Iterable[Route]) -> tuple[Route, ...]:
+    def order(route: Route) -> tuple[object, ...]:
+        lines = [(each.file, each.line) for each in route.path]
+        return (
+            route.allowed_as or "",
+            lines,
+            route.caller,
+            route.asset,
+            route.recipient,
+            route.amount,
+        )
+
+    kept: dict[object, Route] = {}
+    for route in sorted(set(routes), key=order):
+        kept.setdefault((route.allowed_as, route.path, route.caller, route.asset), route)
+    return tuple(kept.values())
+
+
+def _entry_point(
+    program: Program, entry: _Entry, routes: tuple[Route, ...], allowed: list[Route]
+) -> EntryPoint:
+    roles, function = {role for _, role in entry.paths}, entry.function
+    labels = [EVERYONE.label] if EVERYONE in roles else sorted(each.label for each in roles)
+    callers = " or ".join(labels) or "nobody"
+    read_only = function is not None
+    if isinstance(function, Function):
+        read_only = bool(function.view or function.pure)
+        if not routes and EVERYONE not in roles:
+            head = program.line(function, function)
+            span = {(head.file, number) for number in function.source_mapping.lines}
+            routes = _distinct(
+                replace(route, caller=callers, path=(head, *route.path[index:]))
+                for route in allowed
+                for index, line in enumerate(route.path)
+                if (line.file, line.line) in span
+            )
+    return EntryPoint(entry.contract.name, entry.signature, callers, read_only, routes)
+
+
+def _with_opcodes(points: list[EntryPoint], build: Build, contract: Contract) -> list[EntryPoint]:
+    """Opcodes that replace code, if the source showed no such route, count as the fallback's."""
+    own = [each for each in points if each.contract == contract.name]
+    if any(route.kind == "replace code" for each in own for route in each.routes):
+        return points
+    held = f"all that the {contract.party} holds"
+    routes = _distinct(
+        Route("replace code", "unknown", held, "unknown", f"{name} in the bytecode", (line,), None)
+        for name, line in bytecode.code_changes(build.artifact(contract.name), build.sources)
+    )
+    if not routes:
+        return points
+    absent = EntryPoint(contract.name, "fallback", "unknown", False, ())
+    fallback = next((each for each in own if each.signature == "fallback"), absent)
+    others = [each for each in points if each is not fallback]
+    return [*others, replace(fallback, routes=fallback.routes + routes)]
+
+
+def _hidden_selectors(program: Program, build: Build, contract: Contract) -> list[Gap]:
+    followed = {keccak(each.encode())[:4] for each in program.entry_points[contract.party]}
+    hidden = bytecode.dispatched_selectors(build.artifact(contract.name)) - followed
+    return [
+        Gap(f"{contract.name} answers to 0x{each.hex()}, which is no known function", None)
+        for each in sorted(hidden)
+    ]
