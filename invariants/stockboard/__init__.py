@@ -1,0 +1,1 @@
+"""Stockboard's invariants."""
