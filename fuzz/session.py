@@ -218,6 +218,7 @@ class Session:
             self.comparison.views(view, (key,))
 
     def _read_all(self, reach: Reach) -> None:
+        self.comparison.shown.start_sweep(self.model.now, self.model.block)
         actors = list(self.table.actors.values())
         for view in self.game.views:
             keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)

@@ -13,13 +13,29 @@ Values = tuple[int, ...]
 
 
 class Shown:
-    """The latest answer of each view, and its answer before the current call."""
+    """The latest answer of each view, and its answer before the current call.
+
+    Where time alone changes answers, only those from `take_fresh` describe the present.
+    """
 
     def __init__(self) -> None:
         self.views: defaultdict[str, dict[Key, Values]] = defaultdict(dict)
         self.earlier: dict[tuple[str, Key], Values | None] = {}
+        # The chain's time and block number in the latest sweep.
+        self.swept_at = (0, 0)
+        self._fresh: dict[tuple[str, Key], Values] = {}
+
+    def start_sweep(self, now: int, block: int) -> None:
+        self.swept_at = (now, block)
+        self._fresh.clear()
+
+    def take_fresh(self) -> dict[tuple[str, Key], Values]:
+        """The answers read since the sweep started or the last take, whichever was later."""
+        fresh, self._fresh = self._fresh, {}
+        return fresh
 
     def record(self, view: str, key: Key, values: Values) -> None:
+        self._fresh[view, key] = values
         answers = self.views[view]
         old = answers.get(key)
         if old != values:
