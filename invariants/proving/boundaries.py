@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from referee.invariants.proving.calls import SilentCall
 from referee.invariants.proving.path import Path, TooManyPaths, every_path
+from referee.invariants.proving.scene import Excluded
 from referee.invariants.proving.solver import Solver
 from referee.invariants.proving.symbols import formula_of, symbol
-from referee.spec.call import Halted
 from referee.spec.clauses import Refusal
 from referee.spec.model import Action, Model
 
@@ -38,6 +38,8 @@ def solve_boundaries(
     """
     is_clock = unknown in CLOCKS and unknown not in arguments
     lowest = getattr(model, unknown) if is_clock else 0
+    # The present may itself be one past a limit.
+    start = max(lowest - 1, 0)
     # For each guard, the conditions under which it refuses: one for each path to it.
     refusals: defaultdict[tuple[Refusal, int], list[str]] = defaultdict(list)
     try:
@@ -47,15 +49,16 @@ def solve_boundaries(
             scratch, given = _readable_copy(model), dict(arguments)
             scratch.ledger = _readable_copy(model.ledger)
             if is_clock:
-                setattr(scratch, unknown, path.integer(_UNKNOWN))
+                setattr(scratch, unknown, path.integer(_UNKNOWN, start))
             else:
-                given[unknown] = path.integer(_UNKNOWN)
+                given[unknown] = path.integer(_UNKNOWN, start)
             for guard, condition in _refusals(path, scratch, action, sender, given):
                 refusals[guard].append(condition)
     except TooManyPaths:
         return []
     guards = (f"(or {' '.join(dict.fromkeys(paths))})" for paths in refusals.values())
-    return list(_sides(tuple(dict.fromkeys(each for each in guards if _X in each)), lowest))
+    sides = _sides(tuple(dict.fromkeys(each for each in guards if _X in each)), start)
+    return [value for value in sides if lowest <= value <= LARGEST]
 
 
 class _KeylessPath(Path):
@@ -77,8 +80,9 @@ def _refusals(
                 condition = f"(let (({name} {term})) {condition})"
             found.append((guard, condition))
 
-    with contextlib.suppress(Halted):
-        action(model, SilentCall(action.__name__, sender, collect, dry=True), **arguments)
+    # A path that turns out to be impossible has no guards left to state.
+    with contextlib.suppress(Excluded):
+        SilentCall(action.__name__, sender, collect, dry=True).run(action, model, arguments)
     return found
 
 
@@ -88,7 +92,7 @@ def _sides(guards: tuple[str, ...], lowest: int) -> tuple[int, ...]:
     if not guards:
         return ()
     changes = " ".join(f"(xor {each} (let (({_X} (+ {_X} 1))) {each}))" for each in guards)
-    facts = [f"(<= {lowest} {_X} {LARGEST - 1})", f"(or {changes})"]
+    facts = [f"(<= {lowest} {_X} {LARGEST})", f"(or {changes})"]
     solver, limits = _solver(), list[int]()
     while (answer := solver.check(facts, *(f"(distinct {_X} {x})" for x in limits))) == "sat":
         if len(limits) == MAX_LIMITS:

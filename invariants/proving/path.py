@@ -1,7 +1,7 @@
 """One path through a case. The case is run again for each, following a list of turns."""
 
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import Any, cast
 
 from referee.invariants.proving.calls import SilentCall
 from referee.invariants.proving.scene import Excluded, Option, Scene
@@ -13,7 +13,7 @@ from referee.invariants.proving.symbols import (
     numeral,
     symbol,
 )
-from referee.spec.call import Call
+from referee.spec.model import Action, Model
 
 MAX_KEY_VALUES = 64
 MAX_TURNS = 500
@@ -64,8 +64,11 @@ class Path(Scene):
             raise Excluded
         self.know(formula)
 
-    def call(self, action: str, sender: int) -> Call:
+    def call(self, action: str, sender: int) -> SilentCall:
         return SilentCall(action, sender, lambda holds, _: self.assume(holds))
+
+    def perform(self, action: Action, model: Model, sender: int, /, **arguments: Any) -> int | None:
+        return self.call(action.__name__, sender).run(action, model, arguments)
 
     def know(self, fact: str) -> None:
         if fact not in self.known:

@@ -32,7 +32,7 @@ class Solver:
         self._sorts: dict[str, str] = {}
         self._undeclared: list[str] = []
         self._frames: list[list[str]] = []
-        self._log = ["(set-option :global-declarations true)"]
+        self._log: list[str] = []
         self._exact_queries: list[str] = []
 
     def declare(self, name: str, sort: str) -> None:
@@ -62,20 +62,20 @@ class Solver:
     def keep(self, facts: list[str]) -> None:
         """Assert facts as one group, which lasts while queries start with it."""
         if facts:
-            script = "\n".join([*self._undeclared, *_assertions(facts)])
-            self._undeclared.clear()
+            script = "\n".join(_assertions(facts))
             self._linear.push()
-            self._linear.from_string(script)
+            self._linear.from_string("\n".join([*self._undeclared, script]))
+            self._undeclared.clear()
             self._frames.append(facts)
             self._note(f"(push 1)\n{script}")
 
     def check_exactly(self, facts: Sequence[str], about: str) -> Answer:
         """For facts that define their products. Z3's luck with those varies with its seed."""
-        declarations = (f"(declare-const {name} {sort})" for name, sort in self._sorts.items())
-        script = "\n".join([*declarations, *_assertions(facts)])
+        script = "\n".join([*self._declarations(), *_assertions(facts)])
         for seed in range(EXACT_ATTEMPTS):
-            solver = z3.SolverFor("QF_NIA", ctx=self._context) if seed == 1 else None
-            if solver is None:
+            if seed % 2:
+                solver = z3.SolverFor("QF_NIA", ctx=self._context)
+            else:
                 solver = z3.SimpleSolver(ctx=self._context)
             self._limited(solver, EXACT_STEPS).set("random_seed", seed)
             solver.from_string(script)
@@ -107,9 +107,13 @@ class Solver:
     def save(self, folder: Path, name: str) -> None:
         stem = re.sub(r"\W+", "-", name).strip("-")
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{stem}.smt2").write_text("\n".join(self._log) + "\n", encoding="utf-8")
+        script = "\n".join([*self._declarations(), *self._log, ""])
+        (folder / f"{stem}.smt2").write_text(script, encoding="utf-8")
         for number, query in enumerate(self._exact_queries, 1):
             (folder / f"{stem}.exact-{number}.smt2").write_text(query, encoding="utf-8")
+
+    def _declarations(self) -> list[str]:
+        return [f"(declare-const {name} {sort})" for name, sort in self._sorts.items()]
 
     def _ask(self, solver: Any) -> Answer:
         if self._stopped():

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from referee.invariants.proving.logic import all_of, between, implies
+from referee.invariants.proving.logic import all_of, between
 from referee.invariants.proving.scene import Scene
 from referee.invariants.proving.theorem import Claim
 from referee.invariants.swarmopoly.state_invariants import highest_salary
-from referee.invariants.swarmopoly.step_claims import PRIZE_TABLE, prize_claims
+from referee.invariants.swarmopoly.step_claims import PRIZE_TABLE, prize_claims, split_claims
 from referee.spec.swarmopoly.board import pot_share
 from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, Conventions
 from referee.spec.swarmopoly.rent import split_rent
@@ -20,12 +20,7 @@ _RANKS = 10
 
 def rent_split(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     paid, weight = scene.integer("paid"), scene.integer("weight")
-    to_holders, to_pot = split_rent(paid, weight)
-    yield Claim("the parts sum to the payment", to_holders + to_pot == paid)
-    yield Claim("neither part is negative", (to_holders >= 0) & (to_pot >= 0))
-    rounded_down = between(0, 80 * paid - 100 * to_holders, 99)
-    yield Claim("holders get 80%, rounded down", implies(weight > 0, rounded_down))
-    yield Claim("with no holder the pot gets all", implies(weight == 0, to_pot == paid))
+    yield from split_claims(paid, weight, *split_rent(paid, weight))
 
 
 def prize_shares(conventions: Conventions, scene: Scene) -> Iterator[Claim]:

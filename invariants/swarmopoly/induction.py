@@ -83,6 +83,7 @@ def one_call(name: str, conventions: Conventions, scene: Scene) -> Iterator[Clai
         yield from _same_under_any_pause(scene, step)
     if name == "reveal":
         yield from step_claims.rewards(step)
+        yield from step_claims.rent_payment(step)
     if name == "finalize":
         yield from step_claims.prizes(step)
 

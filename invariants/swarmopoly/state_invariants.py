@@ -1,4 +1,4 @@
-"""What holds between calls. Each step assumes all of it beforehand, and must prove it afterwards."""
+"""What holds between calls. Each step assumes all of it before, and must prove it after."""
 
 from collections.abc import Iterator
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from referee.invariants.proving.logic import all_of, any_of, between, implies
 from referee.invariants.proving.theorem import Claim
@@ -11,7 +11,7 @@ from referee.invariants.swarmopoly.state_invariants import surplus
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS, TAX
 from referee.spec.swarmopoly.rent import pending_rent
-from referee.spec.swarmopoly.state import POOL, VAULT, Game
+from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Game
 
 CONSERVATION = "money_is_conserved"
 OWNER_TAKES_NOTHING = "owner_cannot_reduce_user_claims"
@@ -21,6 +21,7 @@ WITHHOLDING = "withholding_never_beats_revealing"
 REWARDS = "rewards_never_exceed_the_pot"
 PRIZE_CAP = "prizes_take_at_most_60_percent"
 PRIZE_TABLE = "prizes_follow_the_table"
+RENT_PARTS = "rent_parts_sum_to_the_payment"
 SCORES_RISE = "scores_never_fall"
 
 # The published figures are written out, so that a wrong constant in the model is refuted too.
@@ -66,11 +67,9 @@ def conservation(step: Step) -> Iterator[Claim]:
 
 def _gift(step: Step, token: int, contract: int) -> int:
     given = step.arguments
-    is_gift = step.action == "donate" and (given["token"], CUSTODIANS[given["to"]]) == (
-        token,
-        contract,
-    )
-    return given["amount"] if is_gift else 0
+    if step.action == "donate" and given["token"] == token and CUSTODIANS[given["to"]] == contract:
+        return cast(int, given["amount"])
+    return 0
 
 
 def _rent_dust(step: Step) -> int:
@@ -123,6 +122,10 @@ def reserves(step: Step) -> Iterator[Claim]:
             text = f"player {who}'s reserve is their whole balance, or covers every charge"
             yield Claim(text, stays, RESERVE_COVERS)
 
+    if step.action == "commit":
+        player = after.players[CALLER]
+        exact = any_of(player.roll.reserve == each for each in (player.balance, TAX, *before.rents))
+        yield Claim("the reserve is the balance or one of the charges", exact, RESERVE_COVERS)
     if step.action == "reveal":
         player = before.players[CALLER]
         loss = player.balance - after.players[CALLER].balance
@@ -155,6 +158,29 @@ def rewards(step: Step) -> Iterator[Claim]:
     yield Claim("a roll pays no more than the pot", gain <= before.pot, REWARDS)
     untouched = (after.pot >= 0) & (after.reserved == before.reserved)
     yield Claim("a roll takes nothing from the prizes", untouched, REWARDS)
+
+
+def rent_payment(step: Step) -> Iterator[Claim]:
+    """The split as the tokens show it, for a roll that ends on a listed tile."""
+    before, after = step.before, step.after
+
+    def moved(source: int, target: int) -> int:
+        return sum(move[3] for move in after.ledger.moves if move[1:3] == (source, target))
+
+    with_salary = before.players[CALLER].balance + moved(POT, GAME)
+    paid = with_salary - after.players[CALLER].balance
+    for slot, tile in before.tiles.items():
+        landed = (after.players[CALLER].position == slot) & tile.listed
+        for claim in split_claims(paid, tile.weight, moved(GAME, VAULT), moved(GAME, POT)):
+            yield claim._replace(holds=implies(landed, claim.holds))
+
+
+def split_claims(paid: int, weight: int, to_holders: int, to_pot: int) -> Iterator[Claim]:
+    yield Claim("the parts sum to the payment", to_holders + to_pot == paid, RENT_PARTS)
+    yield Claim("neither part is negative", (to_holders >= 0) & (to_pot >= 0), RENT_PARTS)
+    rounded_down = between(0, 80 * paid - 100 * to_holders, 99)
+    yield Claim("holders get 80%, rounded down", implies(weight > 0, rounded_down), RENT_PARTS)
+    yield Claim("with no holder the pot gets all", implies(weight == 0, to_pot == paid), RENT_PARTS)
 
 
 def prizes(step: Step) -> Iterator[Claim]:

@@ -122,16 +122,15 @@ def theorems(conventions: Conventions) -> list[Theorem]:
         _from_any_state(
             step_claims.REWARDS,
             "Salary, parking and card rewards never exceed the pot, or touch the prizes.",
-            (clauses.SALARY, clauses.PARKING, clauses.CARDS),
+            (clauses.SOLVENCY,),
             (calls["reveal"], case("reward size", formulas.reward_size)),
         ),
-        Theorem(
-            "rent_parts_sum_to_the_payment",
+        _from_any_state(
+            step_claims.RENT_PARTS,
             "Holders get 80% of a rent, rounded down, or nothing if there are none. The pot gets "
             "all the rest.",
             (clauses.RENT_SPLIT, clauses.RENT_UNHELD),
-            (case("rent split", formulas.rent_split),),
-            "Any payment and any weight.",
+            (case("rent split", formulas.rent_split), calls["reveal"]),
         ),
         _from_any_state(
             step_claims.PRIZE_TABLE,
