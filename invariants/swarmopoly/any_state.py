@@ -32,11 +32,10 @@ DEEDS = 4
 BOUNDS = (
     "Three players, four deeds (three on one tile, one on another), two tiles with the same token "
     "or two, and up to two seasons; an action may add one more of each. An absent record counts as "
-    "one of zeros. The tiles are on fixed squares. "
-    "The caller is player 2, which stands for all three, as the owner and every "
-    "holder and sponsor may be any of them. The leaderboard has the caller and one rival, or 0 to "
-    "10 leaders when a season is finalized. Amounts and times are unbounded, and parameters range "
-    "over their caps."
+    "one of zeros. The tiles are on fixed squares. The caller is player 2, which stands for all "
+    "three, as the owner and every holder and sponsor may be any of them. The leaderboard has the "
+    "caller and one rival, or 0 to 10 leaders when a season is finalized. Amounts and times are "
+    "unbounded, and parameters range over their caps."
 )
 
 

@@ -81,7 +81,7 @@ def theorems(conventions: Conventions) -> list[Theorem]:
             invariant.RECORDS,
             "What the other proofs assume of the records always holds: no wallet is overdrawn, "
             "a right to buy is on a listed tile, a rolling player is free, and so on.",
-            (),
+            (clauses.SOLVENCY,),
             always,
         ),
         _from_any_state(
@@ -148,7 +148,7 @@ def theorems(conventions: Conventions) -> list[Theorem]:
         _from_any_state(
             step_claims.SCORES_RISE,
             "No call lowers a score, so the leaderboard only ever needs an insertion.",
-            (),
+            (clauses.TOP_TEN,),
             steps,
         ),
         Theorem(
@@ -163,8 +163,9 @@ def theorems(conventions: Conventions) -> list[Theorem]:
         ),
         _from_any_state(
             word_size.FITS,
-            "No intermediate result of any action is 2^256 or more in size.",
-            (),
+            "No intermediate result of any action is 2^256 or more in size, so no amount wraps "
+            "round and makes or loses money.",
+            (clauses.CONSERVATION,),
             always,
             word_size.LIMITS,
         ),

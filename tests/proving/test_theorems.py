@@ -142,7 +142,7 @@ def test_the_stock_model_proves_every_theorem():
     assert [(each.name, each.status, each.detail) for each in proofs] == [
         (name, "proved", "") for name in NAMES
     ]
-    assert all(proof.bounds for proof in proofs)
+    assert all(proof.bounds and proof.clauses for proof in proofs)
     assert {line.split(": ")[1] for line in progress} > {*ACTIONS, "initial state", "time passes"}
 
 
