@@ -30,7 +30,7 @@ def loaded(build: Build) -> Iterator[Slither]:
         yield Slither(CryticCompile(platform), triage_database=str(Path(folder, "triage.json")))
 
 
-class _SyntaxTrees(SolcStandardJson):  # type: ignore[misc]
+class _SyntaxTrees(SolcStandardJson):
     """Asks solc for syntax trees alone, and looks no name up in the working directory."""
 
     def __init__(self, build: Build, folder: Path) -> None:

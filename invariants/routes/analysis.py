@@ -14,7 +14,7 @@ log = logging.getLogger("referee")
 
 
 def map_routes(build: Build, policy: Policy) -> RouteMap:
-    """Every entry point of the game, with its routes. Raises `BuildError` if a contract is missing."""
+    """Every entry point with its routes. Raises `BuildError` if a contract is missing."""
     for contract in policy.contracts:
         build.artifact(contract.name)
     entry = cache.entry_for(build, policy)

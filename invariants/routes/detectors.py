@@ -16,9 +16,10 @@ _WANTED = (DetectorClassification.HIGH, DetectorClassification.MEDIUM, DetectorC
 
 
 def detector_notes(slither: Any, program: Program) -> tuple[DetectorNote, ...]:
+    classes: list[Any] = [each for _, each in inspect.getmembers(all_detectors, inspect.isclass)]
     notes = {
         note
-        for _, detector in inspect.getmembers(all_detectors, inspect.isclass)
+        for detector in classes
         if issubclass(detector, AbstractDetector) and detector.IMPACT in _WANTED
         for note in _run(detector, slither, program)
     }

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from math import inf
 
+from referee.invariants.routes.ceilings import ceiling
 from referee.invariants.routes.facts import is_not_zero
 from referee.invariants.routes.path import Path
 from referee.invariants.routes.policy import CALLER, WALLET, Account, Flow, Policy
@@ -45,7 +47,7 @@ def _shares(
     """Credits that allowed flows lead to from this debit, and that add up to it."""
     options = []
     for credit in credits:
-        if flow := next((f for f in policy.flows if _allows(path, f, debit, credit)), None):
+        if flow := next((f for f in policy.flows if _allows(path, policy, f, debit, credit)), None):
             options.append((credit, flow))
     for size in range(1, _MOST_SHARES + 1):
         for shares in combinations(options, size):
@@ -63,12 +65,14 @@ def _could_allow(path: Path, flow: Flow, posting: Posting) -> bool:
     )
 
 
-def _allows(path: Path, flow: Flow, debit: Posting, credit: Posting) -> bool:
+def _allows(path: Path, policy: Policy, flow: Flow, debit: Posting, credit: Posting) -> bool:
     if not (_could_allow(path, flow, debit) and _could_allow(path, flow, credit)):
         return False
     if not _same(path, debit.asset, credit.asset) or (flow.new_entry and not credit.is_new):
         return False
     if flow.amount_from is not None and path.books.sources(credit.amount) - {*flow.amount_from}:
+        return False
+    if flow.most_bps is not None and not _is_within_share(path, policy, flow, credit.amount):
         return False
     user = SENDER if (CALLER,) in (flow.source.holders, flow.target.holders) else debit.holder
     return flow.clears is None or any(
@@ -78,6 +82,14 @@ def _allows(path: Path, flow: Flow, debit: Posting, credit: Posting) -> bool:
         and is_not_zero(path.state.facts, write.old)
         for write in path.writes_to(flow.clears)
     )
+
+
+def _is_within_share(path: Path, policy: Policy, flow: Flow, amount: Term) -> bool:
+    # With 10,000 in the source, an amount is its own share in basis points.
+    bounds = {name: c.at_most for c in policy.changes if c.at_most for name in c.records}
+    bounds[flow.source.book] = 10_000
+    most = ceiling(amount, lambda atom: bounds.get(path.books.source_of(atom), inf))
+    return flow.most_bps is not None and most <= flow.most_bps
 
 
 def _same(path: Path, one: Asset, other: Asset) -> bool:
@@ -109,9 +121,9 @@ def _custody(path: Path, contracts: list[str], posted: list[Posting]) -> Iterato
         asset, ends = asset_of(path, each.token), (party_of(each.sender), party_of(each.recipient))
         backed = all(balances(end, asset) for end in ends)
         if not path.is_zero(each.amount) and (not backed or set(ends) <= set(contracts)):
-            recipient, amount = (describe(path.books, x) for x in (each.recipient, each.amount))
+            recipient, size = (describe(path.books, x) for x in (each.recipient, each.amount))
             name = "backing of a ledger entry" if backed else None
-            yield Route("move", path.role.label, asset.name, recipient, amount, each.trail, name)
+            yield Route("move", path.role.label, asset.name, recipient, size, each.trail, name)
     for contract, posting in owed:
         moved = any(party(contract) in (each.sender, each.recipient) for each in transfers)
         if not balances(contract, posting.asset) and not (moved and posting.is_debit):

@@ -142,6 +142,8 @@ class Interpreter:
         elif node.type == NodeType.VARIABLE and not node.irs:
             variable = node.variable_declaration
             state, scope[variable] = self._empty(state, variable)
+        elif node.type == NodeType.STARTLOOP:
+            scope.pop(following, None)  # Left behind if an earlier pass ended in `break`.
         elif node.type == NodeType.IFLOOP:
             if node not in self._loops:
                 self._loops[node] = control.loop_variables(node)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+from referee.invariants.routes.roles import role_of
 from referee.invariants.routes.state import Cell, Outcome, State, Value
 from referee.invariants.routes.terms import Term
 
@@ -18,7 +19,9 @@ def merge(entered: State, outcomes: list[Outcome], numeric: list[bool]) -> list[
         )
         plain = all(word is None or isinstance(word, Term) for word in fixed)
         untouched = all(state.memory[at] is block for at, block in entered.memory.items())
-        key = (state.effects, state.blind, fixed) if plain and untouched else len(groups)
+        # A path that only some callers can take stays apart, or joining would hide its guard.
+        alike = (state.effects, state.blind, fixed, role_of(state.facts))
+        key = alike if plain and untouched else len(groups)
         groups.setdefault(key, []).append((state, result))
     return [_join(group) if len(group) > 1 else group[0] for group in groups.values()]
 

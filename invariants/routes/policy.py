@@ -17,7 +17,7 @@ WALLET = "wallet"
 
 @dataclass(frozen=True)
 class Contract:
-    """`arguments` names the party given to each constructor parameter, or None for a plain value."""
+    """`arguments` has the party given to each constructor parameter, or None for a number."""
 
     party: str
     name: str
@@ -107,6 +107,8 @@ class Flow:
     clears: str | None = None
     """A record whose entry for the user concerned must go from set to zero in the same call."""
     new_entry: bool = False
+    most_bps: int | None = None
+    """The largest share of its source that one payment may be."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ class OutsideCall:
     party: str
     signature: str
     calls_back: str | None = None
-    """The party passes its arguments to this function of the caller, and calls it at no other time."""
+    """The party passes the arguments to this function of its caller, and at no other time."""
     pays: tuple[int, int, int] | None = None
     """The positions of the token, the recipient and the amount that the party pays out."""
     steered_by: str | None = None

@@ -126,7 +126,7 @@ _FLOWS = (
         Account("play balance"),
         _POT,
         PUBLIC,
-        amount_from=("roll reserve", "play balance"),
+        amount_from=("roll reserve",),
         clears="pending roll",
     ),
     Flow(
@@ -137,6 +137,8 @@ _FLOWS = (
         PUBLIC,
         amount_from=("available pot", "salary rate"),
         clears="pending roll",
+        # Twice the largest reward: this stops a drain, and leaves a wrong rate to its own clause.
+        most_bps=100,
     ),
     Flow(
         "award to a lander",

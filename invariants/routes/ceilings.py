@@ -1,0 +1,27 @@
+"""How large an amount can be, as a share of the ledger that it is drawn from."""
+
+from collections.abc import Callable
+from math import inf
+
+from referee.invariants.routes.terms import Atom, Term
+
+_Bound = Callable[[Atom], float]
+
+
+def ceiling(term: Term, of_origin: _Bound) -> float:
+    """An upper bound, given one for each origin. Infinite for an operation not listed here."""
+    added = (factor * _of_atom(atom, of_origin) for atom, factor in term.atoms if factor > 0)
+    return term.constant + sum(added)
+
+
+def _of_atom(atom: Atom, of_origin: _Bound) -> float:
+    if atom.kind != "op":
+        return of_origin(atom)
+    parts = [ceiling(each, of_origin) for each in atom.parts]
+    if atom.name == "*":
+        return parts[0] * parts[1]
+    if atom.name == "/" and not atom.parts[1].atoms and parts[1]:
+        return parts[0] / parts[1]
+    if atom.name == "min":
+        return min(parts)
+    return max(parts) if atom.name in ("one of", "max") else inf
