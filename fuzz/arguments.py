@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from referee.chain.abi_types import AbiType
-from referee.chain.codec import Function, encode_dynamic
+from referee.chain.artifacts import Artifact
+from referee.chain.codec import Function, encode_dynamic, signatures
 from referee.fuzz.director import Director
 from referee.fuzz.stage import TRANSFER
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _APPROVE = Function("approve(address,uint256)")
 _PUSH1, _PUSH32 = 0x60, 0x7F
+_COMPARISONS = (0x03, 0x14, 0x18)  # SUB, EQ and XOR.
 
 
 class ArgumentPool:
@@ -31,8 +33,7 @@ class ArgumentPool:
         self.ids = sorted({int(word) for word in shown if word < 256})
         self.amounts = sorted({*held, *(word for word in shown if 256 <= word < 2**150)})
         self.constants = {
-            name: _pushed_constants(each.artifact.runtime)
-            for name, each in self.table.contracts.items()
+            name: _compared_constants(each.artifact) for name, each in self.table.contracts.items()
         }
 
     def draw(self, target: "Target", kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
@@ -73,7 +74,7 @@ class ArgumentPool:
     def _number(self, bits: int) -> int:
         groups = ([1], self.ids, self.amounts, self._constants, [2**bits - 1])
         fitting = [[each for each in group if each < 2**bits] or [1] for group in groups]
-        return self.random.choice(self.random.choices(fitting, (2, 3, 3, 2, 1))[0])
+        return self.random.choice(self.random.choices(fitting, (2, 3, 3, 3, 1))[0])
 
     def _calldata(self) -> bytes:
         """What someone would pass to a function that makes calls for them."""
@@ -88,12 +89,20 @@ class ArgumentPool:
         return str(self.table.names.get(value, value))
 
 
-def _pushed_constants(code: bytes) -> list[int]:
-    """Numbers written into the code, where a magic value would be. Short ones are mostly jumps."""
-    constants, position = set(), 0
+def _compared_constants(artifact: Artifact) -> list[int]:
+    """Numbers that the code tests for equality, as it would a magic value."""
+    code, position = artifact.runtime, 0
+    instructions: list[tuple[int, int]] = []
     while position < len(code):
         size = code[position] - _PUSH1 + 1 if _PUSH1 <= code[position] <= _PUSH32 else 0
-        if size > 2:
-            constants.add(int.from_bytes(code[position + 1 : position + 1 + size]))
+        instructions.append(
+            (code[position], int.from_bytes(code[position + 1 : position + 1 + size]))
+        )
         position += 1 + size
-    return sorted(constants)
+    selectors = {int.from_bytes(Function(each).selector) for each in signatures(artifact.abi)}
+    compared = {
+        value
+        for index, (_, value) in enumerate(instructions)
+        if value > 255 and any(op in _COMPARISONS for op, _ in instructions[index + 1 : index + 3])
+    }
+    return sorted(compared - selectors)

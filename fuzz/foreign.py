@@ -45,10 +45,11 @@ def try_out(
     """Judge an accepted call by the invariants alone, on a copy of the monitor."""
     trial = copy.deepcopy(monitor, {id(table): table})
     trial.shown.earlier.clear()
-    actors = list(table.actors.values())
+    # Any address that could have been an argument may now have something in its name.
+    accounts = [0, *table.names]
     unreadable = False
     for view in views:
-        for key in view.every(model, actors):
+        for key in view.every(model, accounts):
             if (answer := table.readers[view.name](*key)) is None:
                 unreadable = True
             elif any(answer) or trial.shown.now(view.name, *key):

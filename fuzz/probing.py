@@ -70,19 +70,35 @@ def run_probing(
         shard = Shard(subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted())
         return shard, _play(shard, group)
 
+    faults: list[Fault] = []
+
+    def investigate(shard: Shard) -> None:
+        """Stop at the first back door: what follows it in the same game is its doing."""
+        for sighting in sorted(shard.sightings, key=lambda each: len(each.steps)):
+            ordinary = {each.clause for each in faults if not targets_in(each)}
+            if sighting.steps[-1:] and sighting.steps[-1].action == FOREIGN:
+                ordinary.clear()
+            if ordinary.isdisjoint(sighting.divergence.clauses):
+                triage = Triage(subject, engine, shard.tally, interrupted, announce)
+                found = [each for each in triage.run([sighting]) if each.clause not in ordinary]
+                faults.extend(found)
+                if any(map(targets_in, found)):
+                    return
+
     together = play(targets, "every unknown entry point")
     open_doors = [each for each in targets if together[0].tally.accepted[str(each)]]
-    games = [*(play([each], each) for each in open_doors if not _is_view(table, each)), together]
-
-    total, faults = Tally(), dict[tuple[object, ...], Fault]()
+    games = [play([each], each) for each in open_doors if not _is_view(table, each)]
     for shard, _ in games:
+        investigate(shard)
+    if guilty := {target for fault in faults for target in targets_in(fault)}:
+        together = play([each for each in targets if each not in guilty], "the others again")
+    investigate(together[0])
+
+    total = Tally()
+    for shard, _ in (*games, together):
         total.add(shard.tally)
-        known = {action for fault in faults.values() for action in fault.actions}
-        news = [each for each in shard.sightings if each.divergence.action not in known]
-        for fault in Triage(subject, engine, shard.tally, interrupted, announce).run(news):
-            faults.setdefault(tuple(targets_in(fault)) or (fault.clause,), fault)
-    drills = sum(drilled for _, drilled in games)
-    return Probing(targets, total, len(games), drills, list(faults.values()))
+    drills = sum(drilled for _, drilled in (*games, together))
+    return Probing(targets, total, len(games) + 1, drills, faults)
 
 
 def _is_view(table: Table, target: Target) -> bool:
