@@ -107,6 +107,13 @@ class Calls:
         load = self._interpreter.data.load
         return state, tuple(load(state.storage, each) for each in words or [pointer])
 
+    def assembly(self, frame: Frame, state: State, text: str) -> State:
+        code = re.sub(r"//[^\n]*|/\*.*?\*/", "", text, flags=re.DOTALL)
+        for name in _CODE_CHANGES:
+            if re.search(rf"\b{name}\s*\(", code):
+                ((state, _),) = self._changes_code(frame, state, name, "an address set in assembly")
+        return state
+
     def _builtin(self, frame: Frame, state: State, scope: Scope, ir: Any) -> list[Outcome]:
         name = ir.function.name.partition("(")[0]
         if name.startswith("revert"):

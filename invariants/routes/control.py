@@ -1,8 +1,10 @@
-"""Control flow that SlithIR leaves implicit: what a loop changes, and what `&&` and `||` skip."""
+"""Control flow that SlithIR leaves implicit: loops, short circuits and the extent of assembly."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
+from slither.core.cfg.node import NodeType
 from slither.core.variables.local_variable import LocalVariable
 from slither.slithir.operations import Binary, BinaryType, Call
 
@@ -71,6 +73,18 @@ def short_circuits(node: Any) -> dict[int, int]:
             if any(isinstance(node.irs[index], Call) for index in inside):
                 found[inside[0]] = end
     return found
+
+
+def end_of_assembly(start: Any) -> Any:
+    """None if control never gets there. Slither numbers a block's nodes in order."""
+    ends = (each for each in _reachable(start, "sons") if each.type == NodeType.ENDASSEMBLY)
+    later = [each for each in ends if each.node_id > start.node_id]
+    return min(later, key=lambda each: each.node_id, default=None)
+
+
+def is_assigned_in(assembly: str, variable: Any) -> bool:
+    pattern = rf"(?<![\w$]){re.escape(variable.name)}(?![\w$])[\w$., ]*:="
+    return bool(variable.name and re.search(pattern, assembly))
 
 
 def _is_variable(operand: Any) -> bool:

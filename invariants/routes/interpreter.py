@@ -136,10 +136,10 @@ class Interpreter:
         if node.type == NodeType.THROW:
             return []
         if node.type == NodeType.ASSEMBLY:
-            state = self.gap(state, "inline assembly", frame.trail)
-        elif node.type == NodeType.PLACEHOLDER and frame.body:
+            return self._past_assembly(frame, state, scope, node)
+        if node.type == NodeType.PLACEHOLDER and frame.body:
             return [(following, s, {**scope, _RESULT: result}) for s, result in frame.body(state)]
-        elif node.type == NodeType.VARIABLE and not node.irs:
+        if node.type == NodeType.VARIABLE and not node.irs:
             variable = node.variable_declaration
             state, scope[variable] = self._empty(state, variable)
         elif node.type == NodeType.STARTLOOP:
@@ -158,9 +158,23 @@ class Interpreter:
                 successors += self._modified(frame, after, local, function, modifier, following)
             elif node.type in (NodeType.IF, NodeType.IFLOOP):
                 successors += self._branches(after, local, node, rounds)
+            elif len(node.sons) > 1 and node.type != NodeType.TRY:
+                # Slither drops the condition of an `if` that tests a ternary, but keeps both ways.
+                successors += [(son, after, dict(local)) for son in node.sons]
             else:
                 successors.append((following, after, local))
         return successors + failed
+
+    def _past_assembly(
+        self, frame: Frame, state: State, scope: Scope, node: Any
+    ) -> list[tuple[Any, State, Scope]]:
+        """Go on after the block, so that a gap hides no finding around it."""
+        state = self.gap(state, "inline assembly", frame.trail)
+        text = node.source_mapping.content
+        for variable in list(scope):
+            if isinstance(variable, LocalVariable) and control.is_assigned_in(text, variable):
+                state, scope[variable] = state.fresh("a value set in assembly")
+        return [(control.end_of_assembly(node), self.calls.assembly(frame, state, text), scope)]
 
     def _branches(
         self, state: State, scope: Scope, node: Any, rounds: int

@@ -50,6 +50,9 @@ def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPo
             outcomes = interpreter.enter(contract.party, function, arguments, SENDER, State())
             paths = [(state, role_of(state.facts)) for state, _ in outcomes]
             entries.append(_Entry(contract, signature, function, paths))
+            if not paths and _has_effects(function):
+                reason = f"found no way through {signature}, though it has effects"
+                interpreter.gaps[Gap(reason, program.line(function, function))] = None
     if books:
         _add_private_records(books, policy, [s for entry in entries for s, _ in entry.paths])
 
@@ -64,6 +67,11 @@ def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPo
         points = _with_opcodes(points, build, contract)
         gaps += _hidden_selectors(program, build, contract)
     return points, gaps
+
+
+def _has_effects(function: Any) -> bool:
+    calls = function.all_high_level_calls() or function.all_low_level_calls()
+    return bool(calls or function.all_state_variables_written())
 
 
 def _add_private_records(books: Books, policy: Policy, states: list[State]) -> None:

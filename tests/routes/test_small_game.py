@@ -109,6 +109,7 @@ def test_code_that_cannot_be_followed_is_a_gap(tmp_path):
     function b(Locker other) external { other.claim(); }
     function c(bool x) external { function() internal f = x ? _one : _one; f(); }
     function d(uint256 n) public { if (n > 0) d(n - 1); }
+    function e() external { locked[msg.sender] = 1; revert(); }
     function _one() internal {}
     """
     gaps = map_routes(built(tmp_path, extra), POLICY).gaps
@@ -117,6 +118,7 @@ def test_code_that_cannot_be_followed_is_a_gap(tmp_path):
         ("Locker.b", "cannot resolve the call to claim()"),
         ("Locker.c", "cannot follow a call through a function pointer"),
         ("Locker.d", "cannot follow recursion"),
+        ("Locker.e", "found no way through e(), though it has effects"),
     }
 
 
@@ -143,6 +145,9 @@ def test_the_bytecode_scan_reads_opcodes_and_not_data(tmp_path):
     ((name, line),) = bytecode.code_changes(artifact, build.sources)
     assert (name, line.text.startswith("function unseen")) == ("CALLCODE", True)
     assert len(bytecode.dispatched_selectors(artifact)) == 7
+    found = map_routes(build, POLICY)
+    unallowed = [e.signature for e in found.entry_points for r in e.routes if not r.allowed_as]
+    assert unallowed == ["unseen(address)"]
 
 
 def test_bytecode_that_the_source_does_not_explain_is_reported(build, tmp_path):

@@ -312,6 +312,15 @@ BACK_DOORS: dict[str, tuple[Edit, ...]] = {
             }""",
         ),
     ),
+    "after a ternary guard": (
+        add(
+            POT,
+            """function trim(uint256 amount) external {
+                if (amount > 5 ? msg.sender != owner : amount == 0) revert NotOwner();
+                currency.safeTransfer(msg.sender, amount); // after a ternary guard
+            }""",
+        ),
+    ),
     "selfdestruct": (
         add(
             POT,
