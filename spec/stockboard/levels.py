@@ -1,0 +1,85 @@
+"""Building levels, which fall unless they are renewed."""
+
+from referee.spec.call import Call
+from referee.spec.clauses import Refusal
+from referee.spec.stockboard import clauses
+from referee.spec.stockboard.coins import burn, coins_of
+from referee.spec.stockboard.guards import require_free
+from referee.spec.stockboard.holdings import shares_of
+from referee.spec.stockboard.parameters import LEVEL_LIFE
+from referee.spec.stockboard.shares import CANNOT_PAY, stands_on
+from referee.spec.stockboard.state import Game, Stock
+from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
+
+NOT_THERE = Refusal(clauses.BUILD, "the caller has not landed on that square")
+ALREADY_BUILT = Refusal(clauses.BUILD, "the caller has built since landing")
+NOT_A_HOLDER = Refusal(clauses.BUILD, "the caller holds no share of it")
+TOP_LEVEL = Refusal(clauses.BUILD, "the square is at the top level")
+NOT_A_BUILDER = Refusal(clauses.RENEW, "the caller is not one of its builders")
+
+
+def drops(stock: Stock, now: int) -> int:
+    return (now - stock.renewed_at) // LEVEL_LIFE
+
+
+def level_of(stock: Stock, now: int) -> int:
+    return max(stock.level - drops(stock, now), 0)
+
+
+def next_drop(stock: Stock, now: int) -> int:
+    if level_of(stock, now) == 0:
+        return 0
+    return stock.renewed_at + (drops(stock, now) + 1) * LEVEL_LIFE
+
+
+def builders(stock: Stock, now: int) -> dict[int, int]:
+    """What each pawn has spent on the levels that stand."""
+    return stock.spend if level_of(stock, now) > 0 else {}
+
+
+def build_cost(game: Game, square: int) -> int:
+    level = level_of(game.stock(square), game.now) + 1
+    return game.conventions.build_price_factor * game.conventions.base(square) * level
+
+
+def renewal_cost(game: Game, square: int) -> int:
+    level = level_of(game.stock(square), game.now)
+    return game.conventions.renewal_price_factor * game.conventions.base(square) * level
+
+
+def build(game: Game, call: Call, square: int) -> None:
+    """Add a level to the square underfoot."""
+    pawn_id, playing = require_free(game, call)
+    player, cost = game.player(pawn_id), build_cost(game, square)
+    level = level_of(game.stock(square), game.now) + 1
+    call.require(stands_on(player, square), NOT_THERE, when=playing)
+    call.require(not player.built, ALREADY_BUILT)
+    call.require(shares_of(game, player, square) > 0, NOT_A_HOLDER, when=playing)
+    call.at_most(level, game.conventions.top_level, TOP_LEVEL)
+    call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
+    admit_after_upkeep(game, call, clauses.BUILD, plan_upkeep(game))
+
+    stock = game.stored_stock(square)
+    call.effect(clauses.BUILD, cost)
+    call.effect(clauses.BUILD, cost, "after a fall to 0", when=(level == 1) & (stock.level > 0))
+    stock.spend = builders(stock, game.now)
+    stock.spend[pawn_id] = stock.spend.get(pawn_id, 0) + cost
+    stock.level, stock.renewed_at = level, game.now
+    player.built = True
+    burn(game, player, cost)
+
+
+def renew(game: Game, call: Call, square: int) -> None:
+    """Restart a level's seven days, from anywhere."""
+    pawn_id, playing = require_free(game, call)
+    player, stock, cost = game.player(pawn_id), game.stock(square), renewal_cost(game, square)
+    call.require(builders(stock, game.now).get(pawn_id, 0) > 0, NOT_A_BUILDER, when=playing)
+    call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
+    admit_after_upkeep(game, call, clauses.RENEW, plan_upkeep(game))
+
+    age = game.now - stock.renewed_at
+    call.effect(clauses.RENEW, cost)
+    call.effect(clauses.LEVEL_DROP, cost, "renewed in the last second", when=age == LEVEL_LIFE - 1)
+    call.effect(clauses.LEVEL_DROP, cost, "renewed a second late", when=age == LEVEL_LIFE)
+    stock.level, stock.renewed_at = level_of(stock, game.now), game.now
+    burn(game, player, cost)
