@@ -56,6 +56,8 @@ class _Plan:
         for theorem in theorems:
             if not theorem.cases:
                 raise ValueError(f"{theorem.name} has no case")
+            if not theorem.clauses:
+                raise ValueError(f"{theorem.name} has no clause")
             if missing := set(theorem.rests_on) - set(self.by_name):
                 raise ValueError(f"{theorem.name} rests on {min(missing)}, which is not stated")
             for case in theorem.cases:

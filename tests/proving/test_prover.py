@@ -184,7 +184,9 @@ def test_theorems_that_share_a_case_are_judged_apart():
         yield Claim("it is small", x < 10, "false")
 
     shared = (Case("shared", run),)
-    proofs = prove(lambda _: [Theorem(name, "", (), shared) for name in ("true", "false")], None)
+    proofs = prove(
+        lambda _: [Theorem(name, "", (RULE,), shared) for name in ("true", "false")], None
+    )
     assert [proof.status for proof in proofs] == ["proved", "refuted"]
 
 
@@ -193,6 +195,7 @@ def test_theorems_that_share_a_case_are_judged_apart():
     [
         ([theorem(silent), theorem(silent)], "same name"),
         ([replace(theorem(silent), cases=())], "has no case"),
+        ([replace(theorem(silent), clauses=())], "has no clause"),
         ([theorem(silent, rests_on=("air",))], "not stated"),
         ([theorem(silent), replace(theorem(silent), name="twin")], "two cases"),
     ],

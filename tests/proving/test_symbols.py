@@ -8,6 +8,9 @@ import pytest
 from referee.invariants.proving.logic import Row, all_of, any_of, implies, negate, pick
 from referee.invariants.proving.prover import prove
 from referee.invariants.proving.theorem import Case, Claim, Theorem
+from referee.spec.clauses import Clause
+
+RULE = Clause("TOY-1", "published", "toys", "Symbols mean what integers do.")
 
 OPERATIONS = {
     **{
@@ -42,5 +45,5 @@ def test_an_operation_agrees_with_python(name):
         yield Claim("a symbol on the left agrees", operation(x, b) == operation(a, b))
         yield Claim("a symbol on the right agrees", operation(a, y) == operation(a, b))
 
-    [proof] = prove(lambda _: [Theorem(name, "", (), (Case(name, agree),))], None)
+    [proof] = prove(lambda _: [Theorem(name, "", (RULE,), (Case(name, agree),))], None)
     assert (proof.status, proof.detail) == ("proved", "")
