@@ -1,0 +1,131 @@
+"""Whether a call of which nothing is known reached the pot, the rewards or the locks.
+
+Earlier answers may be stale, so the views are held against the state rebuilt up to the call. Of the
+call's own events only the upkeep is believed, which anyone can cause, and only within its bounds.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from referee.invariants.monitor import Monitor, Observed
+from referee.invariants.stockboard.answers import Agent, Board
+from referee.invariants.stockboard.events import Event
+from referee.invariants.stockboard.projection import Projection
+from referee.invariants.stockboard.reader import RebuiltReader
+from referee.invariants.stockboard.rebuilt import Pawn
+from referee.spec.stockboard import clauses
+from referee.spec.stockboard.parameters import (
+    ACTIVE_PERCENT,
+    LANDLORDS_PERCENT,
+    LOCK_WAIT,
+    PLATFORM_PERCENT,
+    RELEASE_PERCENT,
+    SEASON_PERCENT,
+    UNLOCK_WAIT,
+)
+
+_UPKEEP = {
+    *("DayClosed", "TicketPriceSet", "TaxCollected"),
+    *("PageRanked", "PrizeAwarded", "SeasonFinalized"),
+}
+_PLAY = {"Joined", "Moved", "HoldingChanged", "Built", "Renewed"}
+_BUCKETS = {"landlords": LANDLORDS_PERCENT, "active": ACTIVE_PERCENT, "season": SEASON_PERCENT}
+_CLAUSE = clauses.NO_ROLE
+
+
+@dataclass
+class Trespass:
+    judge: Monitor
+    call: Observed
+    token: int
+    quote: int
+    name_of: Callable[[int], str]
+
+    def follow_upkeep(self, state: Projection, events: Sequence[Event]) -> None:
+        names = Counter(event.name for event in events)
+        self.judge.at_most(
+            _CLAUSE,
+            "the times that tickets are priced",
+            names["TicketPriceSet"],
+            names["DayClosed"],
+        )
+        for event in events:
+            if event.name in _UPKEEP:
+                self._bound(state, event)
+                state.apply(event._replace(seq=state.seq + 1), self.call.now)
+
+    def pot_is_whole(self, due: RebuiltReader, board: Board, platform: int | None) -> None:
+        state, quote = due.state, self.quote
+        pools = sum(season.pool for season in state.seasons.values())
+        self.judge.at_least(_CLAUSE, "the reserve", board.reserve, state.reserve, quote)
+        self.judge.at_least(_CLAUSE, "the season pools", board.season_pools, pools, quote)
+        paid = 0 if platform is None else self.call.moved.get((quote, platform), 0)
+        subject = "what the platform is owed or was paid"
+        self.judge.equal(_CLAUSE, subject, board.platform_owed + paid, state.platform_owed, quote)
+
+    def pawns_are_whole(
+        self, due: RebuiltReader, agents: Mapping[int, Agent], events: Sequence[Event]
+    ) -> None:
+        played = any(event.name in _PLAY for event in events)
+        for number, agent in agents.items():
+            pawn = due.state.pawns.get(number) or Pawn(agent.wallet)
+            self.judge.equal(_CLAUSE, f"pawn {number}'s wallet", agent.wallet, pawn.wallet)
+            self._funds_are_whole(pawn, agent)
+            self._waits_stand(pawn, agent)
+            # Scores share out the season pool.
+            if not played:
+                self.judge.equal(_CLAUSE, f"pawn {number}'s score", agent.score, due.score(number))
+
+    def nobody_else_gains(self, entitled: Counter[tuple[int, int]], vault: int, dead: int) -> None:
+        """`entitled` is the most that each (token, address) may be paid."""
+        for (token, address), gain in sorted(self.call.moved.items()):
+            subject = f"the gain of {self.name_of(address)}"
+            if address not in (vault, dead):
+                self.judge.at_most(_CLAUSE, subject, gain, entitled[token, address], token)
+            if address not in (vault, self.call.sender):
+                self.judge.at_least(_CLAUSE, subject, gain, 0, token)
+
+    def _funds_are_whole(self, pawn: Pawn, agent: Agent) -> None:
+        """A pawn may be paid what is its own, and the caller may give."""
+        for what, token, shown, due in (
+            ("reward", self.quote, agent.claimable, pawn.claimable),
+            ("lock", self.token, agent.locked, pawn.locked),
+        ):
+            has = shown + self.call.moved.get((token, pawn.wallet), 0)
+            subject = f"{self.name_of(pawn.wallet)}'s {what}, with what the wallet gained"
+            self.judge.at_most(_CLAUSE, subject, has, due, token)
+            if pawn.wallet != self.call.sender:
+                self.judge.at_least(_CLAUSE, subject, has, due, token)
+
+    def _waits_stand(self, pawn: Pawn, agent: Agent) -> None:
+        now, name = self.call.now, self.name_of(pawn.wallet)
+        own = pawn.wallet == self.call.sender
+        if agent.counts_from != pawn.counts_from:
+            subject = f"when {name}'s lock counts from"
+            if not own:
+                self.judge.equal(_CLAUSE, subject, agent.counts_from, pawn.counts_from)
+            elif agent.counts_from:
+                self.judge.at_least(_CLAUSE, subject, agent.counts_from, now + LOCK_WAIT)
+        if agent.unlock_at != pawn.unlock_at and agent.locked:
+            subject = f"when {name} can unlock"
+            if not own:
+                self.judge.equal(_CLAUSE, subject, agent.unlock_at, pawn.unlock_at)
+            elif agent.unlock_at:
+                self.judge.at_least(_CLAUSE, subject, agent.unlock_at, now + UNLOCK_WAIT)
+
+    def _bound(self, state: Projection, event: Event) -> None:
+        fields, at_most, quote = event.fields, self.judge.at_most, self.quote
+        if event.name == "DayClosed":
+            release = state.reserve * RELEASE_PERCENT // 100
+            for bucket, percent in _BUCKETS.items():
+                subject = f"day {fields['day']}'s release to the {bucket} bucket"
+                at_most(_CLAUSE, subject, fields[f"to_{bucket}"], release * percent // 100, quote)
+        elif event.name == "TaxCollected":
+            tenth = (fields["to_platform"] + fields["to_reserve"]) * PLATFORM_PERCENT // 100
+            at_most(_CLAUSE, "the platform's part", fields["to_platform"], tenth, quote)
+        elif event.name == "PrizeAwarded" and (season := state.seasons.get(fields["season"])):
+            pool = season.pool + sum(prize for _, _, prize in season.awards)
+            weights, rank = state.conventions.prize_weights, fields["rank"]
+            share = pool * sum(weights[rank - 1 : rank]) // sum(weights)
+            at_most(_CLAUSE, f"the prize for rank {rank}", fields["prize"], share, quote)
