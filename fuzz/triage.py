@@ -79,6 +79,9 @@ class Triage:
             for divergence in located:
                 if not self._explained(divergence):
                     self._investigate(sighting, divergence)
+        # Whatever became of them above, sightings must never add up to a clean run.
+        if sightings and not self.faults:
+            self._keep_as_seen(sightings[0], confirmed=False)
         return [
             self.faults[each] for each in self.subject.game.rules.clauses if each in self.faults
         ]
@@ -122,8 +125,6 @@ class Triage:
         clauses = [each for each in located.likeliest(self.tally) if each not in self.faults]
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(sighting, located)
-            if not self.faults:
-                self._keep_as_seen(sighting, confirmed=False)
             return
         if self._follows_from_earlier(setup, start, clauses):
             return

@@ -1,0 +1,25 @@
+from referee.chain.engines import resolve_engine
+from referee.fuzz.blame import Divergence
+from referee.fuzz.evidence import EFFECT, Goal, Tally
+from referee.fuzz.game import load_game
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent
+from referee.fuzz.triage import Sighting, Triage
+
+
+def triage_of_a_phantom(*, after_another, stopped=False):
+    step = Intent("deposit", "player 1", {"amount": 5})
+    divergence = Divergence(0, "deposit", "state", "it differs", (Goal("SW-FUND-1", EFFECT),), ())
+    subject = Subject.compile(load_game("swarmopoly"))
+    triage = Triage(subject, resolve_engine("auto"), Tally(), lambda: stopped, lambda _: None)
+    faults = triage.run([Sighting({}, (step,), divergence, 0, after_another)])
+    return [(fault.clause, fault.confirmed) for fault in faults]
+
+
+def test_a_sighting_that_does_not_replay_is_unconfirmed_and_never_dropped():
+    assert triage_of_a_phantom(after_another=False) == [("SW-FUND-1", False)]
+    assert triage_of_a_phantom(after_another=True) == [("SW-FUND-1", False)]
+
+
+def test_an_interruption_keeps_a_sighting_unjudged():
+    assert triage_of_a_phantom(after_another=False, stopped=True) == [("SW-FUND-1", None)]
