@@ -6,7 +6,7 @@ from referee.invariants.routes.data import flatten
 from referee.invariants.routes.deployment import arguments_of
 from referee.invariants.routes.interpreter import Interpreter
 from referee.invariants.routes.policy import ARGUMENT, Ledger, Policy, Record, View
-from referee.invariants.routes.state import State, Storage, stored
+from referee.invariants.routes.state import State, Storage, looked_up, stored
 from referee.invariants.routes.terms import NOUGHT, SENDER, Atom, Term, origins, rewrite
 from referee.spec.routes import Gap
 
@@ -41,6 +41,8 @@ class Books:
     formulas: list[Formula] = field(default_factory=list)
     feeders: set[str] = field(default_factory=set)
     """Places that no view shows, but from which a record's growth is computed."""
+    inverses: dict[str, str] = field(default_factory=dict)
+    """For a place, the one whose values it maps back to their keys."""
 
     @property
     def ordered(self) -> frozenset[str]:
@@ -49,7 +51,7 @@ class Books:
     def related(self, which: int | str | None, keys: tuple[Term, ...], at: Storage) -> Term | None:
         """An entry's holder or group."""
         if isinstance(which, str):
-            return stored(at, self.places[which], keys)
+            return looked_up(at, self.places[which], keys, self.inverses)
         return None if which is None else keys[which]
 
     def source_of(self, atom: Atom) -> str:
@@ -70,7 +72,8 @@ def find_books(interpreter: Interpreter, policy: Policy) -> Books | None:
     for record in (*(each.record for each in policy.ledgers if not each.accrual), *policy.records):
         if record.view is None:
             continue
-        read = {each for term in _results(interpreter, record.view) for each in origins(term)}
+        parts = _summands if record.view.summand else origins
+        read = {each for term in _results(interpreter, record.view) for each in parts(term)}
         places = {each.name for each in read if each.kind == "entry"}
         if len(places) != 1 or places & books.records.keys():
             missing.append((record.name, record.view))
@@ -78,6 +81,9 @@ def find_books(interpreter: Interpreter, policy: Policy) -> Books | None:
         (books.places[record.name],) = places
         books.records[books.places[record.name]] = record
     for ledger in policy.ledgers:
+        if ledger.is_surplus:
+            place = f"{ledger.custodian}:the {ledger.record.name}"
+            books.places[ledger.record.name], books.records[place] = place, ledger.record
         if ledger.accrual and (view := ledger.record.view):
             if formula := _formula(ledger, _results(interpreter, view)):
                 books.formulas.append(formula)
@@ -89,7 +95,18 @@ def find_books(interpreter: Interpreter, policy: Policy) -> Books | None:
     for name, view in missing:
         reason = f"cannot tell from {view.signature} where the {view.contract} keeps the {name}"
         interpreter.gaps[Gap(reason, None)] = None
-    return None if missing else books
+    if missing:
+        return None
+    books.inverses = {
+        books.places[each.inverse_of]: books.places[each.name]
+        for each in policy.records
+        if each.inverse_of
+    }
+    return books
+
+
+def _summands(term: Term) -> frozenset[Atom]:
+    return frozenset(atom for atom, factor in term.atoms if factor == 1)
 
 
 def _results(interpreter: Interpreter, view: View) -> list[Term]:

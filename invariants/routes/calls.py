@@ -15,7 +15,15 @@ from referee.invariants.routes.facts import assume
 from referee.invariants.routes.frames import Frame, Scope
 from referee.invariants.routes.policy import OutsideCall, Policy
 from referee.invariants.routes.program import signature_of
-from referee.invariants.routes.state import Encoded, Hazard, Outcome, State, Transfer, Value
+from referee.invariants.routes.state import (
+    Encoded,
+    Hazard,
+    Outcome,
+    State,
+    Transfer,
+    Value,
+    opening_balance,
+)
 from referee.invariants.routes.terms import (
     NOUGHT,
     ONE,
@@ -287,4 +295,4 @@ def _balance(state: State, token: Term, holder: Term) -> Term:
     own = [each for each in moves if each.token == token]
     received = total(each.amount for each in own if each.recipient == holder)
     sent = total(each.amount for each in own if each.sender == holder)
-    return symbol("balance", "", (token, holder), len(moves) - len(own)) + received - sent
+    return opening_balance(state.storage, token, holder, len(moves) - len(own)) + received - sent

@@ -63,6 +63,10 @@ def _allows(path: Path, role: Role, change: Change, record: Record, write: Write
         return False
     if change.new_entry and not path.is_new(record, write.keys):
         return False
+    if record.inverse_of:
+        back = books.related(record.inverse_of, (write.new,), path.state.storage)
+        if back is None or not path.is_zero(back - write.keys[0]):
+            return False
     holder = books.related(record.holder, write.keys, write.before)
     if not path.is_one_of(holder, (change.holder,)) or not path.is_one_of(write.new, change.value):
         return False

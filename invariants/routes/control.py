@@ -9,6 +9,7 @@ from slither.core.variables.local_variable import LocalVariable
 from slither.slithir.operations import Binary, BinaryType, Call
 
 from referee.invariants.routes.data import flatten
+from referee.invariants.routes.policy import LOOP_VALUE
 from referee.invariants.routes.state import Block, Cell, State
 from referee.invariants.routes.terms import Term, operation
 
@@ -43,7 +44,7 @@ def any_round(
             step = value - earlier if isinstance(earlier, Term) else Term(0)
             if step.atoms or not step.constant:
                 continue
-        state, scope[variable] = state.fresh("a value set in a loop")
+        state, scope[variable] = state.fresh(LOOP_VALUE)
     if last is None:
         return state
     storage = {
@@ -54,7 +55,7 @@ def any_round(
     for address, block in last[0].memory.items():
         if memory[address] is not block:
             contents = flatten(state, tuple(memory[address].parts.values()))
-            state, unknown = state.fresh("a value set in a loop")
+            state, unknown = state.fresh(LOOP_VALUE)
             memory[address] = Block({}, operation("data", unknown, contents))
     return replace(state, storage=storage, memory=memory)
 
@@ -68,7 +69,9 @@ def short_circuits(node: Any) -> dict[int, int]:
             inside = [
                 index
                 for index, each in enumerate(node.irs[:end])
-                if (at := each.expression.source_mapping) and right.start <= at.start < right.end
+                if each.expression  # `type(T).max` has none.
+                and (at := each.expression.source_mapping)
+                and right.start <= at.start < right.end
             ]
             if any(isinstance(node.irs[index], Call) for index in inside):
                 found[inside[0]] = end

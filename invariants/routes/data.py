@@ -18,6 +18,7 @@ from referee.invariants.routes.state import (
     Trail,
     Value,
     Write,
+    looked_up,
     stored,
 )
 from referee.invariants.routes.terms import NOUGHT, Term, operation
@@ -67,6 +68,15 @@ def _flatten_stored(storage: Storage, pointer: Pointer) -> Term:
     return stored(storage, pointer.place + suffix, pointer.keys)
 
 
+def blank(state: State, shape: Any) -> tuple[State, Memory]:
+    """A struct or array of zeros in memory. Nested ones get blocks of their own, to be written."""
+    parts: dict[str | Term, Value] = {}
+    for each in fields_of(shape):
+        if is_compound(each.type):
+            state, parts[each.name] = blank(state, each.type)
+    return state.allocate(Block(parts, NOUGHT))
+
+
 def copied(state: State, value: Value) -> Outcome:
     """The value as it is now, whatever is later written to where it came from."""
     if isinstance(value, Pointer):
@@ -82,13 +92,17 @@ class Data:
     """What deployment left in each place that must not change afterwards."""
     ordered: frozenset[str] = frozenset()
     """The places whose writes are effects. Those to any other place are loose."""
+    inverses: dict[str, str] = field(default_factory=dict)
+    read: set[str] = field(default_factory=set)
+    """The places loaded since this was last emptied."""
 
     def load(self, storage: Storage, pointer: Pointer) -> Value:
         if is_compound(pointer.shape):
             return pointer
+        self.read.add(pointer.place)
         if pointer.place in self.fixed and pointer.place not in storage:
             return self.fixed[pointer.place]
-        return stored(storage, pointer.place, pointer.keys)
+        return looked_up(storage, pointer.place, pointer.keys, self.inverses)
 
     def part(self, state: State, whole: Value, step: str | Term) -> Outcome:
         if isinstance(whole, Pointer):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import inf
 
-from referee.invariants.routes.ceilings import ceiling
+from referee.invariants.routes.ceilings import ceiling, is_scaled
 from referee.invariants.routes.facts import is_not_zero
 from referee.invariants.routes.path import Path
 from referee.invariants.routes.policy import CALLER, WALLET, Account, Flow, Policy
 from referee.invariants.routes.postings import Asset, Posting, asset_of, postings
-from referee.invariants.routes.state import Transfer
+from referee.invariants.routes.state import Transfer, Write
 from referee.invariants.routes.terms import NOUGHT, SENDER, Term, party, party_of, total
 from referee.invariants.routes.wording import describe
 from referee.spec.routes import Route, RouteKind
@@ -74,14 +74,31 @@ def _allows(path: Path, policy: Policy, flow: Flow, debit: Posting, credit: Post
         return False
     if flow.most_bps is not None and not _is_within_share(path, policy, flow, credit.amount):
         return False
+    if not (_is_scaled(path, flow, credit.amount) and _is_keyed(path, flow, credit)):
+        return False
     user = SENDER if (CALLER,) in (flow.source.holders, flow.target.holders) else debit.holder
     return flow.clears is None or any(
         user is not None
-        and path.is_zero(write.keys[-1] - user)
+        and path.is_zero(_holder(path, write) - user)
         and write.new == NOUGHT
         and is_not_zero(path.state.facts, write.old)
         for write in path.writes_to(flow.clears)
     )
+
+
+def _holder(path: Path, write: Write) -> Term:
+    record = path.books.records[write.place]
+    return path.books.related(record.holder, write.keys, write.before) or write.keys[-1]
+
+
+def _is_scaled(path: Path, flow: Flow, amount: Term) -> bool:
+    scales = flow.scaled_by
+    return scales is None or is_scaled(amount, lambda atom: path.books.source_of(atom) in scales)
+
+
+def _is_keyed(path: Path, flow: Flow, credit: Posting) -> bool:
+    sources = {name for key in credit.keys for name in path.books.sources(key)}
+    return flow.key_from is None or bool(sources and sources <= {*flow.key_from})
 
 
 def _is_within_share(path: Path, policy: Policy, flow: Flow, amount: Term) -> bool:

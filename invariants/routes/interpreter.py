@@ -1,6 +1,6 @@
 """Runs SlithIR on symbolic values, along every path that does not revert."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from referee.invariants.routes.calls import Calls
 from referee.invariants.routes.data import (
     Data,
     Unfollowable,
+    blank,
     copied,
     descend,
     flatten,
@@ -48,6 +49,8 @@ class Interpreter:
         self.data = Data()
         self.gaps: dict[Gap, None] = {}
         self.calls = Calls(self, policy)
+        self.close_step: Callable[[State, State], State] | None = None
+        """Given the states before and after an inner call, the state to go on with."""
         self._steps = 0
         self._lines: dict[Any, SourceLine] = {}
         self._skips: dict[Any, dict[int, int]] = {}
@@ -58,7 +61,7 @@ class Interpreter:
         self, contract: str, function: Any, arguments: Sequence[Value], sender: Term, state: State
     ) -> list[Outcome]:
         """Every way in which a call from outside can succeed. Each result is a tuple."""
-        self._steps = 0
+        self._steps, self.data.read = 0, set()
         line = self.program.line(function, function)
         frame = Frame(contract, sender, (line,))
         if isinstance(function, StateVariable):
@@ -77,6 +80,8 @@ class Interpreter:
         if not function.is_implemented:
             raise Unfollowable("a call to a function without code")
         outcomes = self._run(replace(frame, body=None), state, function, arguments)
+        if self.close_step:
+            outcomes = [(self.close_step(state, after), result) for after, result in outcomes]
         numeric = [arithmetic.is_number(each.type) for each in function.returns]
         return merge(state, outcomes, numeric)
 
@@ -419,7 +424,7 @@ class Interpreter:
 
     def _empty(self, state: State, variable: Any) -> tuple[State, Term | Memory]:
         if getattr(variable, "location", None) == "memory" and is_compound(variable.type):
-            return state.allocate(Block({}, NOUGHT))
+            return blank(state, variable.type)
         return state, NOUGHT
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from referee.invariants.routes.books import Books
 from referee.invariants.routes.facts import is_zero
-from referee.invariants.routes.policy import ANYONE, ARGUMENT, CALLER, ZERO, Record
+from referee.invariants.routes.policy import ANYONE, ARGUMENT, CALLER, COMPUTED, ZERO, Record
 from referee.invariants.routes.roles import Role
 from referee.invariants.routes.state import State, Write
 from referee.invariants.routes.terms import NOUGHT, ONE, SENDER, Atom, Term, party, rewrite
@@ -44,9 +44,12 @@ class Path:
         if ANYONE in names or value is None:
             return ANYONE in names
         known = {CALLER: SENDER, ZERO: NOUGHT}
+        known |= {name: Term(int(name, 16)) for name in names if name.startswith("0x")}
         if any(self.is_zero(value - known.get(name, party(name))) for name in names):
             return True
         if ARGUMENT in names and self.books.sources(value) == {ARGUMENT} and value.atom:
+            return True
+        if COMPUTED in names and value.atoms and ARGUMENT not in self.books.sources(value):
             return True
         atom = value.atom
         record = self.books.records.get(atom.name) if atom and atom.kind == "entry" else None

@@ -13,6 +13,9 @@ PUBLIC = "public"
 """As a caller: anyone, on a path that no special address or magic value opens."""
 ZERO = "zero"
 WALLET = "wallet"
+COMPUTED = "computed"
+"""As a value: one that is computed from something, and from no argument."""
+LOOP_VALUE = "a value set in a loop"
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class View:
     contract: str
     signature: str
     word: int = 0
+    summand: bool = False
+    """The word is a sum, and the storage meant is the one entry that it adds as it stands."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Record:
 
     name: str
     view: View | None
-    """None for a record that an `OutsideCall` identifies."""
+    """None for a surplus, and for a record that an `OutsideCall` identifies."""
     holder: int | str | None = None
     """Whose entry it is: the position of that key, or a record with the same keys."""
     opened_by: str | None = None
@@ -66,6 +71,8 @@ class Record:
     """A constructor may give it a first value."""
     shuffled: bool = False
     """A sorted list: its writes are judged one by one, as their orders are too many to follow."""
+    inverse_of: str | None = None
+    """A record that must map each value of this one back to its key, and never changes after."""
 
 
 @dataclass(frozen=True)
@@ -83,11 +90,24 @@ class Ledger:
     asset: str
     custodian: str
     accrual: Accrual | None = None
+    part_of: str | None = None
+    """A ledger that includes this one. In flows, that one then stands for the rest alone."""
+    is_surplus: bool = False
+    """What came by plain transfer: the custodian's balance, less all its other ledgers."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All storage that is read by any call that writes `ledger`. No role may write it."""
+
+    ledger: str
+    take_arguments: tuple[str, ...] = ()
+    """The contracts in which such storage may be computed from a call's arguments."""
 
 
 @dataclass(frozen=True)
 class Account:
-    """A ledger or WALLET, and who may hold it: ANYONE, CALLER, ARGUMENT, parties or records."""
+    """A ledger or WALLET, and its holders: ANYONE, CALLER, ARGUMENT, parties, records or 0x…."""
 
     book: str
     holders: tuple[str, ...] = (ANYONE,)
@@ -109,6 +129,10 @@ class Flow:
     new_entry: bool = False
     most_bps: int | None = None
     """The largest share of its source that one payment may be."""
+    scaled_by: tuple[str, ...] | None = None
+    """Records of which every summand of the amount is a multiple or a fraction."""
+    key_from: tuple[str, ...] | None = None
+    """What the key of the entry credited is computed from. It may then be no constant."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +145,7 @@ class Change:
     holder: str = ANYONE
     """Whose entry it was before the call."""
     value: tuple[str, ...] = (ANYONE,)
-    """ZERO, CALLER, or a record that it is copied from."""
+    """ZERO, CALLER, COMPUTED, or a record that it is copied from."""
     grows_by: tuple[str, ...] | None = None
     """It only grows, by constants or by amounts computed from these records or parties.
 
@@ -158,3 +182,6 @@ class Policy:
     changes: tuple[Change, ...] = ()
     setup: tuple[Setup, ...] = ()
     outside: tuple[OutsideCall, ...] = ()
+    inputs: tuple[Inputs, ...] = ()
+    stepwise: bool = False
+    """An inner call whose effects are allowed by themselves is judged apart from what follows."""

@@ -1,14 +1,15 @@
 """A path's transfers and ledger writes as double-entry bookkeeping."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from referee.invariants.routes.books import Formula
 from referee.invariants.routes.path import Path
 from referee.invariants.routes.policy import WALLET, Ledger
 from referee.invariants.routes.state import Trail, Transfer, Write, stored
-from referee.invariants.routes.terms import NOUGHT, Term, operation, party_of, total
+from referee.invariants.routes.surplus import in_terms_of_surplus, surplus_of
+from referee.invariants.routes.terms import NOUGHT, Term, alternatives, operation, party_of, total
 from referee.invariants.routes.wording import describe
 
 
@@ -28,6 +29,7 @@ class Posting:
     amount: Term
     trail: Trail
     is_new: bool = False
+    keys: tuple[Term, ...] = ()
 
 
 def asset_of(path: Path, token: Term) -> Asset:
@@ -43,7 +45,41 @@ def postings(path: Path, contracts: Collection[str]) -> list[Posting]:
     found = [*_of_transfers(path, contracts), *_of_writes(path)]
     for formula in path.books.formulas:
         found += _of_accrual(path, formula)
+    for ledger in path.books.ledgers.values():
+        if ledger.part_of:
+            found = _with_rest(found, ledger.record.name, ledger.part_of)
+        if ledger.is_surplus:
+            found = _with_surplus(path, found, ledger)
     return [each for each in found if not path.is_zero(each.amount)]
+
+
+def _with_rest(found: list[Posting], part: str, whole: str) -> list[Posting]:
+    """What the whole holds beyond its part changes by the difference of their changes."""
+    mirrored = [
+        Posting(not each.is_debit, whole, None, each.asset, each.amount, each.trail)
+        for each in found
+        if each.book == part
+    ]
+    if not mirrored:
+        return found
+    rest = [*(each for each in found if each.book == whole), *mirrored]
+    growth = total(each.amount.times(-1 if each.is_debit else 1) for each in rest)
+    if growth.is_sum:
+        rest = [replace(rest[-1], is_debit=False, amount=growth)]
+    elif growth.times(-1).is_sum:
+        rest = [replace(rest[-1], is_debit=True, amount=growth.times(-1))]
+    return [*(each for each in found if each.book != whole), *rest]
+
+
+def _with_surplus(path: Path, found: list[Posting], ledger: Ledger) -> list[Posting]:
+    """Credits that add up to the whole surplus are its debit too."""
+    name = ledger.record.name
+    restated = [replace(p, amount=in_terms_of_surplus(path, ledger, p.amount)) for p in found]
+    shares = [p for p in restated if not p.is_debit and name in path.books.sources(p.amount)]
+    amount = total(each.amount for each in shares)
+    if not shares or not alternatives(amount) <= {surplus_of(path, ledger), NOUGHT}:
+        return found
+    return [*restated, Posting(True, name, None, Asset(ledger.asset), amount, shares[0].trail)]
 
 
 def _of_transfers(path: Path, contracts: Collection[str]) -> Iterator[Posting]:
@@ -108,4 +144,4 @@ def _posting(path: Path, ledger: Ledger, write: Write, is_debit: bool, amount: T
     holder = books.related(record.holder, write.keys, storage)
     asset = Asset(ledger.asset, books.related(record.group, write.keys, storage))
     is_new = path.is_new(record, write.keys)
-    return Posting(is_debit, record.name, holder, asset, amount, write.trail, is_new)
+    return Posting(is_debit, record.name, holder, asset, amount, write.trail, is_new, write.keys)

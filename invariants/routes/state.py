@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from referee.invariants.routes.facts import Facts
 from referee.invariants.routes.terms import Kind, Term, symbol
-from referee.spec.routes import RouteKind, SourceLine
+from referee.spec.routes import Route, RouteKind, SourceLine
 
 Trail = tuple[SourceLine, ...]
 
@@ -28,6 +28,27 @@ def stored(storage: Storage, place: str, keys: tuple[Term, ...]) -> Term:
     if cell.value is not None and cell.keys == keys:
         return cell.value
     return symbol("entry", place, keys, cell.version)
+
+
+def looked_up(
+    storage: Storage, place: str, keys: tuple[Term, ...], inverses: Mapping[str, str]
+) -> Term:
+    """As `stored`, but knowing that a place undoes its inverse."""
+    value = stored(storage, place, keys)
+    key = keys[0].atom if place in inverses else None
+    unwritten = value.atom is not None and value.atom[:3] == ("entry", place, keys)
+    if unwritten and key and (key.kind, key.name) == ("entry", inverses[place]):
+        return key.parts[0]
+    return value
+
+
+BALANCES = "token balances"
+"""A place whose version rises when transfers leave a path's effects for a `Step`."""
+
+
+def opening_balance(storage: Storage, token: Term, holder: Term, other_moves: int = 0) -> Term:
+    version = Term(storage.get(BALANCES, Cell(0)).version)
+    return symbol("balance", "", (token, holder, version), other_moves)
 
 
 @dataclass(frozen=True)
@@ -97,6 +118,14 @@ class Hazard:
 Effect = Write | Transfer | Hazard
 
 
+@dataclass(frozen=True, eq=False)
+class Step:
+    """An inner call whose effects, alone in `state`, were allowed as `routes`."""
+
+    state: "State"
+    routes: tuple[Route, ...]
+
+
 @dataclass(frozen=True)
 class State:
     storage: Storage = field(default_factory=dict)
@@ -105,6 +134,8 @@ class State:
     effects: tuple[Effect, ...] = ()
     loose: frozenset[tuple[Write, Facts]] = frozenset()
     """Writes that keep no two paths apart: any of them may have happened."""
+    steps: frozenset[Step] = frozenset()
+    """Like loose writes, any of them may have happened."""
     steering: frozenset[tuple[str, str]] = frozenset()
     """Places that reached an outside call, each with the record that the policy calls it."""
     blind: bool = False

@@ -1,6 +1,6 @@
 """Follows every entry point of a loaded game, and judges each path."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,12 +10,11 @@ from referee.chain.artifacts import Build
 from referee.chain.hashing import keccak
 from referee.invariants.routes import bytecode
 from referee.invariants.routes.books import Books, find_books
-from referee.invariants.routes.changes import judge_changes, judge_totals
 from referee.invariants.routes.deployment import arguments_of, deploy
-from referee.invariants.routes.flows import judge_flows
+from referee.invariants.routes.inputs import judge_inputs
 from referee.invariants.routes.interpreter import Interpreter
-from referee.invariants.routes.path import Path
-from referee.invariants.routes.policy import Contract, Policy
+from referee.invariants.routes.judge import Judge
+from referee.invariants.routes.policy import Contract, Inputs, Policy
 from referee.invariants.routes.program import Program
 from referee.invariants.routes.roles import DEPLOYER, EVERYONE, Role, role_of
 from referee.invariants.routes.state import Hazard, State, Write
@@ -29,18 +28,23 @@ class _Entry(NamedTuple):
     signature: str
     function: Any
     paths: list[tuple[State, Role]]
+    read: Set[str] = frozenset()
 
 
 def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPoint], list[Gap]]:
     interpreter = Interpreter(program, policy)
     books = find_books(interpreter, policy)
     interpreter.data.ordered = books.ordered if books else frozenset()
+    interpreter.data.inverses = books.inverses if books else {}
     deployment = deploy(interpreter, policy)
     pointers = {
         place: deployment.bound_by.get(place)
         for place, value in interpreter.data.fixed.items()
         if party_of(value)
     }
+    judge = Judge(books, policy, pointers) if books else None
+    if judge and policy.stepwise:
+        interpreter.close_step = judge.close_step
     entries = []
     for contract in policy.contracts:
         constructions = [(each, DEPLOYER) for each in deployment.constructions[contract.party]]
@@ -49,14 +53,15 @@ def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPo
             arguments = arguments_of(function)
             outcomes = interpreter.enter(contract.party, function, arguments, SENDER, State())
             paths = [(state, role_of(state.facts)) for state, _ in outcomes]
-            entries.append(_Entry(contract, signature, function, paths))
+            entries.append(_Entry(contract, signature, function, paths, interpreter.data.read))
             if not paths and _has_effects(function):
                 reason = f"found no way through {signature}, though it has effects"
                 interpreter.gaps[Gap(reason, program.line(function, function))] = None
     if books:
         _add_private_records(books, policy, [s for entry in entries for s, _ in entry.paths])
+    inputs = _inputs(books, policy, entries) if books else {}
 
-    judged = [_distinct(_judge(entry, books, policy, pointers)) for entry in entries]
+    judged = [_distinct(_judge(entry, judge, policy, inputs)) for entry in entries]
     allowed = [route for routes in judged for route in routes if route.allowed_as]
     points = [
         _entry_point(program, entry, routes, allowed)
@@ -81,12 +86,28 @@ def _add_private_records(books: Books, policy: Policy, states: list[State]) -> N
         books.records.setdefault(place, named[name])
     growing = {name for each in policy.changes if each.grows_by for name in each.records}
     reached = {books.places[name] for name in growing}
-    writes = {each for state in states for each in state.effects if isinstance(each, Write)}
-    writes |= {write for state in states for write, _ in state.loose}
+    writes = {each for state in states for each in _writes(state)}
     while reached:
         read = (atom for w in writes if w.place in reached for atom in origins(w.new))
         reached = {a.name for a in read if a.kind == "entry"} - {*books.records, *books.feeders}
         books.feeders |= reached
+
+
+def _writes(state: State) -> Iterator[Write]:
+    for part in (state, *(step.state for step in state.steps)):
+        yield from (each for each in part.effects if isinstance(each, Write))
+    yield from (write for write, _ in state.loose)
+
+
+def _inputs(books: Books, policy: Policy, entries: list[_Entry]) -> dict[str, Inputs]:
+    """By place. What is read counts, not what flows, so that conditions are covered too."""
+    found: dict[str, Inputs] = {}
+    for inputs in policy.inputs:
+        ledger = books.places[inputs.ledger]
+        for entry in entries:
+            if any(w.place == ledger for state, _ in entry.paths for w in _writes(state)):
+                found |= dict.fromkeys(entry.read - books.records.keys(), inputs)
+    return found
 
 
 def _is_followed_from_outside(entry: _Entry, role: Role, policy: Policy) -> bool:
@@ -97,24 +118,20 @@ def _is_followed_from_outside(entry: _Entry, role: Role, policy: Policy) -> bool
 
 
 def _judge(
-    entry: _Entry, books: Books | None, policy: Policy, pointers: dict[str, str | None]
+    entry: _Entry, judge: Judge | None, policy: Policy, inputs: dict[str, Inputs]
 ) -> Iterator[Route]:
+    books = judge.books if judge else Books({})
     for state, role in entry.paths:
         if _is_followed_from_outside(entry, role, policy):
             continue
         for each in state.effects:
             if isinstance(each, Hazard):
                 parts = (each.asset, each.recipient, each.amount)
-                asset, recipient, amount = (describe(books or Books({}), part) for part in parts)
+                asset, recipient, amount = (describe(books, part) for part in parts)
                 yield Route(each.kind, role.label, asset, recipient, amount, each.trail, None)
-        if books is None:
-            continue
-        path = Path(state, role, books)
-        routes = [*judge_flows(path, policy), *judge_changes(path, policy, pointers)]
-        yield from routes
-        # After any other finding, a total that is off would only repeat it.
-        if not state.blind and all(each.allowed_as for each in routes):
-            yield from judge_totals(path, policy)
+        if judge:
+            yield from judge.routes(state, role)
+            yield from judge_inputs(state, role, books, inputs)
 
 
 def _distinct(routes: Iterable[Route]) -> tuple[Route, ...]:

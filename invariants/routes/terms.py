@@ -1,7 +1,8 @@
 """Symbolic values: sums of atoms, so that amounts can be shown to cancel."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["caller", "origin", "party", "argument", "entry", "balance", "op", "unknown"]
@@ -94,14 +95,24 @@ def operation(name: str, *parts: Term) -> Term:
     return symbol("op", name, parts)
 
 
-def origins(term: Term) -> Iterator[Atom]:
+@lru_cache(maxsize=1 << 16)
+def origins(term: Term) -> frozenset[Atom]:
     """What the value is computed from. Keys and indexes only select, so they are left out."""
+    found: set[Atom] = set()
     for each, _ in term.atoms:
         if each.kind != "op":
-            yield each
+            found.add(each)
             continue
         for part in each.parts[:1] if each.name == "[]" else each.parts:
-            yield from origins(part)
+            found |= origins(part)
+    return frozenset(found)
+
+
+def alternatives(term: Term) -> set[Term]:
+    """The values that it had on the paths which were joined to make it."""
+    if term.atom and term.atom.kind == "op" and term.atom.name == "one of":
+        return {each for part in term.atom.parts for each in alternatives(part)}
+    return {term}
 
 
 def rewrite(term: Term, replace: Callable[[Atom], Term | None]) -> Term:
