@@ -1,11 +1,14 @@
-"""A model's records, filled with inputs."""
+"""A model's records and an action's arguments, filled with inputs."""
 
 import dataclasses
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar, get_type_hints
 
 from referee.invariants.proving.scene import Scene
+from referee.spec.ledger import Ledger
+from referee.spec.model import Action
 
 Record = TypeVar("Record")
 
@@ -24,6 +27,53 @@ def any_record(scene: Scene, kind: Callable[..., Record], name: str, /, **given:
         label = f"{name}.{field}"
         values[field] = scene.flag(label) if annotation is bool else scene.integer(label, None)
     return kind(**values)
+
+
+def any_arguments(
+    scene: Scene, action: Action, special: Mapping[str, Callable[[str], Any]]
+) -> dict[str, Any]:
+    """They are read from the signature, so a new action or argument cannot be left out.
+
+    `special` makes, from its name, each argument that is not just any flag or unsigned integer.
+    """
+    _, _, *parameters = inspect.signature(action).parameters.values()
+    plain: dict[type, Callable[[str], Any]] = {int: scene.integer, bool: scene.flag}
+    arguments = {}
+    for each in parameters:
+        make = special.get(each.name) or plain.get(each.annotation)
+        if make is None:
+            raise TypeError(f"the proofs have no values for the argument {each.name}")
+        arguments[each.name] = make(each.name)
+    return arguments
+
+
+def watch(record: object) -> Callable[[], bool]:
+    """Gives a test of whether nothing in the record has been written to since."""
+    before = list(_leaves(record))
+
+    def is_untouched() -> bool:
+        after = list(_leaves(record))
+        return len(after) == len(before) and all(
+            old is new for old, new in zip(before, after, strict=True)
+        )
+
+    return is_untouched
+
+
+def _leaves(value: Any) -> Iterator[object]:
+    if dataclasses.is_dataclass(value):
+        parts = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    elif isinstance(value, Ledger):
+        parts = list(vars(value).values())
+    elif isinstance(value, dict):
+        parts = [*value, *value.values()]
+    elif isinstance(value, list | set):
+        parts = list(value)
+    else:
+        parts = []
+    yield value
+    for part in parts:
+        yield from _leaves(part)
 
 
 class AnySet(set[Any]):

@@ -1,8 +1,9 @@
 """Any arguments for an action."""
 
-import inspect
+from collections.abc import Callable
 from typing import Any
 
+from referee.invariants.proving import records
 from referee.invariants.proving.scene import Scene
 from referee.invariants.swarmopoly import any_state
 from referee.invariants.swarmopoly.any_state import CURRENCY, DEEDS, PLAYERS, SEASONS, TOKENS
@@ -15,13 +16,6 @@ from referee.spec.swarmopoly.parameters import LOCKS, TIERS, Conventions
 
 
 def any_arguments(scene: Scene, action: Action, conventions: Conventions) -> dict[str, Any]:
-    """They are read from the signature, so a new action or argument cannot be left out."""
-    _, _, *parameters = inspect.signature(action).parameters.values()
-    return {each.name: _any_argument(scene, each, conventions) for each in parameters}
-
-
-def _any_argument(scene: Scene, parameter: inspect.Parameter, conventions: Conventions) -> Any:
-    name = parameter.name
     # Keys take each value that the state has, and one that it lacks.
     keys: dict[str, Any] = {
         "slot": any_state.slots(conventions),
@@ -33,19 +27,14 @@ def _any_argument(scene: Scene, parameter: inspect.Parameter, conventions: Conve
         "to": tuple(CUSTODIANS),
         "mistake": (NO_MISTAKE, *MISTAKES),
     }
-    if name in keys:
-        return scene.choice(name, keys[name])
-    if name in ("first_die", "second_die"):
-        return scene.integer(name, 1, 6)
-    if name == "card":
-        return scene.integer(name, 0, len(CARDS) - 1)
-    if name == "rents":
-        return tuple(scene.integer(f"new rent of tier {tier + 1}") for tier in range(TIERS))
-    if name == "pool":
-        return _any_pool(scene)
-    if parameter.annotation not in (int, bool):
-        raise TypeError(f"the proofs have no values for the argument {name}")
-    return scene.flag(name) if parameter.annotation is bool else scene.integer(name)
+    special: dict[str, Callable[[str], Any]] = {
+        **dict.fromkeys(keys, lambda name: scene.choice(name, keys[name])),
+        **dict.fromkeys(("first_die", "second_die"), lambda name: scene.integer(name, 1, 6)),
+        "card": lambda name: scene.integer(name, 0, len(CARDS) - 1),
+        "rents": lambda _: tuple(scene.integer(f"new rent of tier {n + 1}") for n in range(TIERS)),
+        "pool": lambda _: _any_pool(scene),
+    }
+    return records.any_arguments(scene, action, special)
 
 
 def _any_pool(scene: Scene) -> Pool:

@@ -1,0 +1,136 @@
+"""A game of a fixed size in which every number is an input."""
+
+from referee.invariants.proving.records import any_record
+from referee.invariants.proving.scene import Scene
+from referee.spec.ledger import Ledger
+from referee.spec.model import DAY
+from referee.spec.stockboard.parameters import (
+    ITEMS,
+    QUOTE_FEED,
+    SEASON_DAYS,
+    TOKEN_FEED,
+    Conventions,
+)
+from referee.spec.stockboard.state import (
+    DEAD,
+    FLAP,
+    PAIR,
+    VAULT,
+    Game,
+    Holding,
+    Pawn,
+    Player,
+    Price,
+    Season,
+    Stock,
+)
+
+# A pawn's id is also its wallet and its Agent ID.
+PLAYER, RIVAL, IDLER, STRANGER, PLATFORM = 1, 2, 3, 4, 5
+PAWNS = (PLAYER, RIVAL, IDLER)
+TOKEN, QUOTE = 200, 201
+AGENT_ID = 7
+LAST_SEASON, THIS_SEASON = 1, 2
+ACCOUNTS = {
+    **{wallet: f"wallet {wallet}" for wallet in (*PAWNS, STRANGER)},
+    PLATFORM: "the platform",
+    VAULT: "the vault",
+    PAIR: "the pair",
+    FLAP: "Flap",
+    DEAD: "the dead address",
+}
+
+BOUNDS = (
+    "Three pawns and a wallet with none. It is any second of season 2, which stands for every "
+    "season. It has two entrants or no record yet; season 1 has two entrants and is not "
+    "finalized. The caller is one entrant, which stands for both, or the pawn that has not "
+    "joined, or the wallet with none. The first stock has two holders and two builders, and the "
+    "last has no record; they stand for all 28. A roll ends on one of them or on the first special "
+    "square of each kind. An absent record counts as a blank one, and an action may add one. No "
+    "wallet is blocked, as that only adds refusals. Amounts and times are unbounded."
+)
+
+
+def squares(conventions: Conventions) -> tuple[int, int]:
+    """The stock that is held, and the one that has no record."""
+    return conventions.stocks[0], conventions.stocks[-1]
+
+
+def any_game(
+    scene: Scene,
+    conventions: Conventions,
+    *,
+    days_waiting: int = 0,
+    under_way: bool = True,
+    ranked: int = 0,
+) -> Game:
+    """Nothing is assumed of its numbers but that it is season 2."""
+    genesis = scene.integer("genesis", None)
+    elapsed = scene.integer("seconds since genesis", SEASON_DAYS * DAY, 2 * SEASON_DAYS * DAY - 1)
+    seasons = {LAST_SEASON: _any_season(scene, conventions, LAST_SEASON, (PLAYER, IDLER), ranked)}
+    if under_way:
+        seasons[THIS_SEASON] = _any_season(scene, conventions, THIS_SEASON, (PLAYER, RIVAL), 0)
+    return any_record(
+        scene,
+        Game,
+        "game",
+        token=TOKEN,
+        quote=QUOTE,
+        platform=PLATFORM,
+        conventions=conventions,
+        genesis=genesis,
+        now=genesis + elapsed,
+        open_day=elapsed // DAY - days_waiting,
+        ledger=_any_ledger(scene),
+        prices={each: any_price(scene, each) for each in squares(conventions)},
+        agent_owners={each: scene.integer(f"owner of id {each}") for each in (*PAWNS, AGENT_ID)},
+        pawns={pawn_id: _any_pawn(scene, pawn_id) for pawn_id in PAWNS},
+        pawn_ids={pawn_id: pawn_id for pawn_id in PAWNS},
+        seasons=seasons,
+        finalized=0,
+    )
+
+
+def any_price(scene: Scene, feed: int) -> Price:
+    return any_record(scene, Price, f"feed {feed}")
+
+
+def any_rates(scene: Scene) -> dict[int, Price]:
+    return {feed: any_price(scene, feed) for feed in (QUOTE_FEED, TOKEN_FEED)}
+
+
+def _any_ledger(scene: Scene) -> Ledger:
+    ledger = Ledger()
+    for token, kind in ((TOKEN, "game tokens"), (QUOTE, "quote stock")):
+        for account, name in ACCOUNTS.items():
+            ledger.balances[token, account] = scene.integer(f"{kind} of {name}", None)
+    return ledger
+
+
+def _any_pawn(scene: Scene, pawn_id: int) -> Pawn:
+    name = f"pawn {pawn_id}"
+    items = [scene.integer(f"{name}.{item}", None) for item in ITEMS]
+    return any_record(scene, Pawn, name, wallet=pawn_id, agent_id=pawn_id, items=items)
+
+
+def _any_season(
+    scene: Scene, conventions: Conventions, number: int, entrants: tuple[int, ...], ranked: int
+) -> Season:
+    name, (square, _) = f"season {number}", squares(conventions)
+    players = {each: _any_player(scene, f"{name}.pawn {each}", square) for each in entrants}
+    spend = {each: scene.integer(f"{name}.spend of pawn {each}", None) for each in entrants}
+    return any_record(
+        scene,
+        Season,
+        name,
+        players=players,
+        stocks={square: any_record(scene, Stock, f"{name}.stock", spend=spend)},
+        ranked=ranked,
+        top=[(each, scene.integer(f"score of pawn {each}", None)) for each in entrants[:ranked]],
+        prizes=[],
+    )
+
+
+def _any_player(scene: Scene, name: str, square: int) -> Player:
+    holding = any_record(scene, Holding, f"{name}.holding")
+    return any_record(scene, Player, name, holdings={square: holding})
