@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from referee.invariants.routes.data import flatten
 from referee.invariants.routes.deployment import arguments_of
 from referee.invariants.routes.interpreter import Interpreter
-from referee.invariants.routes.policy import ARGUMENT, Ledger, Policy, Record, View
+from referee.invariants.routes.policy import ARGUMENT, CALLER, Ledger, Policy, Record, View
 from referee.invariants.routes.state import State, Storage, looked_up, stored
 from referee.invariants.routes.terms import NOUGHT, SENDER, Atom, Term, origins, rewrite
 from referee.spec.routes import Gap
@@ -43,6 +43,8 @@ class Books:
     """Places that no view shows, but from which a record's growth is computed."""
     inverses: dict[str, str] = field(default_factory=dict)
     """For a place, the one whose values it maps back to their keys."""
+    inert: set[str] = field(default_factory=set)
+    """Places that the policy leaves out of its `Inputs`."""
 
     @property
     def ordered(self) -> frozenset[str]:
@@ -59,10 +61,18 @@ class Books:
         if atom.kind == "entry":
             record = self.records.get(atom.name)
             return record.name if record else atom.name.partition(":")[0]
-        return ARGUMENT if atom.kind == "argument" else atom.name
+        return {"argument": ARGUMENT, "caller": CALLER}.get(atom.kind, atom.name)
 
     def sources(self, term: Term) -> set[str]:
         return {self.source_of(each) for each in origins(term)}
+
+    def key_sources(self, key: Term) -> set[str]:
+        """As `sources`, but a key that was looked up for an address comes from that address."""
+        found = set()
+        for each in origins(key):
+            looked_up_for = each.kind == "entry" and each.name in self.inverses.values()
+            found |= self.key_sources(each.parts[0]) if looked_up_for else {self.source_of(each)}
+        return found
 
 
 def find_books(interpreter: Interpreter, policy: Policy) -> Books | None:
@@ -97,6 +107,9 @@ def find_books(interpreter: Interpreter, policy: Policy) -> Books | None:
         interpreter.gaps[Gap(reason, None)] = None
     if missing:
         return None
+    for inert in (view for each in policy.inputs for view in each.apart_from):
+        shown = (term.atom for term in _results(interpreter, inert))
+        books.inert |= {atom.name for atom in shown if atom and atom.kind == "entry"}
     books.inverses = {
         books.places[each.inverse_of]: books.places[each.name]
         for each in policy.records

@@ -44,7 +44,11 @@ def any_round(
             step = value - earlier if isinstance(earlier, Term) else Term(0)
             if step.atoms or not step.constant:
                 continue
-        state, scope[variable] = state.fresh(LOOP_VALUE)
+        state, unknown = state.fresh(LOOP_VALUE)
+        # Where it came from is kept, or a loop could launder an argument.
+        if isinstance(value, Term) and value.atoms:
+            unknown = operation("data", unknown, value)
+        scope[variable] = unknown
     if last is None:
         return state
     storage = {

@@ -97,6 +97,8 @@ class Data:
     """The places loaded since this was last emptied."""
 
     def load(self, storage: Storage, pointer: Pointer) -> Value:
+        if isinstance(pointer.shape, ArrayType):
+            self.read.add(f"{pointer.place}[]")  # It may be copied whole, with no further load.
         if is_compound(pointer.shape):
             return pointer
         self.read.add(pointer.place)

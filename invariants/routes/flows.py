@@ -10,7 +10,15 @@ from referee.invariants.routes.path import Path
 from referee.invariants.routes.policy import CALLER, WALLET, Account, Flow, Policy
 from referee.invariants.routes.postings import Asset, Posting, asset_of, postings
 from referee.invariants.routes.state import Transfer, Write
-from referee.invariants.routes.terms import NOUGHT, SENDER, Term, party, party_of, total
+from referee.invariants.routes.terms import (
+    NOUGHT,
+    SENDER,
+    Term,
+    alternatives,
+    party,
+    party_of,
+    total,
+)
 from referee.invariants.routes.wording import describe
 from referee.spec.routes import Route, RouteKind
 
@@ -51,9 +59,19 @@ def _shares(
             options.append((credit, flow))
     for size in range(1, _MOST_SHARES + 1):
         for shares in combinations(options, size):
-            if path.is_zero(debit.amount - total(credit.amount for credit, _ in shares)):
+            adds_up = path.is_zero(debit.amount - total(credit.amount for credit, _ in shares))
+            if adds_up and _keeps_to_caps(path, policy, shares):
                 return shares
     return ()
+
+
+def _keeps_to_caps(path: Path, policy: Policy, shares: tuple[tuple[Posting, Flow], ...]) -> bool:
+    """A cap holds for a flow's credits together, or two of them could each take it in full."""
+    return all(
+        _is_within_share(path, policy, flow, total(c.amount for c, f in shares if f == flow))
+        for _, flow in shares
+        if flow.most_bps is not None
+    )
 
 
 def _could_allow(path: Path, flow: Flow, posting: Posting) -> bool:
@@ -97,8 +115,11 @@ def _is_scaled(path: Path, flow: Flow, amount: Term) -> bool:
 
 
 def _is_keyed(path: Path, flow: Flow, credit: Posting) -> bool:
-    sources = {name for key in credit.keys for name in path.books.sources(key)}
-    return flow.key_from is None or bool(sources and sources <= {*flow.key_from})
+    if flow.key_from is None:
+        return True
+    options = (path.books.key_sources(each) for key in credit.keys for each in alternatives(key))
+    # A key without a source is a constant, and so favours one entry.
+    return all(sources and sources <= {*flow.key_from} for sources in options)
 
 
 def _is_within_share(path: Path, policy: Policy, flow: Flow, amount: Term) -> bool:

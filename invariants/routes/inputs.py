@@ -1,6 +1,6 @@
 """Holds a path's writes to the private storage that decides a ledger against who makes them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from referee.invariants.routes.books import Books
 from referee.invariants.routes.policy import ARGUMENT, Inputs
@@ -11,12 +11,12 @@ from referee.spec.routes import Route
 
 
 def judge_inputs(
-    state: State, role: Role, books: Books, inputs: Mapping[str, Inputs]
+    state: State, role: Role, books: Books, inputs: Mapping[str, Inputs], pinned_files: Set[str]
 ) -> Iterator[Route]:
     """Findings only: the writes that are allowed are the game itself, and too many to list."""
     for write, facts in state.loose:
         rule = inputs.get(write.place)
-        if rule is None or write.new == write.old or _is_reentrancy_guard(write):
+        if rule is None or write.new == write.old or _is_reentrancy_guard(write, pinned_files):
             continue
         writer = role_of(facts) if role == EVERYONE else role
         if writer == EVERYONE:
@@ -31,5 +31,5 @@ def judge_inputs(
             yield Route("reassign", writer.label, asset, favoured, amount, write.trail, None)
 
 
-def _is_reentrancy_guard(write: Write) -> bool:
-    return write.place.endswith(":ReentrancyGuard._status")
+def _is_reentrancy_guard(write: Write, pinned_files: Set[str]) -> bool:
+    return write.place.endswith(":ReentrancyGuard._status") and write.trail[-1].file in pinned_files

@@ -103,6 +103,8 @@ class Inputs:
     ledger: str
     take_arguments: tuple[str, ...] = ()
     """The contracts in which such storage may be computed from a call's arguments."""
+    apart_from: tuple[View, ...] = ()
+    """Storage that those calls read, but that decides nothing."""
 
 
 @dataclass(frozen=True)
@@ -128,11 +130,11 @@ class Flow:
     """A record whose entry for the user concerned must go from set to zero in the same call."""
     new_entry: bool = False
     most_bps: int | None = None
-    """The largest share of its source that one payment may be."""
+    """The largest share of its source that it may take from one debit."""
     scaled_by: tuple[str, ...] | None = None
     """Records of which every summand of the amount is a multiple or a fraction."""
     key_from: tuple[str, ...] | None = None
-    """What the key of the entry credited is computed from. It may then be no constant."""
+    """What the credited entry's key is computed from, as in `amount_from`, or CALLER."""
 
 
 @dataclass(frozen=True)

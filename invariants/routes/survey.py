@@ -61,7 +61,7 @@ def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPo
         _add_private_records(books, policy, [s for entry in entries for s, _ in entry.paths])
     inputs = _inputs(books, policy, entries) if books else {}
 
-    judged = [_distinct(_judge(entry, judge, policy, inputs)) for entry in entries]
+    judged = [_distinct(_judge(program, entry, judge, policy, inputs)) for entry in entries]
     allowed = [route for routes in judged for route in routes if route.allowed_as]
     points = [
         _entry_point(program, entry, routes, allowed)
@@ -100,13 +100,16 @@ def _writes(state: State) -> Iterator[Write]:
 
 
 def _inputs(books: Books, policy: Policy, entries: list[_Entry]) -> dict[str, Inputs]:
-    """By place. What is read counts, not what flows, so that conditions are covered too."""
+    """By place. Whatever is read counts, so that conditions are covered too."""
     found: dict[str, Inputs] = {}
     for inputs in policy.inputs:
         ledger = books.places[inputs.ledger]
         for entry in entries:
-            if any(w.place == ledger for state, _ in entry.paths for w in _writes(state)):
-                found |= dict.fromkeys(entry.read - books.records.keys(), inputs)
+            writes = [w for state, _ in entry.paths for w in _writes(state) if w.place == ledger]
+            if writes:
+                flowing = {a.name for w in writes for a in origins(w.new) if a.kind == "entry"}
+                places = {*entry.read, *flowing} - books.records.keys() - books.inert
+                found |= dict.fromkeys(places, inputs)
     return found
 
 
@@ -118,7 +121,7 @@ def _is_followed_from_outside(entry: _Entry, role: Role, policy: Policy) -> bool
 
 
 def _judge(
-    entry: _Entry, judge: Judge | None, policy: Policy, inputs: dict[str, Inputs]
+    program: Program, entry: _Entry, judge: Judge | None, policy: Policy, inputs: dict[str, Inputs]
 ) -> Iterator[Route]:
     books = judge.books if judge else Books({})
     for state, role in entry.paths:
@@ -131,7 +134,7 @@ def _judge(
                 yield Route(each.kind, role.label, asset, recipient, amount, each.trail, None)
         if judge:
             yield from judge.routes(state, role)
-            yield from judge_inputs(state, role, books, inputs)
+            yield from judge_inputs(state, role, books, inputs, program.pinned_files)
 
 
 def _distinct(routes: Iterable[Route]) -> tuple[Route, ...]:

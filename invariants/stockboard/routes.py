@@ -83,9 +83,9 @@ _FLOWS = (
         Account("released rewards"),
         Account("claimable"),
         PUBLIC,
-        amount_from=(REWARDS, MARKET, LOOP_VALUE, "reserve"),
-        scaled_by=(REWARDS, "reserve"),
-        key_from=("wallet's pawn", ARGUMENT),
+        amount_from=(REWARDS, MARKET, LOOP_VALUE),
+        scaled_by=(REWARDS,),
+        key_from=(CALLER, ARGUMENT),
     ),
     Flow(
         "prize",
@@ -149,6 +149,12 @@ POLICY = Policy(
     records=_RECORDS,
     flows=_FLOWS,
     changes=_CHANGES,
-    inputs=(Inputs("claimable", take_arguments=(MARKET, SQUARES, GAME)),),
+    inputs=(
+        Inputs(
+            "claimable",
+            take_arguments=(MARKET, SQUARES, GAME),
+            apart_from=(View(JOURNAL, "seq()"),),
+        ),
+    ),
     stepwise=True,
 )
