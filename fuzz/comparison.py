@@ -37,6 +37,11 @@ class Comparison:
         self.mismatch: Mismatch | None = None
         self._muted: set[tuple[str, Key, int]] = set()
 
+    @property
+    def lost_track(self) -> bool:
+        """Whether something differs that the model could not go on from."""
+        return bool(self._muted)
+
     def take(self) -> Mismatch | None:
         """What has differed since the last take."""
         mismatch, self.mismatch = self.mismatch, None
@@ -44,11 +49,12 @@ class Comparison:
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
         read, expect, model = self.table.readers[view.name], view.expect, self.model
+        compared = len(view.fields)
         for key in keys:
             actual = read(*key)
             if actual is not None:
                 self.shown.record(view.name, key, actual)
-            if actual != expect(model, *key):
+            if actual is None or actual[:compared] != expect(model, *key):
                 self._view_differs(view, key, actual)
 
     def money(self, moved: Mapping[tuple[int, int], int], *, final: bool) -> None:

@@ -3,15 +3,15 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from referee.fuzz.evidence import GoalKey, exercise_by_clause, guard_evidence
+from referee.fuzz.evidence import ALONE, GoalKey, exercise_by_clause, guard_evidence
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.trace import Intent
 from referee.fuzz.triage import Sighting
 from referee.invariants.proving.boundaries import CLOCKS, solve_boundaries
-from referee.spec.clauses import Clause
+from referee.spec.clauses import Clause, Refusal
 
 if TYPE_CHECKING:
     from referee.fuzz.shard import Shard
@@ -21,6 +21,7 @@ SWEEP_INTERVAL = 100
 QUEST_ATTEMPTS = 4
 
 Move = tuple[str, str, Mapping[str, Any]]
+Scene = TypeVar("Scene", bound=Callable[..., object])
 
 
 class Quest(NamedTuple):
@@ -30,6 +31,17 @@ class Quest(NamedTuple):
     serves: tuple[Clause, ...]
 
 
+class Quests(list[Quest]):
+    def serving(self, *clauses: Clause) -> Callable[[Scene], Scene]:
+        """A decorator that adds a scene as a quest."""
+
+        def register(scene: Scene) -> Scene:
+            self.append(Quest(scene, clauses))
+            return scene
+
+        return register
+
+
 class GameOver(Exception):
     """This game cannot go on: the budget is spent, or the two sides have derailed."""
 
@@ -37,15 +49,29 @@ class GameOver(Exception):
 class Director:
     """Games subclass it with their own moves. All chance comes from `random`."""
 
+    # For a game whose figures all feed each other. Once the model has lost track of one, the
+    # differences that follow would be its echoes, blamed on other clauses.
+    stops_when_lost = False
+
     def __init__(self, shard: "Shard", setup: Mapping[str, str]) -> None:
         self.shard, self.setup = shard, setup
         self.session = Session(shard.game, shard.subject.table(shard.engine, setup), shard.tally)
         self.random = Random(0)
         self.drilling = self.over = False
         self._unswept = self._clean_until = self._reported = 0
+        self._calls_before = shard.calls
         # A new setup may allow what the last did not, so each quest gets one more attempt.
         for quest, attempts in shard.quest_attempts.items():
             shard.quest_attempts[quest] = min(attempts, QUEST_ATTEMPTS - 1)
+
+    def address(self, who: str) -> int:
+        return self.session.table.actors[who]
+
+    def name(self, address: int) -> str:
+        return self.session.table.names[address]
+
+    def anyone(self) -> str:
+        return self.random.choice(self.shard.game.actors)
 
     def do(self, action: str, actor: str, **args: Any) -> bool:
         """Send a call, and tell whether it took effect."""
@@ -88,6 +114,51 @@ class Director:
             call = self.session.foresee(action, actor, args)
             if (accepted or call.failed) and sum(map(self.is_news, guard_evidence(call))):
                 self.do(action, actor, **args)
+
+    def wait_until(self, time: int) -> None:
+        """Block numbers may keep pace, stand still or jump."""
+        if (seconds := time - self.session.model.now) > 0:
+            self.session.wait(seconds, self.random.choice((0, 1, 5, seconds // 12, seconds // 12)))
+
+    def reach(self, time: int, who: Iterable[str], *actions: str) -> None:
+        """Wait for a deadline, and try what is refused one second before it."""
+        if self.session.model.now < time:
+            self.wait_until(time - 1)
+            self.look(who, *actions)
+            self.wait_until(time)
+
+    def options(self, who: Iterable[str], actions: Iterable[str]) -> Iterator[Move]:
+        actors = list(who)
+        for action in actions:
+            for actor in actors:
+                for args in self.variants(action, actor):
+                    yield action, actor, args
+
+    def look(self, who: Iterable[str], *actions: str, accepted: bool = False) -> None:
+        """Try whatever is new among these actors' options, by default in any action."""
+        wanted = [each for each in actions or self.shard.game.actions if self.wants(each)]
+        actors = list(who)
+        self.hunt(self.options(actors, wanted))
+        if accepted:
+            self.hunt(self.options(actors, wanted), accepted=True)
+
+    def variants(self, action: str, who: str) -> Iterable[Mapping[str, Any]]:
+        """Arguments for an action, on and around the limits that its guards have now."""
+        raise NotImplementedError
+
+    def while_blocked(
+        self, move: Move, holder: str, token: int, refusal: Refusal, *, always: bool = False
+    ) -> None:
+        """Try a legal move while a token fails `holder`'s transfers, if that is still untried."""
+        action, who, args = move
+        goal = (refusal.clause.id, ALONE, action, refusal.reason)
+        if always or goal in self.shard.untried[action]:
+            self.do("block_wallet", holder, token=self.name(token), blocked=True)
+            # A call that moves nothing goes through, and leaves the goal for another.
+            if not self.allowed(action, who, **args):
+                self.is_news(goal)
+                self.do(action, who, **args)
+            self.do("block_wallet", holder, token=self.name(token), blocked=False)
 
     def pursue(self, quests: Sequence[Quest]) -> None:
         """Play the least played quest that serves a clause which this shard has not exercised."""
@@ -188,3 +259,6 @@ class Director:
                 Sighting(self.setup, session.steps, divergence, self._clean_until, any(lasting))
             )
         self._reported = len(session.divergences)
+        # A game that ended before its first call would leave the budget unspent for ever.
+        if self.stops_when_lost and self.shard.calls > self._calls_before:
+            session.derailed |= session.comparison.lost_track

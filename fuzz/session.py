@@ -84,7 +84,7 @@ class Session:
         intent = Intent(action, actor, args, self._seconds, self._blocks)
         model.block += (skipped := self.table.blocks_to_skip(model, intent))
         if self._seconds or self._blocks or skipped:
-            engine.set_block(model.block, model.now)
+            self.table.set_clock(model.block, model.now)
             self._seconds = self._blocks = 0
         self.steps.append(intent)
 
@@ -210,9 +210,10 @@ class Session:
 
     def _read_affected(self, call: Call, arguments: Mapping[str, Any]) -> None:
         wide = call.action in self.game.wide_actions
-        for view in _views_affected(self.game, tuple(note.clause for note in call.effects)):
+        clauses = frozenset(note.clause for note in call.effects)
+        for view in _views_affected(self.game, clauses):
             self.comparison.views(view, view.near(self.model, call.sender, arguments))
-            if wide and view.key_names:
+            if (wide and view.key_names) or not view.widened_by.isdisjoint(clauses):
                 self.comparison.views(view, list(view.in_use(self.model)))
         for view, key in self.watched:
             self.comparison.views(view, (key,))
@@ -314,7 +315,7 @@ def _label(step: Intent) -> str:
 
 
 @cache
-def _views_affected(game: Game, clauses: tuple[Clause, ...]) -> list[View]:
+def _views_affected(game: Game, clauses: frozenset[Clause]) -> list[View]:
     facts = {fact for clause in clauses for fact in clause.changes}
     return [
         view

@@ -24,6 +24,11 @@ def address_of(name: str) -> int:
     return int.from_bytes(keccak(f"referee {name}".encode())[:20])
 
 
+def created_by(deployer: int, nonce: int) -> int:
+    """The address of a deployer's contract, for a nonce below 128."""
+    return int.from_bytes(keccak(b"\xd6\x94" + deployer.to_bytes(20) + bytes([nonce or 0x80]))[12:])
+
+
 HARNESS = address_of("harness")
 
 

@@ -45,6 +45,10 @@ class Sent(NamedTuple):
     nested: Sequence[tuple[str, int, Mapping[str, Any]]] = ()
     also_tests: Clause | None = None
 
+    @classmethod
+    def of(cls, outcome: Outcome, arguments: Mapping[str, Any]) -> "Sent":
+        return cls(outcome.ok, arguments, outcome.data, outcome.logs)
+
 
 class Table(ABC):
     """Subclasses deploy in their constructor, and leave the engine's clock at the model's start."""
@@ -80,6 +84,9 @@ class Table(ABC):
 
     @abstractmethod
     def revert_reason(self, data: bytes) -> str: ...
+
+    def set_clock(self, block: int, now: int) -> None:
+        self.engine.set_block(block, now)
 
     def blocks_to_skip(self, model: Any, intent: Intent) -> int:
         """Blocks to let pass before a step, for a game whose dice are steered by the block."""

@@ -36,6 +36,8 @@ class View:
 
     `near(model, sender, arguments)` gives the keys that a call bears on, `in_use(model)` those
     that the model has written, and `every(model, actors)` adds those that should read as blank.
+    An effect of a clause that it is `widened_by` reaches every key in use. The contracts' answer
+    may have words after the `fields`, which the model cannot know: those are for the monitor.
     """
 
     name: str
@@ -45,3 +47,14 @@ class View:
     near: Callable[[Any, int, Mapping[str, Any]], Iterable[Key]] = _no_key
     in_use: Callable[[Any], Iterable[Key]] = _no_key
     every: Callable[[Any, Sequence[int]], Iterable[Key]] = _no_key
+    widened_by: frozenset[Clause] = frozenset()
+
+
+def keys_of(values: Iterable[int]) -> list[Key]:
+    return [(value,) for value in values]
+
+
+def adopter(find: Callable[..., Any], attribute: str, unit: str = "number") -> Callable[..., None]:
+    """An `adopt` that sets an attribute of the record that `find(model, *key)` gives."""
+    convert = bool if unit == "flag" else int
+    return lambda model, *rest: setattr(find(model, *rest[:-1]), attribute, convert(rest[-1]))

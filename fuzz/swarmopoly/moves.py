@@ -1,16 +1,15 @@
 """Swarmopoly's basic moves: each brings about what it needs, so that most calls are accepted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.director import Director, Move
-from referee.fuzz.evidence import ACCEPTED, ALONE
+from referee.fuzz.director import Director
+from referee.fuzz.evidence import ACCEPTED
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, PLAYERS, POOL_NAMES
 from referee.invariants.swarmopoly.books import Books, Claim
 from referee.spec.model import DAY, HOUR
 from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.actions import ACTIONS
 from referee.spec.swarmopoly.board import CARDS, pot_share
 from referee.spec.swarmopoly.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.swarmopoly.parameters import BAIL, IMD, LOCKS, SQUARES, TIERS
@@ -30,17 +29,8 @@ class Moves(Director):
         assert isinstance(model, Game)
         return model
 
-    def address(self, who: str) -> int:
-        return self.session.table.actors[who]
-
-    def name(self, address: int) -> str:
-        return self.session.table.names[address]
-
     def player(self, who: str) -> Player:
         return self.game.players[self.address(who)]
-
-    def anyone(self) -> str:
-        return self.random.choice(ACTORS)
 
     def some_amount(self) -> int:
         random = self.random
@@ -48,36 +38,10 @@ class Moves(Director):
             return random.choice((1, 2**64, 2**96 + 1, 2**128 + 1, 2**140))
         return random.randint(1, 300) * IMD + random.choice((0, random.randrange(IMD)))
 
-    # Time
-
-    def wait_until(self, time: int) -> None:
-        """Block numbers may keep pace, stand still or jump."""
-        if (seconds := time - self.game.now) > 0:
-            self.session.wait(seconds, self.random.choice((0, 1, 5, seconds // 12, seconds // 12)))
-
-    def reach(self, time: int, who: Iterable[str], *actions: str) -> None:
-        """Wait for a deadline, and try what is refused one second before it."""
-        if self.game.now < time:
-            self.wait_until(time - 1)
-            self.look(who, *actions)
-            self.wait_until(time)
-
     # Probing
 
-    def options(self, who: Iterable[str], actions: Iterable[str]) -> Iterator[Move]:
-        actors = list(who)
-        for action in actions:
-            for actor in actors:
-                for args in variants(self, action, actor):
-                    yield action, actor, args
-
-    def look(self, who: Iterable[str], *actions: str, accepted: bool = False) -> None:
-        """Try whatever is new among these actors' options, by default in any action."""
-        wanted = [action for action in actions or ACTIONS if self.wants(action)]
-        actors = list(who)
-        self.hunt(self.options(actors, wanted))
-        if accepted:
-            self.hunt(self.options(actors, wanted), accepted=True)
+    def variants(self, action: str, who: str) -> Iterable[Mapping[str, Any]]:
+        return variants(self, action, who)
 
     def attempt(self, action: str, who: str, **args: Any) -> bool:
         """Make a move if it is legal, now and then with a twist."""
@@ -109,14 +73,7 @@ class Moves(Director):
                 args["slot"] if "slot" in args else game.deed(args["deed"]).slot
             ).token
         refusal = TRANSFER_RETURNS_FALSE if token in game.ledger.return_false else TRANSFER_REVERTS
-        goal = (refusal.clause.id, ALONE, action, refusal.reason)
-        if always or goal in self.shard.untried[action]:
-            self.do("block_wallet", who, token=self.name(token), blocked=True)
-            # A call that moves nothing goes through, and leaves the goal for another.
-            if not self.allowed(action, who, **args):
-                self.is_news(goal)
-                self.do(action, who, **args)
-            self.do("block_wallet", who, token=self.name(token), blocked=False)
+        self.while_blocked((action, who, args), who, token, refusal, always=always)
 
     # The owner
 

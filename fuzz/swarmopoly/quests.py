@@ -3,9 +3,7 @@
 A quest only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from collections.abc import Callable
-
-from referee.fuzz.director import Quest
+from referee.fuzz.director import Quests
 from referee.fuzz.evidence import EFFECT
 from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
@@ -18,7 +16,6 @@ from referee.fuzz.swarmopoly.world import (
     REENTRANT_POOL,
     TOKENS,
 )
-from referee.spec.clauses import Clause
 from referee.spec.model import DAY, HOUR
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly.board import CARDS
@@ -33,16 +30,8 @@ from referee.spec.swarmopoly.parameters import (
     TIERS,
 )
 
-QUESTS: list[Quest] = []
-Scene = Callable[[Moves], None]
-
-
-def quest(*serves: Clause) -> Callable[[Scene], Scene]:
-    def register(scene: Scene) -> Scene:
-        QUESTS.append(Quest(scene, serves))
-        return scene
-
-    return register
+QUESTS = Quests()
+quest = QUESTS.serving
 
 
 def empty_pot(m: Moves) -> None:

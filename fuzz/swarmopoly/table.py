@@ -137,7 +137,7 @@ class SwarmopolyTable(Table):
                 transfer = TRANSFER.encode(target, arguments["amount"])
                 outcome = self.world.send(sender, arguments["token"], transfer)
                 return Sent(bool(outcome.logs), arguments, logs=outcome.logs)
-        return _sent(self.world.send(sender, *self._call(intent, arguments)), arguments)
+        return Sent.of(self.world.send(sender, *self._call(intent, arguments)), arguments)
 
     def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
         return self.world.send(sender, to, data)
@@ -194,7 +194,7 @@ class SwarmopolyTable(Table):
         arguments = dict(zip(("first_die", "second_die", "card"), roll(secret), strict=True))
         commitment = self.binding.commitment(sender, player.nonce, secret)
         arguments["secret_matches"] = commitment == player.roll.commitment
-        return _sent(self.world.send(sender, *self.binding.call("reveal", secret)), arguments)
+        return Sent.of(self.world.send(sender, *self.binding.call("reveal", secret)), arguments)
 
     def _buy_with_reentry(self, model: Game, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
         inner = self._reentry(model, intent)
@@ -203,7 +203,7 @@ class SwarmopolyTable(Table):
         self.world.arm_hook(wallet, *self._call(inner, inner_arguments), after_swap=after_swap)
         outcome = self.world.send(self.actors[intent.actor], *self._call(intent, arguments))
         accepted = self.world.disarm_hook(outcome)
-        return _sent(outcome, arguments)._replace(
+        return Sent.of(outcome, arguments)._replace(
             nested=[(inner.action, wallet, inner_arguments)] if accepted else (),
             also_tests=None if accepted is None else clauses.REENTRY,
         )
@@ -224,7 +224,3 @@ class SwarmopolyTable(Table):
             "list_tile": {"slot": slot, "pool": "WAX", "tier": 1},
         }.get(action, {"amount": IMD})
         return Intent(action, actor, args)
-
-
-def _sent(outcome: Outcome, arguments: Mapping[str, Any]) -> Sent:
-    return Sent(outcome.ok, arguments, outcome.data, outcome.logs)

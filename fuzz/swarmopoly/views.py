@@ -5,7 +5,7 @@ from itertools import product
 from operator import attrgetter
 from typing import Any
 
-from referee.fuzz.views import Field, View
+from referee.fuzz.views import Field, View, adopter, keys_of
 from referee.invariants.monitor import Key, Values
 from referee.spec.clauses import Clause
 from referee.spec.swarmopoly import clauses as c
@@ -43,10 +43,6 @@ def _near_deeds(game: Game, sender: int, args: Arguments) -> list[Key]:
     ]
 
 
-def _keys(values: Iterable[int]) -> list[Key]:
-    return [(value,) for value in values]
-
-
 def _all_seasons(game: Game) -> range:
     return range(game.season_id + 2)
 
@@ -61,12 +57,10 @@ def _record(
 ) -> View:
     """A view of one of the model's records, as (attribute, fact, clause, unit) for each word."""
 
-    def adopt(attribute: str, unit: str) -> Callable[..., None]:
-        convert = bool if unit == "flag" else int
-        return lambda game, *rest: setattr(find(game, *rest[:-1]), attribute, convert(rest[-1]))
-
     fields = [
-        Field(f"{title}{attribute.replace('_', ' ')}", fact, clause, unit, adopt(attribute, unit))
+        Field(
+            title + attribute.replace("_", " "), fact, clause, unit, adopter(find, attribute, unit)
+        )
         for attribute, fact, clause, unit in attributes
     ]
     get: Callable[[Any], Any] = attrgetter(*(attribute for attribute, *_ in attributes))
@@ -134,25 +128,27 @@ def _game(game: Game) -> Game:
 
 _PLAYERS: dict[str, Any] = {
     "near": _near(_player),
-    "in_use": lambda game: _keys(game.players),
-    "every": lambda game, actors: _keys(actors),
+    "in_use": lambda game: keys_of(game.players),
+    "every": lambda game, actors: keys_of(actors),
 }
 _SEASONS: dict[str, Any] = {
     "near": _near(_season),
-    "in_use": lambda game: _keys(game.seasons),
-    "every": lambda game, actors: _keys(_all_seasons(game)),
+    "in_use": lambda game: keys_of(game.seasons),
+    "every": lambda game, actors: keys_of(_all_seasons(game)),
 }
 _SLOTS: dict[str, Any] = {
     "near": _near(_slot),
-    "in_use": lambda game: _keys(game.tiles),
-    "every": lambda game, actors: _keys(_ALL_SLOTS),
+    "in_use": lambda game: keys_of(game.tiles),
+    "every": lambda game, actors: keys_of(_ALL_SLOTS),
 }
 _DEEDS: dict[str, Any] = {
     "near": _near_deeds,
-    "in_use": lambda game: _keys(game.deeds),
-    "every": lambda game, actors: _keys(range(len(game.deeds) + 2)),
+    "in_use": lambda game: keys_of(game.deeds),
+    "every": lambda game, actors: keys_of(range(len(game.deeds) + 2)),
 }
-_TIERS: dict[str, Any] = dict.fromkeys(("near", "in_use", "every"), lambda *_: _keys(range(TIERS)))
+_TIERS: dict[str, Any] = dict.fromkeys(
+    ("near", "in_use", "every"), lambda *_: keys_of(range(TIERS))
+)
 _CONTRACTS = ("game", "vault", "pot")
 
 VIEWS = (

@@ -90,7 +90,7 @@ RELEASE = published(
 REVENUE_SPLIT = published(
     "RESERVE-2",
     "8.2",
-    "Of what reaches the vault, 10% is the platform's and 90% joins the pot. No creator has a part.",
+    "Of what reaches the vault, 10% is the platform's and 90% joins the pot. No creator shares.",
     changes="reserve platform_owed uncollected",
 )
 TRADE_TAX = published(
@@ -482,7 +482,7 @@ SALE_TERMS = convention(
 SHARE_ROUNDING = convention(
     "SHARE-12",
     "unit_scale",
-    "Prices round up and proceeds down. Holdings are kept at a fixed scale against one decay index.",
+    "Prices round up and proceeds down. Holdings are kept at a fixed scale, by one decay index.",
     changes=f"{_PURCHASE} minted",
 )
 PRICE_LIMITS = convention(
@@ -557,7 +557,7 @@ INDEX_ANCHOR = convention(
 GOOD_PRICE = convention(
     "INDEX-3",
     "max_price_age price_limit",
-    "A price is ignored if the feed fails, or if it is zero, too large, too old or from the future.",
+    "A price is ignored if the feed fails, or if it is zero, too large, too old or dated ahead.",
 )
 
 topic("items")
@@ -657,7 +657,7 @@ ONE_PAWN = convention(
 NO_DEBT = convention(
     "SEASON-9",
     "",
-    "Coins never go below 0: a pawn cannot buy what it cannot pay for, and a card's loss stops there.",
+    "Coins never go below 0: a pawn buys only what it can pay for, and a card's loss stops there.",
     changes=_BURN,
     cases=("a card takes the last coin",),
 )

@@ -19,7 +19,7 @@ def next_index(index: int, price: int, anchor: int) -> int:
 
 
 def update_index(game: Game, call: Call, square: int) -> None:
-    """Take one step towards the price. The season's first price is the one that M = 1 stands for."""
+    """Take one step towards the price. M = 1 stands for the season's first price."""
     price, is_stock = price_of(game, square), game.conventions.is_stock(square)
     call.require(is_stock, NOT_A_STOCK)
     call.require(game.stock(square).updated_on != game.day, ALREADY_UPDATED)

@@ -16,7 +16,7 @@ from referee.spec.stockboard.parameters import (
 from referee.spec.stockboard.saved_rolls import added, bucket_of, store
 from referee.spec.stockboard.state import Game, Pawn
 from referee.spec.stockboard.tickets import burn_tickets
-from referee.spec.stockboard.upkeep import Upkeep, admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.upkeep import Upkeep, admit_player, plan_upkeep
 
 NO_SUCH_ITEM = Refusal(clauses.SHOP_STOCK, "there is no such item")
 BAG_FULL = Refusal(clauses.ITEM_CAP, "the caller holds 10 items")
@@ -46,7 +46,7 @@ def shop(game: Game, call: Call, item: int) -> None:
     call.at_most(item, len(ITEMS) - 1, NO_SUCH_ITEM)
     call.at_most(sum(pawn.items) + 1, MAX_ITEMS, BAG_FULL)
     _require_shop_buy(game, call, pawn, upkeep)
-    admit_after_upkeep(game, call, clauses.SHOP_TICKET, upkeep)
+    admit_player(game, call, clauses.SHOP_TICKET, upkeep)
 
     _pay_shop(game, call, pawn)
     pawn.items[item] += 1
@@ -60,7 +60,7 @@ def place_banner(game: Game, call: Call, square: int) -> None:
     call.require(shares_of(game, game.player(pawn_id), square) > 0, NOT_A_HOLDER, when=playing)
     call.at_least(game.now, game.stock(square).banner_until, BANNER_STANDS)
     _require_shop_buy(game, call, pawn, upkeep)
-    admit_after_upkeep(game, call, clauses.BANNER, upkeep)
+    admit_player(game, call, clauses.BANNER, upkeep)
 
     _pay_shop(game, call, pawn)
     game.stored_stock(square).banner_until = game.now + game.conventions.banner_seconds
@@ -78,7 +78,7 @@ def use_item(game: Game, call: Call, item: int) -> None:
     call.require(held > 0, NOT_HELD, when=rebate | fast_block)
     call.require(not pawn.rebate_armed, ALREADY_ARMED, when=rebate)
     call.at_most(bucket.saved + 1, MAX_SAVED_ROLLS, BUCKET_FULL, when=fast_block)
-    admit_after_upkeep(game, call, clauses.ITEM_USE, plan_upkeep(game))
+    admit_player(game, call, clauses.ITEM_USE, plan_upkeep(game))
 
     pawn.items[item] -= 1
     if rebate:

@@ -9,7 +9,7 @@ from referee.spec.stockboard.holdings import shares_of
 from referee.spec.stockboard.parameters import LEVEL_LIFE
 from referee.spec.stockboard.shares import CANNOT_PAY, stands_on
 from referee.spec.stockboard.state import Game, Stock
-from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.upkeep import admit_player, plan_upkeep
 
 NOT_THERE = Refusal(clauses.BUILD, "the caller has not landed on that square")
 ALREADY_BUILT = Refusal(clauses.BUILD, "the caller has built since landing")
@@ -52,12 +52,14 @@ def build(game: Game, call: Call, square: int) -> None:
     pawn_id, playing = require_free(game, call)
     player, cost = game.player(pawn_id), build_cost(game, square)
     level = level_of(game.stock(square), game.now) + 1
-    call.require(stands_on(player, square), NOT_THERE, when=playing)
+    # A commit ends the landing, so a pawn with a pending roll stands nowhere.
+    at_rest = playing & (game.pawn(pawn_id).target == 0)
+    call.require(stands_on(player, square), NOT_THERE, when=at_rest)
     call.require(not player.built, ALREADY_BUILT)
     call.require(shares_of(game, player, square) > 0, NOT_A_HOLDER, when=playing)
     call.at_most(level, game.conventions.top_level, TOP_LEVEL)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
-    admit_after_upkeep(game, call, clauses.BUILD, plan_upkeep(game))
+    admit_player(game, call, clauses.BUILD, plan_upkeep(game))
 
     stock = game.stored_stock(square)
     call.effect(clauses.BUILD, cost)
@@ -75,7 +77,7 @@ def renew(game: Game, call: Call, square: int) -> None:
     player, stock, cost = game.player(pawn_id), game.stock(square), renewal_cost(game, square)
     call.require(builders(stock, game.now).get(pawn_id, 0) > 0, NOT_A_BUILDER, when=playing)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
-    admit_after_upkeep(game, call, clauses.RENEW, plan_upkeep(game))
+    admit_player(game, call, clauses.RENEW, plan_upkeep(game))
 
     age = game.now - stock.renewed_at
     call.effect(clauses.RENEW, cost)

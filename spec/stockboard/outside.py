@@ -1,15 +1,22 @@
 """What happens around the game: trades, gifts, prices and Agent IDs. It is not told of them."""
 
 from referee.spec.call import Call
+from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.revenue import split_trade_tax
 from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Game, Price
 
 RECIPIENTS = {"vault": VAULT, "dead": DEAD}
+TOKEN_REFUSES = Refusal(clauses.TRANSFER_FAILS, "a token refuses the transfer")
 
 
 def trade(game: Game, call: Call, buying: bool, volume: int, tokens: int) -> None:
-    """Swap `tokens` for `volume` of the quote stock, or the reverse. The tax is part of `volume`."""
+    """Swap `tokens` for `volume` of the quote stock, or the reverse. The tax comes out of that."""
+    paid, got = (game.quote, volume), (game.token, tokens)
+    if not buying:
+        paid, got = got, paid
+    call.require(game.ledger.can_send(paid[0], call.sender, paid[1]), TOKEN_REFUSES)
+    call.require(game.ledger.can_receive(got[0], call.sender, got[1]), TOKEN_REFUSES)
     call.admit(None)
 
     to_flap, to_vault = split_trade_tax(volume)
@@ -26,6 +33,7 @@ def trade(game: Game, call: Call, buying: bool, volume: int, tokens: int) -> Non
 
 def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
     """Send tokens straight to the vault or to the dead address."""
+    call.require(game.ledger.can_send(token, call.sender, amount), TOKEN_REFUSES)
     call.admit(None)
 
     game.ledger.move(token, call.sender, RECIPIENTS[to], amount)

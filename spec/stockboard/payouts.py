@@ -42,3 +42,4 @@ def pay_platform(game: Game, call: Call) -> None:
     game.platform_owed = 0
     game.ledger.move(game.quote, VAULT, game.platform, amount)
     call.effect(clauses.PLATFORM_PAYMENT, amount)
+    call.effect(clauses.NO_ROLE, amount, when=(game.reserve > 0) & (game.total_locked > 0))

@@ -9,7 +9,7 @@ from referee.spec.stockboard.parameters import MAX_SAVED_ROLLS, REFILL, TARGET_B
 from referee.spec.stockboard.saved_rolls import bucket_of, spent, store
 from referee.spec.stockboard.state import Game, Pawn
 from referee.spec.stockboard.tickets import burn_tickets
-from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.upkeep import admit_after_upkeep, admit_player, plan_upkeep
 
 NO_SAVED_ROLL = Refusal(clauses.SAVED_ROLLS, "the caller has no saved roll")
 NOTHING_TO_RESOLVE = Refusal(clauses.RESOLVE, "that pawn has no pending roll")
@@ -25,7 +25,7 @@ def commit(game: Game, call: Call) -> None:
     empty = playing & (player.saved_rolls == 0)
     call.at_least(game.now, player.next_refill, NO_SAVED_ROLL, when=empty)
     require_payment(game, call, upkeep.tickets.roll)
-    admit_after_upkeep(game, call, clauses.COMMIT, upkeep)
+    admit_player(game, call, clauses.COMMIT, upkeep)
 
     full, refills = bucket.saved == MAX_SAVED_ROLLS, bucket.saved - player.saved_rolls
     overflowed = (refills > 0) & (game.now >= player.next_refill + refills * REFILL)

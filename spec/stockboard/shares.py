@@ -24,7 +24,7 @@ from referee.spec.stockboard.parameters import (
     SALE_PERCENT,
 )
 from referee.spec.stockboard.state import Game, Holding, Player
-from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.upkeep import admit_player, plan_upkeep
 
 NOT_A_STOCK = Refusal(clauses.BUY, "the square is not a stock")
 NOT_THERE = Refusal(clauses.BUY, "the caller has not landed on that square")
@@ -92,7 +92,7 @@ def buy_shares(
     call.at_most(cost, max_cost, TOO_DEAR)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
     call.permit(clauses.CAP_PER_PAWN, when=shares_sold(game, square) > MAX_SHARES * ONE)
-    admit_after_upkeep(game, call, clauses.BUY, plan_upkeep(game))
+    admit_player(game, call, clauses.BUY, plan_upkeep(game))
 
     call.effect(clauses.SHARE_PRICE, cost)
     call.effect(
@@ -147,7 +147,7 @@ def sell_shares(
     call.require(shares % ONE == 0, FRACTION, when=shares < held)
     call.require(pawn.items[EXCHANGE_PASS] > 0, NO_PASS, when=exchange_pass)
     call.at_least(proceeds, min_proceeds, TOO_CHEAP)
-    admit_after_upkeep(game, call, clauses.SELL, plan_upkeep(game))
+    admit_player(game, call, clauses.SELL, plan_upkeep(game))
 
     holding, day = player.holdings[square], game.day
     on_exchange = stands_on(player, game.conventions.exchange_square)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from referee.spec.call import Call
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.guards import NOT_JOINED
+from referee.spec.stockboard.parameters import SEASON_DAYS
 from referee.spec.stockboard.release import Closing, close_day, plan_closing
 from referee.spec.stockboard.revenue import collect, uncollected
 from referee.spec.stockboard.state import Game
@@ -41,6 +43,18 @@ def plan_upkeep(game: Game) -> Upkeep:
 def admit_after_upkeep(game: Game, call: Call, clause: Clause, upkeep: Upkeep) -> None:
     """State the upkeep's own guard, end the guards, and do the upkeep."""
     call.at_most(days_waiting(game), game.conventions.days_per_upkeep, TOO_FAR_BEHIND)
+    call.admit(clause)
+    do_upkeep(game, call, upkeep)
+
+
+def admit_player(game: Game, call: Call, clause: Clause, upkeep: Upkeep) -> None:
+    """`admit_after_upkeep`, for a call that only a pawn in this season can make."""
+    limit = game.conventions.days_per_upkeep
+    if limit < SEASON_DAYS - 1:
+        admit_after_upkeep(game, call, clause, upkeep)
+        return
+    # Joining did the upkeep, so being this far behind is one more way of not having joined.
+    call.require(days_waiting(game) <= limit, NOT_JOINED)
     call.admit(clause)
     do_upkeep(game, call, upkeep)
 

@@ -1,0 +1,88 @@
+"""Stockboard's state machine. Each rule plays one scene, which may be many calls."""
+
+from hypothesis import strategies as st
+from hypothesis.stateful import initialize, rule
+
+from referee.fuzz.machine import SALT, Machine
+from referee.fuzz.stockboard import board_quests, money_quests, scenes, share_quests
+from referee.fuzz.stockboard.moves import Moves
+from referee.fuzz.stockboard.world import PLAYERS
+from referee.spec.stockboard.parameters import CARDS, ITEMS, LUCKS, SQUARES
+
+QUESTS = (*board_quests.QUESTS, *share_quests.QUESTS, *money_quests.QUESTS)
+
+players = st.sampled_from(PLAYERS)
+actions = st.sampled_from(scenes.GAME_ACTIONS)
+
+
+class StockboardMachine(Machine[Moves]):
+    director_type = Moves
+    quests = QUESTS
+
+    @initialize(salt=SALT, lockers=st.integers(2, len(PLAYERS)))
+    def opening(self, salt: int, lockers: int) -> None:
+        self.deploy()
+        self.play(salt, scenes.opening, lockers)
+
+    # Hypothesis fills many early examples with its simplest rule, so that one must be worth it.
+    @rule(salt=SALT)
+    def a_turn(self, salt: int) -> None:
+        self.play(salt, scenes.a_turn)
+
+    @rule(
+        salt=SALT,
+        who=players,
+        square=st.integers(0, SQUARES - 1),
+        card=st.integers(0, CARDS - 1),
+        luck=st.integers(0, LUCKS - 1),
+    )
+    def visit(self, salt: int, who: str, square: int, card: int, luck: int) -> None:
+        self.play(salt, scenes.visit, who, square, card, luck)
+
+    @rule(salt=SALT, count=st.integers(2, 8), laps=st.integers(1, 3))
+    def round_of_turns(self, salt: int, count: int, laps: int) -> None:
+        self.play(salt, scenes.round_of_turns, count, laps)
+
+    @rule(salt=SALT, count=st.integers(2, 6))
+    def rolls_in_one_block(self, salt: int, count: int) -> None:
+        self.play(salt, scenes.rolls_in_one_block, count)
+
+    @rule(salt=SALT, who=players, late=st.sampled_from(scenes.LATENESS), overnight=st.booleans())
+    def interrupted_roll(self, salt: int, who: str, late: int | None, overnight: bool) -> None:
+        self.play(salt, scenes.interrupted_roll, who, late, overnight)
+
+    @rule(salt=SALT, who=players, item=st.integers(0, len(ITEMS) - 1))
+    def shopping(self, salt: int, who: str, item: int) -> None:
+        self.play(salt, scenes.shopping, who, item)
+
+    @rule(salt=SALT, days=st.sampled_from((1, 1, 1, 2, 5)))
+    def next_morning(self, salt: int, days: int) -> None:
+        self.play(salt, scenes.next_morning, days)
+
+    @rule(salt=SALT, who=players)
+    def locking(self, salt: int, who: str) -> None:
+        self.play(salt, scenes.locking, who)
+
+    @rule(salt=SALT, gift=st.sampled_from(scenes.GIFTS))
+    def gift(self, salt: int, gift: tuple[str, str]) -> None:
+        self.play(salt, scenes.gift, *gift)
+
+    @rule(salt=SALT, idle_days=st.sampled_from((0, 0, 0, 1, 14, 70)))
+    def turn_of_season(self, salt: int, idle_days: int) -> None:
+        self.play(salt, scenes.turn_of_season, idle_days)
+
+    @rule(salt=SALT, action=actions)
+    def probe(self, salt: int, action: str) -> None:
+        self.play(salt, scenes.probe, action)
+
+    @rule(salt=SALT, who=players)
+    def solved_limits(self, salt: int, who: str) -> None:
+        self.play(salt, scenes.solved_limits, who)
+
+    @rule(salt=SALT, days=st.integers(2, 9))
+    def absent_landlords(self, salt: int, days: int) -> None:
+        self.play(salt, scenes.absent_landlords, days)
+
+    @rule(salt=SALT, quest=st.integers(0, len(QUESTS) - 1))
+    def quest(self, salt: int, quest: int) -> None:
+        self.play(salt, QUESTS[quest].play)

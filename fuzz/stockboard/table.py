@@ -1,0 +1,181 @@
+"""Turns Stockboard's intents into calls, and into arguments for the model."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from referee.chain.artifacts import Build
+from referee.chain.codec import revert_reason
+from referee.chain.engine import Engine, Outcome
+from referee.fuzz.stage import TRANSFER
+from referee.fuzz.stockboard.binding import CALLS, StockBinding, known_functions
+from referee.fuzz.stockboard.intents import ANY_COST
+from referee.fuzz.stockboard.world import (
+    AGENT_IDS,
+    START_BLOCK,
+    START_RATES,
+    START_TIME,
+    TOKENS,
+    TOKENS_PER_QUOTE,
+    Fixtures,
+    World,
+)
+from referee.fuzz.table import Contract, Sent, Table
+from referee.fuzz.trace import Intent
+from referee.invariants.monitor import Shown
+from referee.invariants.stockboard.monitor import StockboardMonitor
+from referee.spec.findings import Quantity, in_units
+from referee.spec.model import DAY
+from referee.spec.stockboard.outside import RECIPIENTS
+from referee.spec.stockboard.parameters import TARGET_BLOCKS, Conventions
+from referee.spec.stockboard.revenue import split_trade_tax
+from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Game, Price
+from referee.spec.stockboard.tickets import launch
+
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "buy_shares": {"max_cost": ANY_COST, "limit_order": False, "otc_desk": False},
+    "sell_shares": {"min_proceeds": 0, "exchange_pass": False},
+}
+
+
+class StockboardTable(Table):
+    def __init__(
+        self,
+        engine: Engine,
+        build: Build,
+        fixtures: Fixtures,
+        setup: Mapping[str, str],
+        conventions: Conventions,
+    ) -> None:
+        self.engine, self.conventions = engine, conventions
+        self.world = world = World(engine, fixtures, setup)
+        self.binding = binding = StockBinding(world, build, conventions)
+        self.actors, self.tokens, self.owner = world.actors, world.tokens, world.platform
+        self.custodians = {VAULT: binding.addresses["vault"], PAIR: world.pair, FLAP: world.flap}
+        self.names = world.names | {DEAD: "the dead address"}
+        self.names |= {address: f"the {name}" for name, address in binding.addresses.items()}
+        self.readers = binding.readers
+        self.contracts = {
+            artifact.name: Contract(binding.addresses[name], artifact, known_functions(name))
+            for name, artifact in binding.artifacts.items()
+        }
+        self._abis = [each.abi for each in (*build.artifacts, *fixtures.launchpad.artifacts)]
+
+    def new_model(self) -> Game:
+        world, self.binding.block = self.world, START_BLOCK
+        model = Game(
+            now=START_TIME,
+            block=START_BLOCK,
+            genesis=START_TIME // DAY * DAY,
+            token=world.token,
+            quote=world.quote,
+            platform=world.platform,
+            conventions=self.conventions,
+            token_supply=sum(n for (token, _), n in world.funds.items() if token == world.token),
+            prices={feed: Price(rate, START_TIME) for feed, rate in START_RATES.items()},
+            agent_owners={agent_id: self.actors[who] for who, agent_id in AGENT_IDS.items()},
+        )
+        model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
+        model.ledger.balances.update(world.funds)
+        launch(model)
+        return model
+
+    def new_monitor(self, shown: Shown) -> StockboardMonitor:
+        world, addresses = self.world, self.binding.addresses
+        return StockboardMonitor(
+            shown,
+            self.conventions,
+            addresses["vault"],
+            world.token,
+            world.quote,
+            addresses.values(),
+            self.name_of,
+            world.platform,
+        )
+
+    def set_clock(self, block: int, now: int) -> None:
+        super().set_clock(block, now)
+        self.binding.block = block
+
+    def blocks_to_skip(self, model: Game, intent: Intent) -> int:
+        """A commit waits for the first block that gives it the roll that it asks for."""
+        if intent.action != "commit" or not intent.args:
+            return 0
+        pawn = model.pawn_id(self.actors[intent.actor])
+        roll_at = self.binding.rolls(pawn, model.pawn(pawn).nonce + 1)
+        steps, card, luck = map(intent.args.get, ("steps", "card", "luck"))
+
+        def suits(skipped: int) -> bool:
+            roll = roll_at(model.block + skipped + TARGET_BLOCKS)
+            return (
+                (card is None or card == roll.card)
+                and (luck is None or luck == roll.luck)
+                and (steps is None or steps == sum(roll.dice))
+            )
+
+        return next(filter(suits, count()))
+
+    def predict(self, model: Game, intent: Intent) -> Mapping[str, Any]:
+        args = intent.args
+        match intent.action:
+            case "register":
+                return {"agent_id": args.get("agent_id", AGENT_IDS[intent.actor])}
+            case "commit":
+                return {}
+            case "resolve":
+                wallet = self.actors[args.get("player", intent.actor)]
+                return self._outcome(model, args.get("pawn", model.pawn_id(wallet)))
+            case "donate" | "block_wallet":
+                return {**args, "token": TOKENS[args["token"]]}
+            case "trade":
+                tax = sum(split_trade_tax(args["volume"])) * args["buying"]
+                return {**args, "tokens": (args["volume"] - tax) * TOKENS_PER_QUOTE}
+            case "set_price":
+                dated = {"updated_at": max(model.now - args.get("age", 0), 0)}
+                price = {"feed": args["feed"], "price": args["price"], **dated}
+                return {**price, "fails": args.get("fails", False)}
+        return {**_DEFAULTS.get(intent.action, {}), **args}
+
+    def send(self, model: Game, intent: Intent) -> Sent:
+        world, sender = self.world, self.actors[intent.actor]
+        arguments = self.predict(model, intent)
+        match intent.action:
+            case "set_price":
+                world.set_price(**arguments)
+            case "give_agent_id":
+                world.give_agent_id(arguments["agent_id"], sender)
+            case "block_wallet":
+                world.set_blocked(arguments["token"], sender, arguments["blocked"])
+            case "donate":
+                account = RECIPIENTS[arguments["to"]]
+                data = TRANSFER.encode(self.custodians.get(account, account), arguments["amount"])
+                logs = world.send(sender, arguments["token"], data).logs
+                return Sent(bool(logs), arguments, logs=logs)
+            case "trade":
+                return Sent.of(world.trade(sender, **arguments), arguments)
+            case action:
+                contract, function, names = CALLS[action]
+                data = function.encode(*[arguments[name] for name in names])
+                return Sent.of(
+                    world.send(sender, self.binding.addresses[contract], data), arguments
+                )
+        return Sent(True, arguments)
+
+    def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
+        return self.world.send(sender, to, data)
+
+    def revert_reason(self, data: bytes) -> str:
+        return revert_reason(data, self._abis)
+
+    def quantity(self, model: Game, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
+        if unit in TOKENS:
+            return self.amount(TOKENS[unit], raw)
+        if unit in ("coins", "shares"):
+            return in_units(raw, unit, 18)
+        return super().quantity(model, unit, key, raw)
+
+    def _outcome(self, model: Game, pawn_id: int) -> dict[str, int]:
+        pawn = model.pawn(pawn_id)
+        roll = self.binding.rolls(pawn_id, pawn.nonce)(pawn.target)
+        dice = dict(zip(("first_die", "second_die"), roll.dice, strict=True))
+        return {"pawn": pawn_id, **dice, "card": roll.card, "luck": roll.luck}

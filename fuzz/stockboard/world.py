@@ -1,0 +1,100 @@
+"""The world around any implementation of Stockboard: actors, tokens, a feed, a pair, Agent IDs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from referee.chain.artifacts import Build
+from referee.chain.codec import Function
+from referee.chain.compiler import compile_folder
+from referee.chain.engine import Engine, Outcome
+from referee.contracts import ROOT
+from referee.fuzz.stage import TOKEN_STYLES, Stage, address_of
+from referee.spec.stockboard.parameters import QUOTE_FEED, TOKEN_FEED
+
+DEPLOYER, PLATFORM, STRANGER = "deployer", "platform", "stranger"
+PLAYERS = tuple(f"player {number}" for number in range(1, 13))
+# They make up the numbers of a season with more than 50 pawns.
+EXTRAS = tuple(f"player {number}" for number in range(13, 61))
+ACTORS = (DEPLOYER, PLATFORM, STRANGER, *PLAYERS, *EXTRAS)
+CONTRACT_WALLETS = PLAYERS[-2:]
+# Each actor owns one from the start.
+AGENT_IDS = {actor: 1_000 + number for number, actor in enumerate(ACTORS)}
+SETUPS = {
+    "token": TOKEN_STYLES,
+    "quote": (TOKEN_STYLES[0], *reversed(TOKEN_STYLES[1:])),
+    "platform": ("account", "contract"),
+}
+
+# 08:00 UTC, so that day 0 is a short one.
+START_BLOCK, START_TIME = 1_000, 1_800_000_000
+WALLET_FUNDS = 2**160
+PAIR_FUNDS = 2**200
+TOKENS_PER_QUOTE = 1_000
+TOKENS = {"GAME": 0x60 << 152, "QUOTE": 0x70 << 152}
+# In wei of BNB for a whole token.
+START_RATES = {QUOTE_FEED: 3 * 10**17 + 1, TOKEN_FEED: 3 * 10**11 + 7}
+
+_SET_PRICE = Function("set(uint256,uint256,uint256)")
+_SET_BROKEN = Function("setBroken(uint256,bool)")
+_GIVE = Function("give(uint256,address)")
+_BUY, _SELL = Function("buy(uint256)"), Function("sell(uint256)")
+
+
+class Fixtures(NamedTuple):
+    common: Build
+    launchpad: Build
+
+
+def compile_fixtures() -> Fixtures:
+    return Fixtures(compile_folder(ROOT / "fixtures"), compile_folder(ROOT / "launchpad"))
+
+
+class World(Stage):
+    def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
+        super().__init__(engine, fixtures.common, ACTORS)
+        engine.set_block(START_BLOCK, START_TIME)
+        self._launchpad = fixtures.launchpad
+        self.deployer, self.platform = self.actors[DEPLOYER], self.actors[PLATFORM]
+        self.flap = address_of("Flap")
+        self.token = self.add_token(TOKENS["GAME"], "GAME", 18, setup["token"])
+        self.quote = self.add_token(TOKENS["QUOTE"], "QUOTE", 18, setup["quote"])
+        self.funds: dict[tuple[int, int], int] = {}
+
+        if setup["platform"] == "contract":
+            self.make_wallet(PLATFORM)
+        self.make_wallet(CONTRACT_WALLETS[0])
+        # One player's key drives another's wallet, which shows any trust in tx.origin.
+        self.make_wallet(CONTRACT_WALLETS[1], self.actors[PLAYERS[0]])
+
+        self.feed = self.deploy(self._launchpad.artifact("PriceFeed"))
+        for feed, rate in START_RATES.items():
+            self.set_price(feed, rate, START_TIME, fails=False)
+        self.registry = self.deploy(self._launchpad.artifact("AgentRegistry"))
+        for actor, agent_id in AGENT_IDS.items():
+            self.give_agent_id(agent_id, self.actors[actor])
+
+    def open_market(self, vault: int) -> None:
+        """Deploy the pair that pays its tax to `vault`, and fill the wallets."""
+        pair = self._launchpad.artifact("TaxedPair")
+        self.pair = self.deploy(pair, self.token, self.quote, self.flap, vault)
+        self.names |= {self.pair: "the pair", self.flap: "Flap"}
+        for token in self.tokens:
+            self._fund(token, self.pair, PAIR_FUNDS, self.pair)
+            for holder in self.actors.values():
+                self._fund(token, holder, WALLET_FUNDS, self.pair)
+        for holder in self.actors.values():
+            self.endow(self.token, holder, 0, vault)
+
+    def set_price(self, feed: int, price: int, updated_at: int, fails: bool) -> None:
+        self.arrange("setting a price", self.feed, _SET_PRICE.encode(feed, price, updated_at))
+        self.arrange("breaking the feed", self.feed, _SET_BROKEN.encode(feed, fails))
+
+    def give_agent_id(self, agent_id: int, owner: int) -> None:
+        self.arrange("moving an Agent ID", self.registry, _GIVE.encode(agent_id, owner))
+
+    def trade(self, trader: int, buying: bool, volume: int, tokens: int) -> Outcome:
+        return self.send(trader, self.pair, _BUY.encode(volume) if buying else _SELL.encode(tokens))
+
+    def _fund(self, token: int, holder: int, amount: int, spender: int) -> None:
+        self.endow(token, holder, amount, spender)
+        self.funds[token, holder] = amount
