@@ -61,6 +61,8 @@ class Trespass:
         self.judge.at_least(_CLAUSE, "the reserve", board.reserve, state.reserve, quote)
         self.judge.at_least(_CLAUSE, "the season pools", board.season_pools, pools, quote)
         paid = 0 if platform is None else self.call.moved.get((quote, platform), 0)
+        claimable = sum(pawn.claimable for pawn in state.pawns.values())
+        self.judge.at_most(_CLAUSE, "the sum of all rewards", claimable, state.rewards_owed, quote)
         subject = "what the platform is owed or was paid"
         self.judge.equal(_CLAUSE, subject, board.platform_owed + paid, state.platform_owed, quote)
 

@@ -445,6 +445,19 @@ def release_too_much(scene):
     scene.close_day(31)
 
 
+def reward_rolls_out_of_nothing(scene):
+    scene.wait(3)
+    for _ in range(3):
+        scene.close_day()
+    scene.emit("Moved", 1, 1, 1, 2)
+    scene.agents[1].update(position=2, landed=1)
+    scene.call("resolve")
+    scene.wait(1)
+    scene.emit("DayClosed", 3, 0, 5, 0, 0)
+    scene.cursor["openDay"] += 1
+    scene.agents[1].update(claimable=5)
+
+
 def take_a_reward(scene):
     scene.reward_bob()
     scene.claim(to=MALLORY)
@@ -468,6 +481,7 @@ FOREIGN_CALLS = {
     "booking the reserve to a pawn": (book_the_reserve_to_a_pawn, True),
     "releasing too much": (release_too_much, True),
     "closing a day early": (lambda s: s.close_day(30), True),
+    "rewarding rolls out of nothing": (reward_rolls_out_of_nothing, True),
     "taking a reward": (take_a_reward, True),
     "spending an approval": (spend_an_approval, True),
     "pricing tickets": (lambda s: s.emit("TicketPriceSet", 0, TICKET, 25), True),
