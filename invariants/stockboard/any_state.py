@@ -45,9 +45,9 @@ BOUNDS = (
     "season. It has two entrants or no record yet; season 1 has two entrants and is not "
     "finalized. The caller is one entrant, which stands for both, or the pawn that has not "
     "joined, or the wallet with none. The first stock has two holders and two builders, and the "
-    "last has no record; they stand for all 28. A roll ends on one of them or on the first special "
-    "square of each kind. An absent record counts as a blank one, and an action may add one. No "
-    "wallet is blocked, as that only adds refusals. Amounts and times are unbounded."
+    "last has no record; they stand for all 28. A roll ends on any square. An absent record "
+    "counts as a blank one, and an action may add one. No wallet is blocked, as that only adds "
+    "refusals. Amounts and times are unbounded."
 )
 
 

@@ -48,14 +48,6 @@ def release_split(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     yield Claim("at most 2 wei of the fifth stay behind", between(0, fifth - sum(parts), 2))
 
 
-def eligibility(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    counts_from, last_second = scene.integer("counts from"), scene.integer("the day's last second")
-    counts = (counts_from != 0) & (counts_from <= last_second)
-    eligible = release.is_eligible(counts_from, last_second + 1)
-    same = implies(counts, eligible) & implies(eligible, counts)
-    yield Claim("a pawn is eligible just if its wait ends within the day or before", same)
-
-
 def index_clamp(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     old, price, anchor = (
         scene.integer("index", 1),

@@ -7,7 +7,7 @@ from referee.invariants.proving.scene import Scene
 from referee.invariants.proving.theorem import Claim
 from referee.invariants.stockboard.any_state import PLAYER, THIS_SEASON, any_game, squares
 from referee.invariants.stockboard.formulas import is_rounded_down
-from referee.invariants.stockboard.state_invariants import invariants
+from referee.invariants.stockboard.state_invariants import assume_invariants
 from referee.invariants.stockboard.summaries import any_cost
 from referee.spec.model import DAY
 from referee.spec.stockboard import holdings, shares
@@ -100,8 +100,7 @@ def _game_on(day: int, conventions: Conventions, scene: Scene) -> Game:
 
 def _any_sound_game(conventions: Conventions, scene: Scene) -> Game:
     game = _game_on(scene.choice("day of the season", range(SEASON_DAYS)), conventions, scene)
-    for invariant in invariants(game):
-        scene.assume(invariant.holds)
+    assume_invariants(scene, game)
     return game
 
 
@@ -114,7 +113,7 @@ def _wealth(game: Game) -> int:
 
 def _buy(scene: Scene, game: Game, square: int) -> int:
     count = scene.integer("count")
-    with any_cost(scene):
+    with any_cost(scene, game.conventions):
         scene.perform(
             shares.buy_shares,
             game,
@@ -129,7 +128,7 @@ def _buy(scene: Scene, game: Game, square: int) -> int:
 
 
 def _sell(scene: Scene, game: Game, square: int) -> None:
-    with any_cost(scene):
+    with any_cost(scene, game.conventions):
         scene.perform(
             shares.sell_shares,
             game,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from referee.invariants.proving.logic import all_of, any_of, between, implies
+from referee.invariants.proving.scene import Scene
 from referee.invariants.proving.theorem import Claim
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.parameters import SQUARES
@@ -26,6 +27,11 @@ def invariants(game: Game) -> Iterator[Claim]:
     for theorem, facts in _FACTS.items():
         for text, holds in facts(game):
             yield Claim(text, holds, theorem)
+
+
+def assume_invariants(scene: Scene, game: Game) -> None:
+    for invariant in invariants(game):
+        scene.assume(invariant.holds)
 
 
 def rent_dust(game: Game, season: Season) -> int:

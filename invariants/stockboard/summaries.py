@@ -57,8 +57,8 @@ def exact_arithmetic(scene: Scene) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def summarised(scene: Scene) -> Iterator[None]:
-    any_value = _AnyValue(scene)
+def summarised(scene: Scene, conventions: Conventions) -> Iterator[None]:
+    any_value = _AnyValue(scene, conventions)
     with (
         exact_arithmetic(scene),
         replaced(upkeep, plan_closing=any_value.closing, plan_tickets=any_value.tickets),
@@ -69,8 +69,11 @@ def summarised(scene: Scene) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def any_cost(scene: Scene) -> Iterator[None]:
-    with exact_arithmetic(scene), replaced(shares, order_cost=_AnyValue(scene).order_cost):
+def any_cost(scene: Scene, conventions: Conventions) -> Iterator[None]:
+    with (
+        exact_arithmetic(scene),
+        replaced(shares, order_cost=_AnyValue(scene, conventions).order_cost),
+    ):
         yield
 
 
@@ -83,7 +86,7 @@ def closing(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     plan = release.plan_closing(game, day, reserve)
     for pawn in game.pawns.values():
         scene.hint_product(sum(plan.rewards.values()) - plan.to_pawns - 1, pawn.weight)
-    yield Claim("the plan is of that day's pawns", plan.rewards.keys() <= game.pawns.keys())
+    yield Claim("the plan rewards only pawns that exist", plan.rewards.keys() <= game.pawns.keys())
     yield Claim("the plan is of that day", plan.day == day)
     yield Claim("at most a fifth is released, and covers the rewards", _is_covered(plan, reserve))
     yield Claim(_WRITES_NOTHING, is_untouched())
@@ -93,7 +96,7 @@ def next_tickets(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     game = any_game(scene, conventions)
     game.prices = any_rates(scene)
     scene.assume(tickets_in_order(game.roll_ticket, game.shop_ticket))
-    yesterday, is_untouched = _AnyValue(scene).any_closing(game, 0), watch(game)
+    yesterday, is_untouched = _AnyValue(scene, conventions).any_closing(game, 0), watch(game)
     with exact_arithmetic(scene):
         planned = tickets.plan_tickets(game, yesterday)
     yield Claim("the new prices are in order", tickets_in_order(planned.roll, planned.shop))
@@ -135,7 +138,10 @@ def rent_due(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     game, square = any_game(scene, conventions), scene.choice("square", squares(conventions)[::-1])
     scene.assume(_holds(board_records(game)))
     is_untouched = watch(game)
-    with exact_arithmetic(scene), replaced(rent, multiplier_of=_AnyValue(scene).multiplier):
+    with (
+        exact_arithmetic(scene),
+        replaced(rent, multiplier_of=_AnyValue(scene, conventions).multiplier),
+    ):
         due = rent.rent_of(game, square)
     yield Claim("the rent is not negative", due >= 0)
     yield Claim(_WRITES_NOTHING, is_untouched())
@@ -165,8 +171,8 @@ def _is_capped(multiplier: int) -> bool:
 class _AnyValue:
     """A promise is assumed only where the call meets what its proof assumes."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self._numbers = scene, itertools.count(1)
+    def __init__(self, scene: Scene, conventions: Conventions) -> None:
+        self._scene, self._conventions, self._numbers = scene, conventions, itertools.count(1)
 
     def any_closing(self, game: Game, day: int) -> Closing:
         return Closing(
@@ -193,13 +199,15 @@ class _AnyValue:
     def order_cost(self, base: int, index: int, sold: int, curve_shares: int, count: int) -> int:
         cost = self._any("cost")
         premise = all_of(each >= 0 for each in (base, index, sold)) & between(0, count, MAX_SHARES)
+        premise &= curve_shares == self._conventions.curve_shares
         self._scene.assume(implies(premise, cost >= 0))
         return cost
 
     def units_sold(self, holding: Holding, count: int, decay: int, scale: int) -> tuple[int, int]:
         removed, book = self._any("units sold"), self._any("book sold")
         premise = all_of(each >= 0 for each in (holding.units, holding.book, count))
-        self._scene.assume(implies(premise & (decay in DECAY), _is_part_of(holding, removed, book)))
+        premise &= decay in DECAY and scale == self._conventions.unit_scale
+        self._scene.assume(implies(premise, _is_part_of(holding, removed, book)))
         return removed, book
 
     def multiplier(self, game: Game, square: int) -> int:

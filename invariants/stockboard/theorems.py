@@ -8,6 +8,7 @@ from referee.invariants.proving.scene import Scene
 from referee.invariants.proving.theorem import Case, Claim, Theorem
 from referee.invariants.stockboard import (
     any_state,
+    applied_splits,
     formulas,
     induction,
     season_claims,
@@ -81,6 +82,7 @@ def _by_induction(case: MakeCase) -> list[Theorem]:
             "The vault always holds the reserve, the pools, every pawn's claim and the platform's.",
             (clauses.QUOTE_SOLVENCY,),
             *always,
+            case("catching up", induction.catching_up),
         ),
         theorem(
             invariant.LOCKS_SOLVENT,
@@ -94,7 +96,7 @@ def _by_induction(case: MakeCase) -> list[Theorem]:
             "unlock. Nothing else sets that date.",
             (clauses.LOCK_WAIT, clauses.THRESHOLD),
             *steps,
-            case("eligibility", formulas.eligibility),
+            case("eligibility", applied_splits.eligibility),
         ),
         theorem(
             step_claims.UNLOCK_WAIT,
@@ -146,32 +148,39 @@ def _formula(name: str, claim: str, tied_to: tuple[Clause, ...], *cases: Case) -
 
 
 def _splits(case: MakeCase) -> list[Theorem]:
+    def split(name: str, claim: str, tied_to: tuple[Clause, ...], *cases: Case) -> Theorem:
+        return Theorem(name, claim, tied_to, cases, applied_splits.BOUNDS, rests_on=_PREMISES)
+
     return [
-        _formula(
+        split(
             "rent_splits_70_30",
             "Builders get 30% of a rent, rounded down, and holders the rest. Either gets all if "
             "there are none of the other.",
             (clauses.BUILDERS_SHARE,),
             case("rent split", formulas.rent_split),
+            case("rent paid", applied_splits.rent_paid),
         ),
-        _formula(
+        split(
             "trades_pay_2_percent",
             "The tax is 2% of a trade and Flap's part a tenth of that, each rounded down. The "
             "vault gets the rest.",
             (clauses.TRADE_TAX,),
             case("trade tax", formulas.trade_tax),
+            case("trade made", applied_splits.trade_made),
         ),
-        _formula(
+        split(
             "revenue_splits_10_90",
             "The platform gets 10% of revenue, rounded down, and the reserve all the rest.",
             (clauses.REVENUE_SPLIT,),
             case("revenue split", formulas.revenue_split),
+            case("revenue collected", applied_splits.revenue_collected),
         ),
-        _formula(
+        split(
             "release_splits_55_28_17",
             "A release is 20% of the reserve, in parts of 55%, 28% and 17%, each rounded down.",
             (clauses.RELEASE, clauses.RELEASE_ROUNDING),
             case("release split", formulas.release_split),
+            case("day released", applied_splits.day_released),
         ),
         Theorem(
             _RELEASE_COVERED,

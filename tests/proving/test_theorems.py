@@ -1,8 +1,5 @@
 """Swarmopoly's theorems hold of the model, and each fails of a model that is broken on purpose."""
 
-import inspect
-from dataclasses import replace
-
 import pytest
 
 from referee.invariants.proving.prover import prove
@@ -21,6 +18,7 @@ from referee.spec.swarmopoly import (
 )
 from referee.spec.swarmopoly.actions import ACTIONS
 from referee.spec.swarmopoly.parameters import Conventions
+from support.broken_models import break_model, prove_alone, prove_case
 
 STOCK = Conventions()
 NAMES = [theorem.name for theorem in theorems(STOCK)]
@@ -104,38 +102,6 @@ FAULTS = {
 }
 
 
-def break_model(monkeypatch, function, old, new):
-    source = inspect.getsource(function)
-    assert old in source
-    scope = dict(function.__globals__)
-    exec(source.replace(old, new), scope)
-    monkeypatch.setattr(function, "__code__", scope[function.__name__].__code__)
-
-
-def prove_case(case_name, conventions=STOCK):
-    """What one case says of each theorem that has it."""
-    narrowed = [
-        replace(theorem, cases=(case,), rests_on=())
-        for theorem in theorems(conventions)
-        for case in theorem.cases
-        if case.name == case_name
-    ]
-    return {proof.name: proof for proof in prove(lambda _: narrowed, conventions)}
-
-
-def prove_alone(name, case_name, conventions=STOCK):
-    """With no other theorem left to prove, the search ends at the first counterexample."""
-    [theorem] = (each for each in theorems(conventions) if each.name == name)
-    [case] = (each for each in theorem.cases if each.name == case_name)
-
-    def own_claims(scene):
-        return (claim for claim in case.run(scene) if claim.theorem in ("", name))
-
-    narrowed = replace(theorem, cases=(replace(case, run=own_claims),), rests_on=())
-    [proof] = prove(lambda _: [narrowed], conventions)
-    return proof
-
-
 def test_the_stock_model_proves_every_theorem():
     progress = []
     proofs = prove(theorems, STOCK, workers=2, on_progress=progress.append)
@@ -161,7 +127,7 @@ def test_every_theorem_has_a_fault():
 def test_a_broken_model_is_refuted(monkeypatch, name, fault):
     case_name, *edit = fault
     break_model(monkeypatch, *edit)
-    proof = prove_alone(name, case_name)
+    proof = prove_alone(theorems, STOCK, name, case_name)
     assert proof.status == "refuted", proof.detail
     assert proof.counterexample
 
@@ -174,11 +140,11 @@ def test_a_broken_model_is_refuted(monkeypatch, name, fault):
     ],
 )
 def test_unsafe_conventions_are_refuted(name, case_name, conventions):
-    assert prove_alone(name, case_name, conventions).status == "refuted"
+    assert prove_alone(theorems, conventions, name, case_name).status == "refuted"
 
 
 @pytest.mark.parametrize("case_name", ["set_params", "start_season", "join", "prize table"])
 def test_other_conventions_are_proved(case_name):
     flipped = {name: not value for name, value in vars(STOCK).items() if isinstance(value, bool)}
-    proofs = prove_case(case_name, Conventions(commit_margin=0, **flipped))
-    assert {proof.status for proof in proofs.values()} == {"proved"}
+    proofs = prove_case(theorems, Conventions(commit_margin=0, **flipped), case_name)
+    assert {proof.status for proof in proofs} == {"proved"}

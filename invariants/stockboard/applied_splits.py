@@ -1,0 +1,101 @@
+"""That each part of a split reaches the account that it is meant for."""
+
+from collections.abc import Iterator
+
+from referee.invariants.proving.logic import between, implies, pick
+from referee.invariants.proving.scene import Scene
+from referee.invariants.proving.theorem import Claim
+from referee.invariants.stockboard.any_state import PLAYER, QUOTE, RIVAL, any_game, squares
+from referee.invariants.stockboard.formulas import is_rounded_down
+from referee.invariants.stockboard.state_invariants import assume_invariants, spare_quote
+from referee.invariants.stockboard.summaries import summarised
+from referee.spec.model import DAY
+from referee.spec.stockboard import outside, release, rent, revenue
+from referee.spec.stockboard.parameters import Conventions
+from referee.spec.stockboard.state import FLAP, VAULT, Game
+
+BOUNDS = (
+    "The formula for all amounts, and its use on any game of three pawns that satisfies the "
+    "invariants. Rent is any amount, on a square with one holder and another pawn as builder."
+)
+
+
+def rent_paid(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+    game, (square, _) = _any_sound_game(scene, conventions), squares(conventions)
+    builder, holder, stock = game.player(PLAYER), game.player(RIVAL), game.stock(square)
+    # With stakes of 1, no rounding hides who got what.
+    builder.holdings, stock.spend = {}, {PLAYER: 1}
+    holder.holdings[square].earning, holder.holdings[square].pending = 1, 0
+    scene.assume((stock.level > 0) & (stock.renewed_at == game.now))
+    cash, builders_credit, holders_credit = builder.cash, builder.credit, holder.credit
+    with summarised(scene, conventions):
+        rent.charge_rent(game, scene.call("resolve", PLAYER), PLAYER, square)
+    paid, scale = cash - builder.cash, conventions.credit_scale
+    share = paid * 30 // 100
+    yield Claim("the builder gets 30%", builder.credit - builders_credit == share * scale)
+    yield Claim(
+        "the holder gets the rest", holder.credit - holders_credit == (paid - share) * scale
+    )
+
+
+def trade_made(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+    game, volume = _any_sound_game(scene, conventions), scene.integer("volume")
+    before, buying, tokens = (
+        dict(game.ledger.balances),
+        scene.flag("buying"),
+        scene.integer("tokens"),
+    )
+    scene.perform(outside.trade, game, PLAYER, buying=buying, volume=volume, tokens=tokens)
+    to_flap, to_vault = (
+        game.ledger.balances[QUOTE, at] - before[QUOTE, at] for at in (FLAP, VAULT)
+    )
+    yield Claim("Flap and the vault get 2%", is_rounded_down(to_flap + to_vault, volume, 2))
+    yield Claim("Flap gets a tenth of that", is_rounded_down(to_flap, to_flap + to_vault, 10))
+
+
+def revenue_collected(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+    game = _any_sound_game(scene, conventions)
+    arrived, owed, reserve = spare_quote(game), game.platform_owed, game.reserve
+    revenue.collect(game, scene.call("advance", PLAYER))
+    to_platform = game.platform_owed - owed
+    yield Claim("the platform is owed 10%", is_rounded_down(to_platform, arrived, 10))
+    yield Claim("the reserve gains the rest", game.reserve - reserve == arrived - to_platform)
+
+
+def day_released(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+    game = _any_sound_game(scene, conventions, days_waiting=1)
+    pools, day = game.pools, game.open_day
+    # The theorem's other case holds these three to the published rates.
+    for_landlords, for_rolls, for_season = release.split_release(game.reserve)
+    counted = [(_counts(game, each.counts_from), each) for each in game.pawns.values()]
+    weight = sum(pick(counts, pawn.weight, 0) for counts, pawn in counted)
+    rolls = sum(pick(counts, pawn.rolls, 0) for counts, pawn in counted)
+    closing = release.plan_closing(game, day, game.reserve)
+    release.close_day(game, scene.call("advance", PLAYER), closing)
+    landlords = pick(weight > 0, for_landlords, 0)
+    left = for_rolls - closing.per_roll * closing.rolls
+    yield Claim("landlords get 55%, if there are any", closing.to_landlords == landlords)
+    yield Claim("each eligible roll counts", closing.rolls == rolls)
+    yield Claim("rolls share 28% equally", implies(rolls > 0, between(0, left, rolls - 1)))
+    yield Claim("a pool gets 17%", game.pools - pools == for_season)
+
+
+def eligibility(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+    game = _any_sound_game(scene, conventions, days_waiting=1)
+    closing = release.plan_closing(game, game.open_day, game.reserve)
+    for pawn_id, pawn in game.pawns.items():
+        counts = _counts(game, pawn.counts_from)
+        shares = pawn_id in closing.rewards
+        same = implies(counts, shares) & implies(shares, counts)
+        yield Claim("a pawn shares a day's release just if its wait is over by then", same)
+
+
+def _counts(game: Game, counts_from: int) -> bool:
+    last_second = game.genesis + (game.open_day + 1) * DAY - 1
+    return (counts_from != 0) & (counts_from <= last_second)
+
+
+def _any_sound_game(scene: Scene, conventions: Conventions, days_waiting: int = 0) -> Game:
+    game = any_game(scene, conventions, days_waiting=days_waiting)
+    assume_invariants(scene, game)
+    return game
