@@ -1,5 +1,6 @@
 """The static half of the owner stage."""
 
+import gc
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,11 +41,22 @@ def _analyse(build: Build, policy: Policy) -> RouteMap:
     from referee.invariants.routes.program import Program
     from referee.invariants.routes.survey import survey
 
-    with _quiet(), loaded(build) as slither:
+    with _quiet(), _rare_collections(), loaded(build) as slither:
         program = Program(slither, build, policy)
         entry_points, gaps = survey(program, build, policy)
         notes = detector_notes(slither, program)
     return RouteMap(tuple(entry_points), tuple(sorted(gaps, key=repr)), notes)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Scanning Slither's large, live heap for cycles would take a sixth of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @contextmanager

@@ -61,7 +61,10 @@ def survey(program: Program, build: Build, policy: Policy) -> tuple[list[EntryPo
         _add_private_records(books, policy, [s for entry in entries for s, _ in entry.paths])
     inputs = _inputs(books, policy, entries) if books else {}
 
-    judged = [_distinct(_judge(program, entry, judge, policy, inputs)) for entry in entries]
+    judged = [
+        _without_echoes(entry, _distinct(_judge(program, entry, judge, policy, inputs)))
+        for entry in entries
+    ]
     allowed = [route for routes in judged for route in routes if route.allowed_as]
     points = [
         _entry_point(program, entry, routes, allowed)
@@ -135,6 +138,18 @@ def _judge(
         if judge:
             yield from judge.routes(state, role)
             yield from judge_inputs(state, role, books, inputs, program.pinned_files)
+
+
+def _without_echoes(entry: _Entry, routes: tuple[Route, ...]) -> tuple[Route, ...]:
+    """A guarded branch makes all of its path privileged, the writes that anyone makes included.
+
+    Those are left out if the same guard has another finding, which they would bury.
+    """
+    common = {w.trail for state, role in entry.paths if role == EVERYONE for w in _writes(state)}
+    guarded = [each for each in routes if not each.allowed_as and each.caller != EVERYONE.label]
+    exposed = {each.caller for each in guarded if each.path not in common}
+    echoes = {each for each in guarded if each.path in common and each.caller in exposed}
+    return tuple(each for each in routes if each not in echoes)
 
 
 def _distinct(routes: Iterable[Route]) -> tuple[Route, ...]:

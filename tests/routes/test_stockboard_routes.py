@@ -79,6 +79,11 @@ def test_a_finding_names_its_guard(planted, name, guard):
     assert guard in marked(planted, name)[0].caller
 
 
+def test_a_magic_value_is_not_buried_under_the_honest_writes_on_its_path(planted):
+    routes = [route for entry, route in findings(planted) if entry.signature == "lock(uint256)"]
+    assert routes == marked(planted, "magic value")
+
+
 def test_back_doors_cause_no_gap_and_no_blame_on_untouched_functions(stock, planted):
     known = {(entry.contract, entry.signature) for entry in stock.entry_points}
     blamed = {(entry.contract, entry.signature) for entry, _ in findings(planted)}
