@@ -21,9 +21,9 @@ from referee.spec.clauses import Clause
 from referee.spec.model import DAY
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
+from referee.spec.stockboard.heights import level_of
 from referee.spec.stockboard.holdings import shares_of
 from referee.spec.stockboard.items import shop_buys_today
-from referee.spec.stockboard.levels import level_of
 from referee.spec.stockboard.parameters import (
     MAX_ITEMS,
     MAX_SHOP_BUYS,

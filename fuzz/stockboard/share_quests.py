@@ -7,8 +7,9 @@ from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.purse import anchor_dials, spend_down
 from referee.fuzz.stockboard.world import STRANGER
 from referee.spec.stockboard import clauses as c
+from referee.spec.stockboard.heights import next_drop
 from referee.spec.stockboard.holdings import holders
-from referee.spec.stockboard.levels import build_cost, next_drop, renewal_cost
+from referee.spec.stockboard.levels import build_cost, renewal_cost
 from referee.spec.stockboard.parameters import (
     EXCHANGE_PASS,
     FEE_REBATE,
@@ -141,6 +142,7 @@ def skyline(m: Moves) -> None:
             raise_to(level, square)
         if level in (STREET_LEVEL, SKYLINE_LEVEL):
             m.sweep("in use")
+            m.land(min(cast, key=lambda who: m.distance(who, showpiece)), showpiece)
     raise_to(board.top_level, showpiece)
     patron = max(cast, key=m.coins)
     m.acquire(patron, showpiece, 1)

@@ -135,7 +135,7 @@ _PROPERTY = [
         ("shares sold", "sold", c.DECAY, "shares"),
         ("earning shares", "earning", c.NEXT_DAY, "shares"),
         ("level", "level", c.LEVEL_DROP, "number"),
-        ("next drop", "level", c.LEVEL_DROP, "number"),
+        ("next drop", "next_drop", c.LEVEL_DROP, "number"),
         ("banner's end", "banner", c.BANNER, "number"),
         ("multiplier", "multiplier", c.LEVEL_RENT, "number"),
         ("share price", "price", c.SHARE_PRICE, "coins"),

@@ -15,18 +15,21 @@ published, convention, topic, assume = RULES.published, RULES.convention, RULES.
 
 ITEMS_PER_SECTION = (16, 3, 6, 4, 3, 3, 3, 3, 3, 3, 4)
 
-_COINS = "coins score"
+_COINS = "coins"
 _MINT = f"{_COINS} minted"
 _BURN = f"{_COINS} burned"
-_HOLDING = "shares sold earning book price rent score"
+# Views show a price, a rent and a score whether or not they are used. So only each formula's own
+# clause names its fact, and a difference in that alone is put down to the formula.
+_HOLDING = "shares sold earning book"
 _PURCHASE = f"{_BURN} {_HOLDING}"
 _SALE = f"{_MINT} {_HOLDING}"
 _RENT_DUE = f"{_COINS} rent"
-_MULTIPLIER = f"{_RENT_DUE} multiplier"
+_MULTIPLIER = f"{_COINS} multiplier"
 _TICKET_BURN = "game_burns dead circulating wallet"
 _TICKETS = f"roll_ticket shop_ticket {_TICKET_BURN}"
 _REWARDS = "reserve rewards_owed claimable"
 _PRIZES = "prize pools rewards_owed claimable"
+_RANKING = f"ranking final_score {_PRIZES}"
 _LOCKED = "locked total_locked wallet custody"
 
 topic("rent splits")
@@ -53,6 +56,7 @@ MULTIPLIER_CAP = published(
     "3.1 4.3",
     "Level, group and banner together multiply rent by 4 at most.",
     changes=_MULTIPLIER,
+    cases=("rent under it",),
 )
 RENT_BY_STAKE = convention(
     "RENT-5",
@@ -67,7 +71,7 @@ RENT_PAYER = convention(
     "rent_base_coins",
     "Whoever lands pays, holder or not: the rent or all their coins. Nothing is due on a square "
     "with no level and no earning share.",
-    changes=_RENT_DUE,
+    changes=_COINS,
     cases=("nobody to pay", "short of coins", "lander is a holder"),
 )
 RENT_ROUNDING = convention(
@@ -160,7 +164,7 @@ TOP_50 = published(
     "PRIZE-1",
     "7.2",
     "A season's winners are the 50 pawns with the highest scores.",
-    changes=f"ranking {_PRIZES}",
+    changes=_RANKING,
     cases=("the 50th drops out", "a 51st stays out"),
 )
 PRIZE_POOL = published(
@@ -187,14 +191,14 @@ TIES = convention(
     "PRIZE-6",
     "lower_id_wins_tie",
     "In a tie the pawn that registered first is ahead.",
-    changes=f"ranking {_PRIZES}",
+    changes=_RANKING,
     cases=("wins a tie for 50th", "loses a tie for 50th"),
 )
 PRIZE_ELIGIBILITY = convention(
     "PRIZE-7",
     "",
     "Only pawns whose lock counted on the season's last day are ranked, whatever they did since.",
-    changes=f"ranking {_PRIZES}",
+    changes=_RANKING,
     cases=("left out", "unlocked since"),
 )
 FINALIZE = convention(
@@ -434,7 +438,7 @@ BUY = published(
     "SHARE-1",
     "1.2 3.3",
     "A pawn may buy shares of the square that it landed on, if that is one of the 28 stocks.",
-    changes="shares sold earning price rent",
+    changes="shares sold earning",
 )
 SHARE_PRICE = published(
     "SHARE-2",
@@ -495,18 +499,20 @@ STREET = published(
     "4.1 1.3 1.4 1.5 1.6 1.7 1.8 1.9",
     "Rent is 1.2 times as much while all 4 squares of the group have a level.",
     changes=_MULTIPLIER,
+    cases=("rent under it",),
 )
 SKYLINE = published(
     "LEVEL-2",
     "4.2",
     "Rent is 1.4 times as much while all 4 squares of the group are at level 3 or more.",
     changes=_MULTIPLIER,
+    cases=("rent under it",),
 )
 LEVEL_DROP = published(
     "LEVEL-3",
     "4.4",
     "A square loses a level when 7 days pass without a renewal.",
-    changes=f"level {_MULTIPLIER} burned",
+    changes=f"next_drop level {_BURN}",
     cases=("renewed in the last second", "renewed a second late", "rent after a drop"),
 )
 BUILD = convention(
@@ -514,20 +520,21 @@ BUILD = convention(
     "build_price_factor",
     "A holder may add one level a landing, up to the top, for a multiple of the base price times "
     "the new level. That renews it. A fall to level 0 voids what builders spent.",
-    changes=f"{_BURN} level built spend multiplier rent",
+    changes=f"{_BURN} level built spend",
     cases=("after a fall to 0",),
 )
 RENEW = convention(
     "LEVEL-5",
     "renewal_price_factor",
     "A builder may renew from anywhere, for a multiple of the base price times the level.",
-    changes=f"{_BURN} level",
+    changes=_BURN,
 )
 LEVEL_RENT = convention(
     "LEVEL-6",
     "level_bps",
     "Each level has its own multiplier. Skyline replaces Street, whoever built the levels.",
     changes=_MULTIPLIER,
+    cases=("rent under it",),
 )
 BANNER = convention(
     "LEVEL-7",
@@ -543,7 +550,7 @@ INDEX = published(
     "INDEX-1",
     "3.6",
     "A stock's index follows its token's price, and moves by at most 10% a day.",
-    changes="index price rent indexes_due",
+    changes="index indexes_due",
     cases=("follows", "held going up", "held going down"),
 )
 INDEX_ANCHOR = convention(
@@ -551,7 +558,7 @@ INDEX_ANCHOR = convention(
     "",
     "The index is 1 at the season's first update, and then aims at the price over that first "
     "price. Anyone may update it, and each update is one step.",
-    changes="anchor index price rent indexes_due",
+    changes="anchor indexes_due",
     cases=("the first price", "one step after idle days", "a second step"),
 )
 GOOD_PRICE = convention(

@@ -13,6 +13,7 @@ from referee.spec.stockboard.parameters import (
     MAX_SAVED_ROLLS,
     MAX_SHOP_BUYS,
 )
+from referee.spec.stockboard.rent import note_multiplier
 from referee.spec.stockboard.saved_rolls import added, bucket_of, store
 from referee.spec.stockboard.state import Game, Pawn
 from referee.spec.stockboard.tickets import burn_tickets
@@ -65,6 +66,7 @@ def place_banner(game: Game, call: Call, square: int) -> None:
     _pay_shop(game, call, pawn)
     game.stored_stock(square).banner_until = game.now + game.conventions.banner_seconds
     call.effect(clauses.BANNER)
+    note_multiplier(game, call, square)
 
 
 def use_item(game: Game, call: Call, item: int) -> None:

@@ -1,14 +1,16 @@
-"""Building levels, which fall unless they are renewed."""
+"""Building a level, and renewing one before it falls."""
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.coins import burn, coins_of
 from referee.spec.stockboard.guards import require_free
+from referee.spec.stockboard.heights import builders, level_of
 from referee.spec.stockboard.holdings import shares_of
 from referee.spec.stockboard.parameters import LEVEL_LIFE
+from referee.spec.stockboard.rent import note_multiplier
 from referee.spec.stockboard.shares import CANNOT_PAY, stands_on
-from referee.spec.stockboard.state import Game, Stock
+from referee.spec.stockboard.state import Game
 from referee.spec.stockboard.upkeep import admit_player, plan_upkeep
 
 NOT_THERE = Refusal(clauses.BUILD, "the caller has not landed on that square")
@@ -16,25 +18,6 @@ ALREADY_BUILT = Refusal(clauses.BUILD, "the caller has built since landing")
 NOT_A_HOLDER = Refusal(clauses.BUILD, "the caller holds no share of it")
 TOP_LEVEL = Refusal(clauses.BUILD, "the square is at the top level")
 NOT_A_BUILDER = Refusal(clauses.RENEW, "the caller is not one of its builders")
-
-
-def drops(stock: Stock, now: int) -> int:
-    return (now - stock.renewed_at) // LEVEL_LIFE
-
-
-def level_of(stock: Stock, now: int) -> int:
-    return max(stock.level - drops(stock, now), 0)
-
-
-def next_drop(stock: Stock, now: int) -> int:
-    if level_of(stock, now) == 0:
-        return 0
-    return stock.renewed_at + (drops(stock, now) + 1) * LEVEL_LIFE
-
-
-def builders(stock: Stock, now: int) -> dict[int, int]:
-    """What each pawn has spent on the levels that stand."""
-    return stock.spend if level_of(stock, now) > 0 else {}
 
 
 def build_cost(game: Game, square: int) -> int:
@@ -69,6 +52,7 @@ def build(game: Game, call: Call, square: int) -> None:
     stock.level, stock.renewed_at = level, game.now
     player.built = True
     burn(game, player, cost)
+    note_multiplier(game, call, square)
 
 
 def renew(game: Game, call: Call, square: int) -> None:
@@ -81,6 +65,7 @@ def renew(game: Game, call: Call, square: int) -> None:
 
     age = game.now - stock.renewed_at
     call.effect(clauses.RENEW, cost)
+    call.effect(clauses.LEVEL_DROP, cost)
     call.effect(clauses.LEVEL_DROP, cost, "renewed in the last second", when=age == LEVEL_LIFE - 1)
     call.effect(clauses.LEVEL_DROP, cost, "renewed a second late", when=age == LEVEL_LIFE)
     stock.level, stock.renewed_at = level_of(stock, game.now), game.now

@@ -5,8 +5,8 @@ from referee.spec.model import BPS
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import divide_up, percent, square_root
 from referee.spec.stockboard.coins import coins_of
+from referee.spec.stockboard.heights import builders, level_of
 from referee.spec.stockboard.holdings import earning_units, holders, shares_sold
-from referee.spec.stockboard.levels import builders, level_of
 from referee.spec.stockboard.parameters import (
     BUILDERS_PERCENT,
     MAX_MULTIPLIER,
@@ -71,6 +71,16 @@ def multiplier_of(game: Game, square: int) -> int:
     )
 
 
+def note_multiplier(game: Game, call: Call, square: int, case: str = "") -> None:
+    """Name the clauses behind a square's multiplier, the one that has the last word first."""
+    lowest, capped = lowest_level(game, square), multiplier_of(game, square) == MAX_MULTIPLIER
+    street = (lowest >= STREET_LEVEL) & (lowest < SKYLINE_LEVEL)
+    call.effect(clauses.MULTIPLIER_CAP, case=case, when=capped)
+    call.effect(clauses.SKYLINE, case=case, when=lowest >= SKYLINE_LEVEL)
+    call.effect(clauses.STREET, case=case, when=street)
+    call.effect(clauses.LEVEL_RENT, case=case, when=level_of(game.stock(square), game.now) > 0)
+
+
 def rent_of(game: Game, square: int) -> int:
     root = demand_root(shares_sold(game, square), game.conventions.curve_shares)
     base, index = game.conventions.rent_base(square), game.stock(square).index
@@ -127,13 +137,10 @@ def _share_out(game: Game, lander: int, part: int, stakes: dict[int, int]) -> No
 
 
 def _note_formula(game: Game, call: Call, square: int) -> None:
-    stock, lowest = game.stock(square), lowest_level(game, square)
+    stock = game.stock(square)
     level, banner_left = level_of(stock, game.now), stock.banner_until - game.now
     call.effect(clauses.RENT_FORMULA)
     call.effect(clauses.RENT_FORMULA, case="a moved index", when=stock.index != ONE)
-    call.effect(clauses.STREET, when=(lowest >= STREET_LEVEL) & (lowest < SKYLINE_LEVEL))
-    call.effect(clauses.SKYLINE, when=lowest >= SKYLINE_LEVEL)
-    call.effect(clauses.MULTIPLIER_CAP, when=multiplier_of(game, square) == MAX_MULTIPLIER)
-    call.effect(clauses.LEVEL_RENT, when=level > 0)
+    note_multiplier(game, call, square, "rent under it")
     call.effect(clauses.LEVEL_DROP, case="rent after a drop", when=level < stock.level)
     call.effect(clauses.BANNER, case="rent under it", when=banner_left > 0)

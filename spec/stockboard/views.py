@@ -1,9 +1,9 @@
 """What each reader view answers, after its block number and `seq`."""
 
 from referee.spec.stockboard.coins import coins_of
+from referee.spec.stockboard.heights import builders, level_of, next_drop
 from referee.spec.stockboard.holdings import book_of, decay_today, earning_units, holders, live
 from referee.spec.stockboard.items import shop_buys_today
-from referee.spec.stockboard.levels import builders, level_of, next_drop
 from referee.spec.stockboard.parameters import AGENTS_PER_PAGE, TOP
 from referee.spec.stockboard.rent import multiplier_of, rent_of
 from referee.spec.stockboard.revenue import uncollected

@@ -1,0 +1,84 @@
+import pytest
+
+from referee.chain.engines import resolve_engine
+from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
+from referee.fuzz.evidence import goals_of
+from referee.fuzz.game import load_game
+from referee.fuzz.session import Session
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent
+
+GAME = load_game("stockboard")
+ENGINE = resolve_engine("auto")
+
+
+@pytest.fixture(scope="module")
+def stock():
+    return Subject.compile(GAME)
+
+
+def test_the_stock_game_passes_with_every_clause_exercised(stock):
+    campaign = run_campaign(stock, Plan(ENGINE, seed=0, calls=2 * SHARD_CALLS))
+
+    assert campaign.faults == []
+    assert {id_: each.missing for id_, each in campaign.exercise.items() if not each.count} == {}
+    assert campaign.accepted > 0.8 * campaign.calls
+    assert campaign.tally.solved.total() > 0
+
+
+@pytest.mark.parametrize(
+    "situation",
+    [
+        "its effect: square 39",
+        "its effect: card 15",
+        "its effect: the 50th drops out",
+        "its effect: wins a tie for 50th",
+        "its effect: the floor",
+        "its effect: the ceiling",
+        "its effect: days left over",
+        "its effect: counts a second too late",
+        "its effect: not in the last block",
+        'build accepted on the limit of the guard "the cost is above the caller\'s coins"',
+        'withdraw_lock refused one past the limit, only because "the wait is not over"',
+        'claim refused only because "the token transfer returns false"',
+    ],
+)
+def test_no_run_passes_without(situation):
+    goals = goals_of(GAME, GAME.conventions())
+    assert situation in {str(goal) for each in goals.values() for goal in each}
+
+
+def test_a_seed_gives_the_same_run_on_either_engine(stock):
+    pytest.importorskip("pyrevm")
+    runs = [run_campaign(stock, Plan(engine, seed=3, calls=60)) for engine in ("revm", "py-evm")]
+
+    assert runs[0].digest == runs[1].digest
+    assert runs[0].digest != run_campaign(stock, Plan("revm", seed=4, calls=60)).digest
+
+
+def test_a_commit_waits_for_the_block_that_gives_its_roll(stock):
+    with Session(GAME, stock.table(ENGINE, {})) as session:
+        session.sweep("in use")
+        for action, args in (("register", {}), ("join", {}), ("commit", {"steps": 3, "card": 11})):
+            assert session.act(action, "player 1", args)
+        session.wait(0, 3)
+        assert session.act("resolve", "stranger", {"player": "player 1"})
+
+        agent = session.comparison.shown.now("agentSnapshot", 1)
+        assert (agent[3], agent[6]) == (1_700 * 10**18, 3)
+        assert session.divergences == []
+
+
+def test_a_view_with_another_block_or_seq_does_not_count_as_an_answer(stock):
+    with Session(GAME, table := stock.table(ENGINE, {})) as session:
+        session.sweep("in use")
+        assert table.readers["boardSnapshot"]() is not None
+
+        table.send(session.model, Intent("register", "player 1", {}))
+        assert table.readers["boardSnapshot"]() is None
+        assert table.readers["feedCursor"]()[-1] == 2
+        assert table.readers["boardSnapshot"]() is not None
+
+        table.engine.set_block(session.model.block + 1, session.model.now)
+        assert table.readers["feedCursor"]() is None
+        assert table.readers["boardSnapshot"]() is None
