@@ -6,7 +6,7 @@ from typing import Literal
 
 from referee.fuzz.evidence import ACCEPTED, ALONE, EFFECT, Goal, Tally
 from referee.invariants.monitor import Key
-from referee.spec.call import Call, Note
+from referee.spec.call import Call, Note, Rounding
 from referee.spec.clauses import Clause
 from referee.spec.findings import Difference
 
@@ -58,16 +58,28 @@ def suspects_of_state(
     calls: Sequence[Call], differing: Mapping[str, Clause], differences: Sequence[Difference]
 ) -> list[Goal]:
     """Both sides accepted the calls, and ended up apart."""
-    gap = max(abs((each.expected.raw or 0) - (each.actual.raw or 0)) for each in differences)
     roundings = [
-        Goal(clause.id, EFFECT, "rounding")
-        for call in calls
-        for clause, dust in call.roundings
-        if gap <= dust and differing.keys() <= clause.changes
+        Goal(each.clause.id, EFFECT, "rounding")
+        for each in roundings_behind(calls, differing, differences)
     ]
-    rounders = {clause for call in calls for clause, _ in call.roundings}
+    rounders = {each.clause for call in calls for each in call.roundings}
     effects = [note for call in calls for note in call.effects if note.clause not in rounders]
     return roundings + _likeliest_effects(effects, differing)
+
+
+def roundings_behind(
+    calls: Sequence[Call], differing: Mapping[str, Clause], differences: Sequence[Difference]
+) -> list[Rounding]:
+    """The calls' roundings that could account for all of the differences."""
+    if any(each.actual.raw is None for each in differences):
+        return []
+    gap = max(abs((each.expected.raw or 0) - (each.actual.raw or 0)) for each in differences)
+    return [
+        each
+        for call in calls
+        for each in call.roundings
+        if gap <= each.dust and differing.keys() <= each.clause.changes
+    ]
 
 
 def _likeliest_effects(effects: Sequence[Note], differing: Mapping[str, Clause]) -> list[Goal]:

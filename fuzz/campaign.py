@@ -8,15 +8,17 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause, goals_of
 from referee.fuzz.shard import Shard, ShardResult
+from referee.fuzz.sight import obscured_clauses
 from referee.fuzz.subject import Subject
 from referee.fuzz.triage import Fault, Sighting, Triage
+from referee.spec.clauses import Observed
 
 # The split into shards is fixed, so that the number of workers changes nothing but the speed.
 SHARD_CALLS = 5_000
@@ -61,6 +63,8 @@ class Campaign:
     tally: Tally
     exercise: dict[str, Exercise]
     faults: list[Fault]
+    # The clauses that the binding does not let us see in full.
+    obscured: Mapping[str, Observed] = field(default_factory=dict)
 
 
 def run_campaign(
@@ -97,7 +101,16 @@ def run_campaign(
     accepted = sum(n for name, n in tally.accepted.items() if name not in game.uncounted_actions)
     exercise = exercise_by_clause(goals_of(game, subject.conventions), tally)
     return Campaign(
-        plan, calls, accepted, games, seconds, digest.hexdigest(), tally, exercise, faults
+        plan,
+        calls,
+        accepted,
+        games,
+        seconds,
+        digest.hexdigest(),
+        tally,
+        exercise,
+        faults,
+        obscured_clauses(game, subject.conventions),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.fuzz.game import Game
 from referee.fuzz.table import Table, add_transfer
-from referee.fuzz.views import View
+from referee.fuzz.views import View, readers_of
 from referee.invariants.monitor import Key, Shown, Values, Violation
 from referee.spec.clauses import CUSTODY, WALLET, Clause
 from referee.spec.findings import Difference, Quantity
@@ -35,6 +35,7 @@ class Comparison:
         self.game, self.table, self.model, self.adopting = game, table, model, adopting
         self.shown = Shown()
         self.mismatch: Mismatch | None = None
+        self.readers = readers_of(game.views, game.missing_facts, table.readers, model)
         self._muted: set[tuple[str, Key, int]] = set()
 
     @property
@@ -48,7 +49,7 @@ class Comparison:
         return mismatch
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
-        read, expect, model = self.table.readers[view.name], view.expect, self.model
+        read, expect, model = self.readers[view.name], view.expect, self.model
         compared = len(view.fields)
         for key in keys:
             actual = read(*key)

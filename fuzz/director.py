@@ -78,6 +78,8 @@ class Director:
         out_of_budget = self.shard.stopped() if self.drilling else self.shard.spent()
         if out_of_budget or self.session.derailed:
             raise GameOver
+        if action in self.shard.game.missing_actions:
+            return False
         took_effect = self.session.act(action, actor, args)
         self.shard.count(action)
         self._unswept += took_effect and action != FOREIGN
@@ -210,6 +212,8 @@ class Director:
         self.shard.tally.solved[action] += 1
 
     def sweep(self, reach: Reach) -> None:
+        if self.session.derailed:
+            return
         self.session.sweep(reach)
         self._report()
         self._unswept, self._clean_until = 0, len(self.session.steps)

@@ -127,6 +127,7 @@ def goals_of(game: Game, conventions: Any) -> dict[str, list[Goal]]:
         cases = ("",) * bool(clause.changes) + clause.cases
         goals += [Goal(clause.id, EFFECT, "", case) for case in cases]
     watched = (*game.monitor.clauses, game.drill_clause, game.views_clause)
+    watched += tuple(each.clause for each in game.added_invariants)
     goals += [Goal(clause.id, HOLDS) for clause in watched]
     return {
         clause: [goal for goal in dict.fromkeys(goals) if goal.clause == clause]

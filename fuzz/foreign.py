@@ -1,7 +1,7 @@
 """Calls to entry points that the binding does not know, and that the model cannot judge."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from referee.chain.engine import Log, Outcome
 from referee.chain.hashing import keccak
 from referee.fuzz.table import Table
-from referee.fuzz.views import View
+from referee.fuzz.views import Reader, View
 from referee.invariants.monitor import Monitor, Observed, Violation
 from referee.spec.clauses import Clause
 from referee.spec.model import Model
@@ -36,6 +36,7 @@ class Trial(NamedTuple):
 def try_out(
     table: Table,
     views: Sequence[View],
+    readers: Mapping[str, Reader],
     model: Model,
     monitor: Monitor,
     clause: Clause,
@@ -50,7 +51,7 @@ def try_out(
     unreadable = False
     for view in views:
         for key in view.every(model, accounts):
-            if (answer := table.readers[view.name](*key)) is None:
+            if (answer := readers[view.name](*key)) is None:
                 unreadable = True
             elif any(answer) or trial.shown.now(view.name, *key):
                 trial.shown.record(view.name, key, answer)

@@ -11,10 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from referee.chain.artifacts import Build
 from referee.chain.engine import Engine
+from referee.fuzz.binding import Binding
 from referee.fuzz.foreign import FOREIGN, ForeignCall
 from referee.fuzz.table import Table
 from referee.fuzz.trace import Intent, Trace, TraceError, first_problem
 from referee.fuzz.views import View
+from referee.invariants.custom import Invariant
 from referee.invariants.monitor import Monitor
 from referee.spec.clauses import Clause, Rulebook
 from referee.spec.model import Action, Model
@@ -77,7 +79,7 @@ class Game:
 
     # Called with the conventions, in another process: it must be a module's own function.
     theorems: Callable[[Any], Sequence[Any]]
-    route_policy: Callable[[], "Policy"]
+    route_policy: Callable[[], "Policy"] | None
     # Who calls the entry points that the binding does not know: each role, and a stranger.
     probers: Sequence[str]
     weaknesses: Callable[[], "Sequence[Weakness]"] = tuple
@@ -86,6 +88,13 @@ class Game:
     # shorter traces that may lead to the same place.
     serials: Mapping[str, str] = dataclasses.field(default_factory=dict)
     shortcuts: Callable[[Sequence[Intent], Any], Iterable[list[Intent]]] = lambda *_: ()
+
+    # The base of the game's bindings, if `table` takes another as its keyword `binding`.
+    binding_type: type[Binding] | None = None
+    # What the binding in use lacks, and what the user has added.
+    missing_facts: frozenset[str] = frozenset()
+    missing_actions: frozenset[str] = frozenset()
+    added_invariants: tuple[Invariant, ...] = ()
 
     def narrate(self, step: Intent) -> str:
         if step.action != FOREIGN:

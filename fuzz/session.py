@@ -8,6 +8,7 @@ from typing import Any, Literal
 from referee.fuzz.blame import (
     Divergence,
     Symptom,
+    roundings_behind,
     suspects_of_acceptance,
     suspects_of_refusal,
     suspects_of_state,
@@ -19,6 +20,7 @@ from referee.fuzz.game import Game
 from referee.fuzz.table import Sent, Table
 from referee.fuzz.trace import Intent, TraceError
 from referee.fuzz.views import View
+from referee.invariants.custom import State
 from referee.invariants.monitor import Key, Observed
 from referee.spec.call import Call, Halted, Note
 from referee.spec.clauses import Clause
@@ -80,6 +82,8 @@ class Session:
         self, action: str, actor: str, args: Mapping[str, Any], sweep: Reach | None = None
     ) -> bool:
         """Take a step, and tell whether it took effect. A `sweep` is judged as part of it."""
+        if action in self.game.missing_actions:
+            raise TraceError(f"the binding has no {action}")
         engine, model = self.table.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
         model.block += (skipped := self.table.blocks_to_skip(model, intent))
@@ -183,7 +187,14 @@ class Session:
         if not outcome.ok:
             return False, False
         trial = try_out(
-            self.table, self.game.views, self.model, self.monitor, clause, sender, outcome
+            self.table,
+            self.game.views,
+            self.comparison.readers,
+            self.model,
+            self.monitor,
+            clause,
+            sender,
+            outcome,
         )
         harm = [
             each
@@ -221,10 +232,16 @@ class Session:
     def _read_all(self, reach: Reach) -> None:
         self.comparison.shown.start_sweep(self.model.now, self.model.block)
         actors = list(self.table.actors.values())
+        read = {}
         for view in self.game.views:
             keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)
-            self.comparison.views(view, list(keys))
+            self.comparison.views(view, swept := list(keys))
+            if self.game.missing_facts.isdisjoint(field.fact for field in view.fields):
+                read[view.name] = swept
         self.monitor.at_rest()
+        for each in self.game.added_invariants:
+            addresses = {name: address for address, name in self.table.names.items()}
+            each.check(State(self.monitor, each.clause, addresses, read))
 
     def _acceptance_differs(
         self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]
@@ -257,6 +274,8 @@ class Session:
             for clause in set(monitor.upheld):
                 self.tally.held(clause)
             monitor.upheld.clear()
+        if mismatch and not self.comparison.lost_track and _is_tolerated(calls, mismatch):
+            mismatch = None
         if not (mismatch or monitor.violations):
             return False
 
@@ -308,6 +327,15 @@ class Session:
                 late=len(self.took_effect) == len(self.steps),
             )
         )
+
+
+def _is_tolerated(calls: Sequence[Call], mismatch: Mismatch) -> bool:
+    """Tell whether a difference is rounding that the conventions leave free.
+
+    The model has adopted it. The invariants still bound what such differences add up to.
+    """
+    roundings = roundings_behind(calls, mismatch.facts, mismatch.differences)
+    return any(each.free for each in roundings)
 
 
 def _label(step: Intent) -> str:

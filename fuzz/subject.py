@@ -9,7 +9,8 @@ from typing import Any
 from referee.chain.artifacts import Build
 from referee.chain.compiler import compile_folder
 from referee.chain.engines import new_engine
-from referee.fuzz.game import Game, load_game
+from referee.fuzz.extensions import anchored, extended_game
+from referee.fuzz.game import Game
 from referee.fuzz.table import Table
 from referee.fuzz.trace import Intent, Trace
 
@@ -22,21 +23,38 @@ class Subject:
     build: Build
     fixtures: Any
     changed_conventions: Mapping[str, Any] = field(default_factory=dict)
+    binding: str | None = None
+    invariants: tuple[str, ...] = ()
     _tables: dict[tuple[str, ...], Table] = field(default_factory=dict, repr=False)
 
     @classmethod
     def compile(
-        cls, game: Game, contracts: Path | None = None, conventions: Mapping[str, Any] | None = None
+        cls,
+        game: Game,
+        contracts: Path | None = None,
+        conventions: Mapping[str, Any] | None = None,
+        binding: str | None = None,
+        invariants: Sequence[str] = (),
     ) -> "Subject":
+        references = binding and anchored(binding), tuple(map(anchored, invariants))
+        # A bad reference should fail before the compiler has taken its time.
+        extended_game(game.name, *references)
         build = compile_folder(contracts or game.contracts)
-        return cls(game.name, build, game.fixtures(), conventions or {})
+        return cls(game.name, build, game.fixtures(), conventions or {}, *references)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Subject, (self.game_name, self.build, self.fixtures, self.changed_conventions)
+        return Subject, (
+            self.game_name,
+            self.build,
+            self.fixtures,
+            self.changed_conventions,
+            self.binding,
+            self.invariants,
+        )
 
     @cached_property
     def game(self) -> Game:
-        return load_game(self.game_name)
+        return extended_game(self.game_name, self.binding, self.invariants)
 
     @cached_property
     def conventions(self) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from referee.chain.errors import BuildError
 from referee.invariants.monitor import Key, Values
 from referee.spec.clauses import Clause
 
@@ -58,3 +59,33 @@ def adopter(find: Callable[..., Any], attribute: str, unit: str = "number") -> C
     """An `adopt` that sets an attribute of the record that `find(model, *key)` gives."""
     convert = bool if unit == "flag" else int
     return lambda model, *rest: setattr(find(model, *rest[:-1]), attribute, convert(rest[-1]))
+
+
+def readers_of(
+    views: Sequence[View], missing_facts: frozenset[str], given: Mapping[str, Reader], model: Any
+) -> dict[str, Reader]:
+    """A reader for every view. The model answers for the facts that the contracts do not show."""
+
+    def completed(view: View, hidden: Sequence[bool]) -> Reader:
+        def read(*key: int) -> Values | None:
+            expected = view.expect(model, *key)
+            if all(hidden):
+                return expected
+            if (actual := given[view.name](*key)) is None:
+                return None
+            words = zip(hidden, expected, actual, strict=False)
+            return (*(e if hide else a for hide, e, a in words), *actual[len(hidden) :])
+
+        return read
+
+    readers = {}
+    for view in views:
+        hidden = [field.fact in missing_facts for field in view.fields]
+        if view.name not in given and not all(hidden):
+            facts = ", ".join(sorted({field.fact for field in view.fields}))
+            raise BuildError(
+                f"The binding has no reader for the view {view.name}. Add one, or name its facts "
+                f"in missing_facts: {facts}."
+            )
+        readers[view.name] = completed(view, hidden) if any(hidden) else given[view.name]
+    return readers

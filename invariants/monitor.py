@@ -78,6 +78,8 @@ class Monitor(ABC):
 
     # Each of these must be seen to hold, on amounts other than zero, for a run to pass.
     clauses: ClassVar[tuple[Clause, ...]]
+    # Facts without a view of which a clause would be judged on the model alone.
+    needs: ClassVar[Mapping[Clause, frozenset[str]]] = {}
 
     def __init__(self, shown: Shown) -> None:
         self.shown = shown

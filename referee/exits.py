@@ -36,13 +36,14 @@ def run_guarded(command: Callable[[], Exit]) -> Exit:
 def _explain(error: BaseException) -> Exit:
     from referee.chain.engine import DeploymentError
     from referee.chain.errors import BuildError, EngineError
+    from referee.fuzz.extensions import ExtensionError
     from referee.fuzz.game import UnknownGameError
     from referee.fuzz.trace import TraceError
     from referee.reports.folder import OutputError
     from referee.reports.screen import Screen
 
     screen = Screen(stderr=True)
-    users = (UsageError, OutputError, UnknownGameError, TraceError, DeploymentError)
+    users = (UsageError, OutputError, UnknownGameError, ExtensionError, TraceError, DeploymentError)
     if isinstance(error, (*users, BuildError, EngineError)):
         # Only the tools' messages have lines of their own. In others, a line break is quoted text.
         first, *rest = [str(error)] if isinstance(error, users) else str(error).split("\n")

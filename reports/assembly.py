@@ -134,6 +134,9 @@ def _clause_result(
 ) -> schema.ClauseResult:
     exercise = stages.campaign.exercise[clause.id] if stages.campaign else None
     proofs = [each for each in stages.proofs or () if clause.id in each.clauses]
+    observed = stages.campaign.obscured.get(clause.id, "fully") if stages.campaign else "fully"
+    if observed == "not at all":
+        exercise = None
     status: schema.Status
     if any(each.clause == clause.id for each in findings):
         status = "broken" if clause.tier == "published" else "differs"
@@ -141,6 +144,8 @@ def _clause_result(
         status = "unconfirmed"
     elif any(clause.id in each.consequences for each in findings):
         status = "affected"
+    elif observed == "not at all":
+        status = "unchecked"
     else:
         status = (
             "untested" if exercise is None else "exercised" if exercise.count else "unexercised"
@@ -156,6 +161,7 @@ def _clause_result(
         exercised=exercise.count if exercise else 0,
         missing=[str(goal) for goal in exercise.missing] if exercise else [],
         proved=bool(proofs) and all(each.status == "proved" for each in proofs),
+        observed=observed,
         theorems=[each.name for each in proofs],
     )
 

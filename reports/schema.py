@@ -9,14 +9,21 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from referee.spec.clauses import Tier
+from referee.spec.clauses import Observed, Tier
 from referee.spec.findings import Stage
 from referee.spec.proofs import ProofStatus
 from referee.spec.routes import RouteKind
 
 Verdict = Literal["pass", "fail", "incomplete"]
 Status = Literal[
-    "exercised", "unexercised", "untested", "broken", "differs", "affected", "unconfirmed"
+    "exercised",
+    "unexercised",
+    "untested",
+    "unchecked",
+    "broken",
+    "differs",
+    "affected",
+    "unconfirmed",
 ]
 # Most JSON readers lose digits above 2**53, and a difference may be 1 wei.
 Decimal = Annotated[str, Field(pattern=r"^-?[0-9]+$")]
@@ -114,6 +121,8 @@ class ClauseResult(Record):
     proved: bool
     """Some theorems about the model bear on it, and all of them are proved."""
     theorems: list[str] = []
+    observed: Observed = "fully"
+    """Less than fully if the binding lacks a view or an action that bears on it."""
 
 
 class Assumption(Record):
@@ -234,7 +243,13 @@ class Reason(Record):
     """Why the run cannot vouch for a game."""
 
     kind: Literal[
-        "interrupted", "unexercised", "convention", "unconfirmed", "unproved", "unfollowed"
+        "interrupted",
+        "unexercised",
+        "convention",
+        "unconfirmed",
+        "unchecked",
+        "unproved",
+        "unfollowed",
     ]
     text: str
     clauses: list[str]

@@ -39,6 +39,7 @@ _TROUBLES: dict[Status, str] = {
     "differs": "differs",
     "affected": "affected by another fault",
     "unconfirmed": "unconfirmed",
+    "unchecked": "unchecked",
 }
 
 
@@ -117,6 +118,8 @@ def _show_topics(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
             for status, label in _TROUBLES.items()
             if status in statuses
         ]
+        if by_money := [each.id for each in members if each.observed == "through money"]:
+            troubles.append(f"through money only: {', '.join(by_money)}")
         colour = "red" if "broken" in statuses else colour
         rows.append([topic, (f"{exercised}/{len(members)}", colour), "; ".join(troubles)])
     total = sum(clause.status == "exercised" for clause in clauses)
@@ -203,8 +206,13 @@ def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
     broken = list(dict.fromkeys(each.clause for each in findings))
     clauses = sum(len(game.clauses) for game in report.games)
     theorems = sum(len(game.proofs) for game in report.games)
+    hidden = sum(each.status == "unchecked" for game in report.games for each in game.clauses)
+    upheld = f"all {counted(clauses, 'clause')} exercised and upheld"
+    if hidden:
+        upheld = f"{clauses - hidden} clauses exercised and upheld, "
+        upheld += f"{counted(hidden, 'convention')} unchecked"
     shown = {
-        "fuzz": f"all {counted(clauses, 'clause')} exercised and upheld",
+        "fuzz": upheld,
         "prove": f"all {counted(theorems, 'theorem')} proved of the model",
         "owner": "no route to assets beyond those that the rules allow",
     }

@@ -35,6 +35,10 @@ def reasons_against_a_pass(
     if unexercised := [clause.id for clause in clauses if clause.status == "unexercised"]:
         text = f"{len(unexercised)} of {counted(len(clauses), 'clause')} not exercised"
         yield Reason(kind="unexercised", text=text, clauses=unexercised, trace=None)
+    # A convention that cannot be seen is only listed: it was never the game's promise.
+    if hidden := [c.id for c in clauses if c.status == "unchecked" and c.tier == "published"]:
+        text = f"the binding lacks what it takes to check {', '.join(hidden)}"
+        yield Reason(kind="unchecked", text=text, clauses=hidden, trace=None)
     if proofs is not None:
         yield from _unproved(proofs)
     if owner is not None:

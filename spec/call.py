@@ -20,6 +20,12 @@ class Note(NamedTuple):
     counts: bool
 
 
+class Rounding(NamedTuple):
+    clause: Clause
+    dust: int
+    free: bool
+
+
 class Call:
     """One call to a model action, and the record of the clauses that decided it.
 
@@ -48,7 +54,7 @@ class Call:
         self.edges: list[tuple[Refusal, str]] = []
         self.permits: list[Note] = []
         self.effects: list[Note] = []
-        self.roundings: list[tuple[Clause, int]] = []
+        self.roundings: list[Rounding] = []
 
     def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
         """Refuse unless `holds`. The guard is moot if `when` is false."""
@@ -88,10 +94,10 @@ class Call:
         if when:
             self.effects.append(Note(clause, case, amount != 0))
 
-    def rounds(self, clause: Clause, amount: int, dust: int) -> None:
+    def rounds(self, clause: Clause, amount: int, dust: int, *, free: bool = False) -> None:
         """Name the convention by which an amount was rounded.
 
-        A difference of up to `dust` is put down to it. That moves the blame, not the comparison.
+        A difference of up to `dust` is put down to it, and is no finding if the rounding is `free`.
         """
         self.effect(clause, amount)
-        self.roundings.append((clause, dust))
+        self.roundings.append(Rounding(clause, dust, free))

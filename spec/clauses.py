@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+Observed = Literal["fully", "through money", "not at all"]
 Tier = Literal["published", "convention"]
 
 # The two facts that are seen in token transfers rather than in views.

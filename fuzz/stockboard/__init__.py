@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from referee.contracts import ROOT
 from referee.fuzz.game import Game
 from referee.fuzz.stockboard import intents, world
+from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.shortcuts import shortcuts
 from referee.fuzz.stockboard.table import StockboardTable
 from referee.fuzz.stockboard.views import VIEWS
@@ -67,7 +68,7 @@ GAME = Game(
     uncounted_actions=OUTSIDE_ACTIONS,
     monitor=StockboardMonitor,
     machine=_machine,
-    default_calls={"revm": 40_000, "py-evm": 5_000},
+    default_calls={"revm": 60_000, "py-evm": 10_000},
     solvency_clause=clauses.QUOTE_SOLVENCY,
     conservation_clause=clauses.CONSERVATION,
     drill_clause=clauses.EXIT_DRILL,
@@ -77,5 +78,6 @@ GAME = Game(
     route_policy=_route_policy,
     probers=(world.DEPLOYER, world.PLATFORM, world.STRANGER),
     weaknesses=_weaknesses,
+    binding_type=StockboardBinding,
     shortcuts=shortcuts,
 )

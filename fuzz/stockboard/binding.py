@@ -1,13 +1,15 @@
 """The stock binding: the ABI of docs/stockboard.md, and nothing else of the contracts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from referee.chain.artifacts import Build
 from referee.chain.codec import Function, encode_words
 from referee.chain.engine import DeploymentError
 from referee.chain.hashing import block_hash, keccak
 from referee.fuzz.stage import created_by, require_functions
-from referee.fuzz.stockboard.world import START_BLOCK, World
+from referee.fuzz.stockboard.interface import StockboardBinding
+from referee.fuzz.stockboard.world import World
+from referee.fuzz.table import Contract
 from referee.fuzz.views import Reader
 from referee.invariants.monitor import Values
 from referee.spec.stockboard.parameters import CARDS, LUCKS, Conventions
@@ -103,9 +105,9 @@ class Roll:
         return int.from_bytes(keccak(self._seed + tag.to_bytes(32)))
 
 
-class StockBinding:
+class StockBinding(StockboardBinding):
     def __init__(self, world: World, build: Build, conventions: Conventions) -> None:
-        self.world = world
+        super().__init__(world, build, conventions)
         self.artifacts = {each: build.artifact(f"Stockboard{each.title()}") for each in CONTRACTS}
         for contract, artifact in self.artifacts.items():
             require_functions(artifact, known_functions(contract))
@@ -126,12 +128,18 @@ class StockBinding:
         world.open_market(self.addresses["vault"])
 
         # What each answer must start with. `feedCursor` is always read first, and gives the `seq`.
-        self.block = START_BLOCK
         self._seq: int | None = None
         self.readers = {view: self._reader(view) for view in VIEWS}
+        self.contracts = {
+            artifact.name: Contract(self.addresses[name], artifact, known_functions(name))
+            for name, artifact in self.artifacts.items()
+        }
+
+    def call(self, action: str, arguments: Mapping[str, int]) -> tuple[int, bytes]:
+        contract, function, names = CALLS[action]
+        return self.addresses[contract], function.encode(*[arguments[name] for name in names])
 
     def rolls(self, pawn: int, nonce: int) -> Callable[[int], Roll]:
-        """The roll that each target block would give."""
         rest = encode_words(self.addresses["game"], pawn, nonce)
         return lambda target: Roll(keccak(block_hash(target) + rest))
 

@@ -8,8 +8,9 @@ from referee.chain.artifacts import Build
 from referee.chain.codec import revert_reason
 from referee.chain.engine import Engine, Outcome
 from referee.fuzz.stage import TRANSFER
-from referee.fuzz.stockboard.binding import CALLS, StockBinding, known_functions
+from referee.fuzz.stockboard.binding import StockBinding
 from referee.fuzz.stockboard.intents import ANY_COST
+from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import (
     AGENT_IDS,
     START_BLOCK,
@@ -20,7 +21,7 @@ from referee.fuzz.stockboard.world import (
     Fixtures,
     World,
 )
-from referee.fuzz.table import Contract, Sent, Table
+from referee.fuzz.table import Sent, Table
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.stockboard.monitor import StockboardMonitor
@@ -46,19 +47,21 @@ class StockboardTable(Table):
         fixtures: Fixtures,
         setup: Mapping[str, str],
         conventions: Conventions,
+        binding: type[StockboardBinding] = StockBinding,
     ) -> None:
         self.engine, self.conventions = engine, conventions
         self.world = world = World(engine, fixtures, setup)
-        self.binding = binding = StockBinding(world, build, conventions)
+        self.binding = binding(world, build, conventions)
         self.actors, self.tokens, self.owner = world.actors, world.tokens, world.platform
-        self.custodians = {VAULT: binding.addresses["vault"], PAIR: world.pair, FLAP: world.flap}
-        self.names = world.names | {DEAD: "the dead address"}
-        self.names |= {address: f"the {name}" for name, address in binding.addresses.items()}
-        self.readers = binding.readers
-        self.contracts = {
-            artifact.name: Contract(binding.addresses[name], artifact, known_functions(name))
-            for name, artifact in binding.artifacts.items()
+        self.custodians = {
+            VAULT: self.binding.addresses["vault"],
+            PAIR: world.pair,
+            FLAP: world.flap,
         }
+        self.names = world.names | {DEAD: "the dead address"}
+        self.names |= {address: f"the {name}" for name, address in self.binding.addresses.items()}
+        self.readers = self.binding.readers
+        self.contracts = self.binding.contracts
         self._abis = [each.abi for each in (*build.artifacts, *fixtures.launchpad.artifacts)]
 
     def new_model(self) -> Game:
@@ -154,11 +157,7 @@ class StockboardTable(Table):
             case "trade":
                 return Sent.of(world.trade(sender, **arguments), arguments)
             case action:
-                contract, function, names = CALLS[action]
-                data = function.encode(*[arguments[name] for name in names])
-                return Sent.of(
-                    world.send(sender, self.binding.addresses[contract], data), arguments
-                )
+                return Sent.of(world.send(sender, *self.binding.call(action, arguments)), arguments)
         return Sent(True, arguments)
 
     def send_data(self, sender: int, to: int, data: bytes) -> Outcome:

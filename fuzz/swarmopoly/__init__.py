@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from referee.contracts import ROOT
 from referee.fuzz.game import Game
 from referee.fuzz.swarmopoly import intents, world
+from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.shortcuts import shortcuts
 from referee.fuzz.swarmopoly.table import SwarmopolyTable
 from referee.fuzz.swarmopoly.views import VIEWS
@@ -76,6 +77,7 @@ GAME = Game(
     route_policy=_route_policy,
     probers=(world.OWNER, world.PLAYERS[0]),
     weaknesses=_weaknesses,
+    binding_type=SwarmopolyBinding,
     serials={"buy_deed": "deed", "start_season": "season"},
     shortcuts=shortcuts,
 )

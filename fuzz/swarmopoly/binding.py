@@ -7,12 +7,15 @@ from referee.chain.codec import Function, encode_words
 from referee.chain.engine import CHAIN_ID
 from referee.chain.hashing import keccak
 from referee.fuzz.stage import joined, require_functions
+from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
+from referee.fuzz.swarmopoly.rehearsal import BIND_GAME, rehearse
 from referee.fuzz.swarmopoly.world import KEY_TYPE, World
+from referee.fuzz.table import Contract
+from referee.fuzz.views import Reader
 from referee.invariants.monitor import Values
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
 CONTRACT_NAMES = {GAME: "SwarmopolyGame", VAULT: "DeedVault", POT: "SeasonPot"}
-BIND_GAME = Function("bindGame(address)")
 
 CALLS = {
     action: (contract, Function(signature))
@@ -80,9 +83,9 @@ def known_functions(contract: int) -> dict[str, str]:
     return known
 
 
-class StockBinding:
+class StockBinding(SwarmopolyBinding):
     def __init__(self, world: World, build: Build) -> None:
-        self.world = world
+        super().__init__(world, build)
         self.artifacts = {each: build.artifact(name) for each, name in CONTRACT_NAMES.items()}
         for contract, artifact in self.artifacts.items():
             binding = [] if contract == GAME else [BIND_GAME.signature]
@@ -97,14 +100,17 @@ class StockBinding:
         world.fund_wallets(currency_spender=game, token_spender=vault)
         self.addresses = {GAME: game, VAULT: vault, POT: pot}
 
-        self.readers = {}
+        self.contracts = {
+            artifact.name: Contract(self.addresses[account], artifact, known_functions(account))
+            for account, artifact in self.artifacts.items()
+        }
+        self.readers: dict[str, Reader] = {}
         for view, parts in VIEWS.items():
             readers = [world.reader(self.addresses[at], name, words) for at, name, words in parts]
             self.readers[view] = readers[0] if len(readers) == 1 else joined(*readers)
         self.readers["links"] = self._checking_links(self.readers["links"])
 
     def call(self, action: str, *words: int) -> tuple[int, bytes]:
-        """The target and the calldata of an action."""
         contract, function = CALLS[action]
         return self.addresses[contract], function.encode(*words)
 
@@ -113,7 +119,6 @@ class StockBinding:
         return int.from_bytes(keccak(encode_words(CHAIN_ID, game, player, nonce, secret)))
 
     def dice(self, block_hash: bytes, player: int, nonce: int) -> Callable[[int], Values]:
-        """The two dice and the card that each secret would give."""
         rest = block_hash + encode_words(player, nonce)
 
         def roll(secret: int) -> Values:
@@ -121,6 +126,9 @@ class StockBinding:
             return entropy % 6 + 1, entropy // 6 % 6 + 1, (entropy >> 16) % 5
 
         return roll
+
+    def rehearse(self, mistake: str) -> bool:
+        return rehearse(self.world, self.artifacts, self.call, mistake)
 
     def _checking_links(self, read: Callable[[], Values | None]) -> Callable[[], Values | None]:
         def check() -> Values | None:

@@ -1,40 +1,50 @@
 """Deploying a spare set of the three contracts, with one mistake or with none."""
 
+from collections.abc import Callable, Mapping
+
+from referee.chain.artifacts import Artifact
+from referee.chain.codec import Function
 from referee.chain.engine import DeploymentError
-from referee.fuzz.swarmopoly.binding import BIND_GAME, CALLS, StockBinding
-from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS
+from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, World
 from referee.spec.model import DAY
 from referee.spec.swarmopoly.deployment import NO_MISTAKE
 from referee.spec.swarmopoly.parameters import IMD
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
 _PARTS = {"game": GAME, "vault": VAULT, "pot": POT}
+BIND_GAME = Function("bindGame(address)")
 _FIRST_CALLS = {
-    "season": CALLS["start_season"][1].encode(IMD, 30 * DAY, IMD, IMD),
-    "listing": CALLS["list_tile"][1].encode(1, *POOLS["HIVE"], 1),
-    "funding": CALLS["fund_pot"][1].encode(IMD),
+    "season": ("start_season", IMD, 30 * DAY, IMD, IMD),
+    "listing": ("list_tile", 1, *POOLS["HIVE"], 1),
+    "funding": ("fund_pot", IMD),
 }
 
 
-def rehearse(binding: StockBinding, mistake: str) -> bool:
+def rehearse(
+    world: World,
+    artifacts: Mapping[int, Artifact],
+    call: Callable[..., tuple[int, bytes]],
+    mistake: str,
+) -> bool:
     """Tell whether the contracts let the mistake through. Nothing of it stays on the chain."""
-    binding.world.engine.snapshot()
+    first_calls = {name: call(*words)[1] for name, words in _FIRST_CALLS.items()}
+    world.engine.snapshot()
     try:
-        return _Rehearsal(binding, mistake).run()
+        return _Rehearsal(world, artifacts, mistake).run(first_calls)
     except DeploymentError:
         return False
     finally:
-        binding.world.engine.revert()
+        world.engine.revert()
 
 
 class _Rehearsal:
     """Stops right after the mistake, so that no later check can refuse in its place."""
 
-    def __init__(self, binding: StockBinding, mistake: str) -> None:
-        self.artifacts, self.world, self.mistake = binding.artifacts, binding.world, mistake
+    def __init__(self, world: World, artifacts: Mapping[int, Artifact], mistake: str) -> None:
+        self.artifacts, self.world, self.mistake = artifacts, world, mistake
         self.stranger = self.world.actors[PLAYERS[0]]
 
-    def run(self) -> bool:
+    def run(self, first_calls: Mapping[str, bytes]) -> bool:
         part, _, flaw = self.mistake.partition(" ")
         if part != "game" and flaw.startswith("without"):
             return bool(self._deploy_part(part))
@@ -52,9 +62,9 @@ class _Rehearsal:
 
         self.world.endow(self.world.currency, self.world.owner, 0, game)
         if self.mistake != NO_MISTAKE:
-            return self.world.send(self.world.owner, game, _FIRST_CALLS[part]).ok
+            return self.world.send(self.world.owner, game, first_calls[part]).ok
         return all(self._bind(each, game) for each in parts.values()) and all(
-            self.world.send(self.world.owner, game, data).ok for data in _FIRST_CALLS.values()
+            self.world.send(self.world.owner, game, data).ok for data in first_calls.values()
         )
 
     def _deploy_part(self, part: str) -> int:

@@ -1,16 +1,16 @@
 """Turns Swarmopoly's intents into calls, and into arguments for the model."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count
 from typing import Any
 
 from referee.chain.artifacts import Build
 from referee.chain.codec import revert_reason
 from referee.chain.engine import Engine, Log, Outcome
+from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
 from referee.fuzz.stage import TRANSFER
-from referee.fuzz.swarmopoly.binding import StockBinding, known_functions
-from referee.fuzz.swarmopoly.rehearsal import rehearse
+from referee.fuzz.swarmopoly.binding import StockBinding
+from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import (
     CONTRACT_WALLETS,
     OWNER,
@@ -23,7 +23,7 @@ from referee.fuzz.swarmopoly.world import (
     World,
     describe_pool,
 )
-from referee.fuzz.table import Contract, Sent, Table
+from referee.fuzz.table import Sent, Table
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
@@ -52,8 +52,8 @@ _PLAIN_ARGUMENTS = {
     "start_season": ("buy_in", "duration", "roll_bond", "max_buy"),
     "set_paused": ("rolls", "buys"),
 }
-# Secrets are searched from here, so that they use all 32 bytes.
-_FIRST_SECRET = 0x5EC2E7 << 232
+# Secrets use all 32 bytes. Fair dice give any outcome within a few thousand of them.
+_SECRETS = range(0x5EC2E7 << 232, (0x5EC2E7 << 232) + 10**6)
 
 
 class SwarmopolyTable(Table):
@@ -64,18 +64,18 @@ class SwarmopolyTable(Table):
         fixtures: Fixtures,
         setup: Mapping[str, str],
         conventions: Conventions,
+        binding: type[SwarmopolyBinding] = StockBinding,
     ) -> None:
         self.engine, self.conventions = engine, conventions
         self.world = world = World(engine, fixtures, setup)
-        self.binding = StockBinding(world, build)
+        self.binding = binding(world, build)
         self.actors, self.tokens, self.owner = world.actors, world.tokens, world.owner
         self.custodians = {**self.binding.addresses, POOL: world.pool_manager}
-        self.names = world.names | {self.custodians[a]: f"the {n}" for n, a in CUSTODIANS.items()}
+        # A contract that is all three is called the game.
+        roles = reversed(CUSTODIANS.items())
+        self.names = world.names | {self.custodians[account]: f"the {n}" for n, account in roles}
         self.readers = self.binding.readers
-        self.contracts = {
-            artifact.name: Contract(self.custodians[account], artifact, known_functions(account))
-            for account, artifact in self.binding.artifacts.items()
-        }
+        self.contracts = self.binding.contracts
         self._abis = [each.abi for each in (*build.artifacts, fixtures.pool_manager)]
         # By commitment, so that a commit that is undone leaves the earlier secret in force.
         self._secrets: dict[int, int] = {}
@@ -128,7 +128,7 @@ class SwarmopolyTable(Table):
             case "buy_deed" if "reentry" in intent.args:
                 return self._buy_with_reentry(model, intent, arguments)
             case "rehearse_deployment":
-                return Sent(rehearse(self.binding, arguments["mistake"]), arguments)
+                return Sent(self.binding.rehearse(arguments["mistake"]), arguments)
             case "block_wallet":
                 self.world.set_blocked(arguments["token"], sender, arguments["blocked"])
                 return Sent(True, arguments)
@@ -179,7 +179,9 @@ class SwarmopolyTable(Table):
         roll = self.binding.dice(block_hash(model.block + 1), sender, nonce)
         wanted = (*args["dice"], CARDS.index(args["card"])) if "card" in args else (*args["dice"],)
         size = len(wanted)
-        secret = next(each for each in count(_FIRST_SECRET) if roll(each)[:size] == wanted)
+        secret = next((each for each in _SECRETS if roll(each)[:size] == wanted), None)
+        if secret is None:
+            raise BuildError(f"The binding's dice never give {wanted}.")
         commitment = self.binding.commitment(sender, nonce, secret)
         self._secrets[commitment] = secret
         return commitment

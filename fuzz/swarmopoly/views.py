@@ -352,7 +352,7 @@ VIEWS = (
         "links",
         (),
         [
-            Field(label, "wiring", c.VIEWS, "flag")
+            Field(label, "links", c.VIEWS, "flag")
             for label in ("the game names its vault", "the game names its pot", "tier 9 is refused")
         ],
         lambda game: (1, 1, 1),

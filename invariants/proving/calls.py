@@ -57,5 +57,5 @@ class SilentCall(Call):
     def effect(self, clause: Clause, amount: int = 1, case: str = "", *, when: bool = True) -> None:
         pass
 
-    def rounds(self, clause: Clause, amount: int, dust: int) -> None:
+    def rounds(self, clause: Clause, amount: int, dust: int, *, free: bool = False) -> None:
         pass

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from referee.invariants.monitor import Monitor, Observed, Shown
 from referee.invariants.swarmopoly.books import (
@@ -32,6 +32,11 @@ _CLAIM_VIEWS = frozenset(
 
 
 class SwarmopolyMonitor(Monitor):
+    needs: ClassVar = {
+        clauses.RESERVE_COVERED: frozenset(("reserve", "balance")),
+        clauses.RENT_FRACTION: frozenset(("pending_rent", "weight", "balance", "pot")),
+        clauses.PRIZE_CAP: frozenset(("prize", "pot")),
+    }
     clauses = (
         clauses.SOLVENCY,
         clauses.CONSERVATION,

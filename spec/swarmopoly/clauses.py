@@ -54,7 +54,7 @@ RENT_CHARGE = convention(
 )
 RENT_ROUNDING = convention(
     "RENT-6",
-    "rent_scale refuses_empty_rent_claim",
+    "rent_scale free_rounding refuses_empty_rent_claim",
     "The holders' part rounds down. It accrues per unit of weight at a fixed scale, and a deed's "
     "rent and its scoring part each round down at a claim or redemption; the vault keeps the rest. "
     "A claim of nothing is accepted.",
@@ -131,7 +131,7 @@ PRIZE_CAP = published(
 
 PRIZE_ROUNDING = convention(
     "PRIZE-6",
-    "prizes_round_once",
+    "prizes_round_once free_rounding",
     "The budget rounds down, and then each share of it does.",
     changes="prize pot reserved",
 )

@@ -53,6 +53,7 @@ class Conventions:
     refuses_zero_minimum: bool = True
     anyone_funds_pot: bool = True
     parameters_wait_for_finalizing: bool = True
+    free_rounding: bool = False
     prizes_round_once: bool = False
     deposit_needs_joining: bool = False
     pending_roll_blocks_joining: bool = True

@@ -45,7 +45,7 @@ def charge_rent(game: Game, call: Call, slot: int) -> None:
     game.ledger.move(game.currency, GAME, VAULT, to_holders)
     call.effect(clauses.RENT_SPLIT, to_holders)
     call.effect(clauses.RENT_BY_WEIGHT, to_holders)
-    call.rounds(clauses.RENT_ROUNDING, to_holders, dust=2 + tile.weight // COARSEST_RENT_SCALE)
+    _note_rounding(game, call, to_holders, tile.weight)
     for deed in deeds:
         unequal = (deed.weight > 0) & (deed.weight < tile.weight) & (2 * deed.weight != tile.weight)
         call.effect(clauses.RENT_BY_WEIGHT, to_holders, "unequal weights", when=unequal)
@@ -57,6 +57,11 @@ def split_rent(paid: int, total_weight: int) -> tuple[int, int]:
     """The holders' part and the pot's."""
     to_holders = paid * HOLDERS_PERCENT // 100 if total_weight > 0 else 0
     return to_holders, paid - to_holders
+
+
+def _note_rounding(game: Game, call: Call, amount: int, weight: int) -> None:
+    dust = 2 + weight // COARSEST_RENT_SCALE
+    call.rounds(clauses.RENT_ROUNDING, amount, dust, free=game.conventions.free_rounding)
 
 
 def pending_rent(game: Game, deed: Deed) -> int:
@@ -101,7 +106,7 @@ def claim_rent(game: Game, call: Call, deed: int) -> None:
     call.effect(clauses.RENT_CLAIM, amount, "after relisting", when=relisted)
     call.effect(clauses.RENT_CLAIM, amount, "rent of an earlier season", when=has_old_rent)
 
-    call.rounds(clauses.RENT_ROUNDING, amount, dust=1)
+    _note_rounding(game, call, amount, held.weight)
 
     joined = game.has_joined(call.sender)
     if not game.active:

@@ -63,7 +63,12 @@ def finalize(game: Game, call: Call) -> None:
 
     empty_ranks = len(PRIZE_PERCENTS) - len(season.leaders)
     call.effect(clauses.PRIZE_SHARES, awarded)
-    call.rounds(clauses.PRIZE_ROUNDING, awarded, dust=len(season.leaders))
+    call.rounds(
+        clauses.PRIZE_ROUNDING,
+        awarded,
+        dust=len(season.leaders),
+        free=game.conventions.free_rounding,
+    )
     if empty_ranks == 0:
         call.effect(clauses.PRIZE_SHARES, season.prizes[season.leaders[-1]], "all ten ranks")
     call.effect(clauses.PRIZE_CARRY, game.pot)
