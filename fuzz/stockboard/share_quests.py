@@ -214,7 +214,8 @@ def bad_prices(m: Moves) -> None:
     ages = (-1, rules.max_price_age, rules.max_price_age + 1)
     cases: list[dict[str, int]] = [{"price": price} for price in prices]
     cases += [{"age": age} for age in ages]
-    for terms in (*cases, {"fails": True}):
+    cases.append({"fails": True})
+    for terms in cases:
         square = next(squares)
         m.set_price(square, **{"price": ONE, **terms})
         m.do("update_index", STRANGER, square=square)

@@ -449,7 +449,10 @@ SHARE_PRICE = published(
 )
 SHARE_CAP = published("SHARE-3", "3.3", "No purchase takes a holding above 30 shares of a square.")
 DECAY = published(
-    "SHARE-4", "3.4", "Shares lose 8% each day.", changes=f"{_HOLDING} coins minted burned"
+    "SHARE-4",
+    "3.4",
+    "Shares lose 8% each day.",
+    changes=f"{_HOLDING} price final_score coins minted burned",
 )
 SELL = published(
     "SHARE-5", "3.5", "A pawn may sell its shares back for 70% of their book value.", changes=_SALE

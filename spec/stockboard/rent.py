@@ -102,6 +102,7 @@ def charge_rent(game: Game, call: Call, lander: int, square: int) -> None:
         return
 
     rent = rent_of(game, square)
+    call.effect(clauses.DECAY, all_earning, when=all_earning > 0)
     _note_formula(game, call, square)
     if pawn.rebate_armed:
         rent, pawn.rebate_armed = rebated(rent, game.conventions.fee_rebate_percent), False

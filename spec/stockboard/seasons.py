@@ -74,6 +74,7 @@ def _rank(game: Game, call: Call, season: Season, pawn_id: int) -> None:
     season.top = inserted(before, entry, lower_wins)
     call.effect(clauses.TOP_50)
     call.effect(clauses.SCORE, book_of(game, player, DECAY[-1]), "with shares")
+    call.effect(clauses.DECAY, len(player.holdings), when=len(player.holdings) > 0)
     call.effect(clauses.SCORE, player.credit, "with rent")
     call.effect(clauses.PRIZE_ELIGIBILITY, case="unlocked since", when=pawn.counts_from == 0)
     if len(before) == TOP:

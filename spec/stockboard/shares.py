@@ -9,6 +9,7 @@ from referee.spec.stockboard.guards import require_free
 from referee.spec.stockboard.holdings import (
     decay_today,
     earning_units,
+    holders,
     live,
     mature,
     shares_of,
@@ -94,6 +95,8 @@ def buy_shares(
     call.permit(clauses.CAP_PER_PAWN, when=shares_sold(game, square) > MAX_SHARES * ONE)
     admit_player(game, call, clauses.BUY, plan_upkeep(game))
 
+    aged = sum(earning_units(each, game.day) for each in holders(game, square).values())
+    call.effect(clauses.DECAY, aged, when=aged > 0)
     call.effect(clauses.SHARE_PRICE, cost)
     call.effect(
         clauses.SHARE_PRICE, cost, "others hold some", when=shares_sold(game, square) > held
