@@ -112,6 +112,8 @@ class Session:
         self.took_effect.pop()
         self._seconds += step.seconds
         self._blocks += step.blocks
+        # Its wait is pending again, and a sweep expects the chain not to have seen it yet.
+        self.table.set_clock(self.model.block - self._blocks, self.model.now - self._seconds)
 
     def sweep(self, reach: Reach) -> None:
         """Compare all views and judge the invariants. What differs may have done so for a while."""

@@ -82,3 +82,14 @@ def test_a_view_with_another_block_or_seq_does_not_count_as_an_answer(stock):
         table.engine.set_block(session.model.block + 1, session.model.now)
         assert table.readers["feedCursor"]() is None
         assert table.readers["boardSnapshot"]() is None
+
+
+def test_a_forgotten_step_leaves_the_chain_at_the_time_that_a_sweep_expects(stock):
+    with Session(GAME, stock.table(ENGINE, {})) as session:
+        session.sweep("in use")
+        session.wait(100 * 86_400, 5)
+        assert not session.act("claim", "stranger", {})
+        session.forget_last_step()
+        session.sweep("in use")
+
+        assert session.divergences == []
