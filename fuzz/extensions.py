@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from referee.fuzz.game import Game, load_game
 from referee.invariants.custom import Invariant
@@ -71,7 +72,7 @@ def _with_invariants(game: Game, references: Sequence[str]) -> Game:
     clauses, added = dict(game.rules.clauses), list[Invariant]()
     for reference in references:
         found = _load(reference)
-        group = found if isinstance(found, list | tuple) else [found]
+        group: Sequence[Any] = found if isinstance(found, list | tuple) else [found]
         if not group or not all(isinstance(each, Invariant) for each in group):
             raise ExtensionError(f"{reference} is neither an @invariant nor a list of them")
         for each in group:

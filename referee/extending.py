@@ -1,7 +1,7 @@
 """The public names for writing bindings, invariants and games. See docs/extending.md."""
 
 from referee.chain.artifacts import Artifact, Build
-from referee.chain.codec import Function, encode_dynamic, encode_words, revert_reason
+from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words, revert_reason
 from referee.chain.compiler import compile_folder
 from referee.chain.engine import CHAIN_ID, Engine, Outcome
 from referee.chain.hashing import block_hash, keccak
@@ -36,6 +36,7 @@ __all__ = [
     "Director", "Engine", "Field", "Function", "Game", "Intent", "Invariant", "Machine", "Model",
     "Monitor", "Observed", "Outcome", "Reader", "Refusal", "Rulebook", "Sent", "Shown", "Stage",
     "State", "StockboardBinding", "StockboardWorld", "SwarmopolyBinding", "SwarmopolyWorld",
-    "Table", "Values", "View", "Word", "block_hash", "compile_fixtures", "encode_dynamic",
+    "Table", "Values", "View", "Word", "block_hash", "compile_fixtures", "decode_words",
+    "encode_dynamic",
     "encode_words", "invariant", "joined", "keccak", "require_functions", "revert_reason",
 ]  # fmt: skip

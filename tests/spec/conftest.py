@@ -134,7 +134,7 @@ class Table:
         self.alice, self.bob, self.carol = (Actor(self, address) for address in (11, 12, 13))
 
     def send(self, action, sender, *args, **kwargs):
-        call = Call(action, sender)
+        call = self.last_call = Call(action, sender)
         try:
             return ACTIONS[action](self.game, call, *args, **kwargs)
         except Halted:

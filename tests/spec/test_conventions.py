@@ -204,6 +204,14 @@ def configuring_before_finalizing(table):
     return table.owner.accepted("configure")
 
 
+@example("free_rounding", True, [False], [True])
+def whether_prizes_may_round_otherwise(table):
+    table.open().alice.land(0)
+    table.go_to_end()
+    table.stranger.finalize()
+    return [rounding.free for rounding in table.last_call.roundings]
+
+
 @example("prizes_round_once", True, [13, 9], [13, 10])
 def sharing_a_pot_of_93(table):
     """The second prize is 18% of 55, or of 55.8."""
