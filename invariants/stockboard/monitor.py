@@ -211,7 +211,11 @@ class StockboardMonitor(Monitor):
             for word, actual, expected in zip(WORDS[view], answer, rebuilt, strict=True):
                 if expected is not None and actual != expected:
                     subject = f"{word} in {view}({', '.join(map(str, key))}), going by the events"
-                    self._caught_out(_clause_of(view, word), subject, actual, expected)
+                    clause = _clause_of(view, word)
+                    season = reader.state.seasons.get(key[0]) if word.startswith("pawns[") else None
+                    if season and reader.are_tied(season, actual, expected):
+                        clause = clauses.TIES
+                    self._caught_out(clause, subject, actual, expected)
                     true = False
         # The deployment's event alone is evidence of nothing.
         if true and reader.state.seq > 1:
@@ -269,11 +273,14 @@ class StockboardMonitor(Monitor):
                 continue
             number = event.fields["season"]
             season = state.seasons[number]
-            best = RebuiltReader(state, now).true_top(season, len(season.seats))
+            reader = RebuiltReader(state, now)
+            best = reader.true_top(season, len(season.seats))
             ranks = zip_longest(season.awards, best, fillvalue=(0, 0))
             for rank, (awarded, due) in enumerate(ranks, 1):
                 place = f"in rank {rank} of season {number}"
-                self.equal(clauses.TOP_50, f"the pawn {place}", awarded[0], due[0])
+                tied = reader.are_tied(season, awarded[0], due[0])
+                clause = clauses.TIES if tied else clauses.TOP_50
+                self.equal(clause, f"the pawn {place}", awarded[0], due[0])
                 self.equal(clauses.TOP_50, f"the score {place}", awarded[1], due[1])
             subject = f"what is left of season {number}'s pool"
             self.equal(clauses.CONSERVATION, subject, season.pool, 0, self.quote)

@@ -132,6 +132,20 @@ class RebuiltReader:
         seat = self._current.seats.get(pawn)
         return _score(self._coins(seat), self._book(seat, self._decay)) if seat else 0
 
+    def final_score(self, season: Season, pawn: int) -> int | None:
+        """None if the pawn does not contend for that ended season's prizes."""
+        if (seat := season.seats.get(pawn)) and seat.contends:
+            return _score(self._coins(seat), self._book(seat, _DECAY[-1]))
+        return None
+
+    def are_tied(self, season: Season, one: int, other: int) -> bool:
+        """Whether two different pawns have both been ranked, with the same score."""
+        ranked = list(season.seats)[: season.ranked]
+        if one == other or one not in ranked or other not in ranked:
+            return False
+        score = self.final_score(season, one)
+        return score is not None and score == self.final_score(season, other)
+
     def true_top(self, season: Season, entrants: int) -> list[tuple[int, int]]:
         """The best (pawn, score) among that many of an ended season's first entrants."""
         scores = [

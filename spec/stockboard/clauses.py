@@ -361,7 +361,10 @@ VOID = convention(
     cases=("a block late", "a second late", "not in the last block", "not in the last second"),
 )
 ONE_ROLL = convention(
-    "ROLL-6", "", "While its roll is pending, a pawn cannot roll, join, trade, build or use items."
+    "ROLL-6",
+    "",
+    "While its roll is pending, a pawn cannot roll, join, trade, build, renew, shop, place a "
+    "banner or use items.",
 )
 BUCKET = convention(
     "ROLL-7",

@@ -72,6 +72,7 @@ def _rank(game: Game, call: Call, season: Season, pawn_id: int) -> None:
     entry = pawn_id, score_of(game, player, DECAY[-1])
     before, lower_wins = season.top, game.conventions.lower_id_wins_tie
     season.top = inserted(before, entry, lower_wins)
+    call.effect(clauses.TIES, when=sum(other[1] == entry[1] for other in before) > 0)
     call.effect(clauses.TOP_50)
     call.effect(clauses.SCORE, book_of(game, player, DECAY[-1]), "with shares")
     call.effect(clauses.DECAY, len(player.holdings), when=len(player.holdings) > 0)

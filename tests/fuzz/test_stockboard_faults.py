@@ -4,7 +4,8 @@ from referee.fuzz.campaign import Plan, run_campaign
 from referee.fuzz.game import load_game
 from referee.fuzz.replay import replay
 from referee.fuzz.subject import Subject
-from support.stockboard_mutants import HEADLINE_FAULTS, MUTANTS, plant
+from support.mutants import edit
+from support.stockboard_mutants import HEADLINE_FAULTS, MUTANTS, RANKING, plant
 
 GAME = load_game("stockboard")
 CALLS = 2_500
@@ -45,3 +46,13 @@ def test_a_convention_that_is_declared_is_no_finding(tmp_path):
 
     assert campaign.faults == []
     assert campaign.tally.accepted["place_banner"] > 0
+
+
+def test_another_order_within_ties_is_a_convention_and_no_broken_rule(tmp_path):
+    folder = plant(tmp_path)
+    edit(folder, RANKING, "~SafeCast.toUint64(pawn)", "SafeCast.toUint64(pawn)")
+    edit(folder, RANKING, "~uint64(entry)", "uint64(entry)")
+
+    _, campaign = search(folder)
+
+    assert [fault.clause for fault in campaign.faults] == ["ST-PRIZE-6"]

@@ -285,7 +285,7 @@ def test_a_false_ranking_is_caught(scene, ranking):
     assert scene.broken() == {clauses.TOP_50}
 
 
-@pytest.mark.parametrize(("last", "broken"), [(50, set()), (51, {clauses.TOP_50})])
+@pytest.mark.parametrize(("last", "broken"), [(50, set()), (51, {clauses.TIES})])
 def test_the_fiftieth_place_goes_to_the_lower_id(last, broken):
     scene = Scene(pawns=52)
     scene.end_season()
