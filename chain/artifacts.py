@@ -6,6 +6,8 @@ from typing import Any
 
 from referee.chain.errors import BuildError
 
+_FOREIGN = ("@", "lib/", "node_modules/")
+
 
 @dataclass(frozen=True)
 class Artifact:
@@ -32,20 +34,31 @@ class Build:
     unlinked: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """Contracts (`source:Name`) left out of `artifacts`, with the libraries they must link to."""
     remappings: tuple[str, ...] = ()
+    evm_version: str = "cancun"
+    unusable: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Contracts (`source:Name`) that cannot be deployed, each with the reason and its mend."""
+
+    def has_source(self, name: str) -> bool:
+        """Whether Referee itself compiled the contract from `sources`."""
+        artifact = self.artifact(name)
+        return artifact.source in self.sources and bool(artifact.source_ids)
 
     def artifact(self, name: str) -> Artifact:
         """The contract called `Name`, or `path/File.sol:Name` where several share the name."""
         linked = {f"{each.source}:{each.name}": each for each in self.artifacts}
-        known = sorted([*linked, *self.unlinked])
+        known = sorted({*linked, *self.unlinked, *self.unusable})
         matches = [each for each in known if name in (each, each.rpartition(":")[2])]
         if not matches:
-            own = [each.rpartition(":")[2] for each in known if not each.startswith("@")]
+            own = [each.rpartition(":")[2] for each in known if not each.startswith(_FOREIGN)]
             raise BuildError(
-                f"There is no contract named {name}. The folder has: {', '.join(own) or 'none'}."
+                f"There is no contract named {name}. The folder has: {', '.join(own) or 'none'}. "
+                "Give the project that holds it, or a binding for these contracts."
             )
         if len(matches) > 1:
             raise BuildError(f"The contract name {name} is ambiguous: {', '.join(matches)}.")
         (match,) = matches
+        if match in self.unusable:
+            raise BuildError(f"{match} {self.unusable[match]}")
         if match in self.unlinked:
             raise BuildError(
                 f"{match} needs the unlinked library {', '.join(self.unlinked[match])}. "

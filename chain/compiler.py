@@ -5,12 +5,14 @@ import json
 import logging
 import re
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.cache import cache_folder, write_atomically
 from referee.chain.errors import BuildError
+from referee.chain.settings import Settings, supported_evm
 from referee.chain.sources import Sources, read_sources
 from referee.chain.toolchain import SOLC_VERSION, UNISWAP_V4, library_folder, solc_executable
 
@@ -30,16 +32,23 @@ _OUTPUTS = (
 
 def compile_folder(folder: Path, solc_version: str = SOLC_VERSION) -> Build:
     """Build every .sol file under `folder`. The result does not depend on where the folder is."""
-    sources = read_sources(folder)
-    request = standard_input(sources)
-    entry = cache_folder("builds") / _digest([solc_version, request])
+    settings = Settings(solc_version, supported_evm("cancun", solc_version))
+    return compile_sources(read_sources(folder), settings, folder)
+
+
+def compile_sources(
+    sources: Sources, settings: Settings, origin: Path, only: Collection[str] = ("*",)
+) -> Build:
+    """Build the contracts in the files `only`. `origin` is just for messages."""
+    request, version = standard_input(sources, settings, only), settings.version
+    entry = cache_folder("builds") / digest([version, request])
     output = _load(entry)
     if output is None:
-        solc = solc_executable(solc_version)
-        log.info("Compiling %d Solidity files with solc %s", len(sources.texts), solc_version)
-        output = _run_solc(solc, solc_version, request, folder)
+        solc = solc_executable(version)
+        log.info("Compiling %d Solidity files with solc %s", len(sources.texts), version)
+        output = _run_solc(solc, version, request, origin)
         _store(entry, output)
-    return _build(output, sources, solc_version)
+    return _build(output, sources, settings)
 
 
 def pool_manager() -> Artifact:
@@ -62,17 +71,17 @@ def pool_manager() -> Artifact:
     )
 
 
-def standard_input(sources: Sources) -> dict[str, Any]:
+def standard_input(
+    sources: Sources, settings: Settings | None = None, only: Collection[str] = ("*",)
+) -> dict[str, Any]:
     """The standard JSON that solc is given."""
     return {
         "language": "Solidity",
         "sources": {name: {"content": text} for name, text in sources.texts.items()},
         "settings": {
-            "evmVersion": "cancun",
-            "optimizer": {"enabled": True, "runs": 200},
-            "viaIR": False,
+            **(settings or Settings()).to_json(),
             "remappings": list(sources.remappings),
-            "outputSelection": {"*": {"*": list(_OUTPUTS)}},
+            "outputSelection": {name: {"*": list(_OUTPUTS)} for name in only},
         },
     }
 
@@ -111,7 +120,7 @@ def _first_errors(report: str) -> str:
     return "\n\n".join(shown)
 
 
-def _build(output: dict[str, Any], sources: Sources, version: str) -> Build:
+def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Build:
     source_ids = {source["id"]: name for name, source in output["sources"].items()}
     artifacts = []
     unlinked = {}
@@ -133,10 +142,11 @@ def _build(output: dict[str, Any], sources: Sources, version: str) -> Build:
                 )
             )
     texts, remappings = sources.texts, tuple(sources.remappings)
-    return Build(tuple(artifacts), texts, version, _digest(texts), unlinked, remappings)
+    version, evm = settings.version, settings.evm_version
+    return Build(tuple(artifacts), texts, version, digest(texts), unlinked, remappings, evm)
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 

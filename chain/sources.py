@@ -4,15 +4,15 @@ solc is handed these texts and reads no file itself, so the texts that key the c
 the ones that were compiled.
 """
 
-import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from referee.chain.errors import BuildError
-from referee.chain.toolchain import LIBRARIES, library_folder
+from referee.chain.imports import Finder
+from referee.chain.project_files import files_under, read_exactly
 
 _TOKEN = re.compile(
     r"""//[^\r\n]* | /\*.*?\*/
@@ -29,64 +29,75 @@ class Sources(NamedTuple):
     remappings: list[str]
 
 
+class SourceTree(NamedTuple):
+    texts: dict[str, str]
+    imports: Mapping[str, Mapping[str, str]]
+    """For each file, the source name of each import, by the name that solc would look for."""
+
+    def reached_from(self, entries: Iterable[str]) -> set[str]:
+        reached, pending = set(), list(entries)
+        while pending:
+            if (name := pending.pop()) not in reached:
+                reached.add(name)
+                pending += self.imports[name].values()
+        return reached
+
+    def sources(self, entries: Iterable[str]) -> Sources:
+        """Each import that needs it gets its own remapping, so solc finds the file that we did."""
+        names = sorted(self.reached_from(entries))
+        remappings = [
+            f"{importer}:{solc_name}={name}"
+            for importer in names
+            for solc_name, name in self.imports[importer].items()
+            if name != solc_name
+        ]
+        return Sources({name: self.texts[name] for name in names}, sorted(remappings))
+
+
 def read_sources(folder: Path) -> Sources:
+    entries = solidity_files(folder)
+    return read_tree(entries, Finder(folder, pinned=True)).sources(entries)
+
+
+def solidity_files(folder: Path) -> list[str]:
     if not folder.is_dir():
         problem = "is not a folder" if folder.exists() else "does not exist"
         raise BuildError(f"The contracts folder {folder} {problem}.")
-    pending = list(_solidity_files(folder))
-    if not pending:
-        raise BuildError(f"There are no .sol files in {folder}.")
+    if names := list(files_under(folder, ".sol")):
+        return names
+    raise BuildError(f"There are no .sol files in {folder}.")
 
-    texts = {name: _read(folder / name) for name in pending}
-    remappings: set[str] = set()
+
+def read_tree(entries: Iterable[str], finder: Finder) -> SourceTree:
+    texts = {name: read_exactly(finder.root / name) for name in entries}
+    imports: dict[str, dict[str, str]] = {}
+    pending = list(texts)
     while pending:
         importer = pending.pop()
-        meanings: dict[str, str] = {}
-        for path in _imports(texts[importer]):
-            name, solc_name = _source_name(importer, path), _name_in_solc(importer, path)
+        meanings = imports[importer] = {}
+        paths = list(_imports(texts[importer]))
+        for path, _ in paths:
+            name = finder.source_name(importer, _source_name(importer, path))
+            solc_name = _name_in_solc(importer, path)
             if meanings.setdefault(solc_name, name) != name:
                 raise BuildError(
                     f"{importer} imports both {meanings[solc_name]} and {name}, which solc "
                     "cannot tell apart. Give the folder that holds both."
                 )
-            if name != solc_name:
-                remappings.add(f"{importer}:{solc_name}={name}")
-            # A missing file is left for solc to report, as it knows the line.
-            if name not in texts and (file := _locate(folder, name)).is_file():
-                texts[name] = _read(file)
-                pending.append(name)
-    return Sources(dict(sorted(texts.items())), sorted(remappings))
+        for path, offset in paths:
+            if (name := meanings[_name_in_solc(importer, path)]) in texts:
+                continue
+            if not (file := finder.file(name)).is_file():
+                line = texts[importer].count("\n", 0, offset) + 1
+                raise BuildError(
+                    f'Import "{name}" not found, at {importer}:{line}.\n{finder.mend(name)}'
+                )
+            texts[name] = read_exactly(file)
+            pending.append(name)
+    return SourceTree(texts, imports)
 
 
-def _solidity_files(folder: Path) -> Iterator[str]:
-    def refuse(error: OSError) -> NoReturn:
-        raise BuildError(f"Cannot read {error.filename}: {error.strerror}.") from error
-
-    visited: set[Path] = set()
-    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
-        real = Path(parent).resolve()
-        if real in visited:  # Symbolic links can form a loop.
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "node_modules")
-        for file in files:
-            if file.endswith(".sol") and not file.startswith("."):
-                yield Path(parent, file).relative_to(folder).as_posix()
-
-
-def _read(file: Path) -> str:
-    try:
-        # As bytes, to keep line endings: source maps count them.
-        return file.read_bytes().decode("utf-8")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BuildError(f"{file}:{line} is not valid UTF-8. Save the file as UTF-8.") from error
-    except OSError as error:
-        raise BuildError(f"Cannot read {file}: {error.strerror}.") from error
-
-
-def _imports(text: str) -> Iterator[str]:
+def _imports(text: str) -> Iterator[tuple[str, int]]:
     """In every form of import, the path is the first string after the keyword."""
     in_import = False
     for token in _TOKEN.finditer(text):
@@ -94,7 +105,7 @@ def _imports(text: str) -> Iterator[str]:
             in_import = True
         elif token["string"] and in_import:
             in_import = False
-            yield token["string"][1:-1]
+            yield token["string"][1:-1], token.start()
 
 
 def _is_relative(path: str) -> bool:
@@ -118,10 +129,3 @@ def _name_in_solc(importer: str, path: str) -> str:
         elif segment not in ("", "."):
             segments.append(segment)
     return "/".join(segments)
-
-
-def _locate(folder: Path, name: str) -> Path:
-    for library in LIBRARIES:
-        if name.startswith(f"{library.name}/"):
-            return library_folder(library) / name.removeprefix(f"{library.name}/")
-    return folder / name

@@ -1,0 +1,121 @@
+"""Loads prebuilt artifacts. Sources count only where compiling them gives the same bytecode."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from referee.chain.artifact_formats import Prebuilt, contracts_in
+from referee.chain.artifacts import Artifact, Build
+from referee.chain.compiler import compile_sources, digest
+from referee.chain.errors import BuildError
+from referee.chain.foundry import TESTS_AND_SCRIPTS
+from referee.chain.project_files import files_under, member, read_json
+from referee.chain.settings import Settings, require_runnable
+from referee.chain.sources import Sources
+
+log = logging.getLogger("referee")
+
+_TEST_FOLDERS = ("test/", "script/", "lib/forge-std/")
+_EVM_MEND = "Build them again with the EVM version cancun."
+_SOLC_IN_METADATA = re.compile(rb"\x64solc\x43(...)\x00.", re.DOTALL)
+
+
+def load_prebuilt(path: Path) -> Build:
+    files = [path / each for each in files_under(path, ".json")] if path.is_dir() else [path]
+    documents = {file: read_json(file) for file in files}
+    infos = {file: each for file, each in documents.items() if member(each, "input", "sources")}
+    # Build-info outlives the contracts in it, so it counts only where there is nothing else.
+    current = [file for file in files if file.parent.name != "build-info"]
+    found = _contracts(documents, current) or _contracts(documents, files)
+    if not found:
+        raise BuildError(
+            f"There are no .sol files and no compiled contracts in {path}. Give a Foundry or "
+            "Hardhat project, a folder of Solidity, or artifacts with ABI and bytecode."
+        )
+    for each in found:
+        require_runnable(each.evm_version or "cancun", _EVM_MEND)
+
+    build = _sourceless(found)
+    forms = " and ".join(sorted({each.form for each in found}))
+    log.info("%s holds prebuilt contracts: %s, solc %s", path, forms, build.compiler)
+    attempts = [_with_sources(build, info, file) for file, info in infos.items()]
+    build = min([build, *attempts], key=lambda each: len(_without_source(each)))
+    if not build.sources:
+        log.warning("There is no source for them, so what needs source is not run")
+    elif lacking := _without_source(build):
+        log.warning("The sources in build-info do not give the code of %s", ", ".join(lacking))
+    else:
+        log.info("The sources in build-info give exactly this bytecode")
+    return build
+
+
+def _contracts(documents: Mapping[Path, Any], files: Iterable[Path]) -> list[Prebuilt]:
+    return [
+        each
+        for file in files
+        for each in contracts_in(documents[file], file)
+        if not each.artifact.source.endswith(TESTS_AND_SCRIPTS)
+        and not each.artifact.source.startswith(_TEST_FOLDERS)
+    ]
+
+
+def _sourceless(found: Iterable[Prebuilt]) -> Build:
+    by_key: dict[str, Prebuilt] = {}
+    unusable = {}
+    for each in found:
+        if by_key.setdefault(each.key, each).artifact.initcode != each.artifact.initcode:
+            unusable[each.key] = "has several artifacts that differ. Clean and build again."
+    artifacts = tuple(each.artifact for each in by_key.values() if not each.unlinked)
+    versions = {
+        ".".join(map(str, version))
+        for each in artifacts
+        for version in _SOLC_IN_METADATA.findall(each.initcode)
+    }
+    return Build(
+        artifacts,
+        sources={},
+        compiler=", ".join(sorted(versions)) or "unknown",
+        source_hash=digest({key: each.artifact.initcode.hex() for key, each in by_key.items()}),
+        unlinked={key: each.unlinked for key, each in by_key.items() if each.unlinked},
+        unusable=unusable,
+    )
+
+
+def _without_source(build: Build) -> list[str]:
+    return [each.name for each in build.artifacts if each.initcode and not each.source_ids]
+
+
+def _with_sources(build: Build, info: dict[str, Any], file: Path) -> Build:
+    try:
+        rebuilt = _rebuild(info, {each.source for each in build.artifacts}, file)
+    except BuildError as error:
+        log.warning("Not using the sources in %s: %s", file, error)
+        return build
+    genuine = {_identity(each): each for each in rebuilt.artifacts}
+    artifacts = tuple(genuine.get(_identity(each), each) for each in build.artifacts)
+    if any(each.initcode and each.source_ids for each in artifacts):
+        require_runnable(rebuilt.evm_version, _EVM_MEND)
+    else:
+        log.warning("The sources in %s do not give the artifacts' bytecode", file)
+    merged = replace(rebuilt, artifacts=artifacts, unlinked=build.unlinked, unusable=build.unusable)
+    # A hash of the sources would not tell apart two builds that differ where there are none.
+    return replace(merged, source_hash=build.source_hash) if _without_source(merged) else merged
+
+
+def _identity(artifact: Artifact) -> tuple[str, str, bytes]:
+    return artifact.source, artifact.name, artifact.initcode
+
+
+def _rebuild(info: dict[str, Any], wanted: set[str], file: Path) -> Build:
+    given, options = info["input"]["sources"], info["input"].get("settings", {})
+    texts = {name: member(given, name, "content") for name in given}
+    if not all(isinstance(each, str) for each in texts.values()):
+        raise BuildError("it does not hold the text of every file.")
+    if not (only := sorted(wanted & texts.keys())):
+        raise BuildError("it is of other contracts.")
+    settings = Settings.from_json(str(info.get("solcVersion")), options)
+    sources = Sources(texts, list(options.get("remappings") or ()))
+    return compile_sources(sources, settings, file, only)
