@@ -73,32 +73,12 @@ class Violation(NamedTuple):
     token: int | None
 
 
-class Monitor(ABC):
-    """Watches one game from its deployment on."""
+class Judge:
+    """Keeps the claims that failed, and the clauses seen to hold on amounts other than zero."""
 
-    # Each of these must be seen to hold, on amounts other than zero, for a run to pass.
-    clauses: ClassVar[tuple[Clause, ...]]
-    # Facts without a view of which a clause would be judged on the model alone.
-    needs: ClassVar[Mapping[Clause, frozenset[str]]] = {}
-
-    def __init__(self, shown: Shown) -> None:
-        self.shown = shown
+    def __init__(self) -> None:
         self.violations: list[Violation] = []
         self.upheld: list[Clause] = []
-        # Each account's net gain since deployment, by (token, address).
-        self.held: Counter[tuple[int, int]] = Counter()
-
-    @abstractmethod
-    def after_call(self, call: Observed) -> None:
-        """Judge one call. The views that it bears on have just been read."""
-
-    @abstractmethod
-    def at_rest(self) -> None:
-        """Judge the whole state. Every view in use has just been read."""
-
-    @abstractmethod
-    def after_foreign_call(self, call: Observed) -> None:
-        """Judge whether an accepted call, of which nothing else is known, harmed anyone."""
 
     def equal(
         self, clause: Clause, subject: str, actual: int, expected: int, token: int | None = None
@@ -120,3 +100,34 @@ class Monitor(ABC):
             self.violations.append(claim)
         elif claim.expected and claim.actual:
             self.upheld.append(claim.clause)
+
+
+class Monitor(Judge, ABC):
+    """Watches one game from its deployment on."""
+
+    # Each of these must be seen to hold, on amounts other than zero, for a run to pass.
+    clauses: ClassVar[tuple[Clause, ...]]
+    # Facts without a view of which a clause would be judged on the model alone.
+    needs: ClassVar[Mapping[Clause, frozenset[str]]] = {}
+
+    def __init__(self, shown: Shown) -> None:
+        super().__init__()
+        self.shown = shown
+        # Each account's net gain since deployment, by (token, address).
+        self.held: Counter[tuple[int, int]] = Counter()
+
+    def after_call(self, call: Observed) -> None:
+        """Judge one call, and keep `held`. The views that it bears on have just been read."""
+        self.held.update(call.moved)
+
+    @abstractmethod
+    def at_rest(self) -> None:
+        """Judge the whole state. Every view in use has just been read."""
+
+    def after_foreign_call(self, call: Observed) -> None:
+        """Judge whether an accepted call, of which nothing else is known, harmed anyone.
+
+        This default misses a theft that keeps the books, so a game that has it is not probed.
+        """
+        self.held.update(call.moved)
+        self.at_rest()

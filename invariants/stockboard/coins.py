@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from referee.invariants.monitor import Monitor
+from referee.invariants.monitor import Judge
 from referee.invariants.stockboard.answers import Board
 from referee.invariants.stockboard.events import Reason
 from referee.spec.stockboard import clauses
@@ -15,7 +15,7 @@ _SINKS = {Reason.CHANCE, Reason.TAX, Reason.PURCHASE, Reason.BUILDING, Reason.RE
 
 
 class CoinAudit:
-    def __init__(self, judge: Monitor) -> None:
+    def __init__(self, judge: Judge) -> None:
         self.judge = judge
         # By season: what the lawful sources gave, and what the lawful sinks took.
         self.minted: Counter[int] = Counter()

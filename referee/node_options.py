@@ -1,0 +1,52 @@
+"""Reads the options that name a node and the contracts on it. No error quotes a value."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from referee.chain.endpoint import Endpoint
+from referee.chain.hashing import keccak
+from referee.exits import UsageError
+
+URL_VARIABLE = "REFEREE_RPC_URL"
+
+
+def read_endpoint(url: str | None) -> Endpoint:
+    if not (url := os.environ.get(URL_VARIABLE) if url is None else url):
+        raise UsageError(f"name a node with --rpc URL, or in {URL_VARIABLE}")
+    try:
+        return Endpoint(url)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def read_address(option: str, text: str) -> int:
+    if not re.fullmatch(r"0x[0-9a-fA-F]{40}", text):
+        raise UsageError(f"{option} takes an address: 0x and 40 hex digits")
+    digits = text[2:]
+    marks = keccak(digits.lower().encode()).hex()
+    checksummed = "".join(
+        digit.upper() if mark >= "8" else digit.lower()
+        for digit, mark in zip(digits, marks, strict=False)
+    )
+    if digits not in (digits.lower(), digits.upper(), checksummed):
+        raise UsageError(f"{option} {text} fails its checksum, so it may be mistyped")
+    return int(digits, 16)
+
+
+def read_contracts(
+    given: Sequence[str], required: Sequence[str], optional: Sequence[str]
+) -> dict[str, int]:
+    """Each is NAME=ADDRESS. The name of the first required contract may be left out."""
+    addresses: dict[str, int] = {}
+    for each in given:
+        name, _, text = each.rpartition("=")
+        name = name or required[0]
+        if name not in (*required, *optional):
+            raise UsageError(f"--address takes these names: {', '.join((*required, *optional))}")
+        if name in addresses:
+            raise UsageError(f"--address names the {name} twice")
+        addresses[name] = read_address("--address", text)
+    if missing := [f"--address {name}=ADDRESS" for name in required if name not in addresses]:
+        raise UsageError(f"this game also needs {' '.join(missing)}")
+    return addresses
