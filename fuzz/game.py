@@ -13,6 +13,7 @@ from referee.chain.artifacts import Build
 from referee.chain.engine import Engine
 from referee.fuzz.binding import Binding
 from referee.fuzz.foreign import FOREIGN, ForeignCall
+from referee.fuzz.stage import compile_fixtures
 from referee.fuzz.table import Table
 from referee.fuzz.trace import Intent, Trace, TraceError, first_problem
 from referee.fuzz.views import View
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from referee.fuzz.machine import Machine
     from referee.fuzz.weaknesses import Weakness
     from referee.invariants.routes.policy import Policy
+    from referee.invariants.watcher import Watcher
 
 ENTRY_POINT_GROUP = "referee.games"
 
@@ -33,40 +35,56 @@ class UnknownGameError(Exception):
     pass
 
 
+@dataclass(frozen=True)
+class NoConventions:
+    pass
+
+
+def _no_theorems(conventions: Any) -> Sequence[Any]:
+    return ()
+
+
+def _narrate_plainly(step: Intent) -> str:
+    arguments = ", ".join(f"{name}={value}" for name, value in step.args.items())
+    return f"calls {step.action}({arguments})"
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     name: str
     rules: Rulebook
     # A frozen dataclass whose defaults are the stock conventions.
-    conventions: type[Any]
+    conventions: type[Any] = NoConventions
     actions: Mapping[str, Action]
     # Arguments with which any action can be asked for its guards, and a model to ask on.
-    blank_arguments: Mapping[str, Any]
+    blank_arguments: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     blank_model: Callable[[Any], Model]
 
     contracts: Path
     # Compiles whatever the world needs besides the contracts under test.
-    fixtures: Callable[[], Any]
+    fixtures: Callable[[], Any] = compile_fixtures
     # Called as `table(engine, build, fixtures, setup, conventions)`.
     table: Callable[[Engine, Build, Any, Mapping[str, str], Any], Table]
     # The choices for each part of a trace's setup. The first is the default.
-    setups: Mapping[str, Sequence[str]]
+    setups: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
     actors: Sequence[str]
     # A TypedDict for each action: the arguments of its intents.
     intents: Mapping[str, Any]
     # Says a step in the game's words, without its actor.
-    narrator: Callable[[Intent], str]
+    narrator: Callable[[Intent], str] = _narrate_plainly
 
     views: Sequence[View]
     # Read after every accepted call, whatever its effects.
-    usual_views: frozenset[str]
+    usual_views: frozenset[str] = frozenset()
     # Actions whose effects reach every key in use, not only those near the call.
-    wide_actions: frozenset[str]
+    wide_actions: frozenset[str] = frozenset()
     # Actions that change nothing in the game's contracts, and so are not counted as calls.
-    uncounted_actions: frozenset[str]
+    uncounted_actions: frozenset[str] = frozenset()
     monitor: type[Monitor]
     machine: Callable[[], "type[Machine[Any]]"]
-    default_calls: Mapping[str, int]
+    default_calls: Mapping[str, int] = dataclasses.field(
+        default_factory=lambda: {"revm": 10_000, "py-evm": 2_000}
+    )
 
     solvency_clause: Clause
     # Blamed for tokens that move when no effect should move any.
@@ -78,11 +96,13 @@ class Game:
     owner_clause: Clause
 
     # Called with the conventions, in another process: it must be a module's own function.
-    theorems: Callable[[Any], Sequence[Any]]
-    route_policy: Callable[[], "Policy"] | None
+    theorems: Callable[[Any], Sequence[Any]] = _no_theorems
+    route_policy: Callable[[], "Policy"] | None = None
     # Who calls the entry points that the binding does not know: each role, and a stranger.
-    probers: Sequence[str]
+    probers: Sequence[str] = ()
     weaknesses: Callable[[], "Sequence[Weakness]"] = tuple
+    # Judges a deployment, for `referee watch`.
+    watcher: Callable[[], "type[Watcher]"] | None = None
 
     # For the minimiser: which argument holds the id that an action's nth success creates, and
     # shorter traces that may lead to the same place.
@@ -148,6 +168,14 @@ def game_names() -> list[str]:
 
 def load_game(name: str) -> Game:
     for entry_point in entry_points(group=ENTRY_POINT_GROUP, name=name):
-        game: Game = entry_point.load()
+        source = f"the game {name!r} from {entry_point.value}"
+        try:
+            game = entry_point.load()
+        except Exception as error:
+            problem = f"cannot load {source}: {type(error).__name__}: {error}"
+            raise UnknownGameError(problem) from error
+        # Workers and traces find a game by its own name, which must not lead to another game.
+        if not (isinstance(game, Game) and game.name == name):
+            raise UnknownGameError(f"{source} is not a Game with that name")
         return game
     raise UnknownGameError(f"unknown game {name!r}; installed: {', '.join(game_names())}")

@@ -10,10 +10,12 @@ from referee.fuzz.arguments import ArgumentPool
 from referee.fuzz.director import Director
 from referee.fuzz.evidence import Tally
 from referee.fuzz.foreign import FOREIGN
+from referee.fuzz.game import Game
 from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.table import Table
 from referee.fuzz.triage import Fault, Triage
+from referee.invariants.monitor import Monitor
 
 # Sets of arguments for each entry point, caller and state. Simple functions need fewer.
 DRAWS = 48
@@ -64,6 +66,8 @@ def run_probing(
     """
     table = subject.table(engine, {})
     targets = unknown_entry_points(table)
+    if not _can_be_probed(subject.game):
+        return Probing(targets, Tally(), games=0, drills=0, faults=[])
 
     def play(group: Sequence[Target], name: object) -> tuple[Shard, bool]:
         announce(f"calling {name}")
@@ -99,6 +103,16 @@ def run_probing(
         total.add(shard.tally)
     drills = sum(drilled for _, drilled in (*games, together))
     return Probing(targets, total, len(games) + 1, drills, faults)
+
+
+def _can_be_probed(game: Game) -> bool:
+    """It takes callers, money to take, and a judge of what was taken."""
+    director = game.machine().director_type
+    return (
+        bool(game.probers)
+        and getattr(director, "funded_states", None) is not Director.funded_states
+        and game.monitor.after_foreign_call is not Monitor.after_foreign_call
+    )
 
 
 def _is_view(table: Table, target: Target) -> bool:

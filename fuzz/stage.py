@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.codec import Function, decode_words, encode_words, signatures
+from referee.chain.compiler import compile_folder
 from referee.chain.engine import DeploymentError, Engine, Outcome
 from referee.chain.errors import BuildError
 from referee.chain.hashing import keccak
+from referee.contracts import ROOT
 from referee.fuzz.table import Token
 from referee.fuzz.views import Reader
 from referee.invariants.monitor import Values
@@ -32,9 +34,17 @@ def created_by(deployer: int, nonce: int) -> int:
 HARNESS = address_of("harness")
 
 
+def compile_fixtures() -> Build:
+    """The test token and the contract wallet that a `Stage` needs."""
+    return compile_folder(ROOT / "fixtures")
+
+
 def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
     if missing := sorted(set(needed) - signatures(artifact.abi).keys()):
-        raise BuildError(f"{artifact.name} in {artifact.source} lacks {', '.join(missing)}.")
+        raise BuildError(
+            f"{artifact.name} in {artifact.source} lacks {', '.join(missing)}. "
+            "If the contracts have another ABI, give a binding for it with --binding."
+        )
 
 
 class Stage:

@@ -1,10 +1,11 @@
 """A table: one game deployed on one engine, with its actors and tokens."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from referee.chain.artifacts import Artifact
+from referee.chain.codec import revert_reason
 from referee.chain.engine import Engine, Log, Outcome
 from referee.chain.hashing import keccak
 from referee.fuzz.trace import Intent
@@ -50,6 +51,15 @@ class Sent(NamedTuple):
         return cls(outcome.ok, arguments, outcome.data, outcome.logs)
 
 
+class Draw(NamedTuple):
+    """A roll that a block's hash decides. Hashes of the same `outcome` play alike."""
+
+    block: int
+    outcome: Callable[[bytes], Hashable]
+    # Set if the roll works on that chain only.
+    chain_id: int | None = None
+
+
 class Table(ABC):
     """Subclasses deploy in their constructor, and leave the engine's clock at the model's start."""
 
@@ -75,15 +85,15 @@ class Table(ABC):
     def send(self, model: Any, intent: Intent) -> Sent:
         """Make the call. The model has not yet taken it, and must not be changed."""
 
-    @abstractmethod
-    def send_data(self, sender: int, to: int, data: bytes) -> Outcome: ...
+    def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
+        return self.engine.transact(sender, to, data)
 
-    @abstractmethod
     def predict(self, model: Any, intent: Intent) -> Mapping[str, Any]:
         """Arguments that are good enough to ask the model's guards, without changing the chain."""
+        return intent.args
 
-    @abstractmethod
-    def revert_reason(self, data: bytes) -> str: ...
+    def revert_reason(self, data: bytes) -> str:
+        return revert_reason(data, [each.artifact.abi for each in self.contracts.values()])
 
     def set_clock(self, block: int, now: int) -> None:
         self.engine.set_block(block, now)
@@ -91,6 +101,10 @@ class Table(ABC):
     def blocks_to_skip(self, model: Any, intent: Intent) -> int:
         """Blocks to let pass before a step, for a game whose dice are steered by the block."""
         return 0
+
+    def draw(self, model: Any, intent: Intent) -> Draw | None:
+        """The roll that a step would play out. A replay on a node mines a block to fit it."""
+        return None
 
     def quantity(self, model: Any, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
         """Say a value of one of the units that the game's views use."""

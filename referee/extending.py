@@ -2,14 +2,12 @@
 
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words, revert_reason
-from referee.chain.compiler import compile_folder
 from referee.chain.engine import CHAIN_ID, Engine, Outcome
 from referee.chain.hashing import block_hash, keccak
-from referee.contracts import ROOT as _CONTRACTS
-from referee.fuzz.director import Director
+from referee.fuzz.director import Director, Quests
 from referee.fuzz.game import Game
 from referee.fuzz.machine import SALT, Machine
-from referee.fuzz.stage import Stage, joined, require_functions
+from referee.fuzz.stage import TOKEN_STYLES, Stage, compile_fixtures, joined, require_functions
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import World as StockboardWorld
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
@@ -17,26 +15,20 @@ from referee.fuzz.swarmopoly.world import POOLS
 from referee.fuzz.swarmopoly.world import World as SwarmopolyWorld
 from referee.fuzz.table import Contract, Sent, Table
 from referee.fuzz.trace import Intent, Word
-from referee.fuzz.views import Field, Reader, View
+from referee.fuzz.views import Field, Reader, View, keys_of
 from referee.invariants.custom import Invariant, State, invariant
-from referee.invariants.monitor import Monitor, Observed, Shown, Values
+from referee.invariants.monitor import Key, Monitor, Observed, Shown, Values
 from referee.spec.call import Call
-from referee.spec.clauses import Refusal, Rulebook
+from referee.spec.clauses import Clause, Refusal, Rulebook
 from referee.spec.model import Model
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
-
-def compile_fixtures() -> Build:
-    """The test token and the contract wallet that a `Stage` needs."""
-    return compile_folder(_CONTRACTS / "fixtures")
-
-
 __all__ = [
-    "CHAIN_ID", "GAME", "POOLS", "POT", "SALT", "VAULT", "Artifact", "Build", "Call", "Contract",
-    "Director", "Engine", "Field", "Function", "Game", "Intent", "Invariant", "Machine", "Model",
-    "Monitor", "Observed", "Outcome", "Reader", "Refusal", "Rulebook", "Sent", "Shown", "Stage",
-    "State", "StockboardBinding", "StockboardWorld", "SwarmopolyBinding", "SwarmopolyWorld",
-    "Table", "Values", "View", "Word", "block_hash", "compile_fixtures", "decode_words",
-    "encode_dynamic",
-    "encode_words", "invariant", "joined", "keccak", "require_functions", "revert_reason",
+    "CHAIN_ID", "GAME", "POOLS", "POT", "SALT", "TOKEN_STYLES", "VAULT", "Artifact", "Build",
+    "Call", "Clause", "Contract", "Director", "Engine", "Field", "Function", "Game", "Intent",
+    "Invariant", "Key", "Machine", "Model", "Monitor", "Observed", "Outcome", "Quests", "Reader",
+    "Refusal", "Rulebook", "Sent", "Shown", "Stage", "State", "StockboardBinding",
+    "StockboardWorld", "SwarmopolyBinding", "SwarmopolyWorld", "Table", "Values", "View", "Word",
+    "block_hash", "compile_fixtures", "decode_words", "encode_dynamic", "encode_words", "invariant",
+    "joined", "keccak", "keys_of", "require_functions", "revert_reason",
 ]  # fmt: skip
