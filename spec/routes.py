@@ -67,3 +67,5 @@ class RouteMap:
     entry_points: tuple[EntryPoint, ...]
     gaps: tuple[Gap, ...]
     detectors: tuple[DetectorNote, ...]
+    not_run: str | None = None
+    """Why the code was not read at all."""

@@ -16,8 +16,8 @@ log = logging.getLogger("referee")
 
 def map_routes(build: Build, policy: Policy) -> RouteMap:
     """Every entry point with its routes. Raises `BuildError` if a contract is missing."""
-    for contract in policy.contracts:
-        build.artifact(contract.name)
+    if sourceless := [each.name for each in policy.contracts if not build.has_source(each.name)]:
+        return RouteMap((), (), (), not_run=f"there is no source for {', '.join(sourceless)}")
     entry = cache.entry_for(build, policy)
     if found := cache.load(entry):
         return found
