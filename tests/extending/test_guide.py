@@ -134,6 +134,9 @@ def test_a_false_invariant_fails_with_a_trace_that_replays(project):
     replay = project.run("replay", f"reports/out/{finding['trace']}", *added)
     assert replay.returncode == 1
     assert "this trace breaks HOUSE-backed" in replay.stdout
+    forgetful = project.run("replay", f"reports/out/{finding['trace']}")
+    assert forgetful.returncode == 2
+    assert "give its --invariants" in forgetful.stderr
 
 
 def add_invariant(project, body):
