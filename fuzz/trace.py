@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 VERSION = 1
+MAX_BYTES = 16 * 1024**2
+MAX_STEPS = 100_000
 # Most JSON readers lose digits above this, so larger integers are written as strings.
 _LARGEST_SAFE_NUMBER = 2**53
 
@@ -106,7 +108,12 @@ def dump_trace(trace: Trace) -> str:
 def load_trace(path: Path) -> Trace:
     """Read a trace's form. `Game.fit` then checks its actors, actions and arguments."""
     try:
-        document = json.loads(path.read_bytes())
+        with path.open("rb") as file:
+            # A pipe or a device has no size to ask for.
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise TraceError(f"{path} is over a trace's limit of {MAX_BYTES // 1024**2} MiB")
+        document = json.loads(content)
     except OSError as error:
         raise TraceError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
@@ -118,6 +125,8 @@ def load_trace(path: Path) -> Trace:
             f"{path} is a trace of version {document['version']}, and this Referee reads up to "
             f"version {VERSION}: upgrade Referee"
         )
+    if isinstance(document.get("steps"), list) and len(document["steps"]) > MAX_STEPS:
+        raise TraceError(f"{path} is over a trace's limit of {MAX_STEPS:,} steps")
     try:
         stored = _StoredTrace.model_validate(document)
     except ValidationError as error:

@@ -51,6 +51,8 @@ class Fault:
     after: tuple[str, ...] = ()
     consequences: set[str] = field(default_factory=set)
     actions: set[str] = field(default_factory=set)
+    # The action and symptom of each other divergence that was put down to it.
+    signs: set[tuple[str, str]] = field(default_factory=set)
 
 
 class Triage:
@@ -91,6 +93,9 @@ class Triage:
         for fault in self.faults.values():
             if fault.clause in divergence.clauses:
                 fault.actions.add(divergence.action)
+                # Otherwise the action is only the one after which the damage was noticed.
+                if not divergence.late and divergence.symptom != "invariant":
+                    fault.signs.add((divergence.action, divergence.symptom))
                 fault.consequences.update(set(divergence.invariants) - {fault.clause})
                 # A published invariant must not be filed under a difference of convention.
                 return self._is_published(fault.clause) or self._all_known(divergence.invariants)

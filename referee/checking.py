@@ -3,13 +3,14 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from referee.chain.engines import resolve_engine
 from referee.chain.errors import BuildError
+from referee.configuration import ConfigurationError
 from referee.exits import Exit, UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
@@ -19,14 +20,19 @@ from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
 from referee.fuzz.weaknesses import demonstrate_all
 from referee.interruption import Interruption
+from referee.options import Options
+from referee.parameters import read_parameters
 from referee.reports.assembly import Stages, assemble_game, assemble_report
 from referee.reports.folder import OutputFolder
 from referee.reports.progress import live_progress
 from referee.reports.schema import GameResult, Report, dump_report
 from referee.reports.screen import Screen
+from referee.settings import Settings
 from referee.spec.findings import Stage
 from referee.spec.proofs import Proof
 from referee.spec.routes import RouteMap
+from referee.suggestions import unknown
+from referee.trust import workers_import_safely
 
 log = logging.getLogger("referee")
 
@@ -36,47 +42,68 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Request:
-    """No `games` means all that are installed, and no `stages` all that there are."""
-
-    games: Sequence[str]
-    contracts: Path | None
-    stages: Sequence[str]
-    plan: Plan
+    settings: Settings
+    default_workers: int
     smt_folder: Path | None = None
 
 
+@workers_import_safely()
 def check(
-    request: Request, folder: OutputFolder, progress: Screen, interruption: Interruption
+    request: Request,
+    folder: OutputFolder | None,
+    progress: Screen | None,
+    interruption: Interruption,
 ) -> Report:
-    scope, games = _scope(request.stages), _games(request)
-    plan = replace(request.plan, engine=resolve_engine(request.plan.engine))
-    folder.prepare()
+    options, accepted = request.settings.options, request.settings.accepted
+    scope, games = _scope(options.only or ()), chosen_games(options)
+    parameters = {game.name: read_parameters(game, options.parameters) for game in games}
+    invariants = options.invariants or ()
+    plan = _plan(request)
+    if folder:
+        folder.prepare()
     if request.smt_folder:
         _prepare_smt_folder(request.smt_folder, scope)
 
     results: list[GameResult] = []
     for game in games:
-        subject = _abruptly(interruption, partial(Subject.compile, game, request.contracts))
+        changed = parameters[game.name]
+        subject = _abruptly(
+            interruption,
+            partial(Subject.compile, game, options.contracts, changed, options.binding, invariants),
+        )
         stages = Stages()
         if subject:
+            if len(games) == 1:
+                _validate_waivers(subject.game, request.settings)
             stages = _run_stages(subject, scope, plan, request.smt_folder, progress, interruption)
         elif "fuzz" in scope:
             stages.campaign = _no_campaign(game, plan)
         result = assemble_game(
-            game,
-            game.read_conventions({}),
+            subject.game if subject else game,
+            subject.conventions if subject else game.read_conventions(changed),
             stages,
-            folder.attach,
-            contracts=request.contracts,
+            folder.attach if folder else lambda path, text: None,
+            contracts=options.contracts,
             build=subject.build if subject else None,
             interrupted=interruption(),
+            binding=options.binding,
+            invariants=invariants,
+            accepted=accepted,
         )
         results.append(result)
-        if plan.fail_fast and result.verdict == "fail":
+        if options.fail_fast and result.verdict == "fail":
             break
 
-    report = assemble_report(results, scope, plan.seed, interrupted=interruption())
-    folder.publish(dump_report(report))
+    report = assemble_report(
+        results,
+        scope,
+        plan.seed,
+        interrupted=interruption(),
+        accepted=accepted,
+        provenance=request.settings.provenance,
+    )
+    if folder:
+        folder.publish(dump_report(report))
     return report
 
 
@@ -84,6 +111,29 @@ def exit_status(report: Report) -> Exit:
     if report.interrupted:
         return Exit.INTERRUPTED
     return {"pass": Exit.PASS, "fail": Exit.FINDINGS, "incomplete": Exit.INCOMPLETE}[report.verdict]
+
+
+def _plan(request: Request) -> Plan:
+    options = request.settings.options
+    fail_fast = bool(options.fail_fast)
+    if fail_fast and request.settings.accepted:
+        log.warning("The search will not stop early: its first divergence may be an accepted one")
+        fail_fast = False
+    engine, workers = options.engine or "auto", options.workers or request.default_workers
+    return Plan(
+        resolve_engine(engine), options.seed or 0, options.calls, options.time, workers, fail_fast
+    )
+
+
+def _validate_waivers(game: Game, settings: Settings) -> None:
+    clauses = game.rules.clauses
+    for acceptance in settings.accepted:
+        # One file may serve several games.
+        if acceptance.fingerprints[0].rpartition("/")[0] in clauses:
+            for id in acceptance.waives:
+                if id not in clauses:
+                    problem = unknown("clause", id, clauses, "`referee rules` lists them")
+                    raise ConfigurationError(f"{settings.provenance.file}: waives: {problem}")
 
 
 def _scope(names: Sequence[str]) -> list[Stage]:
@@ -102,13 +152,18 @@ def _prepare_smt_folder(folder: Path, scope: Sequence[Stage]) -> None:
         raise UsageError(f"--save-smt: cannot use {folder}: {error.strerror}") from error
 
 
-def _games(request: Request) -> list[Game]:
-    games = [load_game(name) for name in dict.fromkeys(request.games or game_names())]
+def chosen_games(options: Options) -> list[Game]:
+    games = [load_game(name) for name in dict.fromkeys(options.game or game_names())]
     if not games:
         raise UsageError("no game is installed; install Referee with pip")
-    if request.contracts and len(games) > 1:
+    if len(games) > 1:
         names = ", ".join(game.name for game in games)
-        raise UsageError(f"--contracts holds one game's contracts; name one of {names}")
+        if options.contracts:
+            raise UsageError(f"--contracts holds one game's contracts; name one of {names}")
+        if options.binding or options.invariants or options.parameters:
+            raise UsageError(
+                f"a binding, invariants and parameters are one game's; name one of {names}"
+            )
     return games
 
 
@@ -130,7 +185,7 @@ def _run_stages(
     scope: Sequence[Stage],
     plan: Plan,
     smt_folder: Path | None,
-    progress: Screen,
+    progress: Screen | None,
     interruption: Interruption,
 ) -> Stages:
     stages = Stages()
@@ -174,7 +229,9 @@ def _owner_paths(subject: Subject, plan: Plan, interruption: Interruption) -> Ow
     return OwnerStage(subject.table(plan.engine, {}).contracts, route_map, probing)
 
 
-def _fuzz(subject: Subject, plan: Plan, progress: Screen, interruption: Interruption) -> Campaign:
+def _fuzz(
+    subject: Subject, plan: Plan, progress: Screen | None, interruption: Interruption
+) -> Campaign:
     log.info("Fuzzing %s on %s with seed %d", subject.game_name, plan.engine, plan.seed)
     with interruption.shielding_workers(), live_progress(progress, subject.game_name) as show:
         return run_campaign(subject, plan, show, interruption)

@@ -45,6 +45,20 @@ Contracts = Annotated[
 Engine = Annotated[
     EngineChoice, typer.Option(help="The EVM to run on. auto is revm where it is installed.")
 ]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A referee.toml that you trust.")]
+Profile = Annotated[str | None, typer.Option(metavar="NAME", help="A profile of the referee.toml.")]
+Binding = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="A binding for another ABI: module:Name or file.py:Name."),
+]
+Invariants = Annotated[
+    list[str] | None,
+    typer.Option(metavar="CODE", help="Your own invariants, named as a binding is. Repeatable."),
+]
+Parameters = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="NAME=VALUE", help="Set a parameter of the game. Repeatable."),
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -76,10 +90,14 @@ def check(
         str | None,
         typer.Option(metavar="STAGES", help="Stages to run, joined by commas: fuzz, prove, owner."),
     ] = None,
-    engine: Engine = EngineChoice.AUTO,
+    engine: Annotated[
+        EngineChoice | None,
+        typer.Option(help="The EVM that searches. [default: auto, which is revm if installed]"),
+    ] = None,
     seed: Annotated[
-        int, typer.Option(metavar="N", help="The same seed and calls give the same run.")
-    ] = 0,
+        int | None,
+        typer.Option(metavar="N", help="The same seed and calls give the same run. [default: 0]"),
+    ] = None,
     calls: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Calls to make. [default: the game's own budget]"),
@@ -93,14 +111,21 @@ def check(
         typer.Option(metavar="N", min=1, help="Processes to use. [default: all usable cores]"),
     ] = None,
     fail_fast: Annotated[
-        bool, typer.Option("--fail-fast", help="Stop searching at the first divergence.")
-    ] = False,
+        bool | None,
+        typer.Option("--fail-fast/--no-fail-fast", help="Stop searching at the first divergence."),
+    ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for report.json and traces.")
     ] = DEFAULT_OUT,
     save_smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the prover's queries as SMT-LIB.")
     ] = None,
+    config: Config = None,
+    no_config: Annotated[bool, typer.Option("--no-config", help="Read no referee.toml.")] = False,
+    profile: Profile = None,
+    binding: Binding = None,
+    invariants: Invariants = None,
+    parameters: Parameters = None,
 ) -> None:
     """Give each rule a verdict, and each fault a short trace."""
 
@@ -111,15 +136,31 @@ def check(
             _validate_budget(calls, seconds)
 
             from referee import checking
-            from referee.fuzz.campaign import Plan
             from referee.notices import notices
+            from referee.parameters import split_assignments
             from referee.reports.screen import Screen
             from referee.reports.terminal import show_report
+            from referee.settings import settle
 
-            plan = Plan(engine.value, seed, calls, seconds, workers or _usable_cores(), fail_fast)
-            stages = [] if only is None else [name.strip() for name in only.split(",")]
-            request = checking.Request(games or [], contracts, stages, plan, save_smt)
             with notices() as progress:
+                settings = settle(
+                    config,
+                    no_config,
+                    profile,
+                    game=games or None,
+                    contracts=contracts,
+                    binding=binding,
+                    invariants=invariants or None,
+                    parameters=split_assignments(parameters or ()),
+                    only=only,
+                    engine=engine.value if engine else None,
+                    seed=seed,
+                    calls=calls,
+                    time=seconds,
+                    workers=workers,
+                    fail_fast=fail_fast,
+                )
+                request = checking.Request(settings, _usable_cores(), save_smt)
                 report = checking.check(request, folder, progress, interruption)
             show_report(Screen(), report, out)
             return checking.exit_status(report)
@@ -132,16 +173,96 @@ def replay(
     trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A trace file.")],
     contracts: Contracts = None,
     engine: Engine = EngineChoice.PY_EVM,
+    rpc: Annotated[
+        str | None, typer.Option(metavar="URL", help="Run on this anvil node instead of --engine.")
+    ] = None,
+    config: Config = None,
+    profile: Profile = None,
+    binding: Binding = None,
+    invariants: Invariants = None,
+    parameters: Parameters = None,
 ) -> None:
     """Run a trace again, and show where the contracts leave the rules."""
 
     def run() -> Exit:
         from referee.notices import notices
+        from referee.parameters import split_assignments
         from referee.replaying import replay_trace
         from referee.reports.screen import Screen
+        from referee.settings import settle_replay
 
         with notices():
-            return replay_trace(Screen(), trace, contracts, engine.value)
+            options = settle_replay(
+                config,
+                profile,
+                contracts=contracts,
+                binding=binding,
+                invariants=invariants or None,
+                parameters=split_assignments(parameters or ()),
+            )
+            return replay_trace(Screen(), trace, options, engine.value, rpc)
+
+    _exit_after(run)
+
+
+@app.command()
+def init(
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help="The game to check.")] = None,
+    contracts: Contracts = None,
+) -> None:
+    """Write a commented referee.toml in this folder."""
+
+    def run() -> Exit:
+        from referee.initialising import initialise
+        from referee.reports.screen import Screen
+
+        return initialise(Screen(), game, contracts)
+
+    _exit_after(run)
+
+
+# Extra arguments are refused below, because the parser would quote a misplaced URL.
+@app.command(context_settings={"allow_extra_args": True})
+def watch(
+    context: typer.Context,
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The game that is deployed.")],
+    rpc: Annotated[
+        str | None, typer.Option(metavar="URL", help="The node. [default: $REFEREE_RPC_URL]")
+    ] = None,
+    address: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]ADDR", help="A contract of the game. Repeat it for each."),
+    ] = None,
+    player: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDR", help="A player, instead of searching logs. Repeatable."),
+    ] = None,
+    once: Annotated[bool, typer.Option("--once", help="Judge the newest block and stop.")] = False,
+    block: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Judge this block and stop.")
+    ] = None,
+    from_block: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Where logs start. [default: the deployment]"),
+    ] = None,
+    interval: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Between polls. Every sixth reads the state.")
+    ] = 5,
+) -> None:
+    """Judge a deployed game's state invariants. It only reads."""
+
+    def run() -> Exit:
+        from referee import watching
+        from referee.notices import notices
+        from referee.reports.screen import Screen
+
+        if context.args:
+            raise UsageError("watch takes one GAME; a URL goes after --rpc")
+        request = watching.Request(
+            game, rpc, address or [], player or [], once, block, from_block, interval
+        )
+        with notices():
+            return watching.watch(Screen(), request)
 
     _exit_after(run)
 

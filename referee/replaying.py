@@ -3,12 +3,17 @@
 from pathlib import Path
 
 from referee.chain.engines import resolve_engine
+from referee.chain.rpc import Node
 from referee.exits import Exit
 from referee.fuzz.blame import Divergence
 from referee.fuzz.game import Game, load_game
+from referee.fuzz.node_replay import replay_on_node
 from referee.fuzz.replay import Replay, replay
 from referee.fuzz.subject import Subject
-from referee.fuzz.trace import load_trace
+from referee.fuzz.trace import TraceError, load_trace
+from referee.node_options import read_endpoint
+from referee.options import Options
+from referee.parameters import read_parameters
 from referee.reports.findings import stored_differences
 from referee.reports.parameters import describe_parameters, parameter_values
 from referee.reports.screen import Part, Screen
@@ -19,13 +24,28 @@ from referee.reports.wording import counted, story_line
 _LONGEST_FULLY_SWEPT = 40
 
 
-def replay_trace(screen: Screen, path: Path, contracts: Path | None, engine: str) -> Exit:
+def replay_trace(
+    screen: Screen, path: Path, options: Options, engine: str, rpc: str | None = None
+) -> Exit:
+    node = None if rpc is None else Node(read_endpoint(rpc), writable=True)
     stored = load_trace(path)
     game = load_game(stored.game)
     trace, engine = game.fit(stored), resolve_engine(engine)
-    subject = Subject.compile(game, contracts, trace.conventions)
+    conventions = read_parameters(game, options.parameters, trace.conventions)
+    contracts, invariants = options.contracts, options.invariants or ()
+    subject = Subject.compile(game, contracts, conventions, options.binding, invariants)
+    game = subject.game
+    # Without the invariant that it breaks, the trace would seem to be clean.
+    if trace.clause and trace.clause not in game.rules.clauses:
+        raise TraceError(
+            f"{game.name} has no clause {trace.clause!r}; if you added it, give its --invariants"
+        )
     sweep_from = 0 if len(trace.steps) <= _LONGEST_FULLY_SWEPT else None
-    outcome = replay(subject, engine, trace.setup, trace.steps, sweep_from=sweep_from)
+    if node:
+        outcome = replay_on_node(subject, node, trace.setup, trace.steps, sweep_from)
+        engine = str(node.endpoint)
+    else:
+        outcome = replay(subject, engine, trace.setup, trace.steps, sweep_from=sweep_from)
 
     screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
     screen.say("Setup: ", ", ".join(f"{part} = {choice}" for part, choice in trace.setup.items()))

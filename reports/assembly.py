@@ -15,7 +15,7 @@ from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.triage import Fault
 from referee.fuzz.weaknesses import Demonstration
-from referee.reports import schema
+from referee.reports import acceptance, schema
 from referee.reports.findings import Attach, FindingWriter, stored_route
 from referee.reports.parameters import parameter_values
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
@@ -45,7 +45,13 @@ class Stages:
 
 
 def assemble_report(
-    games: Sequence[schema.GameResult], scope: Sequence[Stage], seed: int, *, interrupted: bool
+    games: Sequence[schema.GameResult],
+    scope: Sequence[Stage],
+    seed: int,
+    *,
+    interrupted: bool,
+    accepted: Sequence[schema.Acceptance] = (),
+    provenance: schema.Provenance | None = None,
 ) -> schema.Report:
     return schema.Report(
         schema_version=1,
@@ -55,6 +61,8 @@ def assemble_report(
         seed=seed,
         versions=_versions(),
         games=list(games),
+        configuration=provenance or schema.Provenance(),
+        unmatched_acceptances=acceptance.unmatched(games, accepted),
     )
 
 
@@ -67,10 +75,15 @@ def assemble_game(
     contracts: Path | None,
     build: Build | None,
     interrupted: bool,
+    binding: str | None = None,
+    invariants: Sequence[str] = (),
+    accepted: Sequence[schema.Acceptance] = (),
 ) -> schema.GameResult:
     values = parameter_values(conventions)
     writer = FindingWriter(game, values, attach)
     findings, doubtful = _findings(game, stages, writer)
+    findings = [acceptance.judge(each, accepted) for each in findings]
+    waived = acceptance.waivers(findings, accepted)
     clauses = [
         _clause_result(clause, stages, findings, doubtful) for clause in game.rules.clauses.values()
     ]
@@ -83,9 +96,15 @@ def assemble_game(
             None if stages.proofs is None else proofs,
             owner,
             interrupted=interrupted,
+            waived=waived,
+            drill_waived=game.drill_clause.id in waived,
         ),
         *map(writer.doubt, doubtful),
     ]
+    excepted = {each.clause for each in findings if each.accepted}
+    excepted |= waived & {each.id for each in clauses if each.status in ("affected", "unexercised")}
+    if owner and owner.drills < owner.games:
+        excepted |= waived & {game.drill_clause.id}
     return schema.GameResult(
         name=game.name,
         verdict=game_verdict(findings, reasons),
@@ -109,6 +128,9 @@ def assemble_game(
             for p in game.rules.powers
         ],
         caveat=game.rules.caveat,
+        binding=binding,
+        invariants=list(invariants),
+        excepted=[each.id for each in clauses if each.id in excepted],
     )
 
 
@@ -120,8 +142,9 @@ def _findings(
     doors = stages.owner.back_doors(fuzzed, game.owner_clause.id) if stages.owner else []
     known = [*fuzzed, *(door.demonstration for door in doors if door.demonstration)]
     probed = stages.owner.other_faults(known) if stages.owner else []
+    route_map = stages.owner.route_map if stages.owner else None
     findings = [
-        *(writer.of_back_door(door, number) for number, door in enumerate(doors, 1)),
+        *(writer.of_back_door(door, number, route_map) for number, door in enumerate(doors, 1)),
         *(writer.of_fault(each, "fuzz") for each in fuzzed if each.confirmed is not False),
         *(writer.of_fault(each, "owner") for each in probed if each.confirmed is not False),
         *(writer.of_refutation(each) for each in stages.proofs or () if each.status == "refuted"),
@@ -194,6 +217,7 @@ def _owner_paths(stage: OwnerStage) -> schema.OwnerPaths:
             "entry_points": entry_points,
             "gaps": [dataclasses.asdict(each) for each in route_map.gaps] if route_map else [],
             "detectors": [dataclasses.asdict(e) for e in route_map.detectors] if route_map else [],
+            "not_run": route_map.not_run if route_map else None,
             "games": probing.games if probing else 0,
             "drills": probing.drills if probing else 0,
         }

@@ -11,14 +11,14 @@ from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.trace import dump_trace
 from referee.fuzz.triage import JUDGE, Fault
 from referee.fuzz.weaknesses import Demonstration
-from referee.reports import schema
+from referee.reports import fingerprints, schema
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference, Quantity, Stage
 from referee.spec.proofs import Proof
-from referee.spec.routes import Route
+from referee.spec.routes import Route, RouteMap
 
-# Takes a file's preferred path and its text, and answers with the path that it will have.
-Attach = Callable[[str, str], str]
+# Takes a file's preferred path and its text, and answers with the path that it will have, if any.
+Attach = Callable[[str, str], str | None]
 
 
 class FindingWriter:
@@ -42,21 +42,28 @@ class FindingWriter:
             consequences=sorted(fault.consequences - {fault.clause}),
             actions=sorted(fault.actions),
             demonstrated=True,
+            **_named(fingerprints.of_fault(self.game.name, fault)),
         )
 
-    def of_back_door(self, door: BackDoor, number: int) -> schema.Finding:
+    def of_back_door(
+        self, door: BackDoor, number: int, route_map: RouteMap | None
+    ) -> schema.Finding:
         names = [str(each) for each in door.entry_points]
+        clause = self.game.owner_clause.id
+        named = _named(fingerprints.of_back_door(self.game.name, clause, names, route_map))
         routes = [stored_route(route) for route in door.routes]
         if door.demonstration is None:
             summary = f"{names[0]} has a route to the game's assets that the rules do not allow"
-            clause = self.game.owner_clause.id
-            return self._finding(clause, "owner", summary, entry_points=names, routes=routes)
+            return self._finding(
+                clause, "owner", summary, entry_points=names, routes=routes, **named
+            )
         finding = self.of_fault(door.demonstration, "owner", f"-route-{number}")
         # Whatever breaks after such a call, the call is the fault.
-        clause = self.game.owner_clause.id
         consequences = sorted({finding.clause, *finding.consequences} - {clause})
         changes = {"clause": clause, "kind": "rule", "consequences": consequences, "parameters": {}}
-        return finding.model_copy(update=changes | {"entry_points": names, "routes": routes})
+        return finding.model_copy(
+            update=changes | named | {"entry_points": names, "routes": routes}
+        )
 
     def of_refutation(self, proof: Proof) -> schema.Finding:
         """The rules, under this run's conventions, do not keep their own promise."""
@@ -65,7 +72,8 @@ class FindingWriter:
         )
         summary = f"the model refutes {proof.name}: {proof.detail}"
         story = [f"{name} = {value}" for name, value in proof.counterexample]
-        return self._finding(clauses[0], "prove", summary, story=story, demonstrated=True)
+        named = _named(fingerprints.of_refutation(self.game.name, clauses[0], proof.name))
+        return self._finding(clauses[0], "prove", summary, story=story, demonstrated=True, **named)
 
     def doubt(self, fault: Fault) -> schema.Reason:
         # Not the minimised trace, which may be the very thing that fails to show it.
@@ -119,6 +127,10 @@ def stored_differences(differences: Iterable[Difference]) -> list[schema.Differe
 
 def stored_route(route: Route) -> schema.Route:
     return schema.Route.model_validate(dataclasses.asdict(route))
+
+
+def _named(names: list[str]) -> dict[str, Any]:
+    return {"fingerprint": names[0], "other_fingerprints": names[1:]}
 
 
 def _value(quantity: Quantity) -> schema.Value:

@@ -16,7 +16,10 @@ Show = Callable[[Progress], None]
 
 
 @contextlib.contextmanager
-def live_progress(screen: Screen, name: str) -> Iterator[Show]:
+def live_progress(screen: Screen | None, name: str) -> Iterator[Show]:
+    if screen is None:
+        yield lambda progress: None
+        return
     if not screen.is_interactive:
         yield plain_progress(screen, name)
         return

@@ -74,7 +74,7 @@ class Finding(Record):
 
     clause: str
     kind: Literal["rule", "convention"]
-    """Only a finding of kind `rule` fails the run."""
+    """Only a finding of kind `rule` fails the run, and only if it is not `accepted`."""
     stage: Stage
     trace: str | None
     """The shortest trace found, relative to the report's folder."""
@@ -103,6 +103,13 @@ class Finding(Record):
     entry_points: list[str] = []
     """For a back door, as Contract.signature."""
     routes: list[Route] = []
+    fingerprint: str = ""
+    """Names the fault, whatever the seed, the budget and the line numbers."""
+    other_fingerprints: list[str] = []
+    """For the other actions or entry points in which it showed. All must be accepted."""
+    accepted: bool = False
+    """The configuration accepts it, so it does not count against the verdict."""
+    accepted_because: str | None = None
 
 
 class ClauseResult(Record):
@@ -204,6 +211,8 @@ class OwnerPaths(Record):
     """Those of them whose exit drill paid everyone in full."""
     detectors: list[DetectorNote]
     """An appendix from Slither's own detectors. It has no part in the verdict."""
+    not_run: str | None = None
+    """Why the routes were not read from the code. Probing runs all the same."""
 
 
 class Power(Record):
@@ -265,7 +274,7 @@ class GameResult(Record):
     contracts: str | None
     """The folder given with --contracts. Null for the game's reference contracts."""
     source_hash: str | None
-    """SHA-256 over the sources and all that they import. Null if they were not compiled."""
+    """SHA-256 over the sources and all that they import, or the bytecode where they are missing."""
     compiler: str | None
     conventions: dict[str, JsonValue]
     """Every parameter's value. Integers are decimal strings."""
@@ -281,6 +290,31 @@ class GameResult(Record):
     powers: list[Power] = []
     caveat: str = ""
     """What limits any verdict on this game."""
+    binding: str | None = None
+    """Null for the game's stock binding."""
+    invariants: list[str] = []
+    """The user's own."""
+    excepted: list[str] = []
+    """Clauses that the verdict does not cover: those of accepted findings, and those waived."""
+
+
+class Acceptance(Record):
+    """An entry of the configuration's `accepted`."""
+
+    fingerprints: list[str]
+    reason: str
+    waives: list[str] = []
+    """Clauses that the fault may leave affected or unexercised."""
+
+
+class Provenance(Record):
+    """Which configuration a run used."""
+
+    file: str | None = None
+    sha256: str | None = None
+    profile: str | None = None
+    ignored: str | None = None
+    """A referee.toml in the working directory that was not loaded."""
 
 
 class Report(Record):
@@ -294,6 +328,9 @@ class Report(Record):
     seed: int
     versions: dict[str, str]
     games: list[GameResult]
+    configuration: Provenance = Provenance()
+    unmatched_acceptances: list[Acceptance] = []
+    """No finding of this run has their fingerprints. They do not alter the verdict."""
 
 
 def dump_report(report: Report) -> str:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import REPORT
 from referee.reports.parameters import describe_parameters
 from referee.reports.schema import (
@@ -66,6 +67,7 @@ def show_report(screen: Screen, report: Report, out: Path) -> None:
             f"{counted(len(game.assumptions), 'assumption')} taken on trust: "
             f"referee rules {game.name}"
         )
+    _show_configuration(screen, report)
     screen.unbroken(f"Report: {out / REPORT}")
     screen.line()
     _show_verdict(screen, report, out)
@@ -98,11 +100,29 @@ def _value(value: Value, colour: str) -> list[Part]:
 
 def _show_heading(screen: Screen, game: GameResult, seed: int) -> None:
     screen.unbroken((game.name, "bold"), f": {game.contracts or 'reference contracts'}")
+    if game.binding:
+        screen.unbroken(f"Binding: {game.binding}")
+    if game.invariants:
+        screen.unbroken(f"Added invariants: {', '.join(game.invariants)}")
     if fuzz := game.fuzz:
         share = f" ({fuzz.accepted / fuzz.calls:.0%} accepted)" if fuzz.calls else ""
         screen.unbroken(
             f"{counted(fuzz.calls, 'call')}{share} in {counted(fuzz.games, 'game')}, "
             f"{fuzz.seconds:.1f} s on {fuzz.engine}, seed {seed}, digest {fuzz.digest[:12]}"
+        )
+
+
+def _show_configuration(screen: Screen, report: Report) -> None:
+    used = report.configuration
+    if used.file:
+        profile = f", profile {used.profile}" if used.profile else ""
+        screen.unbroken(f"Configuration: {used.file}{profile}")
+    if used.ignored:
+        screen.unbroken((f"Configuration: {used.ignored} was not loaded", "yellow"))
+    for each in report.unmatched_acceptances:
+        names = ", ".join(each.fingerprints)
+        screen.unbroken(
+            (f"Accepted, but not found in this run: {names}", "yellow"), f" ({each.reason})"
         )
 
 
@@ -171,6 +191,10 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
         show_route(screen, route)
     for remark in _remarks(finding):
         screen.say(remark, indent=2)
+    if finding.fingerprint:
+        screen.unbroken(f"fingerprint = {as_toml_value(finding)}", indent=2)
+    if finding.accepted:
+        screen.say(("Accepted: ", "bold yellow"), finding.accepted_because or "", indent=2)
     if finding.trace:
         _show_replay_command(screen, game, out / finding.trace, indent=2)
 
@@ -198,12 +222,17 @@ def _show_replay_command(screen: Screen, game: GameResult, trace: Path, *, inden
     command = ["referee", "replay", f"./{trace}" if str(trace).startswith("-") else str(trace)]
     if game.contracts:
         command += ["--contracts", game.contracts]
+    if game.binding:
+        command += ["--binding", game.binding]
+    for invariants in game.invariants:
+        command += ["--invariants", invariants]
     screen.unbroken("Replay: ", (shlex.join(command), "cyan"), indent=indent)
 
 
 def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
     findings = [each for game in report.games for each in game.findings if each.kind == "rule"]
-    broken = list(dict.fromkeys(each.clause for each in findings))
+    broken = list(dict.fromkeys(each.clause for each in findings if not each.accepted))
+    accepted = sum(each.accepted for game in report.games for each in game.findings)
     clauses = sum(len(game.clauses) for game in report.games)
     theorems = sum(len(game.proofs) for game in report.games)
     hidden = sum(each.status == "unchecked" for game in report.games for each in game.clauses)
@@ -221,6 +250,12 @@ def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
         "fail": f"{counted(len(broken), 'published rule')} broken: {', '.join(broken)}",
         "incomplete": "no published rule was shown broken, but this is not a pass",
     }[report.verdict]
+    if accepted:
+        claim = {
+            "pass": "no new finding",
+            "fail": claim,
+            "incomplete": "no new break of a published rule was shown, but this is not a pass",
+        }[report.verdict] + f"; {counted(accepted, 'finding')} accepted"
     names = ", ".join(game.name for game in report.games)
     screen.unbroken(
         (report.verdict.upper(), f"bold {_COLOURS[report.verdict]}"),
@@ -229,6 +264,10 @@ def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
     for game in report.games:
         if game.caveat:
             screen.say(f"{game.name}: {game.caveat}", indent=2)
+        if game.excepted:
+            screen.unbroken(
+                f"{game.name}: the verdict does not cover {', '.join(game.excepted)}", indent=2
+            )
         for reason in game.reasons:
             screen.unbroken(f"{game.name}: {reason.text}", indent=2)
             if reason.kind == "unconfirmed" and reason.trace:

@@ -1,6 +1,6 @@
 """What a run's results add up to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from referee.reports.schema import (
     ClauseResult,
@@ -21,28 +21,36 @@ def reasons_against_a_pass(
     owner: OwnerPaths | None,
     *,
     interrupted: bool,
+    waived: Collection[str] = (),
+    drill_waived: bool = False,
 ) -> Iterator[Reason]:
     if interrupted:
         yield Reason(kind="interrupted", text="the run was interrupted", clauses=[], trace=None)
     for finding in findings:
-        if finding.kind == "convention":
+        if finding.kind == "convention" and not finding.accepted:
             text = f"the contracts do not follow the convention {finding.clause}"
             if finding.parameters:
                 text += f" ({', '.join(finding.parameters)})"
             yield Reason(
                 kind="convention", text=text, clauses=[finding.clause], trace=finding.trace
             )
-    if unexercised := [clause.id for clause in clauses if clause.status == "unexercised"]:
+    needed = [clause for clause in clauses if clause.id not in waived]
+    if unexercised := [clause.id for clause in needed if clause.status == "unexercised"]:
         text = f"{len(unexercised)} of {counted(len(clauses), 'clause')} not exercised"
         yield Reason(kind="unexercised", text=text, clauses=unexercised, trace=None)
     # A convention that cannot be seen is only listed: it was never the game's promise.
     if hidden := [c.id for c in clauses if c.status == "unchecked" and c.tier == "published"]:
         text = f"the binding lacks what it takes to check {', '.join(hidden)}"
         yield Reason(kind="unchecked", text=text, clauses=hidden, trace=None)
+    # Triage can take a new fault for the echo of an old one, so echoes are not accepted with it.
+    echoes = {clause for each in findings if each.accepted for clause in each.consequences}
+    if affected := [each.id for each in needed if each.status == "affected" and each.id in echoes]:
+        text = f"an accepted finding also breaks {', '.join(affected)}, which it does not waive"
+        yield Reason(kind="unexercised", text=text, clauses=affected, trace=None)
     if proofs is not None:
         yield from _unproved(proofs)
     if owner is not None:
-        yield from _unfollowed(owner)
+        yield from _unfollowed(owner, drill_waived)
 
 
 def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:
@@ -51,14 +59,18 @@ def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:
         clauses = sorted({clause for proof in unknown for clause in proof.clauses})
         yield Reason(kind="unproved", text=text, clauses=clauses, trace=None)
     elif not proofs:
-        yield Reason(kind="unproved", text="no theorem was tried", clauses=[], trace=None)
+        text = "proofs not run: no theorem was tried"
+        yield Reason(kind="unproved", text=text, clauses=[], trace=None)
 
 
-def _unfollowed(owner: OwnerPaths) -> Iterator[Reason]:
+def _unfollowed(owner: OwnerPaths, drill_waived: bool) -> Iterator[Reason]:
+    drills = owner.games if drill_waived else owner.drills
     shortfalls = {
         f"{counted(len(owner.gaps), 'place')} in the code could not be followed": owner.gaps,
-        "no entry point was read": not owner.entry_points,
-        "not every probing game ended in a full exit drill": owner.drills < max(owner.games, 1),
+        f"the static analysis of routes was not run: {owner.not_run}": owner.not_run,
+        "no entry point was read": not owner.entry_points and not owner.not_run,
+        "probing not run: no unknown entry point was tried": not owner.games,
+        "not every probing game ended in a full exit drill": drills < owner.games,
     }
     for text, applies in shortfalls.items():
         if applies:
@@ -66,7 +78,7 @@ def _unfollowed(owner: OwnerPaths) -> Iterator[Reason]:
 
 
 def game_verdict(findings: Sequence[Finding], reasons: Sequence[Reason]) -> Verdict:
-    if any(finding.kind == "rule" for finding in findings):
+    if any(finding.kind == "rule" and not finding.accepted for finding in findings):
         return "fail"
     return "incomplete" if reasons else "pass"
 

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 from referee.spec.model import BPS, DAY, HOUR
+from referee.spec.units import Seconds, Unit
 
 # One coin, one share, one token, and an index of 1.
 ONE = 10**18
+Coins = Annotated[int, Unit("wei", (("coins", ONE), ("coin", ONE), ("wei", 1)))]
+Tokens = Annotated[int, Unit("wei", (("tokens", ONE), ("token", ONE), ("wei", 1)))]
 
 SQUARES = 40
 GROUP_SIZE = 4
@@ -115,15 +119,15 @@ class Conventions:
     earnings_squares: tuple[int, ...] = (12, 30)
     dividend_squares: tuple[int, ...] = (15, 37)
     exchange_square: int = 20
-    card_coins: tuple[int, ...] = tuple(
+    card_coins: tuple[Coins, ...] = tuple(
         coins * ONE for coins in (-150, -100, -75, -50, -25, 25, 50, 75, 100, 125, 150, 200)
     )
 
     starting_rolls: int = 1
     hash_window: int = 256
 
-    base_coins: tuple[int, ...] = _BASES
-    rent_base_coins: tuple[int, ...] = _BASES
+    base_coins: tuple[Coins, ...] = _BASES
+    rent_base_coins: tuple[Coins, ...] = _BASES
     curve_shares: int = 100
     unit_scale: int = 10**27
     credit_scale: int = 10**45
@@ -132,19 +136,19 @@ class Conventions:
     build_price_factor: int = 5
     renewal_price_factor: int = 1
     banner_bps: int = 12_000
-    banner_seconds: int = DAY
+    banner_seconds: Seconds = DAY
 
     fee_rebate_percent: int = 50
     limit_order_percent: int = 10
     shop_ticket_worth: int = 10**13
 
-    max_price_age: int = DAY
+    max_price_age: Seconds = DAY
     price_limit: int = 2**128
     days_per_upkeep: int = 32
     ranking_page: int = 10
     prize_weights: tuple[int, ...] = tuple(range(TOP, 0, -1))
     lower_id_wins_tie: bool = True
-    lock_threshold: int = 10_000 * ONE
+    lock_threshold: Tokens = 10_000 * ONE
 
     def __post_init__(self) -> None:
         lengths = {

@@ -1,10 +1,13 @@
 """Swarmopoly's numbers: constants where the rules publish them, parameters where we chose."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from referee.spec.model import DAY, HOUR
+from referee.spec.units import Seconds, Unit
 
 IMD = 10**18
+Money = Annotated[int, Unit("wei", (("IMD", IMD), ("wei", 1)))]
 
 DEFAULT_COOLDOWN = 20 * HOUR
 REVEAL_SECONDS = HOUR
@@ -36,17 +39,17 @@ class Conventions:
     go_to_jail_square: int = 30
     tax_squares: tuple[int, ...] = (4, 38)
     card_squares: tuple[int, ...] = (2, 7, 17, 22, 33, 36)
-    tier_rents: tuple[int, ...] = tuple(rent * IMD for rent in (1, 2, 3, 5, 8, 12, 20, 30))
+    tier_rents: tuple[Money, ...] = tuple(rent * IMD for rent in (1, 2, 3, 5, 8, 12, 20, 30))
     rent_scale: int = 10**27
-    commit_margin: int = HOUR
+    commit_margin: Seconds = HOUR
 
     max_salary_bps: int = 50
-    min_cooldown: int = HOUR
-    max_cooldown: int = 48 * HOUR
-    max_rent: int = 1_000 * IMD
-    min_season: int = DAY
-    max_season: int = 365 * DAY
-    max_buy_cap: int = 2**127 - 1
+    min_cooldown: Seconds = HOUR
+    max_cooldown: Seconds = 48 * HOUR
+    max_rent: Money = 1_000 * IMD
+    min_season: Seconds = DAY
+    max_season: Seconds = 365 * DAY
+    max_buy_cap: Money = 2**127 - 1
 
     refuses_zero_amounts: bool = True
     refuses_empty_claims: bool = True

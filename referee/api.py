@@ -1,0 +1,91 @@
+"""`referee.check`, and the errors that it raises. See docs/api.md."""
+
+import logging
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from referee import checking
+from referee.chain.engine import DeploymentError
+from referee.chain.errors import BuildError, EngineError
+from referee.configuration import ConfigurationError
+from referee.exits import UsageError
+from referee.fuzz.extensions import ExtensionError
+from referee.fuzz.game import UnknownGameError
+from referee.interruption import Interruption
+from referee.reports.folder import OutputError, OutputFolder
+from referee.reports.schema import Report
+from referee.settings import Settings, settle
+
+__all__ = [
+    "BuildError",
+    "ConfigurationError",
+    "DeploymentError",
+    "EngineError",
+    "ExtensionError",
+    "OutputError",
+    "Report",
+    "UnknownGameError",
+    "UsageError",
+    "check",
+]
+
+_Path = str | os.PathLike[str]
+# Z3's context and Hypothesis's caches belong to the whole process.
+_one_at_a_time = threading.Lock()
+# With no handler at all, logging would print warnings.
+logging.getLogger("referee").addHandler(logging.NullHandler())
+
+
+def check(
+    *games: str,
+    contracts: _Path | None = None,
+    config: _Path | None = None,
+    no_config: bool = False,
+    profile: str | None = None,
+    binding: str | None = None,
+    invariants: str | Sequence[str] | None = None,
+    parameters: Mapping[str, object] | None = None,
+    only: str | Sequence[str] | None = None,
+    engine: str | None = None,
+    seed: int | None = None,
+    calls: int | None = None,
+    time: float | str | None = None,
+    workers: int | None = None,
+    fail_fast: bool | None = None,
+    out: _Path | None = None,
+    save_smt: _Path | None = None,
+) -> Report:
+    """Do what `referee check` does, and return the report. A finding is a result, not an error.
+
+    Unless `workers` is given, here or in the configuration, it all runs in this process.
+    """
+    folder = None if out is None else OutputFolder(Path(out))
+    if folder:
+        folder.withdraw_report()
+    settings = settle(
+        None if config is None else Path(config),
+        no_config,
+        profile,
+        game=list(games) or None,
+        contracts=contracts,
+        binding=binding,
+        invariants=invariants,
+        parameters=parameters,
+        only=only,
+        engine=engine,
+        seed=seed,
+        calls=calls,
+        time=time,
+        workers=workers,
+        fail_fast=fail_fast,
+    )
+    return run(settings, folder, None if save_smt is None else Path(save_smt))
+
+
+def run(settings: Settings, folder: OutputFolder | None, smt_folder: Path | None = None) -> Report:
+    request = checking.Request(settings, default_workers=1, smt_folder=smt_folder)
+    with _one_at_a_time:
+        # Never entered: signal handlers are the caller's, and only the main thread may set one.
+        return checking.check(request, folder, None, Interruption())

@@ -1,0 +1,149 @@
+"""An accepted finding lets a run pass, and hides nothing else."""
+
+import dataclasses
+import json
+import shlex
+
+import pytest
+
+import referee
+from referee import checking
+from referee.reports import fingerprints
+from referee.reports.screen import Screen
+from referee.reports.terminal import show_report
+from referee.spec.routes import EntryPoint, Route, RouteMap, SourceLine
+from support import command
+from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault
+
+INVARIANT = """
+from referee.extending import invariant
+
+@invariant("MINE-1", "Time does not run backwards.")
+def RULE(state):
+    state.at_least("the time", state.now, 1)
+"""
+
+
+def fingerprint(of):
+    return fingerprints.of_fault("swarmopoly", of)[0]
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    monkeypatch.setattr(checking, "demonstrate_all", lambda *_: ())
+
+    def run(seen, *accepted, waives=(), **options):
+        entries = "".join(
+            f"[[accepted]]\nfingerprint = '{each}'\nreason = 'known'\n"
+            f"waives = {json.dumps(waives)}\n"
+            for each in map(fingerprint, accepted)
+        )
+        (tmp_path / "a.toml").write_text(f"version = 1\n{entries}")
+        monkeypatch.setattr(
+            checking, "run_campaign", lambda _, plan, *__: run.plans.append(plan) or seen
+        )
+        return referee.check("swarmopoly", config=tmp_path / "a.toml", only="fuzz", **options)
+
+    run.plans = []
+    return run
+
+
+@pytest.mark.parametrize(("clause", "status"), [(PUBLISHED, "broken"), (CONVENTION, "differs")])
+def test_it_is_shown_and_left_out_of_the_verdict(check, capsys, tmp_path, clause, status):
+    report = check(campaign(fault(clause, steps=5)), fault(clause))
+    (game,) = report.games
+    assert (report.verdict, game.excepted, report.unmatched_acceptances) == ("pass", [clause], [])
+    assert [(each.accepted, each.accepted_because) for each in game.findings] == [(True, "known")]
+    assert next(each.status for each in game.clauses if each.id == clause) == status
+    show_report(Screen(), report, tmp_path)
+    shown = capsys.readouterr().out
+    assert "Accepted: known" in shown
+    assert f"the verdict does not cover {clause}" in shown
+    assert "PASS (swarmopoly; stages: fuzz): no new finding; 1 finding accepted" in shown
+
+
+def test_another_fault_is_new_even_on_the_same_clause(check):
+    known = fault(PUBLISHED)
+    refusal = dataclasses.replace(known.divergence, symptom="refused")
+    for faults in (
+        [known, fault(SOLVENCY)],
+        [dataclasses.replace(known, divergence=refusal)],
+        [fault(PUBLISHED, signs={("withdraw", "state")})],
+    ):
+        assert check(campaign(*faults), known).verdict == "fail"
+
+
+def test_what_it_affects_or_blocks_must_be_waived(check):
+    known = fault(PUBLISHED, consequences={SOLVENCY})
+    seen = campaign(known, unexercised=[CONVENTION])
+    for waives in ([], [SOLVENCY], [CONVENTION]):
+        assert check(seen, known, waives=waives).verdict == "incomplete"
+    (game,) = check(seen, known, waives=[SOLVENCY, CONVENTION, "SW-RENT-2"]).games
+    assert (game.verdict, set(game.excepted)) == ("pass", {PUBLISHED, SOLVENCY, CONVENTION})
+
+
+def test_an_acceptance_that_matches_nothing_is_reported_and_waives_nothing(check, capsys, tmp_path):
+    report = check(campaign(unexercised=[CONVENTION]), fault(PUBLISHED), waives=[CONVENTION])
+    assert report.verdict == "incomplete"
+    show_report(Screen(), report, tmp_path)
+    assert f"not found in this run: {fingerprint(fault(PUBLISHED))}" in capsys.readouterr().out
+
+
+def test_an_unconfirmed_divergence_cannot_be_accepted(check):
+    doubtful = fault(PUBLISHED, confirmed=False)
+    assert check(campaign(doubtful), doubtful, waives=[PUBLISHED]).verdict == "incomplete"
+
+
+def test_an_accepted_fault_does_not_end_the_search(check):
+    check(campaign(), fail_fast=True)
+    check(campaign(), fault(PUBLISHED), fail_fast=True)
+    assert [plan.fail_fast for plan in check.plans] == [True, False]
+
+
+def test_a_waiver_of_an_unknown_clause(check):
+    with pytest.raises(referee.ConfigurationError, match="did you mean 'SW-RENT-2'"):
+        check(campaign(), fault(PUBLISHED), waives=["SW-RENT2"])
+
+
+def test_fingerprints_outlast_releases():
+    assert fingerprint(fault(PUBLISHED)) == "SW-RENT-1/c8f06f1c6cb0"
+
+
+def test_a_back_door_is_known_by_its_routes_and_not_by_its_lines():
+    def door(line=1, recipient="the owner", signature="sweep()"):
+        path = (SourceLine("Game.sol", line, "sweep", "pay();"),)
+        route = Route("move", "the owner", "IMD", recipient, "all", path, None)
+        routes = RouteMap((EntryPoint("Game", signature, "the owner", False, (route,)),), (), ())
+        return tuple(fingerprints.of_back_door("game", "OWNER-1", [f"Game.{signature}"], routes))
+
+    assert door() == door(line=9)
+    assert len({door(), door(recipient="anyone"), door(signature="rescue()")}) == 3
+
+
+def test_a_real_fault_keeps_its_fingerprint_and_replays_with_its_options(tmp_path):
+    guard = "if (amount == 0) revert ZeroAmount();"
+    command.copy_contracts(tmp_path / "my game", (guard, f"{guard} require(amount == 0);"))
+    config = tmp_path / "audit.toml"
+    config.write_text(
+        "version = 1\ngame = 'swarmopoly'\ncontracts = 'my game'\nonly = 'fuzz'\ncalls = 200\n"
+        "invariants = 'mine.py:RULE'\n[profiles.ci]\nseed = 3\n"
+    )
+    (tmp_path / "mine.py").write_text(INVARIANT)
+    (finding,) = referee.check(config=config, fail_fast=True).games[0].findings
+    with config.open("a") as file:
+        file.write(f"[[accepted]]\nfingerprint = '{finding.fingerprint}'\nreason = 'known'")
+
+    options = ["--config", config.name, "--profile", "ci", "--param", "max_rent=900 IMD"]
+    run = command.referee("check", *options, "--out", "out", cwd=tmp_path)
+    report = command.read_report(tmp_path / "out")
+    (game,) = report["games"]
+    assert (run.returncode, report["seed"], report["configuration"]["profile"]) == (3, 3, "ci")
+    assert [each["accepted"] for each in game["findings"]] == [True]
+    assert (game["invariants"], game["clauses"][-1]["id"]) == (["mine.py:RULE"], "MINE-1")
+    assert game["conventions"]["max_rent"] == str(900 * 10**18)
+
+    (line,) = (each for each in run.stdout.splitlines() if "Replay: " in each)
+    printed = shlex.split(line)[2:]
+    assert printed[2:] == ["--contracts", "my game", "--invariants", "mine.py:RULE"]
+    for arguments in (printed, [*printed[:2], "--config", config.name]):
+        assert command.referee(*arguments, cwd=tmp_path).returncode == 1
