@@ -148,6 +148,8 @@ def _judge_clause(game: GameResult, id: str) -> None:
         )
     if clause.status == "untested":
         pytest.skip("not tested on the contracts: the fuzz stage is outside the scope")
+    if clause.status == "unchecked":
+        pytest.skip("not checked: the binding lacks what it takes")
     if clause.status != "exercised":
         causes = [f"because of {each.clause}" for each in game.findings if id in each.consequences]
         _fail(f"{clause.status}: {clause.text}", *causes)
