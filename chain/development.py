@@ -22,13 +22,14 @@ class Found(NamedTuple):
     chain_id: int
     head: int
     gas_limit: str
+    next_base_fee: str
     automine: bool
 
 
 def inspect(node: Node) -> Found:
     """Only asks. A real chain's node, or a busy one, is refused."""
     try:
-        node.ask("anvil_nodeInfo")
+        base_fee = node.ask("anvil_nodeInfo")["environment"]["baseFee"]
         automine, interval = node.ask("anvil_getAutomine"), node.ask("anvil_getIntervalMining")
         waiting = any(int(count, 16) for count in node.ask("txpool_status").values())
     except Refused as refusal:
@@ -39,7 +40,7 @@ def inspect(node: Node) -> Found:
         raise UnfitNode(f"{node.endpoint} mines on a timer or has transactions waiting")
     head = node.ask("eth_getBlockByNumber", "latest", False)
     chain_id = int(node.ask("eth_chainId"), 16)
-    return Found(chain_id, int(head["number"], 16), head["gasLimit"], automine)
+    return Found(chain_id, int(head["number"], 16), head["gasLimit"], base_fee, automine)
 
 
 @contextlib.contextmanager
@@ -59,6 +60,7 @@ def borrowed(node: Node, found: Found) -> Iterator[set[str]]:
             for account in impersonated:
                 node.ask("anvil_stopImpersonatingAccount", account)
             node.ask("evm_setBlockGasLimit", found.gas_limit)
+            node.ask("anvil_setNextBlockBaseFeePerGas", found.next_base_fee)
             node.ask("evm_setAutomine", found.automine)
         except NodeError:
             log.warning("%s could not be put back as it was; restart it", node.endpoint)

@@ -107,7 +107,7 @@ class Pinned:
         """The logs from block `first` to this one, in order. Each topic is a choice, or any."""
         query = {
             "address": [hex_address(each) for each in addresses],
-            "topics": [choice and [f"{each:#066x}" for each in choice] for choice in topics],
+            "topics": [[f"{n:#066x}" for n in choice] if choice else None for choice in topics],
         }
         width = _WIDEST_PAGE
         while first <= self.block.number:

@@ -100,7 +100,7 @@ class Node:
         raise Refused(f"{self.endpoint} refused {method}: {quoted}", reverted=reverted)
 
     def _post(self, method: str, parameters: Sequence[object]) -> object:
-        """A failure is returned, so that the library's error, with its URL, is not chained to it."""
+        """A failure is returned, so that the library's error and its URL are not chained."""
         from web3.types import RPCEndpoint
 
         try:

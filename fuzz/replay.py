@@ -1,8 +1,9 @@
 """Running a trace again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from referee.chain.engine import Engine
 from referee.fuzz.blame import Divergence
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.subject import Subject
@@ -31,7 +32,7 @@ class Replay:
 
 def replay(
     subject: Subject,
-    engine: str,
+    engine: str | Engine,
     setup: Mapping[str, str],
     steps: Sequence[Intent],
     *,
@@ -39,6 +40,7 @@ def replay(
     sweep: Reach | None = "every",
     watch: Sequence[tuple[str, Key]] = (),
     adopting: bool = True,
+    before: Callable[[Session, Intent], None] | None = None,
 ) -> Replay:
     """Replay `steps`, comparing what each bears on and the `watch`ed views.
 
@@ -54,6 +56,8 @@ def replay(
             for index, intent in enumerate(steps):
                 if sweep and index == first_swept:
                     session.sweep(sweep)
+                if before:
+                    before(session, intent)
                 session.play(intent, sweep if index >= first_swept else None)
                 if session.derailed:
                     break

@@ -34,8 +34,10 @@ def run_guarded(command: Callable[[], Exit]) -> Exit:
 
 
 def _explain(error: BaseException) -> Exit:
+    from referee.chain.development import UnfitNode
     from referee.chain.engine import DeploymentError
     from referee.chain.errors import BuildError, EngineError
+    from referee.chain.rpc import NodeError
     from referee.fuzz.extensions import ExtensionError
     from referee.fuzz.game import UnknownGameError
     from referee.fuzz.trace import TraceError
@@ -43,6 +45,12 @@ def _explain(error: BaseException) -> Exit:
     from referee.reports.screen import Screen
 
     screen = Screen(stderr=True)
+    if isinstance(error, NodeError):
+        screen.unbroken(("INCOMPLETE", "bold yellow"), f": {error}")
+        return Exit.INCOMPLETE
+    if isinstance(error, UnfitNode):
+        screen.unbroken(("Error: ", "bold red"), str(error))
+        return Exit.UNUSABLE
     users = (UsageError, OutputError, UnknownGameError, ExtensionError, TraceError, DeploymentError)
     if isinstance(error, (*users, BuildError, EngineError)):
         # Only the tools' messages have lines of their own. In others, a line break is quoted text.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from referee.fuzz.stockboard.machine import StockboardMachine
     from referee.fuzz.weaknesses import Weakness
     from referee.invariants.routes.policy import Policy
+    from referee.invariants.watcher import Watcher
 
 
 def _machine() -> "type[StockboardMachine]":
@@ -44,6 +45,12 @@ def _weaknesses() -> "Sequence[Weakness]":
     from referee.fuzz.stockboard.weaknesses import WEAKNESSES
 
     return WEAKNESSES
+
+
+def _watcher() -> "type[Watcher]":
+    from referee.invariants.stockboard.watcher import StockboardWatcher
+
+    return StockboardWatcher
 
 
 GAME = Game(
@@ -78,6 +85,7 @@ GAME = Game(
     route_policy=_route_policy,
     probers=(world.DEPLOYER, world.PLATFORM, world.STRANGER),
     weaknesses=_weaknesses,
+    watcher=_watcher,
     binding_type=StockboardBinding,
     shortcuts=shortcuts,
 )

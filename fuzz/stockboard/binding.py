@@ -143,6 +143,9 @@ class StockBinding(StockboardBinding):
         rest = encode_words(self.addresses["game"], pawn, nonce)
         return lambda target: Roll(keccak(block_hash(target) + rest))
 
+    def roll(self, pawn: int, nonce: int, target_hash: bytes) -> Roll:
+        return Roll(keccak(target_hash + encode_words(self.addresses["game"], pawn, nonce)))
+
     def _reader(self, view: str) -> Reader:
         arguments, words = VIEWS[view]
         read = self.world.reader(self.addresses["reader"], f"{view}({arguments})", 2 + words)

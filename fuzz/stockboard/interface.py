@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from referee.chain.artifacts import Build
+from referee.chain.rpc import NodeError
 from referee.fuzz.binding import Binding
 from referee.fuzz.stockboard.world import START_BLOCK, World
 from referee.spec.stockboard.parameters import Conventions
@@ -42,3 +43,7 @@ class StockboardBinding(Binding, ABC):
     @abstractmethod
     def rolls(self, pawn: int, nonce: int) -> Callable[[int], Draws]:
         """The roll that each target block would give. Never ask the contracts."""
+
+    def roll(self, pawn: int, nonce: int, target_hash: bytes) -> Draws:
+        """The roll that a real block's hash gives. Only a replay on a node needs it."""
+        raise NodeError("the trace's dice cannot be had on a node: the binding has no `roll`")

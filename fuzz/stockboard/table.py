@@ -21,14 +21,14 @@ from referee.fuzz.stockboard.world import (
     Fixtures,
     World,
 )
-from referee.fuzz.table import Sent, Table
+from referee.fuzz.table import Draw, Sent, Table
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.stockboard.monitor import StockboardMonitor
 from referee.spec.findings import Quantity, in_units
 from referee.spec.model import DAY
 from referee.spec.stockboard.outside import RECIPIENTS
-from referee.spec.stockboard.parameters import TARGET_BLOCKS, Conventions
+from referee.spec.stockboard.parameters import SQUARES, TARGET_BLOCKS, Conventions
 from referee.spec.stockboard.revenue import split_trade_tax
 from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Game, Price
 from referee.spec.stockboard.tickets import launch
@@ -159,6 +159,23 @@ class StockboardTable(Table):
             case action:
                 return Sent.of(world.send(sender, *self.binding.call(action, arguments)), arguments)
         return Sent(True, arguments)
+
+    def draw(self, model: Game, intent: Intent) -> Draw | None:
+        if intent.action != "resolve":
+            return None
+        pawn = self.predict(model, intent)["pawn"]
+        if not (target := model.pawn(pawn).target):
+            return None
+        nonce, position = model.pawn(pawn).nonce, model.player(pawn).position
+
+        def outcome(target_hash: bytes) -> tuple[int, ...]:
+            roll = self.binding.roll(pawn, nonce, target_hash)
+            steps = sum(roll.dice)
+            if (square := (position + steps) % SQUARES) in self.conventions.chance_squares:
+                return steps, roll.card
+            return (steps, roll.luck) if square in self.conventions.earnings_squares else (steps,)
+
+        return Draw(target, outcome)
 
     def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
         return self.world.send(sender, to, data)

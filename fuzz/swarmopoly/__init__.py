@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from referee.fuzz.swarmopoly.machine import SwarmopolyMachine
     from referee.fuzz.weaknesses import Weakness
     from referee.invariants.routes.policy import Policy
+    from referee.invariants.watcher import Watcher
 
 
 def _machine() -> "type[SwarmopolyMachine]":
@@ -45,6 +46,12 @@ def _weaknesses() -> "Sequence[Weakness]":
     from referee.fuzz.swarmopoly.weaknesses import WEAKNESSES
 
     return WEAKNESSES
+
+
+def _watcher() -> "type[Watcher]":
+    from referee.invariants.swarmopoly.watcher import SwarmopolyWatcher
+
+    return SwarmopolyWatcher
 
 
 GAME = Game(
@@ -77,6 +84,7 @@ GAME = Game(
     route_policy=_route_policy,
     probers=(world.OWNER, world.PLAYERS[0]),
     weaknesses=_weaknesses,
+    watcher=_watcher,
     binding_type=SwarmopolyBinding,
     serials={"buy_deed": "deed", "start_season": "season"},
     shortcuts=shortcuts,

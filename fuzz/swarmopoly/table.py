@@ -5,7 +5,7 @@ from typing import Any
 
 from referee.chain.artifacts import Build
 from referee.chain.codec import revert_reason
-from referee.chain.engine import Engine, Log, Outcome
+from referee.chain.engine import CHAIN_ID, Engine, Log, Outcome
 from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
 from referee.fuzz.stage import TRANSFER
@@ -23,7 +23,7 @@ from referee.fuzz.swarmopoly.world import (
     World,
     describe_pool,
 )
-from referee.fuzz.table import Sent, Table
+from referee.fuzz.table import Draw, Sent, Table
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
@@ -31,7 +31,7 @@ from referee.spec.findings import Quantity
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS
-from referee.spec.swarmopoly.parameters import IMD, Conventions
+from referee.spec.swarmopoly.parameters import IMD, SQUARES, Conventions
 from referee.spec.swarmopoly.state import POOL, Game
 
 # The order in which a call takes its arguments, for the actions that pass them on as they are.
@@ -138,6 +138,25 @@ class SwarmopolyTable(Table):
                 outcome = self.world.send(sender, arguments["token"], transfer)
                 return Sent(bool(outcome.logs), arguments, logs=outcome.logs)
         return Sent.of(self.world.send(sender, *self._call(intent, arguments)), arguments)
+
+    def draw(self, model: Game, intent: Intent) -> Draw | None:
+        if intent.action != "reveal":
+            return None
+        sender = self.actors[intent.actor]
+        player = model.players[sender]
+        if not player.roll.commitment:
+            return None
+        secret = self._secrets.get(player.roll.commitment, 0) + bool(
+            intent.args.get("wrong_secret")
+        )
+        nonce, position = player.nonce, player.position
+
+        def outcome(entropy: bytes) -> tuple[int, ...]:
+            roll = self.binding.dice(entropy, sender, nonce)(secret)
+            square = (position + roll[0] + roll[1]) % SQUARES
+            return roll if square in self.conventions.card_squares else roll[:2]
+
+        return Draw(player.roll.entropy_block, outcome, CHAIN_ID)
 
     def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
         return self.world.send(sender, to, data)
