@@ -53,14 +53,20 @@ class Node:
     """Sends only `READS`, unless it is `writable`. Nothing else is ever sent twice."""
 
     def __init__(self, endpoint: Endpoint, *, writable: bool = False) -> None:
+        from requests import Session
         from web3 import HTTPProvider  # Slow to import.
 
         for name in _INDISCREET_LOGGERS:
             logging.getLogger(name).disabled = True
         self.endpoint, self._writable = endpoint, writable
+        # Looking up the proxies for each request would nearly double its cost.
+        session = Session()
+        settings = session.merge_environment_settings(endpoint.url, {}, None, None, None)
+        session.trust_env = False
         self._provider = HTTPProvider(
             endpoint.url,
-            request_kwargs={"timeout": _TIMEOUT_SECONDS, "allow_redirects": False},
+            request_kwargs={**settings, "timeout": _TIMEOUT_SECONDS, "allow_redirects": False},
+            session=session,
             exception_retry_configuration=None,
         )
         # With CCIP-read, a contract's revert could make us fetch a URL of its choice.

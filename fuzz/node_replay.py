@@ -41,10 +41,10 @@ def replay_on_node(
     node: Node,
     setup: Mapping[str, str],
     steps: Sequence[Intent],
-    sweep_from: int | None,
 ) -> Replay:
+    """Each view is a request, so all of them are compared only around the last step."""
     found = inspect(node)
-    run = partial(play_noting_draws, subject, setup, sweep_from=sweep_from)
+    run = partial(play_noting_draws, subject, setup)
     local = resolve_engine("auto")
     rehearsal = run(local, steps)
     # On a real chain no time passes within a block.
@@ -71,7 +71,6 @@ def play_noting_draws(
     setup: Mapping[str, str],
     engine: str | NodeEngine,
     steps: Sequence[Intent],
-    sweep_from: int | None = None,
 ) -> tuple[Replay, Draws]:
     """The draws are by step, and leave out those of steps that both sides refused."""
     draws: list[Draw | None] = []
@@ -79,7 +78,7 @@ def play_noting_draws(
     def note_draw(session: Session, intent: Intent) -> None:
         draws.append(session.table.draw(session.model, intent))
 
-    outcome = replay(subject, engine, setup, steps, sweep_from=sweep_from, before=note_draw)
+    outcome = replay(subject, engine, setup, steps, before=note_draw)
     mattered = {each.step for each in outcome.divergences}
     mattered |= {step for step, kept in enumerate(outcome.took_effect) if kept}
     return outcome, {n: draw for n, draw in enumerate(draws) if draw and n in mattered}

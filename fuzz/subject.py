@@ -8,7 +8,9 @@ from typing import Any
 
 from referee.chain.artifacts import Build
 from referee.chain.compiler import compile_folder
+from referee.chain.engine import Engine
 from referee.chain.engines import new_engine
+from referee.chain.projects import load_project
 from referee.fuzz.extensions import anchored, extended_game
 from referee.fuzz.game import Game
 from referee.fuzz.table import Table
@@ -39,7 +41,7 @@ class Subject:
         references = binding and anchored(binding), tuple(map(anchored, invariants))
         # A bad reference should fail before the compiler has taken its time.
         extended_game(game.name, *references)
-        build = compile_folder(contracts or game.contracts)
+        build = load_project(contracts) if contracts else compile_folder(game.contracts)
         return cls(game.name, build, game.fixtures(), conventions or {}, *references)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -60,9 +62,11 @@ class Subject:
     def conventions(self) -> Any:
         return self.game.read_conventions(self.changed_conventions)
 
-    def table(self, engine: str, setup: Mapping[str, str]) -> Table:
+    def table(self, engine: str | Engine, setup: Mapping[str, str]) -> Table:
         """The game as just deployed. Each session leaves it so, and it is deployed only once."""
         setup = {part: setup.get(part, choices[0]) for part, choices in self.game.setups.items()}
+        if not isinstance(engine, str):
+            return self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
         key = (engine, *setup.values())
         if key not in self._tables:
             self._tables[key] = self.game.table(

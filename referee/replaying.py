@@ -42,7 +42,7 @@ def replay_trace(
         )
     sweep_from = 0 if len(trace.steps) <= _LONGEST_FULLY_SWEPT else None
     if node:
-        outcome = replay_on_node(subject, node, trace.setup, trace.steps, sweep_from)
+        outcome = replay_on_node(subject, node, trace.setup, trace.steps)
         engine = str(node.endpoint)
     else:
         outcome = replay(subject, engine, trace.setup, trace.steps, sweep_from=sweep_from)

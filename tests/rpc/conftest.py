@@ -1,0 +1,106 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from referee.chain import rpc
+from referee.chain.development import borrowed, inspect
+from referee.chain.node_engine import NodeEngine
+from referee.cli import main
+from referee.fuzz.game import load_game
+from referee.fuzz.node_replay import play_noting_draws, wishes_for
+from referee.fuzz.session import Session
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent, load_trace
+from support.nodes import Anvil
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+class Run(NamedTuple):
+    status: int
+    text: str
+
+
+class Deployment:
+    """A game on a node, after a stored trace and some more steps."""
+
+    def __init__(self, anvil, impersonated, trace_name, more):
+        stored = load_trace(FIXTURES / trace_name)
+        game = load_game(stored.game)
+        trace, subject = game.fit(stored), Subject.compile(game)
+        steps = [step._replace(blocks=min(step.blocks, 6)) for step in (*trace.steps, *more)]
+        wishes = wishes_for(play_noting_draws(subject, trace.setup, "auto", steps)[1])
+        self.anvil, self.url, self.name = anvil, anvil.url, game.name
+        self.table = subject.table(NodeEngine(anvil.node, 0, impersonated, wishes), trace.setup)
+        session = Session(game, self.table).__enter__()
+        assert all(session.play(step) for step in steps)
+        assert not session.divergences
+        anvil.ask("evm_setAutomine", True)
+
+    def send(self, sender, to, data):
+        sender = rpc.hex_address(sender)
+        self.anvil.ask("anvil_impersonateAccount", sender)
+        self.anvil.ask("anvil_setBalance", sender, hex(10**24))
+        call = {"from": sender, "to": rpc.hex_address(to), "data": f"0x{data.hex()}"}
+        receipt = self.anvil.ask("eth_sendTransactionSync", call | {"gas": hex(10**7)})
+        assert receipt["status"] == "0x1"
+
+
+def _deployed(tmp_path_factory, trace_name, more):
+    with (
+        Anvil(tmp_path_factory.mktemp("anvil")) as anvil,
+        borrowed(anvil.node, inspect(anvil.node)) as impersonated,
+    ):
+        yield Deployment(anvil, impersonated, trace_name, more)
+
+
+def _undone_afterwards(deployment):
+    snapshot = deployment.anvil.ask("evm_snapshot")
+    yield deployment
+    assert deployment.anvil.ask("evm_revert", snapshot)
+
+
+@pytest.fixture(scope="session")
+def swarmopoly_node(tmp_path_factory):
+    more = [Intent("deposit", "player 2", {"amount": 7})]
+    yield from _deployed(tmp_path_factory, "trace-v1.json", more)
+
+
+@pytest.fixture(scope="session")
+def stockboard_node(tmp_path_factory):
+    more = [
+        Intent("lock", "player 4", {"amount": 10**23}),
+        Intent("trade", "player 1", {"buying": True, "volume": 10**20}),
+        Intent("advance", "player 1", {}),
+        Intent("finalize_season", "player 1", {}, 8 * 86_400, 1),
+    ]
+    yield from _deployed(tmp_path_factory, "trace-v1-stockboard.json", more)
+
+
+@pytest.fixture
+def swarmopoly(swarmopoly_node):
+    yield from _undone_afterwards(swarmopoly_node)
+
+
+@pytest.fixture
+def stockboard(stockboard_node):
+    yield from _undone_afterwards(stockboard_node)
+
+
+@pytest.fixture
+def referee(capsys, monkeypatch, tmp_path):
+    """Runs the command line in this process, with no pause between retries."""
+    monkeypatch.setenv("COLUMNS", "400")
+    monkeypatch.delenv("REFEREE_RPC_URL", raising=False)
+    monkeypatch.setattr(rpc, "BACK_OFF_SECONDS", (0, 0, 0))
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(each) for each in arguments])
+        text = "".join(capsys.readouterr())
+        assert "Traceback" not in text, text
+        return Run(ending.value.code, text)
+
+    return run
