@@ -222,7 +222,9 @@ def _owner_paths(subject: Subject, plan: Plan, interruption: Interruption) -> Ow
         from referee.invariants.routes.analysis import map_routes
 
         log.info("Reading and trying every entry point of %s", subject.game_name)
-        return map_routes(subject.build, subject.game.route_policy())
+        if (policy := subject.game.route_policy) is None:
+            return RouteMap((), (), (), not_run="the game or its binding gives no route policy")
+        return map_routes(subject.build, policy())
 
     route_map = _abruptly(interruption, read_routes)
     probing = None if interruption() else run_probing(subject, plan.engine, plan.seed, interruption)

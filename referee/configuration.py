@@ -1,10 +1,12 @@
 """Reading a referee.toml."""
 
 import hashlib
+import io
 import json
 import os
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -95,7 +97,7 @@ def _read(path: Path) -> bytes:
 
 def _parse(path: Path, content: bytes) -> dict[str, Any]:
     try:
-        text = content.decode(json.detect_encoding(content))
+        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
     except UnicodeDecodeError as error:
         number = content.count(b"\n", 0, error.start) + 1
         raise ConfigurationError(f"{path}: line {number} is not UTF-8; save it as UTF-8") from error
@@ -108,8 +110,16 @@ def _parse(path: Path, content: bytes) -> dict[str, Any]:
         # A float would turn 1e27 into another number.
         return tomllib.loads(text, parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError) as error:
-        hint = 'Put text such as "20h" in straight quotes, and write paths with /.'
-        raise ConfigurationError(f"{path} is not TOML: {error}. {hint}") from error
+        raise ConfigurationError(f"{path} is not TOML: {error}. {_hint(text, error)}") from error
+
+
+def _hint(text: str, error: Exception) -> str:
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    culprit = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if not culprit.isascii():
+        # A no-break space or a curly quote looks like the real thing.
+        return f"Retype the {unicodedata.name(culprit, ascii(culprit)).lower()} there."
+    return 'Put text such as "20h" in straight quotes, and write paths with /.'
 
 
 def _validate(path: Path, table: dict[str, Any]) -> _Document:
@@ -124,7 +134,7 @@ def _validate(path: Path, table: dict[str, Any]) -> _Document:
     except ValidationError as error:
         problem = describe_problem(error)
         if error.errors()[0]["loc"] == ("version",):
-            problem = f"it must begin with `version = {VERSION}`"
+            problem = f"it must begin with `version = {VERSION}`, with no quotes"
         raise ConfigurationError(f"{path}: {problem}") from error
 
 

@@ -138,11 +138,11 @@ def test_a_real_fault_keeps_its_fingerprint_and_replays_with_its_options(tmp_pat
     report = command.read_report(tmp_path / "out")
     (game,) = report["games"]
     assert (run.returncode, report["seed"], report["configuration"]["profile"]) == (3, 3, "ci")
-    assert [each["accepted"] for each in game["findings"]] == [True]
+    assert [each["accepted"] for each in game["findings"] if each["kind"] == "rule"] == [True]
     assert (game["invariants"], game["clauses"][-1]["id"]) == (["mine.py:RULE"], "MINE-1")
     assert game["conventions"]["max_rent"] == str(900 * 10**18)
 
-    (line,) = (each for each in run.stdout.splitlines() if "Replay: " in each)
+    (line,) = (each for each in run.stdout.splitlines() if "Replay: " in each and "FUND-1" in each)
     printed = shlex.split(line)[2:]
     assert printed[2:] == ["--contracts", "my game", "--invariants", "mine.py:RULE"]
     for arguments in (printed, [*printed[:2], "--config", config.name]):

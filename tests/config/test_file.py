@@ -68,6 +68,7 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
         ("calls = true", "calls: expected a number"),
         ("time = '5 IMD'", "time: '5 IMD' is neither"),
         ("time = 20h", "straight quotes"),
+        ("seed =\N{NO-BREAK SPACE}1", "Retype the no-break space"),
         ("time = nan", "positive"),
         ("contracts = ''", "is not a path"),
         ("only = []", "only: "),
@@ -80,7 +81,7 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
     ],
 )
 def test_a_bad_file(tmp_path, text, message):
-    (tmp_path / "a.toml").write_text(f"version = 1\n{text}")
+    (tmp_path / "a.toml").write_text(f"version = 1\n{text}", "utf-8")
     with pytest.raises(ConfigurationError, match=re.escape(message)):
         load_configuration(tmp_path / "a.toml")
 

@@ -1,6 +1,8 @@
 import pytest
 
+import referee
 from referee import checking
+from referee.chain.cache import cache_folder
 from referee.fuzz.game import load_game
 from referee.reports import fingerprints
 from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault
@@ -9,8 +11,16 @@ CLAUSES = len(load_game("swarmopoly").rules.clauses)
 OPTIONS = ("--referee-game", "swarmopoly", "--referee-only", "fuzz")
 
 
+@pytest.fixture(scope="module")
+def real_cache():
+    """pytester moves HOME, and unloads whatever a run imports first, such as the engines."""
+    referee.check("swarmopoly", only="fuzz", calls=1, no_config=True)
+    return cache_folder("packages").parent
+
+
 @pytest.fixture
-def run_on(pytester, monkeypatch):
+def run_on(real_cache, pytester, monkeypatch):
+    monkeypatch.setenv("REFEREE_CACHE", str(real_cache))
     monkeypatch.setattr(checking, "demonstrate_all", lambda *_: ())
 
     def run(seen, *options):
