@@ -59,8 +59,10 @@ def _contract(source: str, name: str, fields: dict[str, Any], form: str, file: P
         raise BuildError(
             f"Cannot read {name} from {file}: {error}. Build it again, with ABI and bytecode."
         ) from error
-    links = fields.get("linkReferences") or member(creation, "linkReferences") or {}
-    libraries = [each for names in links.values() for each in names] or _LINK.findall(code)
+    links = fields.get("linkReferences") or member(creation, "linkReferences")
+    by_file = links.values() if isinstance(links, dict) else ()
+    named = [each for names in by_file if isinstance(names, dict) for each in names]
+    libraries = named or _LINK.findall(code)
     artifact = Artifact(name, source, abi, initcode, runtime, source_map="", source_ids={})
     evm_version = member(metadata, "settings", "evmVersion")
     return Prebuilt(artifact, form, tuple(dict.fromkeys(libraries)), evm_version)

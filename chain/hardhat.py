@@ -42,9 +42,11 @@ def hardhat_project(config_file: Path) -> SourceProject:
     if solidity and is_known(solidity):
         evm = "cancun" if modern else "paris"
         listed = solidity if isinstance(solidity, list) else member(solidity, "compilers")
-        compilers = [_compiler(each, evm, config_file) for each in listed or [solidity]]
-        for name, each in (member(solidity, "overrides") or {}).items():
-            overrides[name] = _compiler(each, evm, config_file)
+        listed, special = listed or [solidity], member(solidity, "overrides") or {}
+        if not (isinstance(listed, list) and isinstance(special, dict)):
+            raise BuildError(f"{config_file}: `compilers` must be a list, `overrides` an object.")
+        compilers = [_compiler(each, evm, config_file) for each in listed]
+        overrides = {name: _compiler(each, evm, config_file) for name, each in special.items()}
     else:
         compilers = _last_used(root)
         log.warning(

@@ -111,6 +111,8 @@ def _identity(artifact: Artifact) -> tuple[str, str, bytes]:
 
 def _rebuild(info: dict[str, Any], wanted: set[str], file: Path) -> Build:
     given, options = info["input"]["sources"], info["input"].get("settings", {})
+    if not isinstance(given, dict):
+        raise BuildError("its sources are malformed.")
     texts = {name: member(given, name, "content") for name in given}
     if not all(isinstance(each, str) for each in texts.values()):
         raise BuildError("it does not hold the text of every file.")

@@ -180,6 +180,7 @@ def test_a_projects_own_dependency_beats_the_pinned_one(tmp_path, files, given):
         ({"foundry.toml": "[profile.default]\nsrc = 'x'"}, "no .sol files in .*x, the `src`"),
         ({"foundry.toml": "", "remappings.txt": "oops"}, "'oops' is no remapping"),
         ({"foundry.toml": ""}, r"(?s)not found, at contracts/A.sol:1.*git submodule update"),
+        ({"hardhat.config.js": "module.exports = {solidity: {compilers: 1}}"}, "must be a list"),
         ({"hardhat.config.js": ""}, "@openzeppelin/contracts is not installed: run `npm install"),
         ({"package.json": {"dependencies": {"@openzeppelin/contracts": "4"}}}, "not installed"),
         ({"node_modules/@openzeppelin/contracts/Other.sol": ""}, "Correct the path"),
