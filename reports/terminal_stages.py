@@ -28,6 +28,11 @@ def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
 
 
 def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
+    if owner.not_run:
+        _heading(screen, f"Routes to assets: not run, as {owner.not_run}")
+        drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
+        screen.say(f"{drills} paid in full after probing.", indent=2)
+        return
     routes = [route for entry in owner.entry_points for route in entry.routes]
     allowed = sum(route.allowed_as is not None for route in routes)
     _heading(screen, f"Routes to assets that the rules allow: {allowed} of {len(routes)}")
