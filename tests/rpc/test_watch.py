@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee import watching
-from referee.chain.codec import Function, encode_dynamic
+from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words
 from referee.chain.endpoint import Endpoint
 from referee.chain.rpc import READS, Node, hex_address
 from referee.fuzz.stage import TRANSFER
@@ -90,6 +90,35 @@ def test_an_insolvent_stockboard_fails_but_not_a_block_earlier(referee, stockboa
     assert status == 1
     assert text.rstrip().endswith(f"the state breaks {clause}")
     assert referee(*command(stockboard), "--block", before).status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "view", "word", "clause"),
+    [
+        ("swarmopoly", "rolls(address)", 3, "SW-RESERVE-6"),
+        ("swarmopoly", "prizes(uint256,address)", 0, "SW-FUND-9"),
+        ("swarmopoly", "scores(uint256,address)", 0, "SW-SCORE-4"),
+        ("stockboard", "boardSnapshot()", 9, "ST-TICKET-4"),
+        ("stockboard", "agentSnapshot(uint256)", 5, "ST-SEASON-2"),
+        ("stockboard", "agentSnapshot(uint256)", 28, "ST-OWNER-4"),
+        ("stockboard", "seasonTop(uint256)", 2, "ST-SYNC-2"),
+    ],
+)
+def test_an_inflated_view_breaks_its_invariant(request, referee, name, view, word, clause):
+    game, selector = request.getfixturevalue(name), f"0x{Function(view).selector.hex()}"
+
+    def inflate(request, forward):
+        answer = forward()
+        if request["method"] == "eth_call" and request["params"][0]["data"].startswith(selector):
+            words = list(decode_words(bytes.fromhex(answer["result"][2:])))
+            words[word] += 10**30
+            answer["result"] = f"0x{encode_words(*words).hex()}"
+        return answer
+
+    with proxy(game.url, inflate) as (url, _):
+        status, text = referee(*command(game, url), "--once")
+    assert status == 1
+    assert clause in text.splitlines()[-1]
 
 
 def test_a_missing_player_is_neither_a_pass_nor_an_alarm(referee, swarmopoly):
