@@ -57,4 +57,6 @@ def test_the_next_run_removes_stale_traces_and_nothing_else(failure):
     referee(*options, "--calls", 300, "--contracts", "my contracts", cwd=folder)
     (traces / "kept.json").write_bytes((traces / "swarmopoly-SW-FUND-1.json").read_bytes())
     assert referee(*options, "--calls", 5, cwd=folder).returncode == 3
-    assert [file.name for file in traces.iterdir()] == ["kept.json"]
+    # Every run writes the weaknesses' traces anew.
+    left = [file.name for file in traces.iterdir() if "-weakness-" not in file.name]
+    assert left == ["kept.json"]
