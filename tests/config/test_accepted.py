@@ -9,8 +9,10 @@ import pytest
 import referee
 from referee import checking
 from referee.reports import fingerprints
+from referee.reports.schema import OwnerPaths
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
+from referee.reports.verdict import reasons_against_a_pass
 from referee.spec.routes import EntryPoint, Route, RouteMap, SourceLine
 from support import command
 from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault
@@ -87,6 +89,18 @@ def test_an_acceptance_that_matches_nothing_is_reported_and_waives_nothing(check
     assert report.verdict == "incomplete"
     show_report(Screen(), report, tmp_path)
     assert f"not found in this run: {fingerprint(fault(PUBLISHED))}" in capsys.readouterr().out
+
+
+def test_waiving_the_drill_excuses_unpaid_drills_and_not_unread_code():
+    owner = OwnerPaths(entry_points=[], gaps=[], games=2, drills=1, detectors=[])
+    strict, waived = (
+        [
+            e.text
+            for e in reasons_against_a_pass([], [], None, owner, interrupted=False, drill_waived=w)
+        ]
+        for w in (False, True)
+    )
+    assert (len(strict), waived) == (2, ["no entry point was read"])
 
 
 def test_an_unconfirmed_divergence_cannot_be_accepted(check):
