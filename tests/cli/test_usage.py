@@ -40,7 +40,8 @@ def assert_refused(run, message):
         ("--only fuzz,guess", "no stage 'guess'"),
         ("--only=", "no stage ''"),
         ("chess", "unknown game 'chess'"),
-        ("--contracts nowhere", "nowhere does not exist"),
+        ("swarmopoly --contracts nowhere", "nowhere does not exist"),
+        ("--contracts nowhere", "name one of"),
     ],
 )
 def test_a_bad_option(tmp_path, arguments, message):
@@ -103,7 +104,7 @@ def test_rules_lists_every_clause_parameter_and_assumption(tmp_path):
 
 
 def test_rules_of_an_unknown_game(tmp_path):
-    assert_refused(referee("rules", "chess", cwd=tmp_path), "installed: swarmopoly")
+    assert_refused(referee("rules", "chess", cwd=tmp_path), "installed: stockboard, swarmopoly")
 
 
 @pytest.mark.parametrize(
