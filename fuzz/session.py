@@ -169,7 +169,7 @@ class Session:
             self._read_all(sweep)
 
         if sent.also_tests and sent.accepted:
-            calls[-1].effects.append(Note(sent.also_tests, "", True))
+            calls[-1].effects.append(Note(sent.also_tests, sent.also_case, True))
         if not self._conclude(calls, sent.also_tests if sent.nested else None):
             for call in calls:
                 self.tally.agreed(call)

@@ -36,7 +36,8 @@ class Sent(NamedTuple):
     """What the contracts made of an intent, and the arguments that put it to the model.
 
     `nested` are the calls that were accepted from inside this one, as (action, sender,
-    arguments). `also_tests` is a clause that the call put to the test without the model's knowing.
+    arguments). `also_tests` is a clause that the call put to the test without the model's knowing,
+    and `also_case` which of its cases.
     """
 
     accepted: bool
@@ -45,6 +46,7 @@ class Sent(NamedTuple):
     logs: Sequence[Log] = ()
     nested: Sequence[tuple[str, int, Mapping[str, Any]]] = ()
     also_tests: Clause | None = None
+    also_case: str = ""
 
     @classmethod
     def of(cls, outcome: Outcome, arguments: Mapping[str, Any]) -> "Sent":

@@ -258,7 +258,8 @@ def hostile_hook(m: Moves) -> None:
     slot = m.list_lot(REENTRANT_POOL)
     m.cast(len(ACTORS), days=60)
     who = m.random.choice(CONTRACT_WALLETS)
-    for reentry in m.random.sample(REENTRIES, 3):
+    # A tile can be relisted only before its first deed.
+    for reentry in ("list_tile", *m.random.sample(REENTRIES, 3)):
         if m.land(who, slot):
             m.buy(who, 0, reentry=reentry, after_swap=m.random.random() < 0.5)
 

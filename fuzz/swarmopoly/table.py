@@ -220,6 +220,11 @@ class SwarmopolyTable(Table):
     def _buy_with_reentry(self, model: Game, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
         inner = self._reentry(model, intent)
         wallet, inner_arguments = self.actors[inner.actor], self.predict(model, inner)
+        tile, case = model.tile(intent.args["slot"]), ""
+        if inner.actor == OWNER and not (tile.weight or tile.unspent or tile.unclaimed):
+            case = "the owner relists the tile" if inner.action == "list_tile" else ""
+        elif inner.actor == intent.actor:
+            case = "the buyer calls again"
         after_swap = intent.args.get("after_swap", False)
         self.world.arm_hook(wallet, *self._call(inner, inner_arguments), after_swap=after_swap)
         outcome = self.world.send(self.actors[intent.actor], *self._call(intent, arguments))
@@ -227,6 +232,7 @@ class SwarmopolyTable(Table):
         return Sent.of(outcome, arguments)._replace(
             nested=[(inner.action, wallet, inner_arguments)] if accepted else (),
             also_tests=None if accepted is None else clauses.REENTRY,
+            also_case=case,
         )
 
     def _reentry(self, model: Game, purchase: Intent) -> Intent:

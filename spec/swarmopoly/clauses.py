@@ -493,6 +493,7 @@ REENTRY = published(
     "DEED-11",
     "3.1 3.2",
     "A call that a pool's hook makes in mid-purchase is refused, or counts as an ordinary call.",
+    cases=("the owner relists the tile", "the buyer calls again"),
 )
 
 topic("sponsors")

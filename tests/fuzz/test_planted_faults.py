@@ -73,7 +73,7 @@ def test_without_its_guards_a_purchase_can_be_undercut_from_the_hook(tmp_path):
         source.write_text(source.read_text().replace(" nonReentrant", ""))
 
     subject = Subject.compile(GAME, folder)
-    campaign = run_campaign(subject, Plan("revm", seed=0, calls=3 * SHARD_CALLS))
+    campaign = run_campaign(subject, Plan("revm", seed=0, calls=SHARD_CALLS))
 
     assert [fault.clause for fault in campaign.faults] == ["SW-DEED-11"]
     assert campaign.faults[0].trace.steps[-1].args["reentry"] == "list_tile"

@@ -126,8 +126,11 @@ def test_a_library_is_not_trusted_for_its_name_or_path(tmp_path):
     name = "token/ERC20/utils/SafeERC20.sol"
     genuine = (library_folder(OPENZEPPELIN) / name).read_text()
     opening = "function safeTransfer(IERC20 token, address to, uint256 value) internal {"
+    # A project that has its own copy of a library gets nothing from the pinned one.
+    for source, text in built(tmp_path).sources.items():
+        (tmp_path / source).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / source).write_text(text)
     fake = tmp_path / OPENZEPPELIN.name / name
-    fake.parent.mkdir(parents=True)
     fake.write_text(genuine.replace(opening, f"{opening} token.approve(address(7), value);"))
     found = map_routes(built(tmp_path), POLICY)
     assert "approve" in {each.kind for each in routes(found) if not each.allowed_as}
