@@ -1,7 +1,7 @@
 """Cutting a failing trace down until no step can be removed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from referee.fuzz.replay import Replay
 from referee.fuzz.subject import Subject
@@ -71,8 +71,15 @@ class Minimiser:
 
     def _take_shortcuts(self) -> None:
         shortcuts = self.subject.game.shortcuts
-        while any(map(self._try, shortcuts(self.best.steps, self.subject.conventions))):
-            pass
+        # Offers that failed are not tried again in this pass, though the trace has changed.
+        failed = 0
+        while True:
+            for offer in islice(shortcuts(self.best.steps, self.subject.conventions), failed, None):
+                if self._try(offer):
+                    break
+                failed += 1
+            else:
+                return
 
     def _drop_runs(self, sizes: Iterable[int], *, every_way: bool = False) -> None:
         for size in sizes:

@@ -1,5 +1,6 @@
 """From the many divergences of a run to one finding for each distinct fault."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -67,10 +68,12 @@ class Triage:
         self.subject, self.engine, self.tally = subject, engine, tally
         self.should_stop, self.announce = should_stop, announce
         self.faults: dict[str, Fault] = {}
+        # Kinds of divergence that were shown to be the echo of an earlier fault.
+        self._echoes: set[tuple[object, ...]] = set()
 
     def run(self, sightings: Sequence[Sighting]) -> list[Fault]:
         for sighting in sorted(sightings, key=lambda each: each.cost):
-            if self._explained(sighting.divergence):
+            if self._explained(sighting.divergence) or self._is_known_echo(sighting):
                 continue
             if self.should_stop():
                 self._keep_as_seen(sighting, confirmed=None)
@@ -79,7 +82,8 @@ class Triage:
             if not located and not sighting.after_another:
                 self._keep_as_seen(sighting, confirmed=False)
             for divergence in located:
-                if not self._explained(divergence):
+                met = dataclasses.replace(sighting, divergence=divergence)
+                if not (self._explained(divergence) or self._is_known_echo(met)):
                     self._investigate(sighting, divergence)
         # Whatever became of them above, sightings must never add up to a clean run.
         if sightings and not self.faults:
@@ -101,6 +105,9 @@ class Triage:
                 return self._is_published(fault.clause) or self._all_known(divergence.invariants)
         return divergence.symptom == "invariant" and self._all_known(divergence.invariants)
 
+    def _is_known_echo(self, sighting: Sighting) -> bool:
+        return sighting.after_another and sighting.signature in self._echoes
+
     def _all_known(self, clauses: Sequence[str]) -> bool:
         known = set(self.faults)
         for fault in self.faults.values():
@@ -116,10 +123,14 @@ class Triage:
         run = partial(replay, self.subject, self.engine, sighting.setup, sighting.steps)
         watch = sighting.divergence.places
         found = run(watch=watch).divergences
-        if late := [each for each in found if each.late]:
+        if late := [each for each in found if each.late and each.places]:
             watch += tuple(place for each in late for place in each.places)
             found = run(watch=watch).divergences
-        if sighting.divergence.symptom == "invariant" or any(each.late for each in found):
+        # After a broken rule, a broken invariant counts as its echo wherever it began.
+        echoes = sighting.after_another and any(map(self._is_published, self.faults))
+        unplaced = [sighting.divergence] if sighting.divergence.symptom == "invariant" else []
+        unplaced += [each for each in found if each.late]
+        if any(not echoes or each.symptom != "invariant" for each in unplaced):
             found = run(watch=watch, sweep_from=sighting.clean_until, sweep="in use").divergences
         return found
 
@@ -210,6 +221,7 @@ class Triage:
             unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last
             echo = unadopted is None and last.symptom != "invariant"
         if echo:
+            self._echoes.add((last.action, last.symptom, last.clauses))
             rules = self.subject.game.rules.clauses
             facts = rules[clauses[0]].changes
             cause = max(self._causes(outcome), key=lambda f: len(rules[f.clause].changes & facts))
