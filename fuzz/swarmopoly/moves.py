@@ -6,10 +6,18 @@ from typing import Any
 from referee.fuzz.director import Director
 from referee.fuzz.evidence import ACCEPTED
 from referee.fuzz.swarmopoly.variants import variants
-from referee.fuzz.swarmopoly.world import ACTORS, LIQUID_POOLS, OWNER, PLAYERS, POOL_NAMES
+from referee.fuzz.swarmopoly.world import (
+    ACTORS,
+    CONTRACT_WALLETS,
+    LIQUID_POOLS,
+    OWNER,
+    PLAYERS,
+    POOL_NAMES,
+)
 from referee.invariants.swarmopoly.books import Books, Claim
 from referee.spec.model import DAY, HOUR
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.actions import OWNER_ACTIONS
 from referee.spec.swarmopoly.board import CARDS, pot_share
 from referee.spec.swarmopoly.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.swarmopoly.parameters import BAIL, IMD, LOCKS, SQUARES, TIERS
@@ -51,7 +59,11 @@ class Moves(Director):
         if action in EXITS + _PAYMENTS and (twist < 1 or self.wants(action)):
             self._while_blocked(action, who, args, always=twist < 1)
         if 1 <= twist < 2:
-            self.do(action, self.anyone(), **args)
+            impostor = self.anyone()
+            if action in OWNER_ACTIONS and impostor != OWNER:
+                # The wallet that the owner's key drives is the likeliest to be let in.
+                impostor = CONTRACT_WALLETS[-1]
+            self.do(action, impostor, **args)
         unseen = action in EXITS and self.is_news(
             (clauses.EXITS_WHILE_PAUSED.id, ACCEPTED, action, "fully paused")
         )
