@@ -54,6 +54,17 @@ class SourceLine(Record):
     text: str
 
 
+class Loss(Record):
+    """What someone has, or is owed, against what the rules give them."""
+
+    who: str
+    what: str
+    lost: bool
+    """False if they have too much."""
+    amount: Value
+    """Always positive."""
+
+
 class Route(Record):
     """A way in which a call can make assets change hands."""
 
@@ -110,6 +121,24 @@ class Finding(Record):
     accepted: bool = False
     """The configuration accepts it, so it does not count against the verdict."""
     accepted_because: str | None = None
+    headline: str = ""
+    """What went wrong, as one sentence in the game's words."""
+    losses: list[Loss] = []
+    """Who lost or gained how much in `trace`. Empty if no amount of money differed."""
+    places: list[SourceLine] = []
+    """Where to look, likeliest first. For a fuzz finding they are a guess from what ran."""
+    foundry_test: str | None = None
+    """A Solidity test that fails until the fault is mended, relative to the report's folder."""
+    no_foundry_test: str = ""
+    """Why a finding with a trace has no such test."""
+
+
+class Kills(Record):
+    """How many mutants were caught and blamed on a clause, by `referee mutate` on this source."""
+
+    killed: int
+    survived: int
+    """Survivors on lines where the killed ones were."""
 
 
 class ClauseResult(Record):
@@ -130,6 +159,8 @@ class ClauseResult(Record):
     theorems: list[str] = []
     observed: Observed = "fully"
     """Less than fully if the binding lacks a view or an action that bears on it."""
+    mutants: Kills | None = None
+    """Null where it is not known."""
 
 
 class Assumption(Record):
@@ -232,6 +263,32 @@ class ActionCount(Record):
     """False for an action that is no call to the game, and so is left out of `calls`."""
 
 
+class Square(Record):
+    number: int
+    name: str
+    landings: int
+    """Rolls that ended here, and on which the contracts and the model agreed."""
+
+
+class Flow(Record):
+    """All transfers of one token from one party to another. The players count as one party."""
+
+    token: str
+    source: str
+    target: str
+    transfers: int
+    amount: Value
+
+
+class Moment(Record):
+    """How far the search had come after some calls, with its shards laid end to end."""
+
+    calls: int
+    goals: int
+    clauses: int
+    """Those that had all of their goals."""
+
+
 class Fuzzing(Record):
     engine: str
     calls: int
@@ -246,6 +303,62 @@ class Fuzzing(Record):
     actions: list[ActionCount]
     solved: int = 0
     """Calls made with a value that Z3 solved a guard for."""
+    budget: int | None = None
+    """What `--calls` repeats the run. Null for a run by `--time`."""
+    goals: int = 0
+    """The observations that all clauses need between them."""
+    timeline: list[Moment] = []
+    board: list[Square] = []
+    flows: list[Flow] = []
+
+
+class LineHits(Record):
+    line: int
+    hits: int
+
+
+class Branch(Record):
+    """An `if`, a `?:`, a `require` or a loop's condition."""
+
+    line: int
+    hits: tuple[int, int]
+    """For each of its two ways out, in the order of the bytecode."""
+
+
+class FunctionHits(Record):
+    name: str
+    """As Contract.function. An overload has its line after the name."""
+    line: int
+    hits: int
+
+
+class FileCoverage(Record):
+    file: str
+    """Relative to the game's `source_folder`."""
+    text: str
+    """Its lines end at line feeds only."""
+    lines: list[LineHits]
+    """Each line on which a statement with code starts."""
+    branches: list[Branch]
+    functions: list[FunctionHits]
+
+
+class Coverage(Record):
+    """What py-evm ran of the project's own Solidity. Hits count calls, and are a lower bound."""
+
+    files: list[FileCoverage]
+    traces: int
+    calls: int
+    """The calls of those traces that py-evm ran, views among them."""
+    not_measured: str | None = None
+    """Why `files` is empty."""
+
+
+class Bytecode(Record):
+    contract: str
+    file: str
+    sha256: str
+    """Of the creation code, without the constructor's arguments."""
 
 
 class Reason(Record):
@@ -296,6 +409,13 @@ class GameResult(Record):
     """The user's own."""
     excepted: list[str] = []
     """Clauses that the verdict does not cover: those of accepted findings, and those waived."""
+    changed_parameters: dict[str, JsonValue] = {}
+    """Those of `conventions` that differ from their defaults."""
+    source_folder: str = ""
+    """What source files are relative to. It is relative to where the check ran, or absolute."""
+    bytecode: list[Bytecode] = []
+    coverage: Coverage | None = None
+    """Null if it was not asked for."""
 
 
 class Acceptance(Record):

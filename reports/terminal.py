@@ -1,13 +1,12 @@
 """A report on the terminal."""
 
 import itertools
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import REPORT
-from referee.reports.parameters import describe_parameters
+from referee.reports.phrases import remarks, replay_command, verdict_claim
 from referee.reports.schema import (
     ClauseResult,
     Difference,
@@ -189,7 +188,7 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
     show_divergence(screen, finding.step, finding.summary, finding.differences)
     for route in finding.routes:
         show_route(screen, route)
-    for remark in _remarks(finding):
+    for remark in remarks(finding):
         screen.say(remark, indent=2)
     if finding.fingerprint:
         screen.unbroken(f"fingerprint = {as_toml_value(finding)}", indent=2)
@@ -199,67 +198,15 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
         _show_replay_command(screen, game, out / finding.trace, indent=2)
 
 
-def _remarks(finding: Finding) -> Iterator[str]:
-    if finding.parameters:
-        yield f"Referee assumed {describe_parameters(finding.parameters)}."
-    if finding.after:
-        yield f"The trace also runs into {', '.join(finding.after)}."
-    if finding.consequences:
-        yield f"Because of this, these fail too: {', '.join(finding.consequences)}."
-    if finding.entry_points:
-        how = "Demonstrated by this trace" if finding.demonstrated else "Only found statically"
-        yield f"{how}: {', '.join(finding.entry_points)}."
-    if not finding.trace:
-        return
-    if not finding.minimal:
-        yield "The trace may have steps to spare."
-    if not finding.confirmed:
-        yield "The run stopped before py-evm could confirm this."
-
-
 def _show_replay_command(screen: Screen, game: GameResult, trace: Path, *, indent: int) -> None:
-    # A path that starts with a dash would be taken for an option.
-    command = ["referee", "replay", f"./{trace}" if str(trace).startswith("-") else str(trace)]
-    if game.contracts:
-        command += ["--contracts", game.contracts]
-    if game.binding:
-        command += ["--binding", game.binding]
-    for invariants in game.invariants:
-        command += ["--invariants", invariants]
-    screen.unbroken("Replay: ", (shlex.join(command), "cyan"), indent=indent)
+    screen.unbroken("Replay: ", (replay_command(game, trace), "cyan"), indent=indent)
 
 
 def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
-    findings = [each for game in report.games for each in game.findings if each.kind == "rule"]
-    broken = list(dict.fromkeys(each.clause for each in findings if not each.accepted))
-    accepted = sum(each.accepted for game in report.games for each in game.findings)
-    clauses = sum(len(game.clauses) for game in report.games)
-    theorems = sum(len(game.proofs) for game in report.games)
-    hidden = sum(each.status == "unchecked" for game in report.games for each in game.clauses)
-    upheld = f"all {counted(clauses, 'clause')} exercised and upheld"
-    if hidden:
-        upheld = f"{clauses - hidden} clauses exercised and upheld, "
-        upheld += f"{counted(hidden, 'convention')} unchecked"
-    shown = {
-        "fuzz": upheld,
-        "prove": f"all {counted(theorems, 'theorem')} proved of the model",
-        "owner": "no route to assets beyond those that the rules allow",
-    }
-    claim = {
-        "pass": "; ".join(shown[stage] for stage in report.scope),
-        "fail": f"{counted(len(broken), 'published rule')} broken: {', '.join(broken)}",
-        "incomplete": "no published rule was shown broken, but this is not a pass",
-    }[report.verdict]
-    if accepted:
-        claim = {
-            "pass": "no new finding",
-            "fail": claim,
-            "incomplete": "no new break of a published rule was shown, but this is not a pass",
-        }[report.verdict] + f"; {counted(accepted, 'finding')} accepted"
     names = ", ".join(game.name for game in report.games)
     screen.unbroken(
         (report.verdict.upper(), f"bold {_COLOURS[report.verdict]}"),
-        f" ({names}; stages: {', '.join(report.scope)}): {claim}",
+        f" ({names}; stages: {', '.join(report.scope)}): {verdict_claim(report)}",
     )
     for game in report.games:
         if game.caveat:

@@ -1,0 +1,93 @@
+"""What every form of a report says in the same words. All of it is raw text, yet to be escaped."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from referee.reports.parameters import describe_parameters
+from referee.reports.schema import Finding, GameResult, Loss, Report
+from referee.reports.wording import counted
+
+# Where a game's money is most at risk. Each is the name of a topic of clauses.
+KEY_TOPICS = ("rent splits", "reserves", "prize shares", "owner withdrawal")
+
+
+def verdict_claim(report: Report) -> str:
+    findings = [each for game in report.games for each in game.findings if each.kind == "rule"]
+    broken = list(dict.fromkeys(each.clause for each in findings if not each.accepted))
+    accepted = sum(each.accepted for game in report.games for each in game.findings)
+    clauses = sum(len(game.clauses) for game in report.games)
+    theorems = sum(len(game.proofs) for game in report.games)
+    hidden = sum(each.status == "unchecked" for game in report.games for each in game.clauses)
+    upheld = f"all {counted(clauses, 'clause')} exercised and upheld"
+    if hidden:
+        upheld = f"{clauses - hidden} clauses exercised and upheld, "
+        upheld += f"{counted(hidden, 'convention')} unchecked"
+    shown = {
+        "fuzz": upheld,
+        "prove": f"all {counted(theorems, 'theorem')} proved of the model",
+        "owner": "no route to assets beyond those that the rules allow",
+    }
+    claim = {
+        "pass": "; ".join(shown[stage] for stage in report.scope),
+        "fail": f"{counted(len(broken), 'published rule')} broken: {', '.join(broken)}",
+        "incomplete": "no published rule was shown broken, but this is not a pass",
+    }[report.verdict]
+    if accepted:
+        claim = {
+            "pass": "no new finding",
+            "fail": claim,
+            "incomplete": "no new break of a published rule was shown, but this is not a pass",
+        }[report.verdict] + f"; {counted(accepted, 'finding')} accepted"
+    return claim
+
+
+def headline(finding: Finding) -> str:
+    return finding.headline or finding.summary
+
+
+def describe_loss(loss: Loss) -> str:
+    return f"{loss.who} {'loses' if loss.lost else 'gains'} {loss.amount.text} ({loss.what})"
+
+
+def remarks(finding: Finding) -> Iterator[str]:
+    if finding.parameters:
+        yield f"Referee assumed {describe_parameters(finding.parameters)}."
+    if finding.after:
+        yield f"The trace also runs into {', '.join(finding.after)}."
+    if finding.consequences:
+        yield f"Because of this, these fail too: {', '.join(finding.consequences)}."
+    if finding.entry_points:
+        how = "Demonstrated by this trace" if finding.demonstrated else "Only found statically"
+        yield f"{how}: {', '.join(finding.entry_points)}."
+    if not finding.trace:
+        return
+    if not finding.minimal:
+        yield "The trace may have steps to spare."
+    if not finding.confirmed:
+        yield "The run stopped before py-evm could confirm this."
+
+
+def replay_command(game: GameResult, trace: Path) -> str:
+    # A path that starts with a dash would be taken for an option.
+    path = f"./{trace}" if str(trace).startswith("-") else str(trace)
+    return shlex.join(["referee", "replay", path, *_subject_options(game)])
+
+
+def repeat_command(report: Report, game: GameResult) -> str:
+    """The same calls again. A run by the clock can only be repeated roughly."""
+    command = ["referee", "check", game.name, "--no-config", *_subject_options(game)]
+    command += ["--only", ",".join(report.scope), "--seed", str(report.seed)]
+    if fuzz := game.fuzz:
+        command += ["--engine", fuzz.engine, "--calls", str(fuzz.budget or max(fuzz.calls, 1))]
+    for name, value in game.changed_parameters.items():
+        # Integers are stored as strings, and no parameter is text.
+        command += ["--param", f"{name}={json.dumps(value).replace(chr(34), '')}"]
+    return shlex.join(command)
+
+
+def _subject_options(game: GameResult) -> list[str]:
+    options = ["--contracts", game.contracts] if game.contracts else []
+    options += ["--binding", game.binding] if game.binding else []
+    return options + [word for each in game.invariants for word in ("--invariants", each)]
