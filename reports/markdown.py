@@ -1,0 +1,283 @@
+"""report.md: a summary in GitHub's Markdown, small enough for a job summary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from referee.reports.acceptance import as_toml_value
+from referee.reports.phrases import (
+    KEY_TOPICS,
+    describe_loss,
+    headline,
+    remarks,
+    repeat_command,
+    replay_command,
+    verdict_claim,
+)
+from referee.reports.schema import Finding, GameResult, Report, SourceLine, Status, Value
+from referee.reports.wording import counted, visible
+
+# GitHub drops a job summary of over 1 MiB. report.json leaves nothing out.
+_MOST_BYTES = 500_000
+_MOST_BYTES_OF_FINDINGS = 300_000
+_LONGEST_TEXT = 1_000
+_STEPS_SHOWN = 40
+_ITEMS_SHOWN = 12
+
+_STATUSES: dict[Status, str] = {
+    "broken": "Broken",
+    "differs": "Different convention",
+    "affected": "Affected by another fault",
+    "unconfirmed": "Unconfirmed",
+    "unchecked": "Unchecked",
+    "unexercised": "Not exercised",
+    "untested": "Not tested",
+}
+# A word that can be no markup, link, mention, issue number or emoji.
+_PLAIN_WORD = re.compile(r"(?!.*(?:www\.|gh-\d))(?:[^\W_]|[-,;'\"%()/+=?!]|\.(?=\d))*", re.I)
+_BLOCK_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=:]))")
+
+
+def render_markdown(report: Report, out: Path) -> str:
+    findings = [(game, finding) for game in report.games for finding in game.findings]
+    # What fails the run comes first, so that it is the last to be left out.
+    findings.sort(key=lambda pair: (pair[1].accepted, pair[1].kind != "rule"))
+    sections = ("\n\n".join(filter(None, _finding(*each, out))) for each in findings)
+    blocks = [
+        "<!-- evm-referee -->",
+        *_verdict(report, out),
+        *(block for game in report.games for block in _key_topics(game)),
+        "## Findings" if findings else "",
+        *_within(_MOST_BYTES_OF_FINDINGS, sections, "More findings are"),
+        *_trust(report),
+    ]
+    return "\n\n".join(_within(_MOST_BYTES, filter(None, blocks), "The rest is")) + "\n"
+
+
+def _within(room: int, blocks: Iterable[str], rest: str) -> Iterator[str]:
+    for block in blocks:
+        room -= len(block.encode()) + 2
+        if room < 0:
+            yield f"**{rest} in `report.json`.**"
+            return
+        yield block
+
+
+def _verdict(report: Report, out: Path) -> Iterator[str]:
+    yield f"# Referee: {report.verdict.upper()}"
+    claim = verdict_claim(report)
+    yield _text(f"{claim[:1].upper()}{claim[1:]}.")
+    rows = [
+        [
+            game.name,
+            game.contracts or "reference contracts",
+            game.verdict,
+            f"{sum(each.status == 'exercised' for each in game.clauses)} of {len(game.clauses)}",
+            str(len(game.findings)),
+        ]
+        for game in report.games
+    ]
+    yield _table(["Game", "Contracts", "Verdict", "Clauses exercised and upheld", "Findings"], rows)
+    yield f"Stages: {', '.join(report.scope)}."
+    if report.interrupted:
+        yield "**The run was interrupted.**"
+    for game in report.games:
+        if game.excepted:
+            yield _text(f"The verdict on {game.name} does not cover {', '.join(game.excepted)}.")
+        if game.caveat:
+            yield _text(f"{game.name}: {game.caveat}")
+    for game in report.games:
+        if game.reasons:
+            yield f"## What is left open in {_text(game.name)}"
+            yield from _reasons(game, out)
+
+
+def _reasons(game: GameResult, out: Path) -> Iterator[str]:
+    lines = []
+    for reason in game.reasons:
+        unnamed = [id for id in reason.clauses if id not in reason.text]
+        lines.append(f"{reason.text}: {', '.join(_first(unnamed))}" if unnamed else reason.text)
+    yield _bullets(lines)
+    doubts = [each.trace for each in game.reasons if each.kind == "unconfirmed" and each.trace]
+    yield _fenced(replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
+
+
+def _key_topics(game: GameResult) -> Iterator[str]:
+    topics = [each for each in KEY_TOPICS if any(c.topic == each for c in game.clauses)]
+    if not topics:
+        return
+    yield f"## Where the money is at risk in {_text(game.name)}"
+    columns = ["Topic", "Exercised and upheld", "Proved of the model", "Not upheld"]
+    yield _table(columns, [_topic_row(game, topic) for topic in topics])
+    if game.weaknesses:
+        yield "Weaknesses of the rules. A faithful contract has them too, and they fail no run:"
+        order = {topic: rank for rank, topic in enumerate(KEY_TOPICS)}
+        weaknesses = sorted(game.weaknesses, key=lambda each: order.get(each.topic, len(order)))
+        rows = [[each.topic, each.name, each.summary, each.account] for each in weaknesses]
+        yield _table(["Topic", "Weakness", "How", "In this run"], rows)
+
+
+def _topic_row(game: GameResult, topic: str) -> list[str]:
+    clauses = [each for each in game.clauses if each.topic == topic]
+    troubles = []
+    for status, label in _STATUSES.items():
+        if ids := [each.id for each in clauses if each.status == status]:
+            troubles.append(f"{label}: {'all' if len(ids) == len(clauses) else ', '.join(ids)}.")
+    upheld = sum(each.status == "exercised" for each in clauses)
+    proved = f"{sum(each.proved for each in clauses)} of {len(clauses)}"
+    return [
+        topic,
+        f"{upheld} of {len(clauses)}",
+        proved if game.proofs else "not run",
+        " ".join(troubles) or "none",
+    ]
+
+
+def _finding(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
+    label = "Broken rule" if finding.kind == "rule" else "Different convention"
+    state = ", accepted" if finding.accepted else ""
+    yield f"### {_text(f'{label} {finding.clause} ({game.name}{state})')}"
+    yield _text(headline(finding))
+    yield from (f"> {_text(each.text)}" for each in game.clauses if each.id == finding.clause)
+    if finding.accepted:
+        yield f"**Accepted:** {_text(finding.accepted_because or '')}"
+    yield _bullets([describe_loss(each) for each in finding.losses])
+    steps = [f"{number:>3}. {line}" for number, line in enumerate(finding.story, 1)]
+    if len(steps) > _STEPS_SHOWN:
+        steps[:-_STEPS_SHOWN] = [f"     ({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]
+    yield _fenced(map(_clipped, steps))
+    if finding.step is not None:
+        moment = f"step {finding.step}" if finding.step else "deployment"
+        yield _text(f"At {moment}: {finding.summary}")
+    rows = [[d.subject, _value(d.expected), _value(d.actual)] for d in finding.differences]
+    yield _table(["What", "Expected", "Actual"], rows)
+    if finding.places and not finding.routes:
+        yield "Where to look, as a guess from what ran:"
+        yield _source(game, finding.places)
+    for route in finding.routes[:_ITEMS_SHOWN]:
+        what = f"{route.asset}; to: {route.recipient}; amount: {route.amount}"
+        yield _text(f"{route.caller} can {route.kind}: {what}")
+        yield _source(game, route.path)
+    yield _bullets(list(remarks(finding)))
+    if finding.trace:
+        yield "Replay it:"
+        yield _fenced([replay_command(game, out / finding.trace)])
+    if finding.foundry_test:
+        yield f"Foundry test: {_code(_clipped(str(out / finding.foundry_test)))}"
+    if finding.fingerprint:
+        yield _fenced([f"fingerprint = {as_toml_value(finding)}"])
+
+
+def _value(value: Value) -> str:
+    return value.text if value.raw in (None, value.text) else f"{value.text} (raw {value.raw})"
+
+
+def _source(game: GameResult, lines: Sequence[SourceLine]) -> str:
+    shown = [
+        _clipped(f"{Path(game.source_folder, each.file)}:{each.line}  {each.text.strip()}")
+        for each in lines
+    ]
+    return _fenced(_first(shown))
+
+
+def _trust(report: Report) -> Iterator[str]:
+    yield "## How far to trust this"
+    yield (
+        "The contracts are tested against a model of the rules, and testing samples: a pass is "
+        "evidence, not proof. Theorems are about the model, not the contracts."
+    )
+    used = report.configuration
+    profile = f", profile {used.profile}" if used.profile else ""
+    notes = [f"Configuration: {used.file}{profile}"] if used.file else []
+    notes += [f"Configuration: {used.ignored} was not loaded"] if used.ignored else []
+    notes += [
+        f"Accepted, but not found in this run: {', '.join(each.fingerprints)} ({each.reason})"
+        for each in report.unmatched_acceptances
+    ]
+    yield _bullets(notes)
+    for game in report.games:
+        yield f"### Evidence for {_text(game.name)}"
+        yield _bullets(list(_evidence(report, game)))
+        if game.assumptions:
+            yield "Taken on trust:"
+            yield _bullets([each.text for each in game.assumptions])
+        yield "Repeat the run:"
+        yield _fenced([repeat_command(report, game)])
+
+
+def _evidence(report: Report, game: GameResult) -> Iterator[str]:
+    if fuzz := game.fuzz:
+        calls = f"{counted(fuzz.calls, 'call')} in {counted(fuzz.games, 'game')}"
+        yield f"Fuzzing: {calls} on {fuzz.engine}, seed {report.seed}, digest {fuzz.digest[:12]}."
+    else:
+        yield "Fuzzing: not run."
+    if by_money := [each.id for each in game.clauses if each.observed == "through money"]:
+        yield f"Seen through money only: {', '.join(by_money)}."
+    if hidden := [each.id for each in game.clauses if each.status == "unchecked"]:
+        yield f"Unchecked: {', '.join(hidden)}."
+    proved = f"{sum(each.status == 'proved' for each in game.proofs)} of {len(game.proofs)}"
+    yield f"Theorems proved of the model: {proved}." if game.proofs else "Proofs: not run."
+    if game.owner is None or game.owner.not_run:
+        yield "Routes to assets: not read."
+    else:
+        routes = [route for entry in game.owner.entry_points for route in entry.routes]
+        allowed = f"{sum(each.allowed_as is not None for each in routes)} of {len(routes)}"
+        gaps = counted(len(game.owner.gaps), "place")
+        yield f"Routes to assets that the rules allow: {allowed}; {gaps} not followed."
+    if game.coverage and game.coverage.files:
+        hits = [line.hits for file in game.coverage.files for line in file.lines]
+        yield f"Source lines run: at least {sum(map(bool, hits)):,} of {len(hits):,}."
+    elif game.coverage and game.coverage.not_measured:
+        yield f"Source coverage was not measured: {game.coverage.not_measured}"
+    if game.changed_parameters:
+        yield f"Parameters changed from their defaults: {', '.join(game.changed_parameters)}."
+    if game.source_hash:
+        yield f"Source hash: {game.source_hash}."
+
+
+def _first(items: Sequence[str]) -> list[str]:
+    more = len(items) - _ITEMS_SHOWN
+    return [*items[:_ITEMS_SHOWN], *([f"and {more:,} more"] if more > 0 else [])]
+
+
+def _bullets(items: Sequence[str]) -> str:
+    return "\n".join(f"- {_text(each)}" for each in _first(items))
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    cells = [[_text(cell).replace("|", r"\|") for cell in row] for row in rows[:_ITEMS_SHOWN]]
+    if len(rows) > _ITEMS_SHOWN:
+        cells.append([f"and {len(rows) - _ITEMS_SHOWN:,} more"])
+    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells))
+
+
+def _fenced(lines: Iterable[str]) -> str:
+    body = "\n".join(map(visible, lines))
+    fence = "`" * max(3, _longest_backticks(body) + 1)
+    return f"{fence}text\n{body}\n{fence}" if body else ""
+
+
+def _text(text: str) -> str:
+    """Doubtful words become code: GitHub finds mentions and links even in escaped text."""
+    words = []
+    for word in _clipped(text).split():
+        stem = word.rstrip(".,:;")
+        plain = _PLAIN_WORD.fullmatch(stem) and not stem.lower().endswith("www")
+        words.append(word if plain else _code(stem) + word[len(stem) :])
+    return _BLOCK_MARKER.sub(r"\1\\", " ".join(words))
+
+
+def _code(text: str) -> str:
+    ticks = "`" * (_longest_backticks(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def _clipped(text: str) -> str:
+    shown = visible(text[: _LONGEST_TEXT + 1])
+    return shown if len(shown) <= _LONGEST_TEXT else f"{shown[:_LONGEST_TEXT]}…"
