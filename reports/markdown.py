@@ -23,6 +23,8 @@ _MOST_BYTES_OF_FINDINGS = 300_000
 _LONGEST_TEXT = 1_000
 _STEPS_SHOWN = 40
 _ITEMS_SHOWN = 12
+# For the lists that qualify a verdict, which should be whole.
+_CAVEATS_SHOWN = 60
 
 _STATUSES: dict[Status, str] = {
     "broken": "Broken",
@@ -97,7 +99,7 @@ def _reasons(game: GameResult, out: Path) -> Iterator[str]:
     for reason in game.reasons:
         unnamed = [id for id in reason.clauses if id not in reason.text]
         lines.append(f"{reason.text}: {', '.join(_first(unnamed))}" if unnamed else reason.text)
-    yield _bullets(lines)
+    yield _bullets(lines, _CAVEATS_SHOWN)
     doubts = [each.trace for each in game.reasons if each.kind == "unconfirmed" and each.trace]
     yield _fenced(replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
 
@@ -114,7 +116,7 @@ def _key_topics(game: GameResult) -> Iterator[str]:
         order = {topic: rank for rank, topic in enumerate(KEY_TOPICS)}
         weaknesses = sorted(game.weaknesses, key=lambda each: order.get(each.topic, len(order)))
         rows = [[each.topic, each.name, each.summary, each.account] for each in weaknesses]
-        yield _table(["Topic", "Weakness", "How", "In this run"], rows)
+        yield _table(["Topic", "Weakness", "How", "In this run"], rows, _CAVEATS_SHOWN)
 
 
 def _topic_row(game: GameResult, topic: str) -> list[str]:
@@ -200,7 +202,7 @@ def _trust(report: Report) -> Iterator[str]:
         yield _bullets(list(_evidence(report, game)))
         if game.assumptions:
             yield "Taken on trust:"
-            yield _bullets([each.text for each in game.assumptions])
+            yield _bullets([each.text for each in game.assumptions], _CAVEATS_SHOWN)
         yield "Repeat the run:"
         yield _fenced([repeat_command(report, game)])
 
@@ -235,21 +237,21 @@ def _evidence(report: Report, game: GameResult) -> Iterator[str]:
         yield f"Source hash: {game.source_hash}."
 
 
-def _first(items: Sequence[str]) -> list[str]:
-    more = len(items) - _ITEMS_SHOWN
-    return [*items[:_ITEMS_SHOWN], *([f"and {more:,} more"] if more > 0 else [])]
+def _first(items: Sequence[str], most: int = _ITEMS_SHOWN) -> list[str]:
+    more = len(items) - most
+    return [*items[:most], *([f"and {more:,} more"] if more > 0 else [])]
 
 
-def _bullets(items: Sequence[str]) -> str:
-    return "\n".join(f"- {_text(each)}" for each in _first(items))
+def _bullets(items: Sequence[str], most: int = _ITEMS_SHOWN) -> str:
+    return "\n".join(f"- {_text(each)}" for each in _first(items, most))
 
 
-def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def _table(columns: Sequence[str], rows: Sequence[Sequence[str]], most: int = _ITEMS_SHOWN) -> str:
     if not rows:
         return ""
-    cells = [[_text(cell).replace("|", r"\|") for cell in row] for row in rows[:_ITEMS_SHOWN]]
-    if len(rows) > _ITEMS_SHOWN:
-        cells.append([f"and {len(rows) - _ITEMS_SHOWN:,} more"])
+    cells = [[_text(cell).replace("|", r"\|") for cell in row] for row in rows[:most]]
+    if len(rows) > most:
+        cells.append([f"and {len(rows) - most:,} more"])
     return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells))
 
 
