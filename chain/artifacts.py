@@ -5,8 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from referee.chain.errors import BuildError
+from referee.chain.outline import Outline
 
 _FOREIGN = ("@", "lib/", "node_modules/")
+
+
+def is_own(source: str) -> bool:
+    """Whether a file is the project's, and no dependency's."""
+    return not source.startswith(_FOREIGN)
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,8 @@ class Artifact:
     """solc's compressed source map of `runtime`."""
     source_ids: Mapping[int, str] = field(repr=False, hash=False)
     """Source names by their id in `source_map`. Code that solc generated has an id not listed."""
+    creation_map: str = field(default="", repr=False)
+    """The source map of `initcode`."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Build:
     evm_version: str = "cancun"
     unusable: Mapping[str, str] = field(default_factory=dict, hash=False)
     """Contracts (`source:Name`) that cannot be deployed, each with the reason and its mend."""
+    outlines: Mapping[str, Outline] = field(default_factory=dict, repr=False, hash=False)
+    """Of the project's own files."""
 
     def has_source(self, name: str) -> bool:
         """Whether Referee itself compiled the contract from `sources`."""
@@ -49,7 +59,7 @@ class Build:
         known = sorted({*linked, *self.unlinked, *self.unusable})
         matches = [each for each in known if name in (each, each.rpartition(":")[2])]
         if not matches:
-            own = [each.rpartition(":")[2] for each in known if not each.startswith(_FOREIGN)]
+            own = [each.rpartition(":")[2] for each in known if is_own(each)]
             raise BuildError(
                 f"There is no contract named {name}. The folder has: {', '.join(own) or 'none'}. "
                 "Give the project that holds it, or a binding for these contracts."

@@ -9,9 +9,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from referee.chain.artifacts import Artifact, Build
+from referee.chain.artifacts import Artifact, Build, is_own
 from referee.chain.cache import cache_folder, write_atomically
 from referee.chain.errors import BuildError
+from referee.chain.outline import Outline, outline_json
 from referee.chain.settings import Settings, supported_evm
 from referee.chain.sources import Sources, read_sources
 from referee.chain.toolchain import SOLC_VERSION, UNISWAP_V4, library_folder, solc_executable
@@ -25,6 +26,7 @@ _OUTPUTS = (
     "abi",
     "evm.bytecode.object",
     "evm.bytecode.linkReferences",
+    "evm.bytecode.sourceMap",
     "evm.deployedBytecode.object",
     "evm.deployedBytecode.sourceMap",
 )
@@ -41,6 +43,9 @@ def compile_sources(
 ) -> Build:
     """Build the contracts in the files `only`. `origin` is just for messages."""
     request, version = standard_input(sources, settings, only), settings.version
+    selection = request["settings"]["outputSelection"]
+    for name in filter(is_own, sources.texts):
+        selection.setdefault(name, {})[""] = ["ast"]
     entry = cache_folder("builds") / digest([version, request])
     output = _load(entry)
     if output is None:
@@ -107,6 +112,9 @@ def _run_solc(solc: Path, version: str, request: dict[str, Any], folder: Path) -
             raise BuildError(f"{folder} does not compile:\n{_first_errors(str(error))}") from error
     if output.get("sources", {}).keys() != request["sources"].keys():
         raise BuildError(f"{solc} did not compile exactly the files it was given from {folder}.")
+    for source in output["sources"].values():
+        if "ast" in source:
+            source["outline"] = outline_json(source.pop("ast"))
     return {"sources": output["sources"], "contracts": output.get("contracts", {})}
 
 
@@ -139,11 +147,19 @@ def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Buil
                     runtime=bytes.fromhex(deployed["object"]),
                     source_map=deployed["sourceMap"],
                     source_ids=source_ids,
+                    creation_map=creation["sourceMap"],
                 )
             )
     texts, remappings = sources.texts, tuple(sources.remappings)
     version, evm = settings.version, settings.evm_version
-    return Build(tuple(artifacts), texts, version, digest(texts), unlinked, remappings, evm)
+    outlines = {
+        name: Outline.from_json(source["outline"])
+        for name, source in output["sources"].items()
+        if "outline" in source
+    }
+    return Build(
+        tuple(artifacts), texts, version, digest(texts), unlinked, remappings, evm, {}, outlines
+    )
 
 
 def digest(value: object) -> str:

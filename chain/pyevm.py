@@ -20,10 +20,14 @@ _CREATION_GAS = 32_000
 class PyEvmEngine:
     name = "py-evm"
 
-    def __init__(self, computation: type[LeanComputation] = LeanComputation) -> None:
+    def __init__(
+        self,
+        computation: type[LeanComputation] = LeanComputation,
+        state: JournalledState | None = None,
+    ) -> None:
         """Pass a subclass with other `opcodes` to watch execution, as coverage does."""
         self._computation = computation
-        self._state = JournalledState()
+        self._state = state or JournalledState()
         # For each open snapshot: the journal's position, the block number and the timestamp.
         self._snapshots: list[tuple[int, int, int]] = []
 

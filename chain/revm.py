@@ -60,13 +60,13 @@ class RevmEngine:
 
     def set_block(self, number: int, timestamp: int) -> None:
         clock = (number, timestamp)
-        if clock != self._clock:
+        if clock != self.clock:
             environment.check_block(number, timestamp)
             self._set_clock(clock)
             self._history.append(("set_block", number, timestamp))
 
     def _set_clock(self, clock: tuple[int, int]) -> None:
-        self._clock = number, timestamp = clock
+        self.clock = number, timestamp = clock
         self._evm.set_block_env(
             BlockEnv(number=number, timestamp=timestamp, prevrandao=_ZERO_WORD, excess_blob_gas=0)
         )
@@ -92,6 +92,16 @@ class RevmEngine:
 
     def code(self, address: int) -> bytes:
         return self._account(_text(address))[1]
+
+    def nonce(self, address: int) -> int:
+        return int(self._evm.basic(_text(address)).nonce)
+
+    def storage(self, address: int, slot: int) -> int:
+        return int(self._evm.storage(_text(address), slot))
+
+    def gas_used(self) -> int:
+        """By the last call or view. It is less than on a chain, as slots stay warm."""
+        return int(self._evm.result.gas_used)
 
     def _account(self, address: str) -> tuple[int, bytes]:
         """The nonce and the code."""
@@ -167,7 +177,7 @@ class RevmEngine:
     def snapshot(self) -> None:
         if len(self._snapshots) >= environment.MAX_SNAPSHOTS:
             raise environment.too_many_snapshots()
-        self._snapshots.append((self._evm.snapshot(), self._clock, len(self._history)))
+        self._snapshots.append((self._evm.snapshot(), self.clock, len(self._history)))
 
     def revert(self) -> None:
         if not self._snapshots:
@@ -175,7 +185,7 @@ class RevmEngine:
         checkpoint, clock, steps = self._snapshots.pop()
         self._evm.revert(checkpoint)
         del self._history[steps:]
-        if clock != self._clock:
+        if clock != self.clock:
             self._set_clock(clock)
         # Waiting for a short history keeps the replay to a percent or two of the work.
         if self._releases >= max(RELEASES_PER_REBUILD, 100 * steps):

@@ -13,6 +13,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from dataclasses import dataclass, field
 from typing import Any
 
+from referee.fuzz.discoveries import Discoveries
 from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause, goals_of
 from referee.fuzz.shard import Shard, ShardResult
 from referee.fuzz.sight import obscured_clauses
@@ -65,6 +66,8 @@ class Campaign:
     faults: list[Fault]
     # The clauses that the binding does not let us see in full.
     obscured: Mapping[str, Observed] = field(default_factory=dict)
+    discoveries: Discoveries = field(default_factory=Discoveries)
+    budget: int | None = None
 
 
 def run_campaign(
@@ -84,9 +87,12 @@ def run_campaign(
     started = time.monotonic()
     tally, digest, calls, games = Tally(), hashlib.sha256(), 0, 0
     sightings: dict[tuple[object, ...], Sighting] = {}
+    discoveries = Discoveries()
     for result in _search(subject, plan, budget, on_progress, interrupted):
         tally.add(result.tally)
         digest.update(result.digest)
+        for discovery in result.discoveries:
+            discoveries.add(discovery, calls)
         calls, games = calls + result.calls, games + result.games
         for sighting in result.sightings:
             known = sightings.setdefault(sighting.signature, sighting)
@@ -111,6 +117,8 @@ def run_campaign(
         exercise,
         faults,
         obscured_clauses(game, subject.conventions),
+        discoveries,
+        budget,
     )
 
 

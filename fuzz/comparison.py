@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from referee.fuzz.game import Game
 from referee.fuzz.table import Table, add_transfer
-from referee.fuzz.views import View, readers_of
+from referee.fuzz.views import Field, View, readers_of
 from referee.invariants.monitor import Key, Shown, Values, Violation
 from referee.spec.clauses import CUSTODY, WALLET, Clause
 from referee.spec.findings import Difference, Quantity
@@ -84,6 +85,10 @@ class Comparison:
                     f"net tokens to {self.table.name_of(address)}",
                     self.table.amount(token, due),
                     self.table.amount(token, got),
+                    party=self.table.name_of(address),
+                    gap=self.table.amount(token, abs(got - due)).text,
+                    transfer=True,
+                    custody=fact == CUSTODY,
                 )
             )
             if final:
@@ -123,19 +128,22 @@ class Comparison:
             mismatch.facts.setdefault(field_.fact, field_.clause)
             mismatch.places.append((view.name, key))
             mismatch.unreadable |= value is None
-            mismatch.differences.append(
-                Difference(
-                    field_.label.format_map(names),
-                    self.table.quantity(self.model, field_.unit, parts, expected[index]),
-                    Quantity(None, "the view fails")
-                    if value is None
-                    else self.table.quantity(self.model, field_.unit, parts, value),
-                )
-            )
+            label = field_.label.format_map(names)
+            mismatch.differences.append(self._word(label, field_, parts, expected[index], value))
             if self.adopting and field_.adopt and value is not None:
                 field_.adopt(self.model, *key, value)
             if view.expect(self.model, *key)[index] != value:
                 self._muted.add((view.name, key, index))
+
+    def _word(
+        self, label: str, word: Field, key: Mapping[str, int], expected: int, actual: int | None
+    ) -> Difference:
+        say = partial(self.table.quantity, self.model, word.unit, key)
+        if actual is None:
+            return Difference(label, say(expected), Quantity(None, "the view fails"))
+        party = self.game.teller.claimant(self.table, self.model, word.fact, key)
+        gap = say(abs(actual - expected)).text if party else ""
+        return Difference(label, say(expected), say(actual), party, gap)
 
     def _open(self) -> Mismatch:
         self.mismatch = self.mismatch or Mismatch()

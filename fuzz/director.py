@@ -254,6 +254,7 @@ class Director:
 
     def _report(self) -> None:
         session = self.session
+        self.shard.note_firsts(session)
         for index in range(self._reported, len(session.divergences)):
             lasting = (
                 each.symptom in ("state", "invariant") for each in session.divergences[:index]

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from referee.fuzz.game import Game
+from referee.fuzz.table import Token
 from referee.spec.call import JUST_PAST, ON_THE_LIMIT, Call, Halted
 from referee.spec.clauses import Clause, Refusal
 
@@ -44,6 +45,7 @@ class Goal(NamedTuple):
 
 
 GoalKey = tuple[str, str, str, str]
+Flow = tuple[Token, str, str]
 
 
 def guard_evidence(call: Call) -> Iterator[GoalKey]:
@@ -72,6 +74,9 @@ class Tally:
         self.refused: Counter[str] = Counter()
         # Calls made with a value that Z3 solved a guard for.
         self.solved: Counter[str] = Counter()
+        # Token transfers, by (token, source, target).
+        self.transfers: Counter[Flow] = Counter()
+        self.volume: Counter[Flow] = Counter()
 
     def agreed(self, call: Call) -> None:
         self.seen.update(guard_evidence(call))
@@ -85,6 +90,8 @@ class Tally:
         self.accepted.update(other.accepted)
         self.refused.update(other.refused)
         self.solved.update(other.solved)
+        self.transfers.update(other.transfers)
+        self.volume.update(other.volume)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from referee.fuzz.binding import Binding
 from referee.fuzz.foreign import FOREIGN, ForeignCall
 from referee.fuzz.stage import compile_fixtures
 from referee.fuzz.table import Table
+from referee.fuzz.telling import Teller
 from referee.fuzz.trace import Intent, Trace, TraceError, first_problem
 from referee.fuzz.views import View
 from referee.invariants.custom import Invariant
@@ -72,6 +73,7 @@ class Game:
     intents: Mapping[str, Any]
     # Says a step in the game's words, without its actor.
     narrator: Callable[[Intent], str] = _narrate_plainly
+    teller: Teller = dataclasses.field(default_factory=Teller)
 
     views: Sequence[View]
     # Read after every accepted call, whatever its effects.

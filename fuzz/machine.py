@@ -68,7 +68,7 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
                 try:
                     director.finish()
                 finally:
-                    self.shard.end_game(director.session)
+                    self.shard.end_game(director.setup, director.session)
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, Literal
 
+from referee.chain.engine import Log
 from referee.fuzz.blame import (
     Divergence,
     Symptom,
@@ -49,6 +50,8 @@ class Session:
         self.took_effect: list[bool] = []
         self.divergences: list[Divergence] = []
         self.digest = hashlib.sha256()
+        # The logs of the calls on which both sides agreed.
+        self.logs: list[Log] = []
         # Set when the two sides can no longer be brought into step.
         self.derailed = False
         # Views to read after every accepted call, besides those that it bears on.
@@ -173,6 +176,7 @@ class Session:
         if not self._conclude(calls, sent.also_tests if sent.nested else None):
             for call in calls:
                 self.tally.agreed(call)
+            self.logs += sent.logs
         return sent.accepted
 
     def _judge_foreign(self, intent: Intent) -> tuple[bool, bool]:

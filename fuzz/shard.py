@@ -4,9 +4,10 @@ import contextlib
 import dataclasses
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
+from itertools import chain, islice
 from typing import Any
 from unittest import mock
 
@@ -16,6 +17,7 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import run_state_machine_as_test
 
+from referee.fuzz.discoveries import Discovery, First
 from referee.fuzz.evidence import GoalKey, Tally, goals_of
 from referee.fuzz.machine import Machine, ShardDone
 from referee.fuzz.session import Session
@@ -33,6 +35,7 @@ class ShardResult:
     tally: Tally
     digest: bytes
     sightings: list[Sighting]
+    discoveries: list[Discovery]
 
 
 class Shard:
@@ -62,6 +65,9 @@ class Shard:
         self._unreported = 0
         self._digest = hashlib.sha256()
         self._sightings: dict[tuple[object, ...], Sighting] = {}
+        self._discoveries: list[Discovery] = []
+        self._firsts: list[First] = []
+        self._observations = 0
 
     def run(self) -> ShardResult:
         machine = self.game.machine()
@@ -78,7 +84,12 @@ class Shard:
                 raise done.__cause__ from None
         self._check_in(self._unreported, 0)
         return ShardResult(
-            self.calls, self.games, self.tally, self._digest.digest(), self.sightings
+            self.calls,
+            self.games,
+            self.tally,
+            self._digest.digest(),
+            self.sightings,
+            self._discoveries,
         )
 
     @property
@@ -108,9 +119,28 @@ class Shard:
         if known is None:
             self._stopped |= self._check_in(0, 1) or self.fail_fast
 
-    def end_game(self, session: Session) -> None:
+    def note_firsts(self, session: Session) -> None:
+        """Put whatever the tally has gained down to the game's latest step."""
+        seen = self.tally.seen
+        if len(seen) > self._observations:
+            news = sorted(islice(seen, self._observations, None))
+            self._firsts += [First(each, len(session.steps) - 1, self.calls) for each in news]
+            self._observations = len(seen)
+
+    def end_game(self, setup: Mapping[str, str], session: Session) -> None:
         self.games += 1
         self._digest.update(session.digest.digest())
+        self.note_firsts(session)
+        if discovery := Discovery(setup, session.steps, self._firsts).without(set()):
+            self._discoveries.append(discovery)
+        self._firsts = []
+        table = session.table
+        party = cache(table.party)
+        for token, source, target, amount in table.transfers(session.logs):
+            if amount:
+                flow = (table.tokens[token], party(source), party(target))
+                self.tally.transfers[flow] += 1
+                self.tally.volume[flow] += amount
 
 
 # Everything is set, because Hypothesis's defaults change with the CI variable and with profiles.

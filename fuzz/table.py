@@ -125,10 +125,23 @@ class Table(ABC):
     def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
         """Each account's gain by (token, address). The tokens are ours, so their logs are true."""
         moved: dict[tuple[int, int], int] = {}
-        for token, topics, data in logs:
-            if token in self.tokens and topics[0] == _TRANSFER:
-                add_transfer(moved, token, topics[1], topics[2], int.from_bytes(data))
+        for transfer in self.transfers(logs):
+            add_transfer(moved, *transfer)
         return moved
+
+    def transfers(self, logs: Sequence[Log]) -> list[tuple[int, int, int, int]]:
+        """Each as its token, source, target and amount."""
+        return [
+            (token, topics[1], topics[2], int.from_bytes(data))
+            for token, topics, data in logs
+            if token in self.tokens and topics[0] == _TRANSFER
+        ]
+
+    def party(self, address: int) -> str:
+        """A name for an account in the flow of money, where the players count as one."""
+        if address in self.actors.values() and self.name_of(address).startswith("player"):
+            return "the players"
+        return self.name_of(address)
 
 
 def add_transfer(

@@ -56,6 +56,7 @@ def check(
     fail_fast: bool | None = None,
     out: _Path | None = None,
     save_smt: _Path | None = None,
+    coverage: bool | None = None,
 ) -> Report:
     """Do what `referee check` does, and return the report. A finding is a result, not an error.
 
@@ -80,12 +81,13 @@ def check(
         time=time,
         workers=workers,
         fail_fast=fail_fast,
+        coverage=coverage,
     )
     return run(settings, folder, None if save_smt is None else Path(save_smt))
 
 
 def run(settings: Settings, folder: OutputFolder | None, smt_folder: Path | None = None) -> Report:
-    request = checking.Request(settings, default_workers=1, smt_folder=smt_folder)
+    request = checking.Request(settings, 1, smt_folder, coverage=folder is not None)
     with _one_at_a_time:
         # Never entered: signal handlers are the caller's, and only the main thread may set one.
         return checking.check(request, folder, None, Interruption())

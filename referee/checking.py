@@ -11,7 +11,7 @@ from typing import TypeVar
 from referee.chain.engines import resolve_engine
 from referee.chain.errors import BuildError
 from referee.configuration import ConfigurationError
-from referee.exits import Exit, UsageError
+from referee.exits import UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game import Game, game_names, load_game
@@ -23,7 +23,9 @@ from referee.interruption import Interruption
 from referee.options import Options
 from referee.parameters import read_parameters
 from referee.reports.assembly import Stages, assemble_game, assemble_report
+from referee.reports.details import add_details
 from referee.reports.folder import OutputFolder
+from referee.reports.forms import render_forms
 from referee.reports.progress import live_progress
 from referee.reports.schema import GameResult, Report, dump_report
 from referee.reports.screen import Screen
@@ -45,6 +47,8 @@ class Request:
     settings: Settings
     default_workers: int
     smt_folder: Path | None = None
+    # Whether to measure it where the options leave that open.
+    coverage: bool = True
 
 
 @workers_import_safely()
@@ -71,11 +75,14 @@ def check(
             interruption,
             partial(Subject.compile, game, options.contracts, changed, options.binding, invariants),
         )
-        stages = Stages()
+        stages, deployed = Stages(), []
         if subject:
             if len(games) == 1:
                 _validate_waivers(subject.game, request.settings)
             stages = _run_stages(subject, scope, plan, request.smt_folder, progress, interruption)
+            measure = request.coverage if options.coverage is None else options.coverage
+            add_details(subject, stages, interruption, measure=measure, export=bool(folder))
+            deployed = [e.artifact for e in subject.table(plan.engine, {}).contracts.values()]
         elif "fuzz" in scope:
             stages.campaign = _no_campaign(game, plan)
         result = assemble_game(
@@ -89,6 +96,7 @@ def check(
             binding=options.binding,
             invariants=invariants,
             accepted=accepted,
+            deployed=deployed,
         )
         results.append(result)
         if options.fail_fast and result.verdict == "fail":
@@ -103,14 +111,8 @@ def check(
         provenance=request.settings.provenance,
     )
     if folder:
-        folder.publish(dump_report(report))
+        folder.publish(dump_report(report), partial(render_forms, report, folder.path))
     return report
-
-
-def exit_status(report: Report) -> Exit:
-    if report.interrupted:
-        return Exit.INTERRUPTED
-    return {"pass": Exit.PASS, "fail": Exit.FINDINGS, "incomplete": Exit.INCOMPLETE}[report.verdict]
 
 
 def _plan(request: Request) -> Plan:

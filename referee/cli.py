@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from referee.exits import Exit, UsageError, run_guarded
+from referee.exits import Exit, UsageError, exit_status, run_guarded
 from referee.interruption import Interruption
 from referee.reports.folder import OutputFolder
 
@@ -115,8 +115,12 @@ def check(
         typer.Option("--fail-fast/--no-fail-fast", help="Stop searching at the first divergence."),
     ] = None,
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="The folder for report.json and traces.")
+        Path, typer.Option(metavar="DIR", help="The folder for the reports and traces.")
     ] = DEFAULT_OUT,
+    coverage: Annotated[
+        bool | None,
+        typer.Option("--coverage/--no-coverage", help="Measure Solidity coverage. [default: on]"),
+    ] = None,
     save_smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the prover's queries as SMT-LIB.")
     ] = None,
@@ -159,11 +163,32 @@ def check(
                     time=seconds,
                     workers=workers,
                     fail_fast=fail_fast,
+                    coverage=coverage,
                 )
                 request = checking.Request(settings, _usable_cores(), save_smt)
                 report = checking.check(request, folder, progress, interruption)
             show_report(Screen(), report, out)
-            return checking.exit_status(report)
+            return exit_status(report)
+
+    _exit_after(run)
+
+
+@app.command()
+def report(
+    file: Annotated[Path, typer.Argument(metavar="REPORT", help="A report.json.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write. [default: beside REPORT]")
+    ] = None,
+) -> None:
+    """Render a report again in every form, and exit as its check did."""
+
+    def run() -> Exit:
+        from referee.notices import notices
+        from referee.reporting import render_again
+        from referee.reports.screen import Screen
+
+        with notices():
+            return exit_status(render_again(Screen(), file, out))
 
     _exit_after(run)
 

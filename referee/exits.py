@@ -3,6 +3,10 @@
 import traceback
 from collections.abc import Callable
 from enum import IntEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from referee.reports.schema import Report
 
 
 class Exit(IntEnum):
@@ -15,6 +19,12 @@ class Exit(IntEnum):
 
 class UsageError(Exception):
     """The options make no sense together."""
+
+
+def exit_status(report: "Report") -> Exit:
+    if report.interrupted:
+        return Exit.INTERRUPTED
+    return {"pass": Exit.PASS, "fail": Exit.FINDINGS, "incomplete": Exit.INCOMPLETE}[report.verdict]
 
 
 def run_guarded(command: Callable[[], Exit]) -> Exit:

@@ -79,6 +79,7 @@ class Options(Table):
     time: Annotated[float, BeforeValidator(_seconds)] | None = None
     workers: _Positive | None = None
     fail_fast: Annotated[bool, Field(strict=True)] | None = None
+    coverage: Annotated[bool, Field(strict=True)] | None = None
     parameters: dict[str, Any] = {}
 
     @model_validator(mode="after")

@@ -5,18 +5,20 @@ import dataclasses
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from referee.chain.artifacts import Build
+from referee.chain.artifacts import Artifact, Build
 from referee.fuzz.campaign import Campaign
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.triage import Fault
 from referee.fuzz.weaknesses import Demonstration
 from referee.reports import acceptance, schema
-from referee.reports.findings import Attach, FindingWriter, stored_route
+from referee.reports.activity import stored_fuzzing
+from referee.reports.findings import Attach, Details, FindingWriter, stored_route
 from referee.reports.parameters import parameter_values
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
 from referee.spec.clauses import Clause
@@ -42,6 +44,14 @@ class Stages:
     proofs: Sequence[Proof] | None = None
     owner: OwnerStage | None = None
     weaknesses: Sequence[Demonstration] = ()
+    coverage: schema.Coverage | None = None
+    # For each fault that there was time to explain, by its `id`.
+    details: dict[int, Details] = dataclasses.field(default_factory=dict)
+
+    @property
+    def faults(self) -> list[Fault]:
+        probing = self.owner.probing if self.owner else None
+        return [fault for stage in (self.campaign, probing) if stage for fault in stage.faults]
 
 
 def assemble_report(
@@ -78,9 +88,10 @@ def assemble_game(
     binding: str | None = None,
     invariants: Sequence[str] = (),
     accepted: Sequence[schema.Acceptance] = (),
+    deployed: Sequence[Artifact] = (),
 ) -> schema.GameResult:
-    values = parameter_values(conventions)
-    writer = FindingWriter(game, values, attach)
+    values, defaults = parameter_values(conventions), parameter_values(game.read_conventions({}))
+    writer = FindingWriter(game, values, attach, stages.details)
     findings, doubtful = _findings(game, stages, writer)
     findings = [acceptance.judge(each, accepted) for each in findings]
     waived = acceptance.waivers(findings, accepted)
@@ -121,7 +132,7 @@ def assemble_game(
             schema.Assumption(id=each.id, text=each.text, sources=list(each.sources))
             for each in game.rules.assumptions
         ],
-        fuzz=_fuzzing(game, stages.campaign) if stages.campaign else None,
+        fuzz=stored_fuzzing(game, conventions, stages.campaign) if stages.campaign else None,
         owner=owner,
         powers=[
             schema.Power(power=p.power, limit=p.limit, effect=p.effect, clause=p.clause.id)
@@ -131,7 +142,27 @@ def assemble_game(
         binding=binding,
         invariants=list(invariants),
         excepted=[each.id for each in clauses if each.id in excepted],
+        changed_parameters={name: v for name, v in values.items() if v != defaults[name]},
+        source_folder=_source_folder(game, contracts, build),
+        bytecode=[
+            schema.Bytecode(
+                contract=each.name, file=each.source, sha256=sha256(each.initcode).hexdigest()
+            )
+            for each in deployed
+        ],
+        coverage=stages.coverage,
     )
+
+
+def _source_folder(game: Game, contracts: Path | None, build: Build | None) -> str:
+    folder = contracts or game.contracts
+    names = list(build.outlines) if build else []
+    # Given a project's src/ or its artifacts, files are still named from the project's root.
+    folders = (folder, *folder.resolve().parents)
+    folder = next((each for each in folders if names and (each / names[0]).is_file()), folder)
+    with contextlib.suppress(ValueError):
+        folder = folder.resolve().relative_to(Path.cwd().resolve())
+    return folder.as_posix()
 
 
 def _findings(
@@ -221,28 +252,6 @@ def _owner_paths(stage: OwnerStage) -> schema.OwnerPaths:
             "games": probing.games if probing else 0,
             "drills": probing.drills if probing else 0,
         }
-    )
-
-
-def _fuzzing(game: Game, campaign: Campaign) -> schema.Fuzzing:
-    tally = campaign.tally
-    return schema.Fuzzing(
-        engine=campaign.plan.engine,
-        calls=campaign.calls,
-        accepted=campaign.accepted,
-        games=campaign.games,
-        seconds=round(campaign.seconds, 3),
-        digest=campaign.digest,
-        solved=tally.solved.total(),
-        actions=[
-            schema.ActionCount(
-                name=name,
-                accepted=tally.accepted[name],
-                refused=tally.refused[name],
-                counted=name not in game.uncounted_actions,
-            )
-            for name in dict.fromkeys([*game.actions, *tally.accepted, *tally.refused])
-        ],
     )
 
 

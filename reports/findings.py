@@ -2,16 +2,17 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
+from referee.fuzz.explanation import Explanation
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.trace import dump_trace
 from referee.fuzz.triage import JUDGE, Fault
 from referee.fuzz.weaknesses import Demonstration
-from referee.reports import fingerprints, schema
+from referee.reports import fingerprints, schema, stories
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference, Quantity, Stage
 from referee.spec.proofs import Proof
@@ -21,12 +22,30 @@ from referee.spec.routes import Route, RouteMap
 Attach = Callable[[str, str], str | None]
 
 
+class Details(NamedTuple):
+    """`test` is a Foundry test's file name and text. If there is none, `no_test` says why."""
+
+    explanation: Explanation
+    test: tuple[str, str] | None
+    no_test: str = ""
+
+
+_NO_DETAILS = Details(Explanation(), None, "The run stopped before it could be written.")
+
+
 class FindingWriter:
-    def __init__(self, game: Game, parameters: Mapping[str, JsonValue], attach: Attach) -> None:
-        self.game, self.parameters, self.attach = game, parameters, attach
+    def __init__(
+        self,
+        game: Game,
+        parameters: Mapping[str, JsonValue],
+        attach: Attach,
+        details: Mapping[int, Details],
+    ) -> None:
+        self.game, self.parameters, self.attach, self.details = game, parameters, attach, details
 
     def of_fault(self, fault: Fault, stage: Stage, suffix: str = "") -> schema.Finding:
         stem = f"traces/{self.game.name}-{fault.clause}{suffix}"
+        told, test, no_test = self.details.get(id(fault), _NO_DETAILS)
         return self._finding(
             fault.clause,
             stage,
@@ -34,7 +53,12 @@ class FindingWriter:
             trace=self.attach(f"{stem}.json", dump_trace(fault.trace)),
             original_trace=self.attach(f"{stem}-original.json", dump_trace(fault.original)),
             step=fault.divergence.step + 1,
-            story=[story_line(self.game, step) for step in fault.trace.steps],
+            story=stories.story(self.game, fault, told),
+            headline=stories.headline(self.game, fault, told),
+            losses=stories.losses(fault.divergence.differences),
+            places=[dataclasses.asdict(place) for place in told.places],
+            foundry_test=self.attach(f"foundry/{test[0]}", test[1]) if test else None,
+            no_foundry_test=no_test,
             differences=stored_differences(fault.divergence.differences),
             minimal=fault.minimal,
             confirmed=fault.confirmed,
@@ -52,18 +76,18 @@ class FindingWriter:
         clause = self.game.owner_clause.id
         named = _named(fingerprints.of_back_door(self.game.name, clause, names, route_map))
         routes = [stored_route(route) for route in door.routes]
+        effects = list(dict.fromkeys(route.path[-1] for route in routes if route.path))
         if door.demonstration is None:
             summary = f"{names[0]} has a route to the game's assets that the rules do not allow"
             return self._finding(
-                clause, "owner", summary, entry_points=names, routes=routes, **named
+                clause, "owner", summary, entry_points=names, routes=routes, places=effects, **named
             )
         finding = self.of_fault(door.demonstration, "owner", f"-route-{number}")
         # Whatever breaks after such a call, the call is the fault.
         consequences = sorted({finding.clause, *finding.consequences} - {clause})
         changes = {"clause": clause, "kind": "rule", "consequences": consequences, "parameters": {}}
-        return finding.model_copy(
-            update=changes | named | {"entry_points": names, "routes": routes}
-        )
+        read = {"entry_points": names, "routes": routes, "places": effects or finding.places}
+        return finding.model_copy(update=changes | named | read)
 
     def of_refutation(self, proof: Proof) -> schema.Finding:
         """The rules, under this run's conventions, do not keep their own promise."""

@@ -4,17 +4,24 @@ import contextlib
 import hashlib
 import itertools
 import json
+import logging
 import os
+import re
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 REPORT = "report.json"
 # The hash of each attachment by its path. A trace that someone has since edited is theirs.
 MANIFEST = ".referee-files.json"
-_TRACES = "traces"
+FORMS = ("report.html", "report.md", "junit.xml", "report.sarif", "lcov.info")
+_SUBFOLDERS = ("traces", "foundry")
+# Each form names its maker near its top. The manifest would not do: archives drop hidden files.
+_SIGNATURE, _SIGNED_WITHIN = re.compile(rb"evm[-_]referee"), 300
+
+log = logging.getLogger("referee")
 
 
 class OutputError(Exception):
@@ -31,6 +38,7 @@ class OutputFolder:
         with self._explaining_errors():
             if {"schema_version", "verdict"} <= _json_object(self.path / REPORT).keys():
                 (self.path / REPORT).unlink()
+            self._remove_forms()
 
     def prepare(self) -> None:
         """Find out before a long run whether its results can be written."""
@@ -42,26 +50,26 @@ class OutputFolder:
                     "Move it, or choose another folder with --out."
                 )
             self.path.mkdir(parents=True, exist_ok=True)
-            for folder in filter(os.path.lexists, (self.path, self.path / _TRACES)):
+            for folder in filter(
+                os.path.lexists, (self.path, *(self.path / each for each in _SUBFOLDERS))
+            ):
                 tempfile.TemporaryFile(dir=folder).close()
 
     def attach(self, preferred: str, text: str) -> str:
         """Have a file written with the report. It gets another name if someone's file has this."""
-        path = PurePosixPath(preferred)
-        others = (str(path.with_stem(f"{path.stem}.{number}")) for number in itertools.count(2))
         with self._explaining_errors():
             taken_over = self._earlier_attachments()
         name = next(
             name
-            for name in itertools.chain([preferred], others)
+            for name in _names_like(preferred)
             if name not in self._attachments
             and (name in taken_over or not os.path.lexists(self.path / name))
         )
         self._attachments[name] = text.encode()
         return name
 
-    def publish(self, report: str) -> None:
-        """The report comes last, so that every file that it names is there before it."""
+    def publish(self, report: str, forms: Callable[[], Mapping[str, str]] = dict) -> None:
+        """The report comes after every file that it names, and before any form is rendered."""
         manifest = {name: _hash(content) for name, content in self._attachments.items()}
         with self._explaining_errors():
             for name in self._earlier_attachments():
@@ -70,6 +78,27 @@ class OutputFolder:
             for name, content in self._attachments.items():
                 _replace(self.path / name, content)
             _replace(self.path / REPORT, report.encode())
+        self.publish_forms(forms())
+
+    def publish_forms(self, forms: Mapping[str, str]) -> None:
+        with self._explaining_errors():
+            for form, text in forms.items():
+                paths = (self.path / name for name in _names_like(form))
+                path = next(each for each in paths if _is_ours(each) or not os.path.lexists(each))
+                if path.name != form:
+                    log.warning(
+                        "%s is not Referee's, so it is left; see %s", self.path / form, path
+                    )
+                _replace(path, text.encode())
+
+    def _remove_forms(self) -> None:
+        for form in map(PurePosixPath, FORMS):
+            numbered = self.path.glob(f"{form.stem}.[0-9]{form.suffix}")
+            others = (
+                numbered if not _is_ours(self.path / form) and (self.path / form).exists() else ()
+            )
+            for path in filter(_is_ours, (self.path / form, *others)):
+                path.unlink()
 
     def _earlier_attachments(self) -> list[str]:
         return [
@@ -90,6 +119,21 @@ class OutputFolder:
                 f"Cannot write the report to {self.path}: {error}. "
                 "Choose another folder with --out."
             ) from error
+
+
+def _names_like(name: str) -> Iterator[str]:
+    path = PurePosixPath(name)
+    stem, dot, suffixes = path.name.partition(".")
+    yield name
+    for number in itertools.count(2):
+        yield str(path.with_name(f"{stem}.{number}{dot}{suffixes}"))
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_SIGNATURE.search(file.read(_SIGNED_WITHIN)))
 
 
 def _hash(content: bytes) -> str:

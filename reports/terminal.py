@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from referee.reports.acceptance import as_toml_value
-from referee.reports.folder import REPORT
-from referee.reports.phrases import remarks, replay_command, verdict_claim
+from referee.reports.folder import FORMS, REPORT
+from referee.reports.phrases import describe_loss, remarks, replay_command, verdict_claim
 from referee.reports.schema import (
     ClauseResult,
     Difference,
@@ -32,6 +32,7 @@ _UNEXERCISED_SHOWN = 10
 _MISSING_SHOWN = 2
 _STEPS_SHOWN = 40
 _DIFFERENCES_SHOWN = 8
+_PLACES_SHOWN = 3
 
 _COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow"}
 _TROUBLES: dict[Status, str] = {
@@ -43,7 +44,8 @@ _TROUBLES: dict[Status, str] = {
 }
 
 
-def show_report(screen: Screen, report: Report, out: Path) -> None:
+def show_report(screen: Screen, report: Report, out: Path, forms: Path | None = None) -> None:
+    """`out` holds report.json, and its other forms unless `forms` does."""
     for game in report.games:
         _show_heading(screen, game, report.seed)
         if game.fuzz:
@@ -68,6 +70,7 @@ def show_report(screen: Screen, report: Report, out: Path) -> None:
         )
     _show_configuration(screen, report)
     screen.unbroken(f"Report: {out / REPORT}")
+    screen.unbroken(f"To read: {(forms or out) / FORMS[0]}")
     screen.line()
     _show_verdict(screen, report, out)
 
@@ -181,11 +184,19 @@ def _show_actions(screen: Screen, fuzz: Fuzzing) -> None:
 def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path) -> None:
     text = next(clause.text for clause in game.clauses if clause.id == finding.clause)
     show_clause_at_fault(screen, finding.clause, text, published=finding.kind == "rule")
+    if finding.headline:
+        screen.say((finding.headline, "bold"), indent=2)
     steps = [[f"{number}.", line] for number, line in enumerate(finding.story, 1)]
     if len(steps) > _STEPS_SHOWN:
         steps[:-_STEPS_SHOWN] = [["", f"({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]]
     screen.grid(steps, "><", indent=4)
     show_divergence(screen, finding.step, finding.summary, finding.differences)
+    for loss in finding.losses[:_DIFFERENCES_SHOWN]:
+        screen.say(describe_loss(loss), indent=2)
+    if finding.places and not finding.routes:
+        screen.say("Likeliest lines:", indent=2)
+        for place in finding.places[:_PLACES_SHOWN]:
+            screen.unbroken((f"{place.file}:{place.line}", "cyan"), f"  {place.text}", indent=4)
     for route in finding.routes:
         show_route(screen, route)
     for remark in remarks(finding):
@@ -196,6 +207,8 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
         screen.say(("Accepted: ", "bold yellow"), finding.accepted_because or "", indent=2)
     if finding.trace:
         _show_replay_command(screen, game, out / finding.trace, indent=2)
+    if finding.foundry_test:
+        screen.unbroken(f"Foundry test: {out / finding.foundry_test}", indent=2)
 
 
 def _show_replay_command(screen: Screen, game: GameResult, trace: Path, *, indent: int) -> None:

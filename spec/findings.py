@@ -16,11 +16,19 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Difference:
-    """One thing that is not as the rules would have it."""
+    """One thing that is not as the rules would have it.
+
+    If it is money, `party` is whose, and `gap` how far apart the amounts are. A `transfer` was seen
+    in the tokens' logs, not in a view. A party in `custody` holds money for others.
+    """
 
     subject: str
     expected: Quantity
     actual: Quantity
+    party: str = ""
+    gap: str = ""
+    transfer: bool = False
+    custody: bool = False
 
 
 def in_units(raw: int, symbol: str, decimals: int) -> Quantity:

@@ -9,6 +9,7 @@ from referee.fuzz.stockboard import intents, world
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.shortcuts import shortcuts
 from referee.fuzz.stockboard.table import StockboardTable
+from referee.fuzz.stockboard.telling import StockboardTeller
 from referee.fuzz.stockboard.views import VIEWS
 from referee.invariants.stockboard.monitor import StockboardMonitor
 from referee.spec.stockboard import clauses, state
@@ -69,6 +70,7 @@ GAME = Game(
     actors=world.ACTORS,
     intents=intents.INTENTS,
     narrator=intents.narrate,
+    teller=StockboardTeller(),
     views=VIEWS,
     usual_views=frozenset({"feedCursor", "boardSnapshot", "agentSnapshot"}),
     wide_actions=frozenset(),

@@ -9,6 +9,7 @@ from referee.fuzz.swarmopoly import intents, world
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.shortcuts import shortcuts
 from referee.fuzz.swarmopoly.table import SwarmopolyTable
+from referee.fuzz.swarmopoly.telling import SwarmopolyTeller
 from referee.fuzz.swarmopoly.views import VIEWS
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
 from referee.spec.swarmopoly import clauses, state
@@ -68,6 +69,7 @@ GAME = Game(
     actors=world.ACTORS,
     intents=intents.INTENTS,
     narrator=intents.narrate,
+    teller=SwarmopolyTeller(),
     views=VIEWS,
     usual_views=frozenset({"player"}),
     wide_actions=OWNER_ACTIONS | {"finalize"},

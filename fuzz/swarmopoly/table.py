@@ -161,10 +161,10 @@ class SwarmopolyTable(Table):
     def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
         return self.world.send(sender, to, data)
 
-    def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
+    def transfers(self, logs: Sequence[Log]) -> list[tuple[int, int, int, int]]:
         # The rationing hook mints its liquidity into the pool, which is not the game's doing.
         minted = (0, self.world.pool_manager)
-        return super().net_transfers([log for log in logs if log.topics[1:] != minted])
+        return super().transfers([log for log in logs if log.topics[1:] != minted])
 
     def revert_reason(self, data: bytes) -> str:
         return revert_reason(data, self._abis)

@@ -1,0 +1,51 @@
+"""Stockboard's words for its board, its rolls and its money."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from referee.fuzz.table import Table
+from referee.fuzz.telling import Teller, landing
+from referee.fuzz.trace import Intent
+from referee.spec.stockboard import clauses
+from referee.spec.stockboard.coins import coins_of
+from referee.spec.stockboard.parameters import SQUARES, Conventions
+from referee.spec.stockboard.state import Game
+
+_POOLS = {"reserve": "the reserve", "platform_owed": "the platform"}
+
+
+class StockboardTeller(Teller):
+    landing_clause = clauses.LAYOUT
+
+    def squares(self, conventions: Conventions) -> Sequence[str]:
+        names = {
+            0: "GO",
+            conventions.halt_square: "halt",
+            conventions.exchange_square: "exchange",
+            **dict.fromkeys(conventions.chance_squares, "chance"),
+            **dict.fromkeys(conventions.tax_squares, "tax"),
+            **dict.fromkeys(conventions.earnings_squares, "earnings"),
+            **dict.fromkeys(conventions.dividend_squares, "dividend"),
+        }
+        return [names.get(square, "stock") for square in range(SQUARES)]
+
+    def commentary(self, table: Table, model: Game, step: Intent) -> Callable[[], str] | None:
+        if step.action != "resolve":
+            return None
+        pawn = table.predict(model, step)["pawn"]
+        start, funds = model.player(pawn).position, coins_of(model, model.player(pawn))
+
+        def after() -> str:
+            player, who = model.player(pawn), table.name_of(model.pawn(pawn).wallet)
+            if player.position == start or not player.landed:
+                return f"{who}'s roll is void"
+            change = table.quantity(model, "coins", {}, coins_of(model, player) - funds)
+            return landing(who, player.position, change, lapped=0 < player.position < start)
+
+        return after
+
+    def claimant(self, table: Table, model: Game, fact: str, key: Mapping[str, int]) -> str:
+        if fact in ("coins", "claimable", "locked", "shares"):
+            return table.name_of(model.pawn(key["pawn"]).wallet)
+        if fact == "pools" and "season" in key:
+            return "the prize pool"
+        return _POOLS.get(fact, "")

@@ -1,0 +1,78 @@
+"""`referee report`: render a stored report again."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from referee.exits import UsageError
+from referee.fuzz.trace import first_problem
+from referee.reports.folder import OutputFolder
+from referee.reports.forms import render_forms
+from referee.reports.schema import Report
+from referee.reports.screen import Screen
+from referee.reports.terminal import show_report
+from referee.reports.verdict import game_verdict, overall_verdict
+
+MAX_BYTES = 256 * 1024**2
+
+
+def render_again(screen: Screen, file: Path, out: Path | None) -> Report:
+    report, home = load_report(file), file.parent
+    folder = OutputFolder(out or home)
+    folder.publish_forms(render_forms(_seen_from(report, home, folder.path), folder.path))
+    show_report(screen, report, home, folder.path)
+    return report
+
+
+def load_report(file: Path) -> Report:
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UsageError(f"{file} is over a report's limit of {MAX_BYTES // 1024**2} MiB")
+        document = json.loads(content)
+    except OSError as error:
+        raise UsageError(f"cannot read {file}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file} is not JSON: {error}") from error
+    if not isinstance(document, dict) or "schema_version" not in document:
+        raise UsageError(f"{file} is not a report: it lacks schema_version")
+    if isinstance(version := document["schema_version"], int) and version > 1:
+        raise UsageError(
+            f"{file} is a report of version {version}, and this Referee reads up to version 1: "
+            "upgrade Referee"
+        )
+    try:
+        report = Report.model_validate(document)
+    except ValidationError as error:
+        raise UsageError(f"{file}: {first_problem(error)}") from error
+    _require_consistency(report, file)
+    return report
+
+
+def _require_consistency(report: Report, file: Path) -> None:
+    """A page must never say PASS above findings that say otherwise."""
+    for game in report.games:
+        clauses = {clause.id for clause in game.clauses}
+        for finding in game.findings:
+            if finding.clause not in clauses:
+                raise UsageError(f"{file}: a finding names the unknown clause {finding.clause!r}")
+        if game.verdict != game_verdict(game.findings, game.reasons):
+            raise UsageError(f"{file}: the verdict on {game.name} does not follow from its results")
+    if report.verdict != overall_verdict(report.games, interrupted=report.interrupted):
+        raise UsageError(f"{file}: the verdict does not follow from those of its games")
+
+
+def _seen_from(report: Report, home: Path, out: Path) -> Report:
+    """Keep the links to traces and tests working from another folder."""
+    if home.resolve() == out.resolve():
+        return report
+    stored = report.model_dump()
+    for game in stored["games"]:
+        for record in (*game["findings"], *game["weaknesses"], *game["reasons"]):
+            for name in ("trace", "original_trace", "foundry_test"):
+                if record.get(name):
+                    record[name] = Path(os.path.relpath(home / record[name], out)).as_posix()
+    return Report.model_validate(stored)

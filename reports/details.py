@@ -1,0 +1,38 @@
+"""What is worked out after the stages, from their traces: coverage, and each fault's details."""
+
+import logging
+from collections.abc import Callable
+
+from referee.fuzz.coverage import Coverage
+from referee.fuzz.explanation import explain
+from referee.fuzz.subject import Subject
+from referee.reports.assembly import Stages
+from referee.reports.findings import Details
+from referee.reports.foundry import NotExportable, foundry_test
+from referee.reports.source_coverage import stored_coverage
+
+log = logging.getLogger("referee")
+
+
+def add_details(
+    subject: Subject,
+    stages: Stages,
+    interrupted: Callable[[], bool],
+    *,
+    measure: bool,
+    export: bool,
+) -> None:
+    coverage = Coverage(subject)
+    if measure and stages.campaign and not interrupted():
+        log.info("Measuring the coverage of %s on py-evm", subject.game_name)
+        reached = coverage.measure(stages.campaign.discoveries.kept, interrupted)
+        stages.coverage = stored_coverage(coverage.code_map, reached)
+    for fault in stages.faults:
+        if fault.confirmed and not interrupted():
+            test, no_test = None, "No files were asked for."
+            if export:
+                try:
+                    test, no_test = foundry_test(subject, fault), ""
+                except NotExportable as reason:
+                    no_test = str(reason)
+            stages.details[id(fault)] = Details(explain(coverage, fault), test, no_test)

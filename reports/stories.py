@@ -1,0 +1,60 @@
+"""A fault in the game's words: one sentence, and who lost how much."""
+
+from collections.abc import Sequence
+
+from referee.fuzz.explanation import Explanation
+from referee.fuzz.game import Game
+from referee.fuzz.triage import Fault
+from referee.reports import schema
+from referee.reports.wording import story_line
+from referee.spec.findings import Difference
+
+
+def story(game: Game, fault: Fault, told: Explanation) -> list[str]:
+    outcomes = [*told.outcomes, *[""] * len(fault.trace.steps)]
+    return [
+        story_line(game, step) + (f": {outcome.removeprefix(step.actor + ' ')}" if outcome else "")
+        for step, outcome in zip(fault.trace.steps, outcomes, strict=False)
+    ]
+
+
+def headline(game: Game, fault: Fault, told: Explanation) -> str:
+    divergence, steps = fault.divergence, fault.trace.steps
+    if not steps:
+        deed = "as deployed"
+    elif len(told.outcomes) == len(steps) and told.outcomes[-1]:
+        deed = told.outcomes[-1]
+    else:
+        deed = f"{steps[-1].actor} {game.narrate(steps[-1])}"
+    if divergence.symptom in ("accepted", "refused") or not divergence.differences:
+        return f"{deed}; {divergence.summary}"
+    losers = [each for each in _of_money(divergence.differences) if _gap(each) < 0]
+    first = (losers or divergence.differences)[0]
+    expected, actual = first.expected.text, first.actual.text
+    if first.transfer and min(first.expected.raw or 0, first.actual.raw or 0) >= 0:
+        return f"{deed}; {first.party} should get {expected} and got {actual}"
+    if first.party and not first.transfer and first.party not in first.subject:
+        return f"{deed}; {first.party} should have {expected} and has {actual} ({first.subject})"
+    return f"{deed}; {first.subject} should be {expected} and is {actual}"
+
+
+def losses(differences: Sequence[Difference]) -> list[schema.Loss]:
+    return [
+        schema.Loss(
+            who=each.party,
+            what="tokens sent and received" if each.transfer else each.subject,
+            lost=_gap(each) < 0,
+            amount=schema.Value(text=each.gap, raw=str(abs(_gap(each)))),
+        )
+        for each in sorted(_of_money(differences), key=lambda each: _gap(each) > 0)
+    ]
+
+
+def _of_money(differences: Sequence[Difference]) -> list[Difference]:
+    """The game's contracts hold money for others, so they are named only if nobody else is."""
+    money = [each for each in differences if each.party]
+    return [each for each in money if not each.custody] or money
+
+
+def _gap(difference: Difference) -> int:
+    return (difference.actual.raw or 0) - (difference.expected.raw or 0)
