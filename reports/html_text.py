@@ -1,0 +1,36 @@
+"""Other people's text and paths, made fit for a page."""
+
+from urllib.parse import quote
+
+from markupsafe import Markup, escape
+
+from referee.reports.wording import visible
+
+
+def spelt_out(value: object) -> object:
+    return value if isinstance(value, Markup) else visible(str(value))
+
+
+def source_code(line: str) -> Markup:
+    """Tabs stay. A carriage return is dropped only as part of a line ending."""
+    return escape("\t".join(map(visible, line.removesuffix("\r").split("\t"))))
+
+
+def local_href(path: str) -> str | None:
+    """A link to a file under the report's folder, or None if the path may lead elsewhere."""
+    if not path.isprintable() or "\\" in path or ":" in path or {"", ".."} & set(path.split("/")):
+        return None
+    return f"./{quote(path)}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def words(identifier: str) -> str:
+    return sentence(identifier.replace("_", " "))
+
+
+def percent(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{100 * part // whole}%" if whole else "n/a"
