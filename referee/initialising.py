@@ -28,6 +28,7 @@ version = {version}
 # seed = 0
 # workers = 4
 # fail_fast = false
+# coverage = true
 
 # The budget: calls or time. By default, the game's own number of calls.
 # calls = 200_000

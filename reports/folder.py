@@ -16,7 +16,7 @@ from typing import Any
 REPORT = "report.json"
 # The hash of each attachment by its path. A trace that someone has since edited is theirs.
 MANIFEST = ".referee-files.json"
-FORMS = ("report.html", "report.md", "junit.xml", "report.sarif", "lcov.info")
+FORMS = ("report.html", "report.md", "junit.xml", "report.sarif", "lcov.info", "report.schema.json")
 _SUBFOLDERS = ("traces", "foundry")
 # Each form names its maker near its top. The manifest would not do: archives drop hidden files.
 _SIGNATURE, _SIGNED_WITHIN = re.compile(rb"evm[-_]referee"), 300

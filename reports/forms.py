@@ -7,7 +7,7 @@ from referee.reports.junit import render_junit
 from referee.reports.lcov import render_lcov
 from referee.reports.markdown import render_markdown
 from referee.reports.sarif import render_sarif
-from referee.reports.schema import Report
+from referee.reports.schema import Report, json_schema
 
 
 def render_forms(report: Report, out: Path) -> dict[str, str]:
@@ -18,4 +18,5 @@ def render_forms(report: Report, out: Path) -> dict[str, str]:
         "junit.xml": render_junit(report, out),
         "report.sarif": render_sarif(report, out),
         "lcov.info": render_lcov(report, out),
+        "report.schema.json": json_schema(),
     }

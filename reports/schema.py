@@ -459,7 +459,10 @@ def dump_report(report: Report) -> str:
 
 
 def json_schema() -> str:
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    dialect = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "$comment": "Written by evm-referee.",
+    }
     return json.dumps(dialect | Report.model_json_schema(), indent=2) + "\n"
 
 

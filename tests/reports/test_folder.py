@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.reports.folder import MANIFEST, OutputError, OutputFolder
+from referee.reports.folder import FORMS, MANIFEST, OutputError, OutputFolder
 
 REPORT = '{"schema_version": 1, "verdict": "pass"}'
 
@@ -76,3 +76,27 @@ def test_a_write_that_fails_midway_leaves_no_part_of_a_report(tmp_path, monkeypa
     with pytest.raises(OutputError, match="No space left"):
         run(tmp_path)
     assert list(contents(tmp_path)) == [MANIFEST]
+
+
+def publish_forms(out, text):
+    folder = OutputFolder(out)
+    folder.prepare()
+    folder.publish(REPORT, lambda: dict.fromkeys(FORMS, f"evm-referee {text}"))
+
+
+def test_no_form_outlives_its_report_even_without_the_manifest(tmp_path):
+    publish_forms(tmp_path, "old")
+    (tmp_path / MANIFEST).unlink()
+    OutputFolder(tmp_path).withdraw_report()
+    assert contents(tmp_path) == {}
+
+
+def test_another_programs_file_of_a_forms_name_is_kept(tmp_path, caplog):
+    (tmp_path / "lcov.info").write_text("forge's")
+    for text in ("first", "second"):
+        publish_forms(tmp_path, text)
+    assert (tmp_path / "lcov.info").read_text() == "forge's"
+    assert [each.read_text() for each in tmp_path.glob("lcov.*.info")] == ["evm-referee second"]
+    assert "lcov.2.info" in caplog.text
+    OutputFolder(tmp_path).withdraw_report()
+    assert contents(tmp_path).keys() == {"lcov.info", MANIFEST}

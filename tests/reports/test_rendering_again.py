@@ -1,0 +1,57 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from referee.reports.folder import FORMS
+from support.command import referee
+
+SAMPLE = Path(__file__).parents[1] / "fixtures" / "report-v1.json"
+
+
+def test_report_json_alone_gives_the_same_forms_and_status(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    shutil.copy(run.out / "report.json", tmp_path / "out")
+
+    again = referee("report", "out/report.json", cwd=tmp_path)
+
+    assert again.returncode == (run.report.verdict == "fail"), again.stderr
+    assert again.stdout == run.stdout
+    for form in FORMS:
+        assert (tmp_path / "out" / form).read_bytes() == (run.out / form).read_bytes()
+
+
+def test_from_another_folder_the_links_still_lead_to_the_traces(tmp_path):
+    shutil.copy(SAMPLE, tmp_path / "report.json")
+    trace = json.loads(SAMPLE.read_text())["games"][0]["findings"][0]["trace"]
+
+    assert referee("report", "report.json", "--out", "site", cwd=tmp_path).returncode == 1
+
+    assert {each.name for each in (tmp_path / "site").iterdir()} == set(FORMS)
+    assert f'href="../{trace}"' in (tmp_path / "site" / "report.html").read_text()
+
+
+def changed(**fields):
+    return json.dumps(json.loads(SAMPLE.read_text()) | fields)
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("{", "is not JSON"),
+        ("[]", "is not a report"),
+        (changed(schema_version=2), "upgrade Referee"),
+        (changed(seed="seven"), "seed"),
+        (changed(verdict="pass"), "the verdict does not follow"),
+    ],
+    ids=range(5),
+)
+def test_what_is_no_sound_report_is_refused_and_nothing_is_written(text, problem, tmp_path):
+    (tmp_path / "report.json").write_text(text)
+
+    done = referee("report", "report.json", cwd=tmp_path)
+
+    assert done.returncode == 2
+    assert problem in done.stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["report.json"]
