@@ -30,31 +30,40 @@ class Visit(NamedTuple):
 
 @contextmanager
 def chromium():
+    """One tab for all visits, as each new one starts a process."""
     program = next(filter(None, map(shutil.which, _NAMES)), None)
     if program is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"the tests of report.html need one of these on PATH: {', '.join(_NAMES)}")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
-        yield browser
+        yield browser.new_page(offline=True)
         browser.close()
 
 
 @contextmanager
-def visit(browser, file: Path, viewport=DESKTOP, **options):
+def visit(page: Page, file: Path, viewport=DESKTOP, color_scheme="light"):
     address, incidents = file.as_uri(), []
 
     def on_dialog(dialog):
         incidents.append(f"dialog: {dialog.message}")
         dialog.dismiss()
 
-    with browser.new_context(viewport=viewport, offline=True, **options) as context:
-        page = context.new_page()
-        page.on("dialog", on_dialog)
-        page.on("request", lambda each: each.url == address or incidents.append(each.url))
-        page.on("console", lambda each: each.type == "error" and incidents.append(each.text))
+    listeners = {
+        "dialog": on_dialog,
+        "request": lambda each: each.url == address or incidents.append(each.url),
+        "console": lambda each: each.type == "error" and incidents.append(each.text),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    try:
+        page.set_viewport_size(viewport)
+        page.emulate_media(media="null", color_scheme=color_scheme)
         page.goto(address)
         yield Visit(page, incidents)
+    finally:
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
 
 
 def on_first_screen(page: Page, selector: str) -> bool:
