@@ -38,7 +38,8 @@ def hex_string(data: bytes) -> str:
 
 def number(value: int) -> str:
     if value < 0:
-        return f"-{number(-value)}"
+        # A minus binds more tightly than a power.
+        return f"-({size})" if " " in (size := number(-value)) else f"-{size}"
     if value == 2**256 - 1:
         return "type(uint256).max"
     if value >= 2**64 and value.bit_count() == 1:

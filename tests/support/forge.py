@@ -9,6 +9,8 @@ import sys
 from referee.chain.toolchain import LIBRARIES, Package, library_folder, solc_executable
 
 FORGE_VERSION = "1.7.1"
+# npm's solc fails on much more than a megabyte of source at once.
+_BATCH_BYTES = 700_000
 
 
 def forge_executable():
@@ -24,7 +26,7 @@ class ForgeProject:
     """Without the optimizer, as in a new Foundry project, unless `settings` turn it on."""
 
     def __init__(self, folder, **settings):
-        self.folder = folder
+        self.folder, self._unbuilt = folder, 0
         (folder / "test").mkdir(parents=True)
         settings = {
             "evm_version": "cancun",
@@ -33,7 +35,9 @@ class ForgeProject:
             **settings,
         }
         lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
-        (folder / "foundry.toml").write_text("\n".join(["[profile.default]", *lines, ""]))
+        (folder / "foundry.toml").write_text(
+            "\n".join(["[profile.default]", *lines, "[lint]", "lint_on_build = false", ""])
+        )
 
     def use_contracts(self, contracts):
         shutil.rmtree(self.folder / "src", ignore_errors=True)
@@ -43,13 +47,14 @@ class ForgeProject:
         path = self.folder / "test" / name
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
+        self._unbuilt += len(text)
+        if self._unbuilt > _BATCH_BYTES:
+            done, self._unbuilt = self._forge("build"), 0
+            assert done.returncode == 0, done.stdout + done.stderr
 
     def test(self, *options):
         """Why each file under test/ failed, or None if it passed."""
-        command = [forge_executable(), "test", "--offline", "--json", "--use", solc_executable()]
-        done = subprocess.run(
-            [*command, *options], cwd=self.folder, capture_output=True, text=True, check=False
-        )
+        done = self._forge("test", "--json", *options)
         assert done.stdout.startswith("{"), done.stdout + done.stderr
         reasons = {}
         for suite, outcome in json.loads(done.stdout).items():
@@ -58,3 +63,7 @@ class ForgeProject:
             reason = None if passed else result["reason"] or "no reason"
             reasons[suite.partition(":")[0].removeprefix("test/")] = reason
         return reasons
+
+    def _forge(self, *arguments):
+        command = [forge_executable(), *arguments, "--offline", "--use", solc_executable()]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
