@@ -12,7 +12,7 @@ def render_lcov(report: Report, out: Path) -> str:
     lines = ["TN:evm_referee"]
     for game in report.games:
         for file in game.coverage.files if game.coverage else ():
-            # lcov takes a record without lines, such as an interface's, for an error.
+            # A file without code, such as an interface, has nothing to record.
             if hits := _line_hits(file):
                 path = Path(game.source_folder, file.file).as_posix()
                 lines += [f"SF:{visible(path)}", *_functions(file), *_branches(file)]
@@ -22,7 +22,7 @@ def render_lcov(report: Report, out: Path) -> str:
 
 
 def _line_hits(file: FileCoverage) -> dict[int, int]:
-    """lcov 2 refuses a function or a branch on a line that has no count of its own."""
+    """Readers may drop or refuse a function or a branch on a line with no count of its own."""
     implied = [(each.line, each.hits) for each in file.functions]
     implied += [(each.line, sum(each.hits)) for each in file.branches]
     # Sorted, so that the highest count of a line is the one kept.

@@ -109,7 +109,7 @@ def _key_topics(game: GameResult) -> Iterator[str]:
     if not topics:
         return
     yield f"## Where the money is at risk in {_text(game.name)}"
-    columns = ["Topic", "Exercised and upheld", "Proved of the model", "Not upheld"]
+    columns = ["Topic", "Exercised and upheld", "Backed by proofs of the model", "Not upheld"]
     yield _table(columns, [_topic_row(game, topic) for topic in topics])
     if game.weaknesses:
         yield "Weaknesses of the rules. A faithful contract has them too, and they fail no run:"

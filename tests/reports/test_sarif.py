@@ -115,7 +115,8 @@ def test_a_place_is_joined_to_the_source_folder(read, folder, file, uri):
 
 def test_a_back_door_is_shown_at_its_effect_with_the_way_there(read):
     door = route(source_line(line=3), source_line("Vault.sol", 40))
-    (result,) = read(with_finding(outcome("broken"), routes=[door]))["results"]
+    report = with_game(outcome("broken"), source_folder=".")
+    (result,) = read(with_finding(report, routes=[door]))["results"]
     assert where(result["locations"][0]) == ("Vault.sol", 40)
     steps = result["codeFlows"][0]["threadFlows"][0]["locations"]
     assert [where(each["location"]) for each in steps] == [("Game.sol", 3), ("Vault.sol", 40)]
