@@ -76,6 +76,7 @@ class GameView:
         self.topics = [self._topic(name) for name in names]
         self.key_topics = self.topics[: len(KEY_TOPICS)]
         self.upheld = sum(topic.upheld for topic in self.topics)
+        self.all_upheld = self.upheld == len(game.clauses)
         self.shortfalls = self._shortfalls(game.clauses)
         self.legend = [_STANDINGS[state] for state in self._states(game.clauses)]
         self.other_weaknesses = [each for each in game.weaknesses if each.topic not in KEY_TOPICS]

@@ -187,6 +187,7 @@ def test_a_clause_in_doubt_is_never_green(show, status):
     with show(with_first_clause(status, excepted=excepted)) as (page, _):
         assert green_topics(page) == [*KEY_TOPICS[1:]]
         assert page.locator("#g1-clause-SW-RENT-1 .good, #g1-topic-rent-splits .good").count() == 0
+        assert page.locator(".verdict.good").count() == 0
         assert "92 of 93" in page.inner_text(".figures")
 
 
