@@ -1,6 +1,7 @@
 """What a fault's steps came to by the rules, and the lines of Solidity likeliest at fault."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log2
@@ -73,9 +74,15 @@ def _suspect_lines(coverage: Coverage, fault: Fault, ran: Sequence[list[Mark]]) 
         if text.startswith("emit "):
             return 0
         shared = words & _stems(f"{text} {code_map.function_around(place).partition('.')[2]}")
-        return 3 * rarity[place] + min(len(shared), 3) / 2 + bool(telltale(text))
+        return 2 * rarity[place] + min(len(shared), 3) / 2 + bool(telltale(text))
 
-    ranked = sorted(rarity, key=suspicion, reverse=True)
+    # A function that runs seldom would otherwise fill the list.
+    scores, taken = {}, Counter[str]()
+    for place in sorted(rarity, key=suspicion, reverse=True):
+        function = code_map.function_around(place)
+        scores[place] = suspicion(place) / (1 + taken[function])
+        taken[function] += 1
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     if divergence.symptom == "refused" and ran:
         # No guess is needed for the line that reverted.
         blocks = [m.program.statements.get(m.position) for m in ran[0] if m.jumped is None]
