@@ -9,7 +9,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from referee.fuzz.game import Game
-from referee.fuzz.table import Token
 from referee.spec.call import JUST_PAST, ON_THE_LIMIT, Call, Halted
 from referee.spec.clauses import Clause, Refusal
 
@@ -45,7 +44,8 @@ class Goal(NamedTuple):
 
 
 GoalKey = tuple[str, str, str, str]
-Flow = tuple[Token, str, str]
+# A token's symbol and decimals, and the two parties.
+Flow = tuple[tuple[str, int], str, str]
 
 
 def guard_evidence(call: Call) -> Iterator[GoalKey]:
@@ -74,7 +74,6 @@ class Tally:
         self.refused: Counter[str] = Counter()
         # Calls made with a value that Z3 solved a guard for.
         self.solved: Counter[str] = Counter()
-        # Token transfers, by (token, source, target).
         self.transfers: Counter[Flow] = Counter()
         self.volume: Counter[Flow] = Counter()
 

@@ -138,7 +138,7 @@ class Shard:
         party = cache(table.party)
         for token, source, target, amount in table.transfers(session.logs):
             if amount:
-                flow = (table.tokens[token], party(source), party(target))
+                flow = (table.tokens[token][:2], party(source), party(target))
                 self.tally.transfers[flow] += 1
                 self.tally.volume[flow] += amount
 

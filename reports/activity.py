@@ -46,11 +46,11 @@ def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.F
         ],
         flows=[
             schema.Flow(
-                token=token.symbol,
+                token=token[0],
                 source=source,
                 target=target,
                 transfers=tally.transfers[token, source, target],
-                amount=schema.Value(text=in_units(raw, *token[:2]).text, raw=str(raw)),
+                amount=schema.Value(text=in_units(raw, *token).text, raw=str(raw)),
             )
             for (token, source, target), raw in sorted(tally.volume.items())
         ],

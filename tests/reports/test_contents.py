@@ -40,6 +40,7 @@ def test_the_board_the_flows_and_the_timeline_agree_with_the_counts(run):
     assert len(fuzz.board) == 40
     assert 0.8 * rolls < sum(square.landings for square in fuzz.board) <= rolls
     assert any(flow.source == "the players" and int(flow.amount.raw) for flow in fuzz.flows)
+    assert len({(e.token, e.source, e.target) for e in fuzz.flows}) == len(fuzz.flows)
     steps = [(each.calls, each.goals, each.clauses) for each in fuzz.timeline]
     assert all(list(column) == sorted(column) for column in zip(*steps, strict=True))
     exercised = sum(not clause.missing for clause in game.clauses)
