@@ -60,6 +60,21 @@ async function readInput(inputFile) {
   return Buffer.concat(chunks).toString("utf8");
 }
 
+// solc-js puts its input on a stack of about 1 MB, and the answers of its callback on the heap.
+function withoutLongTexts(input, readFile) {
+  if (input.length < 256 * 1024) return [input, readFile];
+  const request = JSON.parse(input);
+  const texts = new Map();
+  for (const source of Object.values(request.sources ?? {})) {
+    if (typeof source.content !== "string") continue;
+    source.urls = [`memory:${texts.size}`];
+    texts.set(source.urls[0], source.content);
+    delete source.content;
+  }
+  const read = (name) => (texts.has(name) ? { contents: texts.get(name) } : readFile(name));
+  return [JSON.stringify(request), read];
+}
+
 async function main() {
   const options = parseArguments(process.argv.slice(2));
   if (options.version) {
@@ -67,8 +82,9 @@ async function main() {
     const version = fs.readFileSync(path.join(__dirname, "version.txt"), "utf8").trim();
     process.stdout.write(`solc, the solidity compiler commandline interface\nVersion: ${version}\n`);
   } else if (options.standardJson) {
-    const input = await readInput(options.inputFile);
-    process.stdout.write(`${require("solc").compile(input, { import: sourceReader(options) })}\n`);
+    const given = await readInput(options.inputFile);
+    const [input, read] = withoutLongTexts(given, sourceReader(options));
+    process.stdout.write(`${require("solc").compile(input, { import: read })}\n`);
   } else {
     fail("only --version and --standard-json are supported");
   }

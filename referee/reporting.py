@@ -1,7 +1,8 @@
 """`referee report`: render a stored report again."""
 
+import contextlib
 import json
-import os
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from referee.exits import UsageError
 from referee.fuzz.trace import first_problem
 from referee.reports.folder import OutputFolder
 from referee.reports.forms import render_forms
-from referee.reports.schema import Report
+from referee.reports.schema import Report, dump_report
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
 from referee.reports.verdict import game_verdict, overall_verdict
@@ -21,8 +22,13 @@ MAX_BYTES = 256 * 1024**2
 def render_again(screen: Screen, file: Path, out: Path | None) -> Report:
     report, home = load_report(file), file.parent
     folder = OutputFolder(out or home)
-    folder.publish_forms(render_forms(_seen_from(report, home, folder.path), folder.path))
-    show_report(screen, report, home, folder.path)
+    if folder.path.resolve() == home.resolve():
+        folder.publish_forms(render_forms(report, folder.path))
+    else:
+        folder.prepare()
+        report = _with_attachments(report, home, folder)
+        folder.publish(dump_report(report), partial(render_forms, report, folder.path))
+    show_report(screen, report, folder.path)
     return report
 
 
@@ -65,14 +71,15 @@ def _require_consistency(report: Report, file: Path) -> None:
         raise UsageError(f"{file}: the verdict does not follow from those of its games")
 
 
-def _seen_from(report: Report, home: Path, out: Path) -> Report:
-    """Keep the links to traces and tests working from another folder."""
-    if home.resolve() == out.resolve():
-        return report
+def _with_attachments(report: Report, home: Path, folder: OutputFolder) -> Report:
+    """Copy the traces and tests too. A report may be a stranger's, so none from outside `home`."""
     stored = report.model_dump()
     for game in stored["games"]:
         for record in (*game["findings"], *game["weaknesses"], *game["reasons"]):
-            for name in ("trace", "original_trace", "foundry_test"):
-                if record.get(name):
-                    record[name] = Path(os.path.relpath(home / record[name], out)).as_posix()
+            for name in filter(record.get, ("trace", "original_trace", "foundry_test")):
+                with contextlib.suppress(OSError, ValueError):
+                    path = (home / record[name]).resolve().relative_to(home.resolve())
+                    if path.parts[:-1] in (("traces",), ("foundry",)) and (home / path).is_file():
+                        text = (home / path).read_text(encoding="utf-8")
+                        record[name] = folder.attach(path.as_posix(), text)
     return Report.model_validate(stored)

@@ -44,8 +44,7 @@ _TROUBLES: dict[Status, str] = {
 }
 
 
-def show_report(screen: Screen, report: Report, out: Path, forms: Path | None = None) -> None:
-    """`out` holds report.json, and its other forms unless `forms` does."""
+def show_report(screen: Screen, report: Report, out: Path) -> None:
     for game in report.games:
         _show_heading(screen, game, report.seed)
         if game.fuzz:
@@ -70,7 +69,7 @@ def show_report(screen: Screen, report: Report, out: Path, forms: Path | None = 
         )
     _show_configuration(screen, report)
     screen.unbroken(f"Report: {out / REPORT}")
-    screen.unbroken(f"To read: {(forms or out) / FORMS[0]}")
+    screen.unbroken(f"To read: {out / FORMS[0]}")
     screen.line()
     _show_verdict(screen, report, out)
 

@@ -176,3 +176,8 @@ def test_the_compiler_reads_files_as_build_tools_expect(tmp_path):
     assert contracts_in("A.sol") == ["A", "B"]
     assert contracts_in("../Outside.sol") == []
     assert contracts_in("../Outside.sol", "--allow-paths", tmp_path) == ["Outside"]
+
+
+def test_sources_of_several_megabytes_compile(tmp_path):
+    write(tmp_path, {"Long.sol": f"// {'é' * 1_500_000}\ncontract Long {{ uint256 public n; }}"})
+    assert compile_folder(tmp_path).artifact("Long").runtime

@@ -22,14 +22,21 @@ def test_report_json_alone_gives_the_same_forms_and_status(run, tmp_path):
         assert (tmp_path / "out" / form).read_bytes() == (run.out / form).read_bytes()
 
 
-def test_from_another_folder_the_links_still_lead_to_the_traces(tmp_path):
-    shutil.copy(SAMPLE, tmp_path / "report.json")
-    trace = json.loads(SAMPLE.read_text())["games"][0]["findings"][0]["trace"]
+def test_another_folder_gets_the_traces_too_but_nothing_from_outside(tmp_path):
+    report = json.loads(SAMPLE.read_text())
+    finding = report["games"][0]["findings"][0]
+    finding["original_trace"] = "../secret.json"
+    (tmp_path / "in" / "traces").mkdir(parents=True)
+    (tmp_path / "in" / "report.json").write_text(json.dumps(report))
+    (tmp_path / "in" / finding["trace"]).write_text("the trace")
+    (tmp_path / "secret.json").write_text("a secret")
 
-    assert referee("report", "report.json", "--out", "site", cwd=tmp_path).returncode == 1
+    assert referee("report", "in/report.json", "--out", "a/site", cwd=tmp_path).returncode == 1
 
-    assert {each.name for each in (tmp_path / "site").iterdir()} == set(FORMS)
-    assert f'href="../{trace}"' in (tmp_path / "site" / "report.html").read_text()
+    site = tmp_path / "a" / "site"
+    assert f'href="./{finding["trace"]}"' in (site / "report.html").read_text()
+    assert (site / finding["trace"]).read_text() == "the trace"
+    assert not list((tmp_path / "a").rglob("secret*"))
 
 
 def changed(**fields):

@@ -67,7 +67,7 @@ def test_other_peoples_text_stays_text(render):
     difference = Difference(hostile, Quantity(None, "accepted"), Quantity(None, hostile))
     report = report_of(campaign(fault(PUBLISHED, difference=difference)), contracts=Path(hostile))
     shown = render(report)
-    assert shown.count(r"[/bold][red]:smile:\x1b[2J\x9b\r\nPASS\u202e\x07") == 4
+    assert shown.count(r"[/bold][red]:smile:\x1b[2J\x9b\r\nPASS\u202e\x07") == 6
     assert shown.replace("\n", "").isprintable()
 
 
