@@ -13,6 +13,7 @@ from referee.chain.artifacts import Build
 from referee.chain.engine import Engine
 from referee.fuzz.binding import Binding
 from referee.fuzz.foreign import FOREIGN, ForeignCall
+from referee.fuzz.mutation.mutants import KnownFault
 from referee.fuzz.stage import compile_fixtures
 from referee.fuzz.table import Table
 from referee.fuzz.telling import Teller
@@ -97,7 +98,7 @@ class Game:
     # Blamed first when the owner gains more than the model allows, and for any back door.
     owner_clause: Clause
 
-    # Called with the conventions, in another process: it must be a module's own function.
+    # Called with the conventions, in another process: it must be picklable.
     theorems: Callable[[Any], Sequence[Any]] = _no_theorems
     route_policy: Callable[[], "Policy"] | None = None
     # Who calls the entry points that the binding does not know: each role, and a stranger.
@@ -105,6 +106,10 @@ class Game:
     weaknesses: Callable[[], "Sequence[Weakness]"] = tuple
     # Judges a deployment, for `referee watch`.
     watcher: Callable[[], "type[Watcher]"] | None = None
+
+    # For `referee mutate`: edits to `contracts`, and whether the rules say anything of events.
+    known_faults: Callable[[], Sequence[KnownFault]] = tuple
+    checks_events: bool = False
 
     # For the minimiser: which argument holds the id that an action's nth success creates, and
     # shorter traces that may lead to the same place.

@@ -59,6 +59,9 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="NAME=VALUE", help="Set a parameter of the game. Repeatable."),
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Search on this Dask cluster.")
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -109,6 +112,13 @@ def check(
     workers: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Processes to use. [default: all usable cores]"),
+    ] = None,
+    scheduler: Scheduler = None,
+    corpus: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Keep traces there between runs, and replay earlier failures first."
+        ),
     ] = None,
     fail_fast: Annotated[
         bool | None,
@@ -162,6 +172,8 @@ def check(
                     calls=calls,
                     time=seconds,
                     workers=workers,
+                    scheduler=scheduler,
+                    corpus=corpus,
                     fail_fast=fail_fast,
                     coverage=coverage,
                 )

@@ -1,10 +1,8 @@
 """Swarmopoly, as the harness sees it."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
 from referee.contracts import ROOT
 from referee.fuzz.game import Game
+from referee.fuzz.lazy import Lazy
 from referee.fuzz.swarmopoly import intents, world
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.shortcuts import shortcuts
@@ -16,44 +14,6 @@ from referee.spec.swarmopoly import clauses, state
 from referee.spec.swarmopoly.actions import ACTIONS, OWNER_ACTIONS
 from referee.spec.swarmopoly.owner import Pool
 from referee.spec.swarmopoly.parameters import TIERS, Conventions
-
-if TYPE_CHECKING:
-    from referee.fuzz.swarmopoly.machine import SwarmopolyMachine
-    from referee.fuzz.weaknesses import Weakness
-    from referee.invariants.routes.policy import Policy
-    from referee.invariants.watcher import Watcher
-
-
-def _machine() -> "type[SwarmopolyMachine]":
-    # Listing the rules or replaying a trace should not wait for Hypothesis or Z3 to load.
-    from referee.fuzz.swarmopoly.machine import SwarmopolyMachine
-
-    return SwarmopolyMachine
-
-
-def _theorems(conventions: Conventions) -> Sequence[Any]:
-    from referee.invariants.swarmopoly.theorems import theorems
-
-    return theorems(conventions)
-
-
-def _route_policy() -> "Policy":
-    from referee.invariants.swarmopoly.routes import POLICY
-
-    return POLICY
-
-
-def _weaknesses() -> "Sequence[Weakness]":
-    from referee.fuzz.swarmopoly.weaknesses import WEAKNESSES
-
-    return WEAKNESSES
-
-
-def _watcher() -> "type[Watcher]":
-    from referee.invariants.swarmopoly.watcher import SwarmopolyWatcher
-
-    return SwarmopolyWatcher
-
 
 GAME = Game(
     name="swarmopoly",
@@ -75,18 +35,19 @@ GAME = Game(
     wide_actions=OWNER_ACTIONS | {"finalize"},
     uncounted_actions=frozenset({"quote", "donate", "block_wallet", "rehearse_deployment"}),
     monitor=SwarmopolyMonitor,
-    machine=_machine,
+    machine=Lazy("referee.fuzz.swarmopoly.machine:SwarmopolyMachine"),
     default_calls={"revm": 80_000, "py-evm": 10_000},
     solvency_clause=clauses.SOLVENCY,
     conservation_clause=clauses.CONSERVATION,
     drill_clause=clauses.EXIT_DRILL,
     views_clause=clauses.VIEWS,
     owner_clause=clauses.OWNER_TAKES_NOTHING,
-    theorems=_theorems,
-    route_policy=_route_policy,
+    theorems=Lazy("referee.invariants.swarmopoly.theorems:theorems").call,
+    route_policy=Lazy("referee.invariants.swarmopoly.routes:POLICY"),
     probers=(world.OWNER, world.PLAYERS[0]),
-    weaknesses=_weaknesses,
-    watcher=_watcher,
+    weaknesses=Lazy("referee.fuzz.swarmopoly.weaknesses:WEAKNESSES"),
+    known_faults=Lazy("referee.fuzz.swarmopoly.known_faults:KNOWN_FAULTS"),
+    watcher=Lazy("referee.invariants.swarmopoly.watcher:SwarmopolyWatcher"),
     binding_type=SwarmopolyBinding,
     serials={"buy_deed": "deed", "start_season": "season"},
     shortcuts=shortcuts,
