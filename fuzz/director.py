@@ -88,6 +88,11 @@ class Director:
             self.sweep("in use")
         return took_effect
 
+    def follow(self, steps: Iterable[Intent]) -> None:
+        for step in steps:
+            self.session.wait(step.seconds, step.blocks)
+            self.do(step.action, step.actor, **step.args)
+
     def allowed(self, action: str, actor: str, **args: Any) -> bool:
         return not self.session.foresee(action, actor, args).failed
 
@@ -163,7 +168,10 @@ class Director:
             self.do("block_wallet", holder, token=self.name(token), blocked=False)
 
     def pursue(self, quests: Sequence[Quest]) -> None:
-        """Play the least played quest that serves a clause which this shard has not exercised."""
+        """Play the least played quest that serves a clause which this shard has not exercised.
+
+        Those come first that serve one which the corpus has not exercised either.
+        """
         attempts = self.shard.quest_attempts
         open_quests = [quest for quest in quests if attempts[quest] < QUEST_ATTEMPTS]
         if not open_quests:
@@ -173,7 +181,13 @@ class Director:
             if not any(exercise[clause.id].missing for clause in quest.serves):
                 attempts[quest] = QUEST_ATTEMPTS
         self.random.shuffle(open_quests)
-        quest = min(open_quests, key=attempts.__getitem__)
+        unseen = self.shard.guidance.unseen
+
+        def turn(quest: Quest) -> tuple[bool, bool, int]:
+            known = unseen.isdisjoint(clause.id for clause in quest.serves)
+            return attempts[quest] >= QUEST_ATTEMPTS, known, attempts[quest]
+
+        quest = min(open_quests, key=turn)
         if attempts[quest] < QUEST_ATTEMPTS:
             attempts[quest] += 1
             quest.play(self)

@@ -49,9 +49,14 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
             part: options[(self.shard.seed + self.shard.games) % len(options)]
             for part, options in self.shard.game.setups.items()
         }
-        self._director = self.director_type(self.shard, setup)
-        self._cleanup.enter_context(self._director.session)
-        self._director.sweep("in use")
+        openings = self.shard.guidance.openings if self.shard.games == 1 else ()
+        director = self.director_type(self.shard, openings[0].setup if openings else setup)
+        self._director = director
+        self._cleanup.enter_context(director.session)
+        director.sweep("in use")
+        for opening in openings:
+            with _ending_the_shard_on_error(), director.guarded():
+                director.follow(opening.steps[: 1 + self.shard.seed % (len(opening.steps) + 1)])
 
     def play(self, salt: int, scene: Callable[..., object], *choices: Any) -> None:
         """Run `scene(director, *choices)`, and then a quest if one is open."""

@@ -4,11 +4,11 @@ import contextlib
 import dataclasses
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import hypothesis
@@ -22,6 +22,7 @@ from referee.fuzz.evidence import GoalKey, Tally, goals_of
 from referee.fuzz.machine import Machine, ShardDone
 from referee.fuzz.session import Session
 from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent
 from referee.fuzz.triage import Sighting
 
 RULES_PER_GAME = 60
@@ -38,6 +39,19 @@ class ShardResult:
     discoveries: list[Discovery]
 
 
+class Guidance(NamedTuple):
+    """From the corpus: the clauses that it does not exercise, and games to go on from."""
+
+    unseen: frozenset[str] = frozenset()
+    openings: tuple[Discovery, ...] = ()
+
+    def for_shard(self, number: int) -> "Guidance":
+        """Every second shard goes on from one game. The others start afresh, as without a corpus."""
+        if number % 2 == 0 or not self.openings:
+            return Guidance(self.unseen)
+        return Guidance(self.unseen, (self.openings[number // 2 % len(self.openings)],))
+
+
 class Shard:
     def __init__(
         self,
@@ -50,7 +64,9 @@ class Shard:
         # Told of calls made and of sightings, and answers whether to stop now.
         check_in: Callable[[int, int], bool] = lambda calls, sightings: False,
         out_of_time: Callable[[], bool] = lambda: False,
+        guidance: Guidance | None = None,
     ) -> None:
+        self.guidance = guidance or Guidance()
         self.subject, self.game, self.engine = subject, subject.game, engine
         self.seed, self.budget, self.fail_fast = seed, budget, fail_fast
         self.calls = self.games = 0
@@ -82,6 +98,20 @@ class Shard:
         except ShardDone as done:
             if done.__cause__:
                 raise done.__cause__ from None
+        return self.result()
+
+    def replay(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> None:
+        """Play a stored game as if the search had come up with it."""
+        director = self.game.machine().director_type(self, setup)
+        with director.session, director.guarded():
+            try:
+                director.sweep("in use")
+                director.follow(steps)
+                director.sweep("every")
+            finally:
+                self.end_game(setup, director.session)
+
+    def result(self) -> ShardResult:
         self._check_in(self._unreported, 0)
         return ShardResult(
             self.calls,

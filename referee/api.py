@@ -57,6 +57,8 @@ def check(
     out: _Path | None = None,
     save_smt: _Path | None = None,
     coverage: bool | None = None,
+    corpus: _Path | None = None,
+    scheduler: str | None = None,
 ) -> Report:
     """Do what `referee check` does, and return the report. A finding is a result, not an error.
 
@@ -82,6 +84,8 @@ def check(
         workers=workers,
         fail_fast=fail_fast,
         coverage=coverage,
+        corpus=corpus,
+        scheduler=scheduler,
     )
     return run(settings, folder, None if save_smt is None else Path(save_smt))
 

@@ -13,9 +13,11 @@ from referee.chain.errors import BuildError
 from referee.configuration import ConfigurationError
 from referee.exits import UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
+from referee.fuzz.corpus import CorpusError
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game import Game, game_names, load_game
 from referee.fuzz.owner_stage import OwnerStage
+from referee.fuzz.pools import SchedulerError
 from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
 from referee.fuzz.weaknesses import demonstrate_all
@@ -123,7 +125,14 @@ def _plan(request: Request) -> Plan:
         fail_fast = False
     engine, workers = options.engine or "auto", options.workers or request.default_workers
     return Plan(
-        resolve_engine(engine), options.seed or 0, options.calls, options.time, workers, fail_fast
+        resolve_engine(engine),
+        options.seed or 0,
+        options.calls,
+        options.time,
+        workers,
+        fail_fast,
+        options.corpus,
+        options.scheduler,
     )
 
 
@@ -238,7 +247,10 @@ def _fuzz(
 ) -> Campaign:
     log.info("Fuzzing %s on %s with seed %d", subject.game_name, plan.engine, plan.seed)
     with interruption.shielding_workers(), live_progress(progress, subject.game_name) as show:
-        return run_campaign(subject, plan, show, interruption)
+        try:
+            return run_campaign(subject, plan, show, interruption)
+        except (CorpusError, SchedulerError) as error:
+            raise UsageError(str(error)) from error
 
 
 def _no_campaign(game: Game, plan: Plan) -> Campaign:

@@ -150,6 +150,7 @@ def _anchored(options: Options, folder: Path) -> Options:
     return options.model_copy(
         update={
             "contracts": options.contracts and place(options.contracts),
+            "corpus": options.corpus and place(options.corpus),
             "binding": options.binding and code(options.binding),
             "invariants": options.invariants and [code(each) for each in options.invariants],
         }

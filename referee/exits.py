@@ -50,6 +50,7 @@ def _explain(error: BaseException) -> Exit:
     from referee.chain.rpc import NodeError
     from referee.fuzz.extensions import ExtensionError
     from referee.fuzz.game import UnknownGameError
+    from referee.fuzz.pools import SchedulerError
     from referee.fuzz.trace import TraceError
     from referee.reports.folder import OutputError
     from referee.reports.screen import Screen
@@ -61,7 +62,15 @@ def _explain(error: BaseException) -> Exit:
     if isinstance(error, UnfitNode):
         screen.unbroken(("Error: ", "bold red"), str(error))
         return Exit.UNUSABLE
-    users = (UsageError, OutputError, UnknownGameError, ExtensionError, TraceError, DeploymentError)
+    users = (
+        UsageError,
+        OutputError,
+        UnknownGameError,
+        ExtensionError,
+        TraceError,
+        DeploymentError,
+        SchedulerError,
+    )
     if isinstance(error, (*users, BuildError, EngineError)):
         # Only the tools' messages have lines of their own. In others, a line break is quoted text.
         first, *rest = [str(error)] if isinstance(error, users) else str(error).split("\n")

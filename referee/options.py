@@ -79,6 +79,8 @@ class Options(Table):
     time: Annotated[float, BeforeValidator(_seconds)] | None = None
     workers: _Positive | None = None
     fail_fast: Annotated[bool, Field(strict=True)] | None = None
+    corpus: Annotated[Path, BeforeValidator(_path)] | None = None
+    scheduler: Annotated[str, Field(min_length=1)] | None = None
     coverage: Annotated[bool, Field(strict=True)] | None = None
     parameters: dict[str, Any] = {}
 

@@ -30,6 +30,7 @@ def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.F
             for name in dict.fromkeys([*game.actions, *tally.accepted, *tally.refused])
         ],
         budget=campaign.budget,
+        replayed=campaign.replayed,
         goals=sum(map(len, goals.values())),
         timeline=[
             schema.Moment(**each._asdict())

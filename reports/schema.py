@@ -305,6 +305,8 @@ class Fuzzing(Record):
     """Calls made with a value that Z3 solved a guard for."""
     budget: int | None = None
     """What `--calls` repeats the run. Null for a run by `--time`."""
+    replayed: int = 0
+    """Those of `calls` that came from a corpus. Such a run repeats only with that corpus."""
     goals: int = 0
     """The observations that all clauses need between them."""
     timeline: list[Moment] = []
