@@ -1,6 +1,8 @@
 """ABI encoding with every static value a plain int, addresses and booleans included."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from struct import Struct
 from typing import Any
 
 from referee.chain.abi_types import AbiType, parse_signature
@@ -9,6 +11,7 @@ from referee.chain.hashing import keccak
 Abi = Sequence[Mapping[str, Any]]
 
 _WORD = 1 << 256
+_from_bytes = int.from_bytes
 _BUILT_IN_ERRORS = ("Error(string)", "Panic(uint256)")
 _PANICS = {
     0x01: "assertion failed",
@@ -66,11 +69,15 @@ def decode_words(data: bytes) -> tuple[int, ...]:
     """Every word of `data`, unsigned."""
     size = len(data)
     if size == 32:
-        return (int.from_bytes(data),)
+        return (_from_bytes(data),)
     if size % 32:
         raise ValueError(f"{size} bytes are not a whole number of 32-byte words")
-    from_bytes = int.from_bytes
-    return tuple([from_bytes(data[start : start + 32]) for start in range(0, size, 32)])
+    return tuple(map(_from_bytes, _splitter(size)(data)))
+
+
+@lru_cache(maxsize=1024)
+def _splitter(size: int) -> Callable[[bytes], tuple[bytes, ...]]:
+    return Struct("32s" * (size // 32)).unpack
 
 
 def to_signed(word: int) -> int:

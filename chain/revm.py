@@ -8,7 +8,7 @@ leaves three differences from a real chain, which py-evm does not have:
 - While a contract is the `sender` of a call, its own EXTCODEHASH is that of empty code.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -36,6 +36,17 @@ def _text(address: int) -> str:
 
 _VIEW_SENDER = _text(environment.VIEW_SENDER)
 
+# Its calldata is a contract, the size of a question, that of an answer, and then the questions.
+_BATCHER = int.from_bytes(keccak(b"referee batcher")[:20])
+_BATCHER_CODE = bytes.fromhex(
+    "365f5f37 366060"  # Copy the calldata. Answers go after it, and questions start at 96.
+    "5b 368110601457"  # 7: if a question is left, go to 20.
+    "5036900336f3"  # Return the answers.
+    "5b 60403582 60203583 5f355afa"  # 20: ask it, by STATICCALL.
+    "6040353d1010 602d57 5f5ffd"  # Revert if that failed, or if the answer is short.
+    "5b 60203501 9060403501 90600756"  # 45: move on in both lists, and go to 7.
+)
+
 
 class RevmEngine:
     name = "revm"
@@ -57,6 +68,8 @@ class RevmEngine:
         self._snapshots: list[tuple[object, tuple[int, int], int]] = []
         self._releases = 0
         self._set_clock(environment.FIRST_BLOCK)
+        self._evm.basic(_text(_BATCHER))
+        self._put_account(_text(_BATCHER), 1, _BATCHER_CODE, keccak(_BATCHER_CODE))
 
     def set_block(self, number: int, timestamp: int) -> None:
         clock = (number, timestamp)
@@ -173,6 +186,14 @@ class RevmEngine:
             return None
         finally:
             evm.revert(checkpoint)
+
+    def views(self, to: int, questions: Sequence[bytes], size: int) -> bytes | None:
+        """The first `size` bytes of each answer, or None if any fails. All are of one length.
+
+        Entering revm costs several times what a getter does, and this enters it once.
+        """
+        header = to.to_bytes(32) + len(questions[0]).to_bytes(32) + size.to_bytes(32)
+        return self.view(_BATCHER, header + b"".join(questions))
 
     def snapshot(self) -> None:
         if len(self._snapshots) >= environment.MAX_SNAPSHOTS:

@@ -13,6 +13,8 @@ from referee.spec.clauses import CUSTODY, WALLET, Clause
 from referee.spec.findings import Difference, Quantity
 from referee.spec.model import Model
 
+_WORTH_A_BATCH = 3
+
 
 @dataclass
 class Mismatch:
@@ -50,12 +52,19 @@ class Comparison:
         return mismatch
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
-        read, expect, model = self.readers[view.name], view.expect, self.model
+        name, expect, model = view.name, view.expect, self.model
+        read, record, keys = self.readers[name], self.shown.record, list(keys)
+        if len(keys) >= _WORTH_A_BATCH and (read_many := getattr(read, "many", None)):
+            # A batch can only confirm. Whatever differs is read again below, on its own.
+            answers = read_many(keys)
+            if answers == [expect(model, *key) for key in keys]:
+                self.shown.record_many(name, keys, answers)
+                return
         compared = len(view.fields)
         for key in keys:
             actual = read(*key)
             if actual is not None:
-                self.shown.record(view.name, key, actual)
+                record(name, key, actual)
             if actual is None or actual[:compared] != expect(model, *key):
                 self._view_differs(view, key, actual)
 

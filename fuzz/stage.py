@@ -1,6 +1,8 @@
 """What any game's world is set with: named actors, contract wallets and test tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import starmap
 
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.codec import Function, decode_words, encode_words, signatures
@@ -11,11 +13,12 @@ from referee.chain.hashing import keccak
 from referee.contracts import ROOT
 from referee.fuzz.table import Token
 from referee.fuzz.views import Reader
-from referee.invariants.monitor import Values
+from referee.invariants.monitor import Key, Values
 
 # How a token answers: true or a revert, nothing or a revert, true or false.
 TOKEN_STYLES = ("standard", "returns nothing", "returns false")
 
+_QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
 _SET_BLOCKED = Function("setBlocked(address,bool)")
 TRANSFER = Function("transfer(address,uint256)")
@@ -99,13 +102,23 @@ class Stage:
         return self.arrange("blocking a wallet", token, _SET_BLOCKED.encode(holder, blocked))
 
     def reader(self, contract: int, signature: str, words: int) -> Reader:
-        """Read the first `words` words of a view's answer."""
-        encode, view, size = Function(signature).encode, self.engine.view, 32 * words
+        """Read the first `words` words of a view's answer.
+
+        Where the engine can, the reader has `many`, which reads a list of keys at once.
+        """
+        encode = lru_cache(_QUESTIONS_KEPT)(Function(signature).encode)
+        view, size = self.engine.view, 32 * words
 
         def read(*key: int) -> Values | None:
             data = view(contract, encode(*key))
             return decode_words(data[:size]) if data and len(data) >= size else None
 
+        def read_many(keys: Sequence[Key]) -> list[Values] | None:
+            data = views(contract, list(starmap(encode, keys)), size)
+            return list(zip(*[iter(decode_words(data))] * words, strict=True)) if data else None
+
+        if views := getattr(self.engine, "views", None):
+            read.many = read_many  # type: ignore[attr-defined]
         return read
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any, ClassVar, NamedTuple
 
 from referee.chain.engine import Log
@@ -41,6 +42,20 @@ class Shown:
         if old != values:
             self.earlier.setdefault((view, key), old)
             answers[key] = values
+
+    def record_many(self, view: str, keys: Sequence[Key], answers: list[Values]) -> None:
+        if list(map(self.views[view].get, keys)) == answers:
+            self._fresh.update(zip(zip(repeat(view), keys), answers, strict=True))
+            return
+        for key, values in zip(keys, answers, strict=True):
+            self.record(view, key, values)
+
+    def table(self, view: str, *, before: bool = False) -> Mapping[Key, Values]:
+        """All of a view's answers, now or before the current call."""
+        answers = self.views[view]
+        if not (before and any(name == view for name, _ in self.earlier)):
+            return answers
+        return {key: old for key in answers if (old := self.earlier.get((view, key), answers[key]))}
 
     def now(self, view: str, *key: int) -> Values | None:
         return self.views[view].get(key)

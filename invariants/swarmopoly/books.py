@@ -1,14 +1,14 @@
 """What Swarmopoly's views say that each user is owed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from referee.invariants.monitor import Key, Shown, Values
 
 # Positions in the views' answers.
 BALANCE, POSITION, JAILED = 1, 5, 6
-RESERVE = 3
+RESERVE, TOKENS, REMAINING = 3, 2, 1
 SEASON_END, FINALIZED = 1, 4
 
 
@@ -35,17 +35,15 @@ class Books:
     """The views as they are now, or as they were `before` the current call."""
 
     def __init__(self, shown: Shown, currency: int, *, before: bool = False) -> None:
-        self.shown, self.currency = shown, currency
+        self.shown, self.currency, self._before = shown, currency, before
         self._read = shown.before if before else shown.now
 
     def word(self, view: str, *key: int, at: int = 0) -> int:
         answer = self._read(view, *key)
         return answer[at] if answer else 0
 
-    def rows(self, view: str) -> Iterator[tuple[Key, Values]]:
-        for key in self.shown.views[view]:
-            if answer := self._read(view, *key):
-                yield key, answer
+    def rows(self, view: str) -> Iterable[tuple[Key, Values]]:
+        return self.shown.table(view, before=self._before).items()
 
     def total(self, view: str, at: int = 0) -> int:
         return sum(answer[at] for _, answer in self.rows(view))
@@ -85,14 +83,18 @@ class Books:
 
     def claims(self) -> list[Claim]:
         """Everything that anyone can take out, now or by waiting."""
-        views = self.shown.views
         claims = [
-            *(self.withdrawal(*key) for key in views["player"]),
-            *(self.redemption(*key) for key in views["deed"]),
-            *(self.rent(*key) for key in views["pending_rent"]),
-            *(self.prize(*key) for key in views["prize"]),
-            *(self.award(*key) for key in views["award"]),
-            *(self.refund(*key) for key in views["sponsorship"]),
+            claim(*key)
+            for view, claim, amount in (
+                ("player", self.withdrawal, BALANCE),
+                ("deed", self.redemption, TOKENS),
+                ("pending_rent", self.rent, 0),
+                ("prize", self.prize, 0),
+                ("award", self.award, 0),
+                ("sponsorship", self.refund, REMAINING),
+            )
+            for key, answer in self.rows(view)
+            if answer[amount]
         ]
         return [claim for claim in claims if claim.amount > 0]
 
