@@ -1,0 +1,1 @@
+"""Referee against Foundry. Run `python -m bench --help` in the checkout."""

@@ -1,0 +1,89 @@
+"""The process that does one job of Referee's. Its argument is the time at which it was started."""
+
+import json
+import math
+import sys
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from bench.jobs import Job
+from bench.runs import Minimised, Run
+from referee.fuzz.campaign import Plan, Search, search
+from referee.fuzz.game import load_game
+from referee.fuzz.probing import run_probing
+from referee.fuzz.subject import Subject
+from referee.fuzz.triage import Triage
+
+ENGINE = "revm"
+
+
+def work(job: Job, launched: float) -> Run:
+    subject = _set_up(job)
+    started = time.monotonic()
+    if job.hunt:
+        found, finding = _hunt(subject, job, started + (job.seconds or float("inf")))
+    else:
+        found = search(subject, Plan(ENGINE, job.seed, job.calls, job.seconds, job.workers))
+        finding = _describe(found)
+    seconds = time.monotonic() - started
+
+    uncounted = subject.game.uncounted_actions
+    return Run(
+        start_up=started - launched,
+        seconds=seconds,
+        writes=found.calls,
+        accepted=sum(n for name, n in found.tally.accepted.items() if name not in uncounted),
+        finding=finding,
+        digest=found.digest,
+        peak_megabytes=_peak_megabytes(),
+        minimised=_minimise(subject, found) if job.minimise and found.sightings else None,
+    )
+
+
+def _set_up(job: Job) -> Subject:
+    """What `setUp` is to forge: load the build, and deploy each setup that the search uses."""
+    subject = Subject.compile(load_game(job.game), Path(job.contracts) if job.contracts else None)
+    subject.game.machine()
+    setups = subject.game.setups
+    for turn in range(math.lcm(*map(len, setups.values()))):
+        subject.table(ENGINE, {part: each[turn % len(each)] for part, each in setups.items()})
+    return subject
+
+
+def _hunt(subject: Subject, job: Job, deadline: float) -> tuple[Search, str | None]:
+    """Search and then probe, as `referee check` does, and search on with any time left."""
+
+    def late() -> bool:
+        return time.monotonic() >= deadline
+
+    plan = Plan(ENGINE, job.seed, fail_fast=True)
+    found = search(subject, plan, interrupted=late)
+    if not (found.sightings or late()):
+        if faults := run_probing(subject, ENGINE, job.seed, late).faults:
+            return found, f"{faults[0].clause}, by probing"
+        plan = replace(plan, seed=-1 - job.seed, seconds=deadline - time.monotonic())
+        found = search(subject, plan, interrupted=late)
+    return found, _describe(found)
+
+
+def _describe(found: Search) -> str | None:
+    return " or ".join(found.sightings[0].divergence.clauses) if found.sightings else None
+
+
+def _minimise(subject: Subject, found: Search) -> Minimised:
+    started = time.monotonic()
+    faults = Triage(subject, ENGINE, found.tally, lambda: False, lambda _: None).run(
+        found.sightings
+    )
+    return Minimised(time.monotonic() - started, len(faults[0].trace.steps))
+
+
+def _peak_megabytes() -> float:
+    """`ru_maxrss` would carry the parent's peak across exec."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+if __name__ == "__main__":
+    print(json.dumps(asdict(work(Job(**json.load(sys.stdin)), float(sys.argv[1])))))
