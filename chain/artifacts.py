@@ -6,6 +6,7 @@ from typing import Any
 
 from referee.chain.errors import BuildError
 from referee.chain.outline import Outline
+from referee.chain.settings import Settings
 
 _FOREIGN = ("@", "lib/", "node_modules/")
 
@@ -47,6 +48,8 @@ class Build:
     """Contracts (`source:Name`) that cannot be deployed, each with the reason and its mend."""
     outlines: Mapping[str, Outline] = field(default_factory=dict, repr=False, hash=False)
     """Of the project's own files."""
+    settings: Mapping[str, Settings] = field(default_factory=dict, repr=False, hash=False)
+    """How the contracts of each file were compiled."""
 
     def has_source(self, name: str) -> bool:
         """Whether Referee itself compiled the contract from `sources`."""

@@ -158,7 +158,15 @@ def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Buil
         if "outline" in source
     }
     return Build(
-        tuple(artifacts), texts, version, digest(texts), unlinked, remappings, evm, {}, outlines
+        tuple(artifacts),
+        texts,
+        version,
+        digest(texts),
+        unlinked,
+        remappings,
+        evm,
+        outlines=outlines,
+        settings=dict.fromkeys(output["contracts"], settings),
     )
 
 

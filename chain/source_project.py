@@ -56,8 +56,12 @@ def build_project(project: SourceProject) -> Build:
             continue
         log.info("%s has its own settings: %s", name, override)
         part = compile_sources(sources, override, root, [name])
-        unlinked = {**build.unlinked, **part.unlinked}
-        build = replace(build, artifacts=build.artifacts + part.artifacts, unlinked=unlinked)
+        build = replace(
+            build,
+            artifacts=build.artifacts + part.artifacts,
+            unlinked={**build.unlinked, **part.unlinked},
+            settings={**build.settings, **part.settings},
+        )
     return _noting_unbuilt(build, tree, unbuilt)
 
 

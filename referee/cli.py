@@ -59,6 +59,15 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="NAME=VALUE", help="Set a parameter of the game. Repeatable."),
 ]
+NoConfig = Annotated[bool, typer.Option("--no-config", help="Read no referee.toml.")]
+SearchEngine = Annotated[
+    EngineChoice | None,
+    typer.Option(help="The EVM that searches. [default: auto, which is revm if installed]"),
+]
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="Processes to use. [default: all usable cores]"),
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Search on this Dask cluster.")
 ]
@@ -93,10 +102,7 @@ def check(
         str | None,
         typer.Option(metavar="STAGES", help="Stages to run, joined by commas: fuzz, prove, owner."),
     ] = None,
-    engine: Annotated[
-        EngineChoice | None,
-        typer.Option(help="The EVM that searches. [default: auto, which is revm if installed]"),
-    ] = None,
+    engine: SearchEngine = None,
     seed: Annotated[
         int | None,
         typer.Option(metavar="N", help="The same seed and calls give the same run. [default: 0]"),
@@ -109,10 +115,7 @@ def check(
         float | None,
         typer.Option("--time", metavar="SECONDS", help="Search for this long instead."),
     ] = None,
-    workers: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="Processes to use. [default: all usable cores]"),
-    ] = None,
+    workers: Workers = None,
     scheduler: Scheduler = None,
     corpus: Annotated[
         Path | None,
@@ -135,7 +138,7 @@ def check(
         Path | None, typer.Option(metavar="DIR", help="Save the prover's queries as SMT-LIB.")
     ] = None,
     config: Config = None,
-    no_config: Annotated[bool, typer.Option("--no-config", help="Read no referee.toml.")] = False,
+    no_config: NoConfig = False,
     profile: Profile = None,
     binding: Binding = None,
     invariants: Invariants = None,
@@ -181,6 +184,109 @@ def check(
                 report = checking.check(request, folder, progress, interruption)
             show_report(Screen(), report, out)
             return exit_status(report)
+
+    _exit_after(run)
+
+
+@app.command()
+def mutate(
+    games: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="GAME", help="The games to mutate. [default: all]"),
+    ] = None,
+    contracts: Contracts = None,
+    known: Annotated[bool, typer.Option("--known", help="Only the known faults.")] = False,
+    generated: Annotated[bool, typer.Option("--generated", help="Only generated mutants.")] = False,
+    sample: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Draw N generated mutants that compile."),
+    ] = None,
+    name: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Only this mutant or known fault. Repeatable."),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Seeds the sample and the first campaign. [default: 0]"),
+    ] = None,
+    seeds: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Campaigns that must each kill a mutant.")
+    ] = 1,
+    calls: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Calls a campaign. [default: the game's own budget]"),
+    ] = None,
+    engine: SearchEngine = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    fail_fast: Annotated[
+        bool | None,
+        typer.Option(
+            "--fail-fast/--no-fail-fast",
+            help="Stop a known fault's campaign at its first divergence, as a mutant's does.",
+        ),
+    ] = None,
+    retry_survivors: Annotated[
+        bool, typer.Option("--retry-survivors", help="Try earlier survivors again.")
+    ] = False,
+    equivalent: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="TOML of equivalent mutants, each with its reason."),
+    ] = None,
+    min_score: Annotated[
+        float, typer.Option(metavar="PERCENT", help="The score to reach, without equivalents.")
+    ] = 95,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the results, and to resume from.")
+    ] = DEFAULT_OUT,
+    config: Config = None,
+    no_config: NoConfig = False,
+    profile: Profile = None,
+    binding: Binding = None,
+    invariants: Invariants = None,
+    parameters: Parameters = None,
+) -> None:
+    """Plant faults in the contracts, and score how many a check finds."""
+
+    def run() -> Exit:
+        with Interruption() as interruption:
+            from referee import mutating
+            from referee.notices import notices
+            from referee.parameters import split_assignments
+            from referee.reports.screen import Screen
+            from referee.settings import settle
+
+            with notices():
+                settings = settle(
+                    config,
+                    no_config,
+                    profile,
+                    game=games or None,
+                    contracts=contracts,
+                    binding=binding,
+                    invariants=invariants or None,
+                    parameters=split_assignments(parameters or ()),
+                    engine=engine.value if engine else None,
+                    seed=seed,
+                    calls=calls,
+                    workers=workers,
+                    scheduler=scheduler,
+                    fail_fast=fail_fast,
+                )
+                request = mutating.Request(
+                    settings.options,
+                    _usable_cores(),
+                    out,
+                    known=known,
+                    generated=generated,
+                    sample=sample,
+                    seeds=seeds,
+                    names=name or (),
+                    retry_survivors=retry_survivors,
+                    equivalents=equivalent,
+                    min_score=min_score,
+                )
+                return mutating.mutate(request, Screen(), interruption)
 
     _exit_after(run)
 

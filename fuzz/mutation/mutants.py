@@ -23,6 +23,10 @@ class KnownFault(NamedTuple):
     clause: str
     edits: tuple[Edit, ...]
 
+    @property
+    def id(self) -> str:
+        return self.name
+
     def applied_to(self, sources: Mapping[str, str]) -> dict[str, str]:
         return planted(sources, self.edits)
 
