@@ -2,6 +2,8 @@
 
 from sha3 import keccak_256
 
+__all__ = ["block_hash", "keccak", "keccak_256"]
+
 
 def keccak(data: bytes) -> bytes:
     digest: bytes = keccak_256(data).digest()

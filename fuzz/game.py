@@ -114,6 +114,8 @@ class Game:
     # For the minimiser: which argument holds the id that an action's nth success creates, and
     # shorter traces that may lead to the same place.
     serials: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    # Actions that a later season may still depend on. The others are cut a stretch at a time.
+    lasting_actions: frozenset[str] = frozenset()
     shortcuts: Callable[[Sequence[Intent], Any], Iterable[list[Intent]]] = lambda *_: ()
 
     # The base of the game's bindings, if `table` takes another as its keyword `binding`.

@@ -1,17 +1,30 @@
 """Cutting a failing trace down until no step can be removed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import accumulate, islice
+from typing import NamedTuple
 
+from referee.fuzz.blame import Divergence
+from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.replay import Replay
+from referee.fuzz.screening import Sign
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent, without_steps
 
-Run = Callable[[Sequence[Intent]], Replay]
+_SHORTEST_TAIL = 16
+
+
+class Run(NamedTuple):
+    """`screen` clears most of the traces that `replay` would, at a third of the cost."""
+
+    replay: Callable[[Sequence[Intent]], Replay]
+    screen: Callable[[Sequence[Intent]], Sign | None]
 
 
 class Minimiser:
-    """Shrinks a replay while one of `clauses` stays among the suspects of its last step.
+    """Shrinks a replay while one of `clauses` stays among those `accused` at its last step.
 
     A shorter trace often has fewer suspects, so `clauses` narrows on the way.
     """
@@ -22,40 +35,78 @@ class Minimiser:
         start: Replay,
         clauses: Sequence[str],
         should_stop: Callable[[], bool],
+        accused: Callable[[Divergence], Sequence[str]],
     ) -> None:
-        self.subject, self.should_stop = subject, should_stop
+        self.subject, self.should_stop, self.accused = subject, should_stop, accused
         self.best, self.clauses = start, list(clauses)
-        self._run: Run
-        self._failed: set[str] = set()
+        self._replay: Callable[[Sequence[Intent]], Replay]
+        self._screen: Callable[[Sequence[Intent]], Sign | None] | None
+        self._failed: set[int] = set()
 
     def shows_under(self, run: Run) -> bool:
-        last = run(self.best.steps).last
-        return last is not None and self.clauses[0] in last.clauses
+        last = run.replay(self.best.steps).last
+        return last is not None and self.clauses[0] in self.accused(last)
 
     def minimise(self, run: Run) -> None:
-        self._run = run
+        start, clauses = self.best, self.clauses
+        if start.last and (sign := self._use(run)):
+            # Go by the screen alone, and see afterwards whether the fault is still the same.
+            self._replay, self._screen = partial(_supposed, run, start.last, sign), None
+            self._cut()
+            rough, self.best, self.clauses = list(self.best.steps), start, clauses
+            self._use(run)
+            if self._take(rough):
+                return
+        self._cut()
+
+    def _cut(self) -> None:
+        self._drop_the_past()
         self._drop_refused()
+        self._drop_runs(list(_halvings(len(self.best.steps)))[:2])
         self._drop_groups(lambda step: step.actor)
         self._drop_groups(lambda step: step.action)
-        self._drop_groups(lambda step: (step.actor, step.action))
         while True:
             length = len(self.best.steps)
-            self._take_shortcuts()
-            self._drop_runs(_halvings(length))
-            if len(self.best.steps) == length:
+            self._drop_runs(size for size in _halvings(length) if size > length // 32)
+            self._drop_groups(lambda step: step.actor)
+            # Finer cuts are many, and each costs as much as the trace is long.
+            if len(self.best.steps) > 0.8 * length:
+                self._drop_runs(size for size in _halvings(length) if 2 <= size <= length // 32)
+                self._take_shortcuts()
+            # The last few are left to `finish`, as a further round would mostly fail.
+            if len(self.best.steps) > 0.9 * length:
                 break
         self._drop_waits()
 
     def finish(self, run: Run) -> bool:
         """Settle on one clause, and remove single steps until none can go. False if cut short."""
-        self._run, self._failed = run, set()
         del self.clauses[1:]
-        self.best = run(self.best.steps)
+        self.best = run.replay(self.best.steps)
+        self._use(run)
         while True:
             before = self.best
             self._drop_runs([1], every_way=True)
             if self.best is before:
                 return not self.should_stop()
+
+    def _use(self, run: Run) -> Sign | None:
+        """Screen the tries only if the screen shows the fault, and nothing before it."""
+        steps, last, sign = self.best.steps, self.best.last, None
+        plain = steps and not self.best.earlier and all(step.action != FOREIGN for step in steps)
+        if plain and last and last.symptom != "invariant":
+            sign = run.screen(steps)
+        if sign and len(sign.took_effect) < len(steps) - 1:
+            sign = None
+        self._replay, self._screen, self._failed = run.replay, run.screen if sign else None, set()
+        return sign
+
+    def _drop_the_past(self) -> None:
+        """Short tails are cheap to try, and most faults need only their own season."""
+        lasting, tail = self.subject.game.lasting_actions, _SHORTEST_TAIL
+        while lasting and tail < (length := len(self.best.steps)):
+            steps = self.best.steps
+            self._try_without(i for i in range(length - tail) if steps[i].action not in lasting)
+            tail = length if len(self.best.steps) < length else 2 * tail
 
     @property
     def _body(self) -> range:
@@ -123,20 +174,34 @@ class Minimiser:
         return steps
 
     def _try(self, steps: list[Intent]) -> bool:
-        if self.should_stop() or (key := repr(steps)) in self._failed:
+        if self.should_stop() or (key := hash(repr(steps))) in self._failed:
             return False
-        outcome = self._run(steps)
+        if (self._screen is None or self._screen(steps)) and self._take(steps):
+            return True
+        self._failed.add(key)
+        return False
+
+    def _take(self, steps: list[Intent]) -> bool:
+        outcome = self._replay(steps)
         # The fault may now show before the end, which cuts the trace further.
         for divergence in outcome.divergences:
-            if clauses := [each for each in self.clauses if each in divergence.clauses]:
+            if clauses := [each for each in self.clauses if each in self.accused(divergence)]:
                 if divergence.step < len(steps) - 1:
                     return self._try(steps[: divergence.step + 1])
                 self.best, self.clauses = outcome, clauses
                 if not all(outcome.took_effect[:-1]):
                     self._drop_refused()
                 return True
-        self._failed.add(key)
         return False
+
+
+def _supposed(run: Run, fault: Divergence, original: Sign, steps: Sequence[Intent]) -> Replay:
+    """What a replay would give, if trouble that looks like the original's is the same fault."""
+    sign = run.screen(steps)
+    if sign is None or not sign.resembles(original):
+        return Replay(steps, (), ())
+    took_effect = [*sign.took_effect, True]
+    return Replay(steps, took_effect, [replace(fault, step=len(sign.took_effect))])
 
 
 def _halvings(length: int) -> Iterator[int]:

@@ -237,6 +237,14 @@ class Session:
 
     def _read_all(self, reach: Reach) -> None:
         self.comparison.shown.start_sweep(self.model.now, self.model.block)
+        read = self._compare_all(reach)
+        self.monitor.at_rest()
+        for each in self.game.added_invariants:
+            addresses = {name: address for address, name in self.table.names.items()}
+            each.check(State(self.monitor, each.clause, addresses, read))
+
+    def _compare_all(self, reach: Reach) -> dict[str, list[Key]]:
+        """Give the keys that were read of each view that the contracts show in full."""
         actors = list(self.table.actors.values())
         read = {}
         for view in self.game.views:
@@ -244,10 +252,7 @@ class Session:
             self.comparison.views(view, swept := list(keys))
             if self.game.missing_facts.isdisjoint(field.fact for field in view.fields):
                 read[view.name] = swept
-        self.monitor.at_rest()
-        for each in self.game.added_invariants:
-            addresses = {name: address for address, name in self.table.names.items()}
-            each.check(State(self.monitor, each.clause, addresses, read))
+        return read
 
     def _acceptance_differs(
         self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]

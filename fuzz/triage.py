@@ -4,15 +4,21 @@ import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 
 from referee.fuzz.blame import Divergence
 from referee.fuzz.evidence import Tally
-from referee.fuzz.minimiser import Minimiser
+from referee.fuzz.minimiser import Minimiser, Run
 from referee.fuzz.replay import Replay, replay
+from referee.fuzz.screening import first_sign
+from referee.fuzz.session import Reach
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent, Trace
 
 JUDGE = "py-evm"
+# Most faults show without a sweep, which takes the judge seconds.
+_SWEEPS: tuple[Reach | None, ...] = (None, "every")
+_suspects, _invariants = attrgetter("clauses"), attrgetter("invariants")
 
 
 @dataclass(frozen=True)
@@ -145,12 +151,7 @@ class Triage:
         if self._follows_from_earlier(setup, start, clauses):
             return
 
-        self.announce(f"minimising a trace of {len(steps)} steps for {' or '.join(clauses)}")
-        minimiser = Minimiser(self.subject, start, clauses, self.should_stop)
-        # Sweeps are most of a short replay's cost, so do without them for as long as possible.
-        quick = partial(run, sweep=None)
-        minimiser.minimise(quick if minimiser.shows_under(quick) else run)
-        minimal = minimiser.finish(run)
+        minimiser, minimal = self._minimise(setup, start, located, clauses, _suspects)
         best, clause = minimiser.best, minimiser.clauses[0]
         assert best.last
         if self._follows_from_earlier(setup, best, [clause]) or self._explained(best.last):
@@ -159,7 +160,7 @@ class Triage:
         self.announce(f"confirming {clause} on {JUDGE}")
         confirmed = None
         if not self.should_stop():
-            confirmed = all(self._shows(setup, each, clause) for each in (best.steps, steps))
+            confirmed = self._shows(setup, best.steps, clause, _suspects)
         self.faults[clause] = Fault(
             clause,
             best.last,
@@ -174,6 +175,25 @@ class Triage:
         self._add_broken_invariants(sighting, best.last)
         self._add_broken_invariants(sighting, located)
 
+    def _minimise(
+        self,
+        setup: Mapping[str, str],
+        start: Replay,
+        located: Divergence,
+        clauses: Sequence[str],
+        accused: Callable[[Divergence], Sequence[str]],
+    ) -> tuple[Minimiser, bool]:
+        """Give the minimiser when it is done, and whether no step can go."""
+        self.announce(f"minimising a trace of {len(start.steps)} steps for {' or '.join(clauses)}")
+        minimiser = Minimiser(self.subject, start, clauses, self.should_stop, accused)
+        run = partial(replay, self.subject, self.engine, setup)
+        screen = partial(first_sign, self.subject, self.engine, setup, watch=located.places)
+        # Sweeps are most of a short replay's cost, so do without them for as long as possible.
+        quick = Run(partial(run, sweep=None), partial(screen, sweep=None))
+        thorough = Run(run, partial(screen, sweep="every"))
+        minimiser.minimise(quick if minimiser.shows_under(quick) else thorough)
+        return minimiser, minimiser.finish(thorough)
+
     def _add_broken_invariants(self, sighting: Sighting, divergence: Divergence) -> None:
         """A convention may differ, but not so that an invariant breaks: that is its own finding."""
         cause = next((self.faults[c] for c in divergence.clauses if c in self.faults), None)
@@ -183,17 +203,21 @@ class Triage:
             cause.consequences.update(set(divergence.invariants) - {cause.clause})
             return
         clause = next(each for each in divergence.invariants if not self._all_known([each]))
-        trace = cause.trace
+        setup, steps = cause.trace.setup, cause.trace.steps
         if divergence is not cause.divergence:
-            trace = self.subject.trace(sighting.setup, sighting.steps[: divergence.step + 1])
-        judged = replay(self.subject, JUDGE, trace.setup, trace.steps).last
+            setup, steps = sighting.setup, tuple(sighting.steps[: divergence.step + 1])
+        best, minimal = replay(self.subject, self.engine, setup, steps), False
+        if best.last and clause in best.last.invariants:
+            minimiser, minimal = self._minimise(setup, best, divergence, [clause], _invariants)
+            best = minimiser.best
+            divergence = best.last or divergence
         self.faults[clause] = Fault(
             clause,
             divergence,
-            self.subject.trace(trace.setup, trace.steps, clause),
-            self.subject.trace(trace.setup, trace.steps, clause),
-            minimal=cause.minimal and trace is cause.trace,
-            confirmed=judged is not None and clause in judged.invariants,
+            self.subject.trace(setup, best.steps, clause),
+            self.subject.trace(setup, steps, clause),
+            minimal=minimal,
+            confirmed=self._shows(setup, best.steps, clause, _invariants),
             after=(cause.clause,),
             consequences=set(divergence.invariants) - {clause},
             actions={divergence.action},
@@ -233,9 +257,15 @@ class Triage:
         suspects = dict.fromkeys(clause for each in lasting for clause in each.clauses)
         return [self.faults[clause] for clause in suspects if clause in self.faults]
 
-    def _shows(self, setup: Mapping[str, str], steps: Sequence[Intent], clause: str) -> bool:
-        last = replay(self.subject, JUDGE, setup, steps).last
-        return last is not None and clause in last.clauses
+    def _shows(
+        self,
+        setup: Mapping[str, str],
+        steps: Sequence[Intent],
+        clause: str,
+        accused: Callable[[Divergence], Sequence[str]],
+    ) -> bool:
+        judged = (replay(self.subject, JUDGE, setup, steps, sweep=s).last for s in _SWEEPS)
+        return any(last is not None and clause in accused(last) for last in judged)
 
     def _keep_as_seen(self, sighting: Sighting, *, confirmed: bool | None) -> None:
         clause = sighting.divergence.likeliest(self.tally)[0]

@@ -50,6 +50,7 @@ GAME = Game(
     known_faults=Lazy("referee.fuzz.stockboard.known_faults:KNOWN_FAULTS"),
     watcher=Lazy("referee.invariants.stockboard.watcher:StockboardWatcher"),
     binding_type=StockboardBinding,
+    lasting_actions=OUTSIDE_ACTIONS | {"register", "lock", "advance", "finalize_season"},
     shortcuts=shortcuts,
     checks_events=True,
 )

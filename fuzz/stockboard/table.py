@@ -1,6 +1,7 @@
 """Turns Stockboard's intents into calls, and into arguments for the model."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -63,6 +64,8 @@ class StockboardTable(Table):
         self.readers = self.binding.readers
         self.contracts = self.binding.contracts
         self._abis = [each.abi for each in (*build.artifacts, *fixtures.launchpad.artifacts)]
+        # The minimiser asks for the same rolls again and again.
+        self._wait_for = lru_cache(4_096)(self._find_wait)
 
     def new_model(self) -> Game:
         world, self.binding.block = self.world, START_BLOCK
@@ -105,11 +108,22 @@ class StockboardTable(Table):
         if intent.action != "commit" or not intent.args:
             return 0
         pawn = model.pawn_id(self.actors[intent.actor])
-        roll_at = self.binding.rolls(pawn, model.pawn(pawn).nonce + 1)
-        steps, card, luck = map(intent.args.get, ("steps", "card", "luck"))
+        wanted = map(intent.args.get, ("steps", "card", "luck"))
+        return self._wait_for(pawn, model.pawn(pawn).nonce + 1, model.block, *wanted)
+
+    def _find_wait(
+        self,
+        pawn: int,
+        nonce: int,
+        block: int,
+        steps: int | None,
+        card: int | None,
+        luck: int | None,
+    ) -> int:
+        roll_at = self.binding.rolls(pawn, nonce)
 
         def suits(skipped: int) -> bool:
-            roll = roll_at(model.block + skipped + TARGET_BLOCKS)
+            roll = roll_at(block + skipped + TARGET_BLOCKS)
             return (
                 (card is None or card == roll.card)
                 and (luck is None or luck == roll.luck)

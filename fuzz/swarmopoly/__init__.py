@@ -50,5 +50,6 @@ GAME = Game(
     watcher=Lazy("referee.invariants.swarmopoly.watcher:SwarmopolyWatcher"),
     binding_type=SwarmopolyBinding,
     serials={"buy_deed": "deed", "start_season": "season"},
+    lasting_actions=OWNER_ACTIONS | {"finalize", "fund_pot", "block_wallet"},
     shortcuts=shortcuts,
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from referee.chain.artifacts import Build
 from referee.chain.codec import Function, encode_words
 from referee.chain.engine import CHAIN_ID
-from referee.chain.hashing import keccak
+from referee.chain.hashing import keccak, keccak_256
 from referee.fuzz.stage import joined, require_functions
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.rehearsal import BIND_GAME, rehearse
@@ -122,7 +122,7 @@ class StockBinding(SwarmopolyBinding):
         rest = block_hash + encode_words(player, nonce)
 
         def roll(secret: int) -> Values:
-            entropy = int.from_bytes(keccak(secret.to_bytes(32) + rest))
+            entropy = int.from_bytes(keccak_256(secret.to_bytes(32) + rest).digest())
             return entropy % 6 + 1, entropy // 6 % 6 + 1, (entropy >> 16) % 5
 
         return roll

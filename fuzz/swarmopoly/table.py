@@ -1,6 +1,7 @@
 """Turns Swarmopoly's intents into calls, and into arguments for the model."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from referee.chain.artifacts import Build
@@ -79,6 +80,8 @@ class SwarmopolyTable(Table):
         self._abis = [each.abi for each in (*build.artifacts, fixtures.pool_manager)]
         # By commitment, so that a commit that is undone leaves the earlier secret in force.
         self._secrets: dict[int, int] = {}
+        # The minimiser asks for the same rolls again and again.
+        self._secret_for = lru_cache(4_096)(self._find_secret)
 
     def new_model(self) -> Game:
         self._secrets.clear()
@@ -195,15 +198,18 @@ class SwarmopolyTable(Table):
 
     def _commit(self, model: Game, sender: int, args: Mapping[str, Any]) -> int:
         nonce = model.players[sender].nonce + 1
-        roll = self.binding.dice(block_hash(model.block + 1), sender, nonce)
         wanted = (*args["dice"], CARDS.index(args["card"])) if "card" in args else (*args["dice"],)
-        size = len(wanted)
-        secret = next((each for each in _SECRETS if roll(each)[:size] == wanted), None)
-        if secret is None:
-            raise BuildError(f"The binding's dice never give {wanted}.")
+        secret = self._secret_for(model.block + 1, sender, nonce, wanted)
         commitment = self.binding.commitment(sender, nonce, secret)
         self._secrets[commitment] = secret
         return commitment
+
+    def _find_secret(self, block: int, sender: int, nonce: int, wanted: tuple[int, ...]) -> int:
+        roll, size = self.binding.dice(block_hash(block), sender, nonce), len(wanted)
+        for secret in _SECRETS:
+            if roll(secret)[:size] == wanted:
+                return secret
+        raise BuildError(f"The binding's dice never give {wanted}.")
 
     def _reveal(self, model: Game, sender: int, honest: bool) -> Sent:
         player = model.players[sender]
