@@ -6,6 +6,7 @@ from referee.reports.markdown import _fenced, _table, _text
 from referee.reports.mutation import MutantResult, Mutation, Score
 from referee.reports.mutation_phrases import (
     CLAUSE_COLUMNS,
+    KNOWN_COLUMNS,
     clause_rows,
     figures,
     known_rows,
@@ -28,7 +29,7 @@ def render_mutation(mutation: Mutation) -> str:
             f"campaign. Seeds: {', '.join(map(str, conditions.seeds))}. "
             f"Source hash: {conditions.source_hash[:16]}."
         ),
-        *_tabled("Known faults", ("Fault", "Breaks", "Result", "How"), known_rows(mutation)),
+        *_tabled("Known faults", KNOWN_COLUMNS, known_rows(mutation)),
         *(block for each in missed for block in (f"### {_text(each.id)}", _diff(each.diff))),
         *_tabled("By clause", CLAUSE_COLUMNS, clause_rows(mutation)),
         *_tabled("By operator", ("Operator", "Raw", "Without equivalents"), _operators(mutation)),

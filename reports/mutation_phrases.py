@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from referee.reports.mutation import KnownResult, MutantResult, Mutation, Score, by_clause
 from referee.reports.wording import counted
 
+KNOWN_COLUMNS = ("Known fault", "Breaks", "Result", "Blamed on", "Calls")
 CLAUSE_COLUMNS = ("Clause", "Killed", "Survived on the same lines")
 
 
@@ -67,9 +68,8 @@ def fate(result: KnownResult | MutantResult) -> str:
         trial = result.trials[0]
         if trial.found_by == "deployment":
             return "killed at deployment"
-        blamed = dict.fromkeys(clause for each in result.trials for clause in each.clauses)
         means = "probing" if trial.found_by == "probing" else counted(trial.calls, "call")
-        return f"killed by {means}, blamed on {', '.join(blamed)}"
+        return f"killed by {means}, blamed on {_blamed(result)}"
     if result.status == "survived":
         return f"survived seed {result.trials[-1].seed}"
     return result.status.replace("-", " ") + (f": {result.problem}" if result.problem else "")
@@ -80,12 +80,18 @@ def place(mutant: MutantResult) -> str:
 
 
 def known_rows(mutation: Mutation) -> list[list[str]]:
-    def blame(each: KnownResult) -> str:
-        if each.status != "killed":
-            return "MISSED"
-        return "found" if each.blamed_rightly else "found, other blame"
+    """The calls are those of the slowest seed."""
+    rows = []
+    for each in mutation.known:
+        found = "found" if each.blamed_rightly else "other blame"
+        result = found if each.status == "killed" else each.status.upper()
+        calls = max((trial.calls for trial in each.trials), default=0)
+        rows.append([each.id, each.expected, result, _blamed(each), f"{calls:,}"])
+    return rows
 
-    return [[each.id, each.expected, blame(each), fate(each)] for each in mutation.known]
+
+def _blamed(result: KnownResult | MutantResult) -> str:
+    return ", ".join(dict.fromkeys(clause for each in result.trials for clause in each.clauses))
 
 
 def clause_rows(mutation: Mutation) -> list[list[str]]:

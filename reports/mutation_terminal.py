@@ -5,6 +5,7 @@ from pathlib import Path
 from referee.reports.mutation import Mutation
 from referee.reports.mutation_phrases import (
     CLAUSE_COLUMNS,
+    KNOWN_COLUMNS,
     clause_rows,
     figures,
     known_rows,
@@ -21,7 +22,7 @@ _STYLES = {"+": "green", "-": "red"}
 def show_mutation(screen: Screen, mutation: Mutation, out: Path) -> None:
     screen.say((mutation.game, "bold"))
     if mutation.known:
-        screen.grid(known_rows(mutation), "<<<<")
+        screen.grid([KNOWN_COLUMNS, *known_rows(mutation)], "<<<<>")
         screen.say()
     if rows := clause_rows(mutation):
         screen.grid([CLAUSE_COLUMNS, *rows], "<>>")

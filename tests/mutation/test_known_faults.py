@@ -1,0 +1,27 @@
+import pytest
+
+from referee.chain.sources import read_sources
+from referee.fuzz.game import load_game
+from referee.reports.mutation import Mutation, results_path
+from support.command import referee
+
+GAMES = ["swarmopoly", "stockboard"]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_each_fits_the_reference_contracts_and_names_a_clause(name):
+    game = load_game(name)
+    sources, faults = read_sources(game.contracts).texts, game.known_faults()
+    assert len({fault.name for fault in faults}) == len(faults)
+    for fault in faults:
+        assert fault.clause in game.rules.clauses
+        assert fault.applied_to(sources) != sources
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_each_is_found_and_blamed_on_its_clause(name, tmp_path):
+    done = referee("mutate", name, "--known", "--fail-fast", "--out", tmp_path, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    known = Mutation.model_validate_json(results_path(tmp_path, name).read_bytes()).known
+    assert len(known) == len(load_game(name).known_faults())
+    assert {each.id: each.trials for each in known if not each.blamed_rightly} == {}
