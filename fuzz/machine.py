@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 
 DirectorT = TypeVar("DirectorT", bound=Director)
 
+
+class _Filler(int):
+    """Hypothesis pads half of a short run with its simplest choices, which would be one scene."""
+
+
 # Hypothesis's buffer is small, so a rule draws its main choices and one of these for the rest.
-SALT = st.integers(0, 0xFFFF)
+SALT = st.integers(0, 0xFFFF).map(lambda salt: salt or _Filler())
 
 
 class ShardDone(KeyboardInterrupt):
@@ -41,6 +46,7 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
             raise ShardDone
         self.shard = shard
         self._director: DirectorT | None = None
+        self._opened = False
         self._cleanup = contextlib.ExitStack()
 
     def deploy(self) -> None:
@@ -61,14 +67,21 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
     def play(self, salt: int, scene: Callable[..., object], *choices: Any) -> None:
         """Run `scene(director, *choices)`, and then a quest if one is open."""
         director = self._director
-        if director and not director.over:
+        if director and isinstance(salt, _Filler):
+            # Later scenes may count on the opening.
+            director.over |= not self._opened
+        elif director and not director.over:
+            self._opened = True
             with _ending_the_shard_on_error(), director.guarded():
                 director.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
                 scene(director, *choices)
                 director.pursue(self.quests)
 
     def teardown(self) -> None:
-        if director := self._director:
+        director = self._director
+        if director and not (self._opened or director.session.steps):
+            self._cleanup.close()
+        elif director:
             with self._cleanup, _ending_the_shard_on_error(), director.guarded():
                 try:
                     director.finish()

@@ -8,6 +8,7 @@ from referee.chain.abi_types import parse_signature
 from referee.chain.codec import signatures
 from referee.fuzz.arguments import ArgumentPool
 from referee.fuzz.director import Director
+from referee.fuzz.discoveries import Discovery
 from referee.fuzz.evidence import Tally
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.game import Game
@@ -41,6 +42,14 @@ class Probing:
     games: int
     drills: int
     faults: list[Fault]
+    # The game with all targets, with the first call to each.
+    kept: Sequence[Discovery] = ()
+
+
+class _Played(NamedTuple):
+    shard: Shard
+    drilled: bool
+    kept: Sequence[Discovery]
 
 
 def unknown_entry_points(table: Table) -> list[Target]:
@@ -69,10 +78,10 @@ def run_probing(
     if not _can_be_probed(subject.game):
         return Probing(targets, Tally(), games=0, drills=0, faults=[])
 
-    def play(group: Sequence[Target], name: object) -> tuple[Shard, bool]:
+    def play(group: Sequence[Target], name: object) -> _Played:
         announce(f"calling {name}")
         shard = Shard(subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted())
-        return shard, _play(shard, group)
+        return _play(shard, group)
 
     faults: list[Fault] = []
 
@@ -90,19 +99,19 @@ def run_probing(
                     return
 
     together = play(targets, "every unknown entry point")
-    open_doors = [each for each in targets if together[0].tally.accepted[str(each)]]
+    open_doors = [each for each in targets if together.shard.tally.accepted[str(each)]]
     games = [play([each], each) for each in open_doors if not _is_view(table, each)]
-    for shard, _ in games:
-        investigate(shard)
+    for each in games:
+        investigate(each.shard)
     if guilty := {target for fault in faults for target in targets_in(fault)}:
         together = play([each for each in targets if each not in guilty], "the others again")
-    investigate(together[0])
+    investigate(together.shard)
 
     total = Tally()
-    for shard, _ in (*games, together):
-        total.add(shard.tally)
-    drills = sum(drilled for _, drilled in (*games, together))
-    return Probing(targets, total, len(games) + 1, drills, faults)
+    for each in (*games, together):
+        total.add(each.shard.tally)
+    drills = sum(each.drilled for each in (*games, together))
+    return Probing(targets, total, len(games) + 1, drills, faults, together.kept)
 
 
 def _can_be_probed(game: Game) -> bool:
@@ -125,9 +134,10 @@ def targets_in(fault: Fault) -> list[Target]:
     return sorted({Target(each["contract"], each["signature"]) for each in calls})
 
 
-def _play(shard: Shard, targets: Sequence[Target]) -> bool:
+def _play(shard: Shard, targets: Sequence[Target]) -> _Played:
     director: Director = shard.game.machine().director_type(shard, {})
     director.random.seed(f"probing/{shard.seed}")
+    drilled = False
     with director.session, director.guarded():
         director.sweep("in use")
         for state, _ in enumerate(director.funded_states()):
@@ -139,8 +149,8 @@ def _play(shard: Shard, targets: Sequence[Target]) -> bool:
                     draws = int(state == 0)
                 for caller in shard.game.probers:
                     _probe(director, pool, target, caller, draws)
-        return director.finish()
-    return False
+        drilled = director.finish()
+    return _Played(shard, drilled, [Discovery(director.setup, director.session.steps, ())])
 
 
 def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, draws: int) -> None:
@@ -152,5 +162,7 @@ def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, 
         kept = director.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)
         if len(director.session.divergences) > known:
             return
-        if not kept:
+        tally = director.shard.tally
+        first_try = tally.refused[str(target)] + tally.accepted[str(target)] == 1
+        if not (kept or first_try):
             director.session.forget_last_step()

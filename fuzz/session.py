@@ -171,7 +171,7 @@ class Session:
         if sweep:
             self._read_all(sweep)
 
-        if sent.also_tests and sent.accepted:
+        if sent.also_tests and len(calls[-1].failed) <= 1:
             calls[-1].effects.append(Note(sent.also_tests, sent.also_case, True))
         if not self._conclude(calls, sent.also_tests if sent.nested else None):
             for call in calls:

@@ -25,7 +25,8 @@ def add_details(
     coverage = Coverage(subject)
     if measure and stages.campaign and not interrupted():
         log.info("Measuring the coverage of %s on py-evm", subject.game_name)
-        reached = coverage.measure(stages.campaign.discoveries.kept, interrupted)
+        probed = stages.owner.probing.kept if stages.owner and stages.owner.probing else ()
+        reached = coverage.measure([*stages.campaign.discoveries.kept, *probed], interrupted)
         stages.coverage = stored_coverage(coverage.code_map, reached)
     for fault in stages.faults:
         if fault.confirmed and not interrupted():

@@ -24,7 +24,6 @@ class StockboardMachine(Machine[Moves]):
         self.deploy()
         self.play(salt, scenes.opening, lockers)
 
-    # Hypothesis fills many early examples with its simplest rule, so that one must be worth it.
     @rule(salt=SALT)
     def a_turn(self, salt: int) -> None:
         self.play(salt, scenes.a_turn)

@@ -26,7 +26,6 @@ class SwarmopolyMachine(Machine[Moves]):
         self.deploy()
         self.play(salt, scenes.opening, tiles)
 
-    # Hypothesis fills many early examples with its simplest rule, so that one must be worth it.
     @rule(salt=SALT)
     def a_turn(self, salt: int) -> None:
         self.play(salt, scenes.a_turn)

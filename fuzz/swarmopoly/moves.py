@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from referee.fuzz.director import Director
-from referee.fuzz.evidence import ACCEPTED
+from referee.fuzz.evidence import ACCEPTED, EFFECT
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
     ACTORS,
@@ -58,12 +58,10 @@ class Moves(Director):
         twist = self.random.random() / _TWIST_ODDS
         if action in EXITS + _PAYMENTS and (twist < 1 or self.wants(action)):
             self._while_blocked(action, who, args, always=twist < 1)
+        if action in OWNER_ACTIONS:
+            self._as_puppet(action, args)
         if 1 <= twist < 2:
-            impostor = self.anyone()
-            if action in OWNER_ACTIONS and impostor != OWNER:
-                # The wallet that the owner's key drives is the likeliest to be let in.
-                impostor = CONTRACT_WALLETS[-1]
-            self.do(action, impostor, **args)
+            self.do(action, self.anyone(), **args)
         unseen = action in EXITS and self.is_news(
             (clauses.EXITS_WHILE_PAUSED.id, ACCEPTED, action, "fully paused")
         )
@@ -78,6 +76,12 @@ class Moves(Director):
             self.do_if_allowed(action, who, **args) if twist < 3 else self.do(action, who, **args)
         )
 
+    def _as_puppet(self, action: str, args: dict[str, Any]) -> None:
+        """Try the owner's call from the wallet that the owner's key drives."""
+        goal = (clauses.OWNER_ONLY.id, EFFECT, "", clauses.BEHIND_A_CONTRACT[action])
+        if self.setup.get("owner") != "contract" and self.is_news(goal):
+            self.do(action, CONTRACT_WALLETS[-1], **args)
+
     def _while_blocked(self, action: str, who: str, args: dict[str, Any], *, always: bool) -> None:
         game, token = self.game, self.game.currency
         if action in ("redeem", "sponsor", "claim_sponsor", "withdraw_sponsor"):
@@ -91,6 +95,7 @@ class Moves(Director):
 
     def pause(self, rolls: bool, buys: bool) -> None:
         if (self.game.rolls_paused, self.game.buys_paused) != (rolls, buys):
+            self._as_puppet("set_paused", {"rolls": rolls, "buys": buys})
             self.do("set_paused", OWNER, rolls=rolls, buys=buys)
 
     def lots(self) -> list[int]:

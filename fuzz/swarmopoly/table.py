@@ -140,7 +140,11 @@ class SwarmopolyTable(Table):
                 transfer = TRANSFER.encode(target, arguments["amount"])
                 outcome = self.world.send(sender, arguments["token"], transfer)
                 return Sent(bool(outcome.logs), arguments, logs=outcome.logs)
-        return Sent.of(self.world.send(sender, *self._call(intent, arguments)), arguments)
+        sent = Sent.of(self.world.send(sender, *self._call(intent, arguments)), arguments)
+        if sender == self.world.owners_puppet and intent.action in clauses.BEHIND_A_CONTRACT:
+            case = clauses.BEHIND_A_CONTRACT[intent.action]
+            return sent._replace(also_tests=clauses.OWNER_ONLY, also_case=case)
+        return sent
 
     def draw(self, model: Game, intent: Intent) -> Draw | None:
         if intent.action != "reveal":

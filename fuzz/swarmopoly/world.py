@@ -119,6 +119,9 @@ class World(Stage):
         self.make_wallet(CONTRACT_WALLETS[0])
         # The owner's key drives one player's wallet, which shows any trust in tx.origin.
         self.make_wallet(CONTRACT_WALLETS[1], HARNESS if self.is_wallet(self.owner) else self.owner)
+        self.owners_puppet = (
+            None if self.is_wallet(self.owner) else self.actors[CONTRACT_WALLETS[1]]
+        )
 
         self.pool_manager = self.deploy(fixtures.pool_manager, address_of("Uniswap"))
         self.names[self.pool_manager] = "the pool"

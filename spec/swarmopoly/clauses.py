@@ -144,8 +144,15 @@ OWNER_TAKES_NOTHING = published(
     "can take out.",
     changes=_USER_FUNDS,
 )
+BEHIND_A_CONTRACT = {
+    action: f"{action} by a contract that the owner's key calls"
+    for action in ("list_tile", "start_season", "set_params", "set_paused")
+}
 OWNER_ONLY = published(
-    "OWNER-2", "8.3", "Only the owner lists tiles, starts seasons, sets parameters and pauses."
+    "OWNER-2",
+    "8.3",
+    "Only the owner lists tiles, starts seasons, sets parameters and pauses.",
+    cases=tuple(BEHIND_A_CONTRACT.values()),
 )
 EXITS_WHILE_PAUSED = published(
     "OWNER-3",
