@@ -21,7 +21,7 @@ def sample():
 
 @pytest.fixture
 def killed(sample):
-    return next(each for each in sample.scored if each.clause)
+    return changed(next(each for each in sample.scored if each.clause), equivalent=None)
 
 
 def changed(record, **fields):
