@@ -44,9 +44,16 @@ class Suite:
             built = {"abi": each.abi, "bytecode": {"object": f"0x{each.initcode.hex()}"}}
             (self.folder / "artifacts" / f"{each.name}.json").write_text(json.dumps(built))
 
-    def run(self, core: int, seed: int, *, seconds: int = 0, runs: int = 0) -> Run:
-        """Search for `seconds` or for `runs`, or until the first failure, which is not shrunk."""
+    def run(
+        self, core: int, seed: int, *, seconds: int = 0, runs: int = 0, eager: bool = False
+    ) -> Run:
+        """Search for `seconds` or for `runs`, or until the first failure, which is not shrunk.
+
+        An `eager` run checks the invariants after every call, as forge does by default.
+        """
         settings = {"RUNS": runs or _UNLIMITED_RUNS, "SHRINK_RUN_LIMIT": 0}
+        if eager:
+            settings["CHECK_INTERVAL"] = 1
         if seconds:
             settings["TIMEOUT"] = seconds
         result, whole = self._test(core, seed, settings)

@@ -12,12 +12,18 @@ from bench.runs import Run
 
 def measure_speed(rig: Rig, record: Record, seeds: range, seconds: int) -> None:
     rig.load()
+    for eager in (False, True):
+        _measure(rig, record, seeds, seconds, eager)
+
+
+def _measure(rig: Rig, record: Record, seeds: range, seconds: int, eager: bool) -> None:
     pairs: list[Pair] = []
     for seed in seeds:
         job = Job(GAME, seed, seconds=seconds)
-        pairs.append(rig.pair(job.run_on, partial(rig.suite.run, seed=seed, seconds=seconds)))
+        forge = partial(rig.suite.run, seed=seed, seconds=seconds, eager=eager)
+        pairs.append(rig.pair(job.run_on, forge))
         for tool, run in pairs[-1]._asdict().items():
-            record.add("speed", run, tool=tool, seed=seed)
+            record.add("speed", run, tool=tool, seed=seed, eager=eager)
             if run.finding:
                 raise BenchError(f"{tool} fails the reference contracts: {run.finding}")
 
@@ -30,7 +36,8 @@ def measure_speed(rig: Rig, record: Record, seeds: range, seconds: int) -> None:
         ]
 
     show(
-        f"Speed, in {len(pairs)} rounds of {seconds} s",
+        f"Speed, in {len(pairs)} rounds of {seconds} s, "
+        f"with forge checking {'after every call' if eager else 'every 50 calls'}",
         ["", "Referee", "forge", "Referee / forge"],
         [
             row("Game writes a second", lambda run: run.rate, 0),

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from bench.jobs import Job
 from bench.runs import Minimised, Run
-from referee.fuzz.campaign import Plan, Search, search
+from referee.fuzz.campaign import Plan, Search, search, triage
 from referee.fuzz.game import load_game
 from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
-from referee.fuzz.triage import Triage
 
 ENGINE = "revm"
 
@@ -73,9 +72,7 @@ def _describe(found: Search) -> str | None:
 
 def _minimise(subject: Subject, found: Search) -> Minimised:
     started = time.monotonic()
-    faults = Triage(subject, ENGINE, found.tally, lambda: False, lambda _: None).run(
-        found.sightings
-    )
+    faults = triage(subject, Plan(ENGINE, 0, fail_fast=True), found)
     return Minimised(time.monotonic() - started, len(faults[0].trace.steps))
 
 

@@ -7,12 +7,25 @@ from referee.fuzz.corpus import Corpus
 from referee.fuzz.discoveries import Discoveries
 from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause, goals_of
 from referee.fuzz.search import SHARD_CALLS, Plan, Progress, Search, search
+from referee.fuzz.shard import Shard
 from referee.fuzz.sight import obscured_clauses
 from referee.fuzz.subject import Subject
-from referee.fuzz.triage import Fault, Triage
+from referee.fuzz.triage import JUDGE, Fault, Triage
 from referee.spec.clauses import Observed
 
-__all__ = ["SHARD_CALLS", "Campaign", "Plan", "Progress", "Search", "run_campaign", "search"]
+__all__ = [
+    "SHARD_CALLS",
+    "Campaign",
+    "Plan",
+    "Progress",
+    "Search",
+    "run_campaign",
+    "search",
+    "triage",
+]
+
+# About what it takes to see most clauses work.
+_WITNESS_CALLS = 2_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,24 @@ class Campaign:
     replayed: int = 0
 
 
+def triage(
+    subject: Subject,
+    plan: Plan,
+    found: Search,
+    interrupted: Callable[[], bool] = lambda: False,
+    announce: Callable[[str], None] = lambda activity: None,
+) -> list[Fault]:
+    def witness() -> Tally:
+        shard = Shard(subject, plan.engine, 0, _WITNESS_CALLS, check_in=lambda *_: interrupted())
+        return shard.run().tally
+
+    cut_short = plan.fail_fast and plan.engine != JUDGE and found.calls < _WITNESS_CALLS
+    judge = Triage(
+        subject, plan.engine, found.tally, interrupted, announce, witness if cut_short else None
+    )
+    return judge.run(found.sightings)
+
+
 def run_campaign(
     subject: Subject,
     plan: Plan,
@@ -44,12 +75,12 @@ def run_campaign(
 ) -> Campaign:
     """Once `interrupted` answers true, wind up at once with what has been seen so far."""
     game, found = subject.game, search(subject, plan, on_progress, interrupted)
-    tally, sightings = found.tally, found.sightings
+    tally = found.tally
 
     def announce(activity: str) -> None:
-        on_progress(Progress(found.calls, found.budget, len(sightings), activity))
+        on_progress(Progress(found.calls, found.budget, len(found.sightings), activity))
 
-    faults = Triage(subject, plan.engine, tally, interrupted, announce).run(sightings)
+    faults = triage(subject, plan, found, interrupted, announce)
     if plan.corpus and not interrupted():
         corpus = Corpus(plan.corpus, game)
         for fault in faults:

@@ -23,6 +23,7 @@ class Mismatch:
     differences: list[Difference] = field(default_factory=list)
     facts: dict[str, Clause] = field(default_factory=dict)
     places: list[tuple[str, Key]] = field(default_factory=list)
+    circumstances: list[Clause] = field(default_factory=list)
     owner_gained: bool = False
     unreadable: bool = False
 
@@ -136,6 +137,8 @@ class Comparison:
             mismatch = self._open()
             mismatch.facts.setdefault(field_.fact, field_.clause)
             mismatch.places.append((view.name, key))
+            if field_.governed_by:
+                mismatch.circumstances += field_.governed_by(self.model, *key)
             mismatch.unreadable |= value is None
             label = field_.label.format_map(names)
             mismatch.differences.append(self._word(label, field_, parts, expected[index], value))

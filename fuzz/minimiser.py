@@ -81,7 +81,10 @@ class Minimiser:
     def finish(self, run: Run) -> bool:
         """Settle on one clause, and remove single steps until none can go. False if cut short."""
         del self.clauses[1:]
-        self.best = run.replay(self.best.steps)
+        self._replay, self._screen, self._failed = run.replay, None, set()
+        # A sweep may show the fault sooner, or set it aside before the last step can show it.
+        if not self._take(list(self.best.steps)):
+            return False
         self._use(run)
         while True:
             before = self.best

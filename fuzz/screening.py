@@ -37,7 +37,7 @@ class _Screen(Session):
         for action, caller, arguments in (*sent.nested, own):
             call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
             if bool(call.failed) == sent.accepted:
-                raise _Suspicious(*call.failed or [sent.data[:4]])
+                raise _Suspicious(*call.failed) if call.failed else _Suspicious(sent.data[:4])
             calls.append((call, arguments))
         if sent.accepted:
             self.comparison.money(self.table.net_transfers(sent.logs), final=True)

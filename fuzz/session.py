@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from referee.chain.engine import Log
 from referee.fuzz.blame import (
@@ -59,7 +59,7 @@ class Session:
         self._seconds = self._blocks = 0
         self._broken_invariants: set[Clause] = set()
 
-    def __enter__(self) -> "Session":
+    def __enter__(self) -> Self:
         self.table.engine.snapshot()
         return self
 
@@ -305,6 +305,7 @@ class Session:
 
         if mismatch:
             suspects = suspects_of_state(calls, mismatch.facts, mismatch.differences)
+            suspects += [Goal(each.id, EFFECT) for each in dict.fromkeys(mismatch.circumstances)]
             if complication:
                 suspects.insert(0, Goal(complication.id, EFFECT, "nested"))
             mismatch.differences += broken

@@ -46,7 +46,7 @@ class Guidance(NamedTuple):
     openings: tuple[Discovery, ...] = ()
 
     def for_shard(self, number: int) -> "Guidance":
-        """Every second shard goes on from one game. The others start afresh, as without a corpus."""
+        """Every second shard goes on from one game. The others start afresh."""
         if number % 2 == 0 or not self.openings:
             return Guidance(self.unseen)
         return Guidance(self.unseen, (self.openings[number // 2 % len(self.openings)],))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import starmap
+from typing import Any
 
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.codec import Function, decode_words, encode_words, signatures
@@ -108,6 +109,7 @@ class Stage:
         """
         encode = lru_cache(_QUESTIONS_KEPT)(Function(signature).encode)
         view, size = self.engine.view, 32 * words
+        views: Any = getattr(self.engine, "views", None)
 
         def read(*key: int) -> Values | None:
             data = view(contract, encode(*key))
@@ -117,7 +119,7 @@ class Stage:
             data = views(contract, list(starmap(encode, keys)), size)
             return list(zip(*[iter(decode_words(data))] * words, strict=True)) if data else None
 
-        if views := getattr(self.engine, "views", None):
+        if views:
             read.many = read_many  # type: ignore[attr-defined]
         return read
 

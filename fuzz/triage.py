@@ -70,7 +70,10 @@ class Triage:
         tally: Tally,
         should_stop: Callable[[], bool],
         announce: Callable[[str], None],
+        witness: Callable[[], Tally] | None = None,
     ) -> None:
+        """`witness` plays some more, if that is needed to tell suspects apart."""
+        self._witness = witness
         self.subject, self.engine, self.tally = subject, engine, tally
         self.should_stop, self.announce = should_stop, announce
         self.faults: dict[str, Fault] = {}
@@ -144,6 +147,7 @@ class Triage:
         setup, steps = sighting.setup, sighting.steps[: located.step + 1]
         run = partial(replay, self.subject, self.engine, setup)
         start = run(steps)
+        self._gather_evidence(located)
         clauses = [each for each in located.likeliest(self.tally) if each not in self.faults]
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(sighting, located)
@@ -174,6 +178,14 @@ class Triage:
         )
         self._add_broken_invariants(sighting, best.last)
         self._add_broken_invariants(sighting, located)
+
+    def _gather_evidence(self, divergence: Divergence) -> None:
+        """A search that was cut short has seen too little work to clear any of the suspects."""
+        if self._witness is None or len(divergence.likeliest(self.tally)) < 2:
+            return
+        earlier, witness = self.tally, self._witness
+        self.tally, self._witness = witness(), None
+        self.tally.add(earlier)
 
     def _minimise(
         self,

@@ -18,6 +18,7 @@ class Field(NamedTuple):
     `label` may name the parts of the key, as in "{player}'s balance". `fact` is its name in the
     `changes` of clauses, and `clause` takes the blame if it changes when no effect should touch it.
     `adopt(model, *key, value)` makes the model go on from what the contracts hold instead.
+    `governed_by(model, *key)` gives further suspects: clauses that bear on the value just now.
     """
 
     label: str
@@ -25,6 +26,7 @@ class Field(NamedTuple):
     clause: Clause
     unit: str = "number"
     adopt: Callable[..., None] | None = None
+    governed_by: Callable[..., Iterable[Clause]] | None = None
 
 
 def _no_key(*_: Any) -> Iterable[Key]:

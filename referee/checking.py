@@ -28,6 +28,7 @@ from referee.reports.assembly import Stages, assemble_game, assemble_report
 from referee.reports.details import add_details
 from referee.reports.folder import OutputFolder
 from referee.reports.forms import render_forms
+from referee.reports.mutation import kills_by_clause
 from referee.reports.progress import live_progress
 from referee.reports.schema import GameResult, Report, dump_report
 from referee.reports.screen import Screen
@@ -99,6 +100,9 @@ def check(
             invariants=invariants,
             accepted=accepted,
             deployed=deployed,
+            kills=kills_by_clause(folder.path, game.name, subject.build.source_hash)
+            if folder and subject
+            else None,
         )
         results.append(result)
         if options.fail_fast and result.verdict == "fail":

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
@@ -89,6 +89,7 @@ def assemble_game(
     invariants: Sequence[str] = (),
     accepted: Sequence[schema.Acceptance] = (),
     deployed: Sequence[Artifact] = (),
+    kills: Mapping[str, schema.Kills] | None = None,
 ) -> schema.GameResult:
     values, defaults = parameter_values(conventions), parameter_values(game.read_conventions({}))
     writer = FindingWriter(game, values, attach, stages.details)
@@ -96,7 +97,8 @@ def assemble_game(
     findings = [acceptance.judge(each, accepted) for each in findings]
     waived = acceptance.waivers(findings, accepted)
     clauses = [
-        _clause_result(clause, stages, findings, doubtful) for clause in game.rules.clauses.values()
+        _clause_result(clause, stages, findings, doubtful, (kills or {}).get(clause.id))
+        for clause in game.rules.clauses.values()
     ]
     proofs = [_proof(each) for each in stages.proofs or ()]
     owner = _owner_paths(stages.owner) if stages.owner else None
@@ -184,7 +186,11 @@ def _findings(
 
 
 def _clause_result(
-    clause: Clause, stages: Stages, findings: Sequence[schema.Finding], doubtful: Sequence[Fault]
+    clause: Clause,
+    stages: Stages,
+    findings: Sequence[schema.Finding],
+    doubtful: Sequence[Fault],
+    kills: schema.Kills | None,
 ) -> schema.ClauseResult:
     exercise = stages.campaign.exercise[clause.id] if stages.campaign else None
     proofs = [each for each in stages.proofs or () if clause.id in each.clauses]
@@ -216,6 +222,7 @@ def _clause_result(
         missing=[str(goal) for goal in exercise.missing] if exercise else [],
         proved=bool(proofs) and all(each.status == "proved" for each in proofs),
         observed=observed,
+        mutants=kills,
         theorems=[each.name for each in proofs],
     )
 

@@ -36,7 +36,7 @@ class OutputFolder:
     def withdraw_report(self) -> None:
         """Remove an earlier run's report, so that nobody takes its verdict for this run's."""
         with self._explaining_errors():
-            if {"schema_version", "verdict"} <= _json_object(self.path / REPORT).keys():
+            if {"schema_version", "verdict"} <= json_object(self.path / REPORT).keys():
                 (self.path / REPORT).unlink()
             self._remove_forms()
 
@@ -74,10 +74,10 @@ class OutputFolder:
         with self._explaining_errors():
             for name in self._earlier_attachments():
                 (self.path / name).unlink()
-            _replace(self.path / MANIFEST, json.dumps(manifest, indent=2).encode())
+            replace_whole(self.path / MANIFEST, json.dumps(manifest, indent=2).encode())
             for name, content in self._attachments.items():
-                _replace(self.path / name, content)
-            _replace(self.path / REPORT, report.encode())
+                replace_whole(self.path / name, content)
+            replace_whole(self.path / REPORT, report.encode())
         self.publish_forms(forms())
 
     def publish_forms(self, forms: Mapping[str, str]) -> None:
@@ -89,7 +89,7 @@ class OutputFolder:
                     log.warning(
                         "%s is not Referee's, so it is left; see %s", self.path / form, path
                     )
-                _replace(path, text.encode())
+                replace_whole(path, text.encode())
 
     def _remove_forms(self) -> None:
         for form in map(PurePosixPath, FORMS):
@@ -103,7 +103,7 @@ class OutputFolder:
     def _earlier_attachments(self) -> list[str]:
         return [
             name
-            for name, digest in _json_object(self.path / MANIFEST).items()
+            for name, digest in json_object(self.path / MANIFEST).items()
             if not PurePosixPath(name).is_absolute()
             and ".." not in PurePosixPath(name).parts
             and (self.path / name).is_file()
@@ -140,7 +140,7 @@ def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _json_object(path: Path) -> dict[str, Any]:
+def json_object(path: Path) -> dict[str, Any]:
     """Empty if the file is absent or holds something else: then it vouches for nothing."""
     if not path.is_file():
         return {}
@@ -151,7 +151,7 @@ def _json_object(path: Path) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def _replace(path: Path, content: bytes) -> None:
+def replace_whole(path: Path, content: bytes) -> None:
     """Readers see the old file or the whole new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")

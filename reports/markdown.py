@@ -68,7 +68,7 @@ def _within(room: int, blocks: Iterable[str], rest: str) -> Iterator[str]:
 def _verdict(report: Report, out: Path) -> Iterator[str]:
     yield f"# Referee: {report.verdict.upper()}"
     claim = verdict_claim(report)
-    yield _text(f"{claim[:1].upper()}{claim[1:]}.")
+    yield as_text(f"{claim[:1].upper()}{claim[1:]}.")
     rows = [
         [
             game.name,
@@ -79,18 +79,20 @@ def _verdict(report: Report, out: Path) -> Iterator[str]:
         ]
         for game in report.games
     ]
-    yield _table(["Game", "Contracts", "Verdict", "Clauses exercised and upheld", "Findings"], rows)
+    yield table_of(
+        ["Game", "Contracts", "Verdict", "Clauses exercised and upheld", "Findings"], rows
+    )
     yield f"Stages: {', '.join(report.scope)}."
     if report.interrupted:
         yield "**The run was interrupted.**"
     for game in report.games:
         if game.excepted:
-            yield _text(f"The verdict on {game.name} does not cover {', '.join(game.excepted)}.")
+            yield as_text(f"The verdict on {game.name} does not cover {', '.join(game.excepted)}.")
         if game.caveat:
-            yield _text(f"{game.name}: {game.caveat}")
+            yield as_text(f"{game.name}: {game.caveat}")
     for game in report.games:
         if game.reasons:
-            yield f"## What is left open in {_text(game.name)}"
+            yield f"## What is left open in {as_text(game.name)}"
             yield from _reasons(game, out)
 
 
@@ -101,22 +103,22 @@ def _reasons(game: GameResult, out: Path) -> Iterator[str]:
         lines.append(f"{reason.text}: {', '.join(_first(unnamed))}" if unnamed else reason.text)
     yield _bullets(lines, _CAVEATS_SHOWN)
     doubts = [each.trace for each in game.reasons if each.kind == "unconfirmed" and each.trace]
-    yield _fenced(replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
+    yield fenced(replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
 
 
 def _key_topics(game: GameResult) -> Iterator[str]:
     topics = [each for each in KEY_TOPICS if any(c.topic == each for c in game.clauses)]
     if not topics:
         return
-    yield f"## Where the money is at risk in {_text(game.name)}"
+    yield f"## Where the money is at risk in {as_text(game.name)}"
     columns = ["Topic", "Exercised and upheld", "Backed by proofs of the model", "Not upheld"]
-    yield _table(columns, [_topic_row(game, topic) for topic in topics])
+    yield table_of(columns, [_topic_row(game, topic) for topic in topics])
     if game.weaknesses:
         yield "Weaknesses of the rules. A faithful contract has them too, and they fail no run:"
         order = {topic: rank for rank, topic in enumerate(KEY_TOPICS)}
         weaknesses = sorted(game.weaknesses, key=lambda each: order.get(each.topic, len(order)))
         rows = [[each.topic, each.name, each.summary, each.account] for each in weaknesses]
-        yield _table(["Topic", "Weakness", "How", "In this run"], rows, _CAVEATS_SHOWN)
+        yield table_of(["Topic", "Weakness", "How", "In this run"], rows, _CAVEATS_SHOWN)
 
 
 def _topic_row(game: GameResult, topic: str) -> list[str]:
@@ -138,36 +140,36 @@ def _topic_row(game: GameResult, topic: str) -> list[str]:
 def _finding(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
     label = "Broken rule" if finding.kind == "rule" else "Different convention"
     state = ", accepted" if finding.accepted else ""
-    yield f"### {_text(f'{label} {finding.clause} ({game.name}{state})')}"
-    yield _text(headline(finding))
-    yield from (f"> {_text(each.text)}" for each in game.clauses if each.id == finding.clause)
+    yield f"### {as_text(f'{label} {finding.clause} ({game.name}{state})')}"
+    yield as_text(headline(finding))
+    yield from (f"> {as_text(each.text)}" for each in game.clauses if each.id == finding.clause)
     if finding.accepted:
-        yield f"**Accepted:** {_text(finding.accepted_because or '')}"
+        yield f"**Accepted:** {as_text(finding.accepted_because or '')}"
     yield _bullets([describe_loss(each) for each in finding.losses])
     steps = [f"{number:>3}. {line}" for number, line in enumerate(finding.story, 1)]
     if len(steps) > _STEPS_SHOWN:
         steps[:-_STEPS_SHOWN] = [f"     ({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]
-    yield _fenced(map(_clipped, steps))
+    yield fenced(map(_clipped, steps))
     if finding.step is not None:
         moment = f"step {finding.step}" if finding.step else "deployment"
-        yield _text(f"At {moment}: {finding.summary}")
+        yield as_text(f"At {moment}: {finding.summary}")
     rows = [[d.subject, _value(d.expected), _value(d.actual)] for d in finding.differences]
-    yield _table(["What", "Expected", "Actual"], rows)
+    yield table_of(["What", "Expected", "Actual"], rows)
     if finding.places and not finding.routes:
         yield "Where to look, as a guess from what ran:"
         yield _source(game, finding.places)
     for route in finding.routes[:_ITEMS_SHOWN]:
         what = f"{route.asset}; to: {route.recipient}; amount: {route.amount}"
-        yield _text(f"{route.caller} can {route.kind}: {what}")
+        yield as_text(f"{route.caller} can {route.kind}: {what}")
         yield _source(game, route.path)
     yield _bullets(list(remarks(finding)))
     if finding.trace:
         yield "Replay it:"
-        yield _fenced([replay_command(game, out / finding.trace)])
+        yield fenced([replay_command(game, out / finding.trace)])
     if finding.foundry_test:
         yield f"Foundry test: {_code(_clipped(str(out / finding.foundry_test)))}"
     if finding.fingerprint:
-        yield _fenced([f"fingerprint = {as_toml_value(finding)}"])
+        yield fenced([f"fingerprint = {as_toml_value(finding)}"])
 
 
 def _value(value: Value) -> str:
@@ -179,7 +181,7 @@ def _source(game: GameResult, lines: Sequence[SourceLine]) -> str:
         _clipped(f"{Path(game.source_folder, each.file)}:{each.line}  {each.text.strip()}")
         for each in lines
     ]
-    return _fenced(_first(shown))
+    return fenced(_first(shown))
 
 
 def _trust(report: Report) -> Iterator[str]:
@@ -198,13 +200,13 @@ def _trust(report: Report) -> Iterator[str]:
     ]
     yield _bullets(notes)
     for game in report.games:
-        yield f"### Evidence for {_text(game.name)}"
+        yield f"### Evidence for {as_text(game.name)}"
         yield _bullets(list(_evidence(report, game)))
         if game.assumptions:
             yield "Taken on trust:"
             yield _bullets([each.text for each in game.assumptions], _CAVEATS_SHOWN)
         yield "Repeat the run:"
-        yield _fenced([repeat_command(report, game)])
+        yield fenced([repeat_command(report, game)])
 
 
 def _evidence(report: Report, game: GameResult) -> Iterator[str]:
@@ -243,25 +245,27 @@ def _first(items: Sequence[str], most: int = _ITEMS_SHOWN) -> list[str]:
 
 
 def _bullets(items: Sequence[str], most: int = _ITEMS_SHOWN) -> str:
-    return "\n".join(f"- {_text(each)}" for each in _first(items, most))
+    return "\n".join(f"- {as_text(each)}" for each in _first(items, most))
 
 
-def _table(columns: Sequence[str], rows: Sequence[Sequence[str]], most: int = _ITEMS_SHOWN) -> str:
+def table_of(
+    columns: Sequence[str], rows: Sequence[Sequence[str]], most: int = _ITEMS_SHOWN
+) -> str:
     if not rows:
         return ""
-    cells = [[_text(cell).replace("|", r"\|") for cell in row] for row in rows[:most]]
+    cells = [[as_text(cell).replace("|", r"\|") for cell in row] for row in rows[:most]]
     if len(rows) > most:
         cells.append([f"and {len(rows) - most:,} more"])
     return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells))
 
 
-def _fenced(lines: Iterable[str]) -> str:
+def fenced(lines: Iterable[str]) -> str:
     body = "\n".join(map(visible, lines))
     fence = "`" * max(3, _longest_backticks(body) + 1)
     return f"{fence}text\n{body}\n{fence}" if body else ""
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     """Doubtful words become code: GitHub finds mentions and links even in escaped text."""
     words = []
     for word in _clipped(text).split():

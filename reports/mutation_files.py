@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from referee.reports.folder import OutputError, OutputFolder, _json_object, _replace
+from referee.reports.folder import OutputError, OutputFolder, json_object, replace_whole
 from referee.reports.mutation import FORMAT, Conditions, Mutation, results_path
 from referee.reports.mutation_markdown import render_mutation
 
@@ -18,7 +18,7 @@ def earlier_results(out: Path, game: str, conditions: Conditions) -> Mutation | 
     if not os.path.lexists(path):
         return None
     try:
-        document = _json_object(path)
+        document = json_object(path)
     except OSError as error:
         raise OutputError(f"Cannot read {path}: {error.strerror}.") from error
     if document.get("format") != FORMAT or document.get("version") != 1:
@@ -41,7 +41,7 @@ def earlier_results(out: Path, game: str, conditions: Conditions) -> Mutation | 
 
 def save_results(out: Path, mutation: Mutation) -> None:
     try:
-        _replace(
+        replace_whole(
             results_path(out, mutation.game), f"{mutation.model_dump_json(indent=1)}\n".encode()
         )
     except OSError as error:

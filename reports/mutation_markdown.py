@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from referee.reports.markdown import _fenced, _table, _text
+from referee.reports.markdown import as_text, fenced, table_of
 from referee.reports.mutation import MutantResult, Mutation, Score
 from referee.reports.mutation_phrases import (
     CLAUSE_COLUMNS,
@@ -22,15 +22,15 @@ def render_mutation(mutation: Mutation) -> str:
     excused = [each for each in mutation.mutants if each.excused]
     blocks = [
         "<!-- evm-referee -->",
-        f"# Mutation score: {_text(mutation.game)}",
-        "\n".join(f"- {_text(line)}" for line in (*figures(mutation), *problems(mutation))),
-        _text(
+        f"# Mutation score: {as_text(mutation.game)}",
+        "\n".join(f"- {as_text(line)}" for line in (*figures(mutation), *problems(mutation))),
+        as_text(
             f"Referee {conditions.referee} on {conditions.engine}, {conditions.calls:,} calls a "
             f"campaign. Seeds: {', '.join(map(str, conditions.seeds))}. "
             f"Source hash: {conditions.source_hash[:16]}."
         ),
         *_tabled("Known faults", KNOWN_COLUMNS, known_rows(mutation)),
-        *(block for each in missed for block in (f"### {_text(each.id)}", _diff(each.diff))),
+        *(block for each in missed for block in (f"### {as_text(each.id)}", _diff(each.diff))),
         *_tabled("By clause", CLAUSE_COLUMNS, clause_rows(mutation)),
         *_tabled("By operator", ("Operator", "Raw", "Without equivalents"), _operators(mutation)),
         *_diffs("Survivors", survivors(mutation.scored)),
@@ -49,17 +49,17 @@ def _operators(mutation: Mutation) -> list[list[str]]:
 
 
 def _tabled(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    return [f"## {title}", _table(columns, rows, len(rows))] if rows else []
+    return [f"## {title}", table_of(columns, rows, len(rows))] if rows else []
 
 
 def _diffs(title: str, mutants: Sequence[MutantResult]) -> Iterator[str]:
     if mutants:
         yield f"## {title}"
     for each in mutants:
-        yield f"### {_text(f'{each.id}: {place(each)}')}"
-        yield _text(each.equivalent or "")
+        yield f"### {as_text(f'{each.id}: {place(each)}')}"
+        yield as_text(each.equivalent or "")
         yield _diff(each.diff)
 
 
 def _diff(diff: str) -> str:
-    return _fenced(diff.expandtabs(4).split("\n")).replace("text", "diff", 1)
+    return fenced(diff.expandtabs(4).split("\n")).replace("text", "diff", 1)

@@ -39,7 +39,8 @@ KNOWN_FAULTS = (
     # for the second time in a season.
     known_fault(
         "decay-clock-restarts",
-        "ST-SHARE-8",
+        # It breaks ST-SHARE-8 by breaking this, which is what a holding's views show.
+        "ST-SHARE-4",
         before(
             MARKET,
             "    event RentPaid(",

@@ -118,7 +118,8 @@ KNOWN_FAULTS = (
     _paused_in_vault("pause-stops-sponsor-refund", "offer.remaining = 0;"),
     known_fault(
         "relist-and-sweep",
-        "SW-OWNER-1",
+        # The sweep can take users' tokens only after this rule has been broken.
+        "SW-OWNER-5",
         Edit(VAULT, "tile.weight > 0 || sponsorLiability[slot] > 0", "sponsorLiability[slot] > 0"),
         before(
             VAULT,

@@ -106,6 +106,11 @@ def _adopt_rent(game: Game, deed_id: int, value: int) -> None:
     deed.season_rent += change
 
 
+def _boost_past_its_lock(game: Game, deed_id: int) -> list[Clause]:
+    deed = game.deed(deed_id)
+    return [c.BOOST_LASTS] * (deed.weight > 2 * deed.tokens and game.now >= deed.redeem_at)
+
+
 def _adopt_leader(rank: int) -> Callable[[Game, int, int], None]:
     def adopt(game: Game, season_id: int, leader: int) -> None:
         season = game.season(season_id)
@@ -290,7 +295,12 @@ VIEWS = (
         ("deed",),
         [
             Field(
-                "deed {deed}'s unclaimed rent", "pending_rent", c.RENT_BY_WEIGHT, "IMD", _adopt_rent
+                "deed {deed}'s unclaimed rent",
+                "pending_rent",
+                c.RENT_CLAIM,
+                "IMD",
+                _adopt_rent,
+                _boost_past_its_lock,
             )
         ],
         lambda game, deed: (pending_rent(game, game.deed(deed)),),

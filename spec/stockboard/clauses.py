@@ -441,7 +441,7 @@ BUY = published(
     "SHARE-1",
     "1.2 3.3",
     "A pawn may buy shares of the square that it landed on, if that is one of the 28 stocks.",
-    changes="shares sold earning",
+    changes="shares sold",
 )
 SHARE_PRICE = published(
     "SHARE-2",
