@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # Accepted calls between two comparisons of every view in use.
 SWEEP_INTERVAL = 100
 QUEST_ATTEMPTS = 4
+# How often a shard tries all variants of one action. Refusals are cheap, but show little.
+_EXHAUSTIONS, _MOST_VARIANTS = 2, 64
 
 Move = tuple[str, str, Mapping[str, Any]]
 Scene = TypeVar("Scene", bound=Callable[..., object])
@@ -198,6 +200,15 @@ class Director:
             if len(self.session.foresee(action, actor, args).failed) <= 1:
                 self.do(action, actor, **args)
                 return
+
+    def exhaust(self, who: str, action: str) -> None:
+        """Send every variant that one guard refuses. A guard can hold for some values only."""
+        if self.shard.exhausted[action] == _EXHAUSTIONS:
+            return
+        self.shard.exhausted[action] += 1
+        for args in list(self.variants(action, who))[:_MOST_VARIANTS]:
+            if len(self.session.foresee(action, who, args).failed) == 1:
+                self.do(action, who, **args)
 
     def at_limits(self, action: str, actor: str, args: Mapping[str, Any]) -> None:
         """Have Z3 solve a move's guards for one argument or clock, and send what it finds."""

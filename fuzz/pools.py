@@ -62,11 +62,14 @@ def _start_process(prepare: Callable[..., None] | None, arguments: tuple[Any, ..
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise SchedulerError(
             "--scheduler needs Dask: install Referee with its extra, as in pip install '.[dask]'"
         ) from error
     try:
+        # The client would wait half a minute to say that an address is none.
+        resolve_address(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SchedulerError(f"no Dask scheduler answers at {address}: {error}") from error

@@ -159,6 +159,9 @@ def turn_of_season(m: Moves, idle_days: int) -> None:
 
 def probe(m: Moves, action: str) -> None:
     """Wrong callers and limit values, in whatever state the game is in."""
+    for who in m.cast(1, days=0):
+        for each in (action, *m.random.sample(GAME_ACTIONS, 3)):
+            m.exhaust(who, each)
     for each in (action, *m.random.sample(GAME_ACTIONS, 3)):
         _near_miss(m, each, m.anyone())
 

@@ -24,6 +24,11 @@ REENTRIES = (
     "claim_sponsor",
     "buy_deed",
     "list_tile",
+    "join",
+    "pay_bail",
+    "finalize",
+    "claim_prize",
+    "withdraw_sponsor",
 )
 
 _Die = Annotated[int, Field(ge=1, le=6)]

@@ -16,13 +16,14 @@ from referee.fuzz.swarmopoly.world import (
     REENTRANT_POOL,
     TOKENS,
 )
-from referee.spec.model import DAY, HOUR
+from referee.spec.model import BPS, DAY, HOUR
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import (
     BAIL,
     IMD,
+    PARKING_BPS,
     REVEAL_BLOCKS,
     REVEAL_SECONDS,
     SQUARES,
@@ -43,9 +44,38 @@ def empty_pot(m: Moves) -> None:
     m.end_season()
 
 
+def dust(m: Moves) -> None:
+    """Every payment is 0, 1 or 2 wei, where tests against zero slip. It needs an empty pot."""
+    game, rents = m.game, (0, 1, 2, *(m.random.randint(1, 9) for _ in range(TIERS - 3)))
+    m.new_season({"rents": rents}, buy_in=m.random.choice((0, 1)), roll_bond=1)
+    holder, *landers = m.cast(4)
+    slots = m.lots()[1:6:2]
+    for slot, tier in zip(slots, (3, 2, 1), strict=True):
+        m.attempt("list_tile", OWNER, slot=slot, pool="HIVE", tier=tier)
+    m.attempt("sponsor", holder, slot=slots[0], amount=len(landers) + 2, per_landing=1)
+    # A weight that divides the scale, so that 1 wei of rent is not rounded away.
+    if m.land(holder, slots[0]):
+        m.attempt("buy_deed", holder, slot=slots[0], amount=m.random.choice((3, 4)), min_out=1)
+    m.acquire(holder, slots[1])
+    for who, slot in zip(landers, slots, strict=True):
+        m.land(who, slots[0])
+        m.collect(holder)
+        m.collect(who)
+        if slot != slots[0]:
+            m.land(who, slot)
+    m.new_season(buy_in=0, roll_bond=1)
+    m.collect(holder)
+    m.attempt("fund_pot", holder, amount=max(BPS // PARKING_BPS - game.pot, 1))
+    m.land(holder, game.conventions.parking_square)
+    m.set_balance(holder, 1)
+    m.attempt("withdraw", holder, amount=1)
+    m.new_season({})
+
+
 @quest(c.DEPLOYMENT, c.LISTING_VALID, c.OWNER_ONLY)
 def setting_up(m: Moves) -> None:
     m.look((OWNER,), "rehearse_deployment", "list_tile", accepted=True)
+    m.exhaust(OWNER, "list_tile")
     m.look((m.random.choice(ACTORS[1:]),), "list_tile", "set_paused")
     m.attempt("list_tile", OWNER, slot=m.spare_lot(), pool="unopened, dynamic fee", tier=1)
 
@@ -74,9 +104,9 @@ def extreme_terms(m: Moves) -> None:
 @quest(c.RESERVE, c.RESERVE_LOCKED, c.RESERVE_EXCESS)
 def odd_rents(m: Moves) -> None:
     cheap = [m.random.randrange(TAX) for _ in range(TIERS)]
-    jumbled = cheap.copy()
-    jumbled[m.random.randrange(TIERS - 1)] = TAX + m.some_amount() % (900 * IMD)
-    for rents in (cheap, jumbled):
+    dear = TAX + 1 + m.some_amount() % (900 * IMD)
+    jumbled = [[*cheap[:tier], dear, *cheap[tier + 1 :]] for tier in range(TIERS - 1)]
+    for rents in (cheap, *jumbled):
         m.new_season({"rents": tuple(rents)}, roll_bond=1)
         who = m.anyone()
         if m.get_ready(who) and m.commit(who, m.random.randint(2, 12)):
@@ -297,12 +327,17 @@ def landlords(m: Moves) -> None:
 @quest(c.RENT_SCORE, c.SCORING_CLAIM, c.RENT_CLAIM, c.PRIZE_CLAIM)
 def old_and_new_rent(m: Moves) -> None:
     m.new_season({})
-    slot, (loyal, absent, lander) = m.list_lot(), m.cast(3)
-    deeds = {who: m.acquire(who, slot) for who in (loyal, absent)}
+    slot, (loyal, absent, leaver, lander) = m.list_lot(), m.cast(4)
+    deeds = {
+        who: m.acquire(who, slot, 0 if who == leaver else None) for who in (leaver, loyal, absent)
+    }
     m.land(lander, slot)
+    m.wait_until(m.game.deed(deeds[leaver]).redeem_at)
+    m.attempt("redeem", leaver, deed=deeds[leaver])
     m.attempt("claim_rent", absent, deed=deeds[absent])
     m.new_season()
     m.join(loyal)
+    m.join(leaver)
     m.land(lander, slot)
     for who, deed in deeds.items():
         m.attempt("claim_rent", who, deed=deed)

@@ -7,7 +7,6 @@ from referee.chain.codec import Function
 from referee.chain.engine import DeploymentError
 from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, World
 from referee.spec.model import DAY
-from referee.spec.swarmopoly.deployment import NO_MISTAKE
 from referee.spec.swarmopoly.parameters import IMD
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
@@ -46,6 +45,8 @@ class _Rehearsal:
 
     def run(self, first_calls: Mapping[str, bytes]) -> bool:
         part, _, flaw = self.mistake.partition(" ")
+        if flaw == "before binding":
+            return any(self._starts_early(first_calls[part], each) for each in ("", "vault", "pot"))
         if part != "game" and flaw.startswith("without"):
             return bool(self._deploy_part(part))
         parts = {name: self._deploy_part(name) for name in ("vault", "pot")}
@@ -61,11 +62,18 @@ class _Rehearsal:
             return self._bind(self._deploy_part(part), game)
 
         self.world.endow(self.world.currency, self.world.owner, 0, game)
-        if self.mistake != NO_MISTAKE:
-            return self.world.send(self.world.owner, game, first_calls[part]).ok
         return all(self._bind(each, game) for each in parts.values()) and all(
             self.world.send(self.world.owner, game, data).ok for data in first_calls.values()
         )
+
+    def _starts_early(self, first_call: bytes, bound: str) -> bool:
+        """Try a call on a new set, of which at most one part is bound."""
+        parts = {name: self._deploy_part(name) for name in ("vault", "pot")}
+        game = self._deploy("game", **parts)
+        self.world.endow(self.world.currency, self.world.owner, 0, game)
+        if bound:
+            self._bind(parts[bound], game)
+        return self.world.send(self.world.owner, game, first_call).ok
 
     def _deploy_part(self, part: str) -> int:
         if part == "vault":

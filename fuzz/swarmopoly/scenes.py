@@ -3,7 +3,7 @@
 from referee.fuzz.evidence import EFFECT
 from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
-from referee.fuzz.swarmopoly.quests import empty_pot
+from referee.fuzz.swarmopoly.quests import dust, empty_pot
 from referee.fuzz.swarmopoly.world import ACTORS, OWNER, POOL_NAMES, REENTRANT_POOL, TOKENS
 from referee.spec.model import DAY
 from referee.spec.swarmopoly import clauses
@@ -20,6 +20,8 @@ LATENESS = (None, None, -1, 0, 1)
 def opening(m: Moves, tiles: int) -> None:
     if m.is_news((clauses.EMPTY_PARKING.id, EFFECT, "", "")) or m.random.random() < 0.1:
         empty_pot(m)
+    elif m.shard.games % 8 == 1:
+        dust(m)
     for _ in range(tiles):
         m.list_lot()
     m.attempt("fund_pot", m.anyone(), amount=m.random.choice((1, 10**4, m.some_amount() * 10)))
@@ -144,6 +146,7 @@ def turn_of_season(m: Moves, new_parameters: bool, short: bool) -> None:
 
 def probe(m: Moves, action: str) -> None:
     """Wrong callers and limit values, in whatever state the game is in."""
+    m.exhaust(OWNER if action in OWNER_ACTIONS else m.anyone(), action)
     for each in (action, *m.random.sample(list(ACTIONS), 3)):
         _near_miss(m, each, OWNER)
         _near_miss(m, each, m.anyone())
@@ -183,6 +186,8 @@ def _after_landing(m: Moves, who: str) -> None:
 def _buy(m: Moves, who: str, lock_days: int | None) -> None:
     if m.random.random() < 0.2:
         _near_miss(m, "buy_deed", who)
+    if m.random.random() < 0.3:
+        m.do("quote", who, slot=m.player(who).position, amount=m.some_amount() % 2**100)
     hooked = POOL_NAMES[m.game.tile(m.player(who).position).pool] == REENTRANT_POOL
     reentry = {"reentry": m.random.choice(REENTRIES), "after_swap": m.random.random() < 0.5}
     m.buy(who, lock_days, **reentry if hooked else {})

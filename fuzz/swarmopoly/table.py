@@ -259,5 +259,8 @@ class SwarmopolyTable(Table):
             "claim_sponsor": {"slot": slot},
             "buy_deed": {"slot": slot, "amount": purchase.args["amount"], "min_out": 1},
             "list_tile": {"slot": slot, "pool": "WAX", "tier": 1},
+            "claim_prize": {"season": max(model.season_id - 1, 0)},
+            "withdraw_sponsor": {"season": max(model.season_id - 1, 0), "slot": slot},
+            **{bare: {} for bare in ("join", "pay_bail", "finalize")},
         }.get(action, {"amount": IMD})
         return Intent(action, actor, args)

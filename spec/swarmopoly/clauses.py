@@ -4,6 +4,7 @@ Sources count the paragraphs of the published rules, headings left out, and then
 """
 
 from referee.spec.clauses import Power, Rulebook
+from referee.spec.swarmopoly.parameters import TIERS
 
 RULES = Rulebook("SW")
 published, convention, topic, assume = RULES.published, RULES.convention, RULES.topic, RULES.assume
@@ -68,13 +69,14 @@ RENT_FRACTION = published(
 )
 
 topic("reserves")
+TIER_IS_DEAREST = tuple(f"tier {tier} is dearest" for tier in range(1, TIERS))
 RESERVE = published(
     "RESERVE-1",
     "2.1",
     "A commit reserves the dearest charge that a landing can bring, or the whole balance if that "
     "is less.",
     changes="reserve",
-    cases=("balance is less", "balance is more", "tax is dearest", "a lower tier is dearest"),
+    cases=("balance is less", "balance is more", "tax is dearest", *TIER_IS_DEAREST),
 )
 RESERVE_LOCKED = published(
     "RESERVE-2", "2.1", "The reserve cannot be withdrawn while its roll is pending."
@@ -557,7 +559,7 @@ RENT_SCORE = published(
     "7.1 8.1",
     "Claimed rent scores only if it was earned in this season and is claimed before the end.",
     changes="score leaders",
-    cases=("old and new rent", "redeemed deed", "after the end"),
+    cases=("old and new rent", "redeemed deed", "redeemed in an earlier season", "after the end"),
 )
 POSITIVE_SCORES = published(
     "SCORE-3",

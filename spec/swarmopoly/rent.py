@@ -117,4 +117,6 @@ def claim_rent(game: Game, call: Call, deed: int) -> None:
         call.effect(clauses.RENT_SCORE, fresh)
         call.effect(clauses.RENT_SCORE, fresh, "old and new rent", when=has_old_rent)
         call.effect(clauses.RENT_SCORE, fresh, "redeemed deed", when=redeemed)
+        only_old = redeemed & (fresh == 0)
+        call.effect(clauses.RENT_SCORE, amount, "redeemed in an earlier season", when=only_old)
         add_score(game, call, call.sender, fresh)

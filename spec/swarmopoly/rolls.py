@@ -79,9 +79,9 @@ def commit(game: Game, call: Call, commitment: int) -> None:
     call.effect(clauses.RESERVE, reserve, "balance is more", when=ample)
     if_not_top_tier = ample & (dearest > game.rents[-1])
     call.effect(clauses.RESERVE, reserve, "tax is dearest", when=if_not_top_tier & (dearest == TAX))
-    call.effect(
-        clauses.RESERVE, reserve, "a lower tier is dearest", when=if_not_top_tier & (dearest > TAX)
-    )
+    a_lower_tier = if_not_top_tier & (dearest > TAX)
+    for case, rent in zip(clauses.TIER_IS_DEAREST, game.rents, strict=False):
+        call.effect(clauses.RESERVE, reserve, case, when=a_lower_tier & (rent == dearest))
 
 
 def dearest_charge(game: Game) -> int:

@@ -366,3 +366,19 @@ def test_without_pyrevm_auto_falls_back_and_revm_is_refused(monkeypatch, caplog)
 def test_an_unknown_engine_is_refused():
     with pytest.raises(EngineError, match="geth"):
         new_engine("geth")
+
+
+@needs_revm
+def test_a_batch_of_views_gives_what_each_gives_or_nothing(build):
+    probe = Probe(new_engine("revm"), build)
+    for key in (1, 2, 3):
+        probe.send("store", key, 10 * key)
+
+    def batch(name, keys, size):
+        questions = [probe.functions[name].encode(*key) for key in keys]
+        return probe.engine.views(probe.address, questions, size)
+
+    assert decode_words(batch("stored", [(3,), (9,), (1,)], 32)) == (30, 0, 10)
+    assert batch("stored", [(3,), (1,)], 64) is None
+    assert batch("store", [(1, 5), (2, 5)], 32) is None
+    assert probe.read("stored", 1) == (10,)
