@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from referee.fuzz.probing import Target
 
 _APPROVE = Function("approve(address,uint256)")
+_FIRST_DIGS, _DIGS, _ENOUGH_ACCEPTED = 24, 800, 8
 _PUSH1, _PUSH32 = 0x60, 0x7F
 _COMPARISONS = (0x03, 0x14, 0x18)  # SUB, EQ and XOR.
 
@@ -44,7 +45,39 @@ class ArgumentPool:
         if target.signature == "fallback":
             data = self.random.choice((b"\xff" * 4, self._calldata()))
             return f"0x{data.hex()}", f"0x{data.hex()}"
-        values = [self._value(kind) for kind in kinds]
+        return self._spelt(target, [self._value(kind) for kind in kinds])
+
+    def dig(self, target: "Target", kinds: Sequence[AbiType], caller: str) -> dict[str, str]:
+        """Look for accepted calls behind several guards, by varying those that each guard refused.
+
+        Nothing of it stays on the chain. A function that refuses everything alike is soon left.
+        """
+        self._caller, self._constants = self.table.actors[caller], self.constants[target.contract]
+        address, engine = self.table.contracts[target.contract].address, self.table.engine
+        refused: dict[bytes, list[Any]] = {}
+        accepted: dict[str, str] = {}
+        for attempt in range(_DIGS if kinds else 0):
+            if attempt < _FIRST_DIGS:
+                values = [self._value(kind) for kind in kinds]
+            elif len(refused) < 2 or len(accepted) >= _ENOUGH_ACCEPTED:
+                break
+            else:
+                parent = self.random.choice(list(refused.values()))
+                redrawn = self.random.choices(range(len(kinds)), k=2)
+                values = [
+                    self._value(k) if n in redrawn else parent[n] for n, k in enumerate(kinds)
+                ]
+            data, words = self._spelt(target, values)
+            engine.snapshot()
+            outcome = self.table.send_data(self._caller, address, bytes.fromhex(data[2:]))
+            engine.revert()
+            if not outcome.ok:
+                refused[outcome.data[:4]] = values
+            elif attempt >= _FIRST_DIGS:
+                accepted[data] = words
+        return accepted
+
+    def _spelt(self, target: "Target", values: Sequence[Any]) -> tuple[str, str]:
         data = encode_dynamic(target.signature, *values)
         return f"0x{data.hex()}", ", ".join(map(self._say, values))
 
@@ -72,7 +105,7 @@ class ArgumentPool:
         return self._number(bits - text.startswith(("int", "fixed"))) * ("fixed" not in text)
 
     def _number(self, bits: int) -> int:
-        groups = ([1], self.ids, self.amounts, self._constants, [2**bits - 1])
+        groups = ([0, 1, 1], self.ids, self.amounts, self._constants, [2**bits - 1])
         fitting = [[each for each in group if each < 2**bits] or [1] for group in groups]
         return self.random.choice(self.random.choices(fitting, (2, 3, 3, 3, 1))[0])
 

@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 # Accepted calls between two comparisons of every view in use.
 SWEEP_INTERVAL = 100
 QUEST_ATTEMPTS = 4
-# How often a shard tries all variants of one action. Refusals are cheap, but show little.
-_EXHAUSTIONS, _MOST_VARIANTS = 2, 64
+_MOST_VARIANTS = 64
 
 Move = tuple[str, str, Mapping[str, Any]]
 Scene = TypeVar("Scene", bound=Callable[..., object])
@@ -203,9 +202,10 @@ class Director:
 
     def exhaust(self, who: str, action: str) -> None:
         """Send every variant that one guard refuses. A guard can hold for some values only."""
-        if self.shard.exhausted[action] == _EXHAUSTIONS:
+        # Once a shard: refusals are cheap, but take the game no deeper.
+        if action in self.shard.exhausted:
             return
-        self.shard.exhausted[action] += 1
+        self.shard.exhausted.add(action)
         for args in list(self.variants(action, who))[:_MOST_VARIANTS]:
             if len(self.session.foresee(action, who, args).failed) == 1:
                 self.do(action, who, **args)

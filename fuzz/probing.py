@@ -15,7 +15,7 @@ from referee.fuzz.game import Game
 from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.table import Table
-from referee.fuzz.triage import Fault, Triage
+from referee.fuzz.triage import JUDGE, Fault, Triage
 from referee.invariants.monitor import Monitor
 
 # Sets of arguments for each entry point, caller and state. Simple functions need fewer.
@@ -157,6 +157,8 @@ def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, 
     plain = target.signature in ("fallback", "receive")
     kinds = () if plain else parse_signature(target.signature).parts
     calls = dict(pool.draw(target, kinds, caller) for _ in range(draws))
+    if draws > 1 and director.shard.engine != JUDGE:
+        calls |= pool.dig(target, kinds, caller)
     known = len(director.session.divergences)
     for data, arguments in calls.items():
         kept = director.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)

@@ -76,7 +76,7 @@ class Shard:
         for goal in chain.from_iterable(self.goals.values()):
             self.untried[goal.action].add(goal)
         self.quest_attempts: Counter[object] = Counter()
-        self.exhausted: Counter[str] = Counter()
+        self.exhausted: set[str] = set()
         self._check_in, self._out_of_time = check_in, out_of_time
         self._stopped = check_in(0, 0)
         self._unreported = 0

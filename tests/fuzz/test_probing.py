@@ -7,7 +7,7 @@ from referee.fuzz.replay import replay
 from referee.fuzz.subject import Subject
 from referee.fuzz.weaknesses import demonstrate_all
 from support.back_doors import HARMLESS, add, plant_extra
-from support.mutants import GAME, edit, plant
+from support.mutants import GAME, VAULT, edit, plant
 
 SWARMOPOLY = load_game("swarmopoly")
 ENGINE = resolve_engine("auto")
@@ -71,6 +71,19 @@ def test_a_switch_that_shows_nowhere_is_caught_when_users_try_to_leave(tmp_path)
 
     assert list(faults) == [("maintenance",)]
     assert faults["maintenance",].trace.steps[-1].action == "withdraw"
+
+
+@pytest.mark.skipif(ENGINE != "revm", reason="py-evm is too slow to dig for arguments")
+def test_an_open_function_is_caught_behind_guards_that_few_arguments_pass(tmp_path):
+    folder = plant(tmp_path)
+    edit(
+        folder,
+        VAULT,
+        "onlyGame\n        nonReentrant\n        returns (uint256 id)",
+        "returns (uint256 id)",
+    )
+
+    assert list(probe(folder)[2]) == [("issueDeed",)]
 
 
 @pytest.fixture(scope="module")
