@@ -11,6 +11,8 @@ from referee.spec.clauses import Clause
 from referee.spec.findings import Difference
 
 Symptom = Literal["accepted", "refused", "state", "invariant"]
+# A fact that differs too, where no effect accounts for any. It is likely worked out from the first.
+_DOWNSTREAM = "downstream"
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,9 @@ class Divergence:
 
     def likeliest(self, tally: Tally) -> tuple[str, ...]:
         """Leave out the suspects that the run saw working, unless that is all of them."""
-        never_worked = [suspect.clause for suspect in self.suspects if not tally.seen[suspect]]
-        return tuple(dict.fromkeys(never_worked)) or self.clauses
+        proper = [each for each in self.suspects if each.kind != _DOWNSTREAM]
+        never_worked = [each for each in proper if not tally.seen[each]]
+        return tuple(dict.fromkeys(each.clause for each in never_worked or self.suspects))
 
 
 def suspects_of_acceptance(call: Call) -> list[Goal]:
@@ -95,7 +98,8 @@ def _likeliest_effects(effects: Sequence[Note], differing: Mapping[str, Clause])
         if fact in differing
     }
     if not last_writer:
-        return [Goal(clause.id, EFFECT) for clause in dict.fromkeys(differing.values())]
+        first, *others = dict.fromkeys(differing.values())
+        return [Goal(first.id, EFFECT), *(Goal(each.id, _DOWNSTREAM) for each in others)]
 
     first_settled = min(last_writer.values())
     roots = {fact for fact, position in last_writer.items() if position == first_settled}

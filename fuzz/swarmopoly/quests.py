@@ -53,15 +53,14 @@ def dust(m: Moves) -> None:
     for slot, tier in zip(slots, (3, 2, 1), strict=True):
         m.attempt("list_tile", OWNER, slot=slot, pool="HIVE", tier=tier)
     m.attempt("sponsor", holder, slot=slots[0], amount=len(landers) + 2, per_landing=1)
-    # A weight that divides the scale, so that 1 wei of rent is not rounded away.
-    if m.land(holder, slots[0]):
-        m.attempt("buy_deed", holder, slot=slots[0], amount=m.random.choice((3, 4)), min_out=1)
+    m.acquire(holder, slots[0])
     m.acquire(holder, slots[1])
     for who, slot in zip(landers, slots, strict=True):
         m.land(who, slots[0])
-        m.collect(holder)
         m.collect(who)
         if slot != slots[0]:
+            # Rent of 1 wei shows only from the second payment, as each may round down.
+            m.collect(holder)
             m.land(who, slot)
     m.new_season(buy_in=0, roll_bond=1)
     m.collect(holder)
@@ -312,13 +311,17 @@ def landlords(m: Moves) -> None:
     deeds = [m.acquire(who, slot, lock) for who, lock in zip(holders, (90, 30, 0), strict=True)]
     m.attempt("claim_rent", holders[-1], deed=deeds[-1])
     m.look((OWNER,), "list_tile")
+    second = 0
     for who, deed in zip(reversed(holders), reversed(deeds), strict=True):
         m.reach(m.game.deed(deed).redeem_at, (who,), "redeem")
         m.look((m.anyone(),), "redeem", "claim_rent")
         if who == holders[1]:
             m.land(holders[0], slot)
+            second = m.buy(holders[0], 0)
         m.attempt("redeem", who, deed=deed)
         m.look((who,), "redeem")
+    m.wait_until(m.game.deed(second).redeem_at)
+    m.attempt("redeem", holders[0], deed=second)
     m.attempt("claim_rent", holders[1], deed=deeds[1])
     m.attempt("list_tile", OWNER, slot=slot, pool=m.random.choice(("WAX", "COMB")), tier=TIERS)
     m.attempt("claim_rent", holders[0], deed=deeds[0])

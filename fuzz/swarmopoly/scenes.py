@@ -18,10 +18,10 @@ LATENESS = (None, None, -1, 0, 1)
 
 
 def opening(m: Moves, tiles: int) -> None:
-    if m.is_news((clauses.EMPTY_PARKING.id, EFFECT, "", "")) or m.random.random() < 0.1:
-        empty_pot(m)
-    elif m.shard.games % 8 == 1:
+    if m.shard.games % 8 == 1:
         dust(m)
+    elif m.is_news((clauses.EMPTY_PARKING.id, EFFECT, "", "")) or m.random.random() < 0.1:
+        empty_pot(m)
     for _ in range(tiles):
         m.list_lot()
     m.attempt("fund_pot", m.anyone(), amount=m.random.choice((1, 10**4, m.some_amount() * 10)))

@@ -1,17 +1,41 @@
 """Where coins may come from and go to, judged on events and on the pawns' shown coins."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from referee.invariants.monitor import Judge
 from referee.invariants.stockboard.answers import Board
-from referee.invariants.stockboard.events import Reason
+from referee.invariants.stockboard.events import Event, Reason
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.parameters import Conventions
 
 _SOURCES = {
     *(Reason.JOIN, Reason.SALARY, Reason.CHANCE, Reason.EARNINGS, Reason.DIVIDEND, Reason.SALE)
 }
 _SINKS = {Reason.CHANCE, Reason.TAX, Reason.PURCHASE, Reason.BUILDING, Reason.RENEWAL}
+_OF_ACTIONS = {
+    "join": Reason.JOIN,
+    "resolve": Reason.SALARY,
+    "buy_shares": Reason.PURCHASE,
+    "sell_shares": Reason.SALE,
+    "build": Reason.BUILDING,
+    "renew": Reason.RENEWAL,
+}
+
+
+def false_reasons(action: str, events: Sequence[Event], board: Conventions) -> list[int]:
+    """A sum comes out right under any reason of the same sign, so each is held to its occasion."""
+    fitting = {_OF_ACTIONS.get(action)}
+    for landing in (each.fields["square"] for each in events if each.name == "Moved"):
+        squares = {
+            Reason.CHANCE: board.chance_squares,
+            Reason.TAX: board.tax_squares,
+            Reason.EARNINGS: board.earnings_squares,
+            Reason.DIVIDEND: board.dividend_squares,
+        }
+        fitting |= {each for each in squares if landing in squares[each]}
+    given = [each.fields["reason"] for each in events if each.name == "CoinsChanged"]
+    return [reason for reason in given if reason not in fitting or given.count(reason) > 1]
 
 
 class CoinAudit:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from referee.invariants.monitor import Key, Monitor, Observed, Shown, Values, Violation
 from referee.invariants.stockboard.answers import WORDS, Agent, Board, Cursor
-from referee.invariants.stockboard.coins import CoinAudit
+from referee.invariants.stockboard.coins import CoinAudit, false_reasons
 from referee.invariants.stockboard.events import BadEvent, Event, decode
 from referee.invariants.stockboard.projection import Gap, Projection
 from referee.invariants.stockboard.reader import RebuiltReader
@@ -166,6 +166,9 @@ class StockboardMonitor(Monitor):
             self._caught_out(clauses.EVENTS_REBUILD, f"the number of false events ({fault})", 1, 0)
             return ()
 
+        for reason in false_reasons(call.action, events, self.conventions):
+            subject = f"the number of CoinsChanged events with the unfitting reason {reason}"
+            self.equal(clauses.EVENTS_REBUILD, subject, 1, 0)
         square = next((each.fields["square"] for each in events if "book_units" in each.fields), 0)
         for _, name, fields in events:
             if name == "CoinsChanged":

@@ -21,7 +21,7 @@ _BURN = f"{_COINS} burned"
 # Views show a price, a rent and a score whether or not they are used. So only each formula's own
 # clause names its fact, and a difference in that alone is put down to the formula.
 _HOLDING = "shares sold earning book"
-_PURCHASE = f"{_BURN} {_HOLDING}"
+_PURCHASE = f"{_BURN} shares sold book"
 _SALE = f"{_MINT} {_HOLDING}"
 _RENT_DUE = f"{_COINS} rent"
 _MULTIPLIER = f"{_COINS} multiplier"

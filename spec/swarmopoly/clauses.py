@@ -44,7 +44,7 @@ RENT_CLAIM = published(
     "4.1 8.1",
     "A deed's holder, and nobody else, collects its rent: once, in full, and however old it is.",
     changes="pending_rent wallet custody",
-    cases=("after redemption", "after relisting", "rent of an earlier season"),
+    cases=("after redemption", "after relisting", "rent of an earlier season", "a second deed"),
 )
 RENT_CHARGE = convention(
     "RENT-5",

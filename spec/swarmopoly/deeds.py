@@ -74,6 +74,10 @@ def buy_deed(
     call.effect(clauses.RIGHT_TO_BUY)
     # A newcomer must neither share in rent paid earlier nor disturb it.
     call.effect(clauses.RENT_BY_WEIGHT, 0)
+    for other in game.deeds.values():
+        earning = (other.slot == slot) & (other.weight > 0) & (other.holder == call.sender)
+        unsettled = earning & (other.settled_index < tile.rent_index)
+        call.effect(clauses.RENT_CLAIM, case="a second deed", when=unsettled)
     return len(game.deeds)
 
 

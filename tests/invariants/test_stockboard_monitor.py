@@ -10,7 +10,8 @@ import pytest
 from referee.chain.engine import Log
 from referee.invariants.monitor import Observed, Shown
 from referee.invariants.stockboard.answers import WORDS
-from referee.invariants.stockboard.events import TOPICS, Reason
+from referee.invariants.stockboard.coins import false_reasons
+from referee.invariants.stockboard.events import TOPICS, Event, Reason
 from referee.invariants.stockboard.monitor import DEAD, StockboardMonitor
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import Conventions
@@ -212,7 +213,16 @@ def test_a_game_in_which_nothing_happened_is_no_evidence():
 def test_coins_have_only_their_own_sources_and_sinks(scene, reason, change):
     scene.coins(1, reason, change)
     scene.call("resolve")
-    assert scene.broken() == {clauses.COIN_SUPPLY}
+    unfitting = {clauses.EVENTS_REBUILD} if reason != Reason.SALARY else set()
+    assert scene.broken() == {clauses.COIN_SUPPLY} | unfitting
+
+
+@pytest.mark.parametrize(("reason", "fits"), [(Reason.CHANCE, True), (Reason.TAX, False)])
+def test_a_change_of_coins_gives_the_reason_of_its_square(reason, fits):
+    chance = Conventions().chance_squares[0]
+    events = [Event(2, "Moved", {"square": chance}), Event(3, "CoinsChanged", {"reason": reason})]
+    assert false_reasons("resolve", events, Conventions()) == [reason] * (not fits)
+    assert false_reasons("claim", events[1:], Conventions()) == [reason]
 
 
 @pytest.mark.parametrize(("change", "caught"), [(1, True), (-2, False), (-3, True)])
@@ -341,7 +351,7 @@ def test_a_false_or_malformed_event_is_caught(scene, event):
 
 
 def test_a_stale_answer_is_never_judged(scene):
-    scene.coins(2, Reason.TAX, -100 * ONE)
+    scene.coins(2, Reason.SALARY, 200 * ONE)
     scene.call("resolve", pawns=[1])
     scene.rest(pawns=[1])
     assert scene.shown.now("agentSnapshot", 2)[3] == 1_500 * ONE
