@@ -30,6 +30,14 @@ def resolve_engine(choice: str) -> str:
     return "revm"
 
 
+def fastest_engine() -> str:
+    """As `auto`, for work that follows a search, which has given the notice."""
+    try:
+        return resolve_engine("revm")
+    except EngineError:
+        return "py-evm"
+
+
 def new_engine(name: str) -> Engine:
     """An empty chain."""
     if resolve_engine(name) == "revm":

@@ -13,7 +13,7 @@ from eth_typing import Address
 
 from referee.chain.code_map import JUMPDEST, JUMPI, CodeMap, Program
 from referee.chain.engine import DeploymentError, Engine, Outcome
-from referee.chain.engines import resolve_engine
+from referee.chain.engines import fastest_engine
 from referee.chain.pyevm import PyEvmEngine
 from referee.chain.pyevm_computation import LeanComputation
 from referee.chain.pyevm_state import JournalledState
@@ -51,7 +51,7 @@ class Tracer:
         self._passed_over: Counter[Hashable] = Counter()
 
     def new_engine(self) -> Engine:
-        if resolve_engine("auto") == "py-evm":
+        if fastest_engine() == "py-evm":
             return _TracedEngine(self)
         from referee.chain.revm import RevmEngine
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from referee.chain.code_map import CodeMap, Place, Program
-from referee.chain.engines import resolve_engine
+from referee.chain.engines import fastest_engine
 from referee.chain.tracing import Choice, Mark, Tracer
 from referee.fuzz.discoveries import Discovery
 from referee.fuzz.session import Session
@@ -43,7 +43,7 @@ class Coverage:
         return self._tables[key]
 
     def measure(self, kept: Iterable[Discovery], should_stop: Callable[[], bool]) -> Reached:
-        for contract in self.subject.table(resolve_engine("auto"), {}).contracts.values():
+        for contract in self.subject.table(fastest_engine(), {}).contracts.values():
             for creation in (True, False):
                 self._declare(self.code_map.program(contract.artifact, creation))
         if self._reached.statements:

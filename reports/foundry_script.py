@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from referee.chain.codec import Function
 from referee.chain.engine import Log
-from referee.chain.engines import new_engine, resolve_engine
+from referee.chain.engines import fastest_engine, new_engine
 from referee.chain.hashing import keccak
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.session import Reach, Session
@@ -62,7 +62,7 @@ class Script:
 
 
 def script_of(subject: Subject, fault: Fault) -> Script:
-    recorder = Recorder(new_engine(resolve_engine("auto")))
+    recorder = Recorder(new_engine(fastest_engine()))
     table = subject.table(recorder, fault.trace.setup)
     setup = tuple(recorder.kept)
     # Adopting is right for rounding that is left free, and wrong for the values of another fault.

@@ -112,7 +112,7 @@ PRIZE_CARRY = published(
     "7.4",
     "Whatever is not awarded stays in the pot: the other 40%, empty ranks and rounding.",
     changes="pot reserved",
-    cases=("no scorer", "empty ranks"),
+    cases=("no scorer", "empty ranks", "no empty rank"),
 )
 FINALIZE = published(
     "PRIZE-3",

@@ -74,6 +74,7 @@ def finalize(game: Game, call: Call) -> None:
     call.effect(clauses.PRIZE_CARRY, game.pot)
     call.effect(clauses.PRIZE_CARRY, game.pot, "no scorer", when=not season.leaders)
     call.effect(clauses.PRIZE_CARRY, awarded, "empty ranks", when=empty_ranks > 0)
+    call.effect(clauses.PRIZE_CARRY, awarded, "no empty rank", when=empty_ranks == 0)
 
 
 def prize_table(pot: int, round_once: bool = False) -> list[int]:

@@ -42,7 +42,7 @@ def build(tmp_path_factory):
 def tracer(request, build, monkeypatch):
     if request.param == "revm":
         pytest.importorskip("pyrevm")
-    monkeypatch.setattr(tracing, "resolve_engine", lambda name: request.param)
+    monkeypatch.setattr(tracing, "fastest_engine", lambda: request.param)
     return tracing.Tracer(CodeMap(build))
 
 

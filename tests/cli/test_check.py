@@ -60,7 +60,7 @@ def test_a_timed_run_on_spawned_workers_ends_and_reports(tmp_path):
 
 def test_without_pyrevm_the_run_falls_back_and_says_so_once(tmp_path):
     (tmp_path / "pyrevm.py").write_text("raise ImportError('no wheel')")
-    run, report = check(tmp_path, "--calls", 5, PYTHONPATH=str(tmp_path))
+    run, report = check(tmp_path, "--calls", 5, "--coverage", PYTHONPATH=str(tmp_path))
     assert run.stderr.count("pyrevm is not available") == 1
     assert (run.returncode, report["games"][0]["fuzz"]["engine"]) == (3, "py-evm")
 

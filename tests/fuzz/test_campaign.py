@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from referee.chain.engines import resolve_engine
-from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
+from referee.fuzz import search
+from referee.fuzz.campaign import Plan, run_campaign
 from referee.fuzz.evidence import goals_of
 from referee.fuzz.game import load_game
 from referee.fuzz.subject import Subject
@@ -23,14 +24,15 @@ def digest(subject, engine=ENGINE, seed=3, calls=300, workers=1):
     return run_campaign(subject, Plan(engine, seed, calls, workers=workers)).digest
 
 
-def test_the_stock_game_passes_with_every_clause_exercised(tmp_path):
-    run = referee("check", "swarmopoly", "--only", "fuzz", "--calls", 10_000, cwd=tmp_path)
+@pytest.mark.parametrize("name", ["swarmopoly", "stockboard"])
+def test_the_stock_game_passes_with_every_clause_exercised(name, runs):
+    (game,) = runs(name, "pass").report.games
 
-    (game,) = read_report(tmp_path / "reports/out")["games"]
-    assert run.returncode == 0, run.stdout
-    assert all(clause["exercised"] > 0 for clause in game["clauses"])
-    assert game["fuzz"]["accepted"] > 0.8 * game["fuzz"]["calls"]
-    assert game["fuzz"]["solved"] > 0
+    assert all(clause.exercised > 0 for clause in game.clauses)
+    assert game.fuzz.accepted > 0.8 * game.fuzz.calls
+    assert game.fuzz.solved > 0
+    ways = [hits for file in game.coverage.files for each in file.branches for hits in each.hits]
+    assert sum(map(bool, ways)) >= 0.95 * len(ways) > 200
 
 
 @pytest.mark.parametrize(
@@ -78,9 +80,10 @@ def test_an_unrelated_import_does_not_change_a_run(stock, tmp_path, monkeypatch)
     assert digest(stock, calls=1_500) == before
 
 
-def test_the_number_of_workers_does_not_change_a_run(stock):
+def test_the_number_of_workers_does_not_change_a_run(stock, monkeypatch):
     pytest.importorskip("pyrevm")
-    calls = 2 * SHARD_CALLS
+    monkeypatch.setattr(search, "SHARD_CALLS", 400)
+    calls = 1_600
     assert digest(stock, calls=calls, workers=1) == digest(stock, calls=calls, workers=2)
 
 

@@ -96,7 +96,7 @@ def test_a_corrupt_entry_is_named_and_left_and_costs_nothing_else(stock, tmp_pat
 
 
 def test_a_run_that_is_killed_leaves_a_corpus_that_the_next_can_use(tmp_path):
-    options = ["check", "swarmopoly", "--only", "fuzz", "--corpus", "corpus", "--no-coverage"]
+    options = ["check", "swarmopoly", "--only", "fuzz", "--corpus", "corpus"]
     with subprocess.Popen([*REFEREE, *options, "--workers", "1"], cwd=tmp_path) as process:
         while process.poll() is None and not entries(tmp_path / "corpus", "discoveries"):
             time.sleep(0.02)

@@ -5,14 +5,21 @@ from referee.fuzz.game import load_game
 from referee.fuzz.replay import replay
 from referee.fuzz.subject import Subject
 from support.mutants import HEADLINE_FAULTS, MUTANTS, plant
+from support.rebuilt import with_faults
 
 GAME = load_game("swarmopoly")
 # The skim is a difference of rounding too, and is reported as both.
 ALSO_REPORTED = {"1 wei skimmed from the holders": {"SW-RENT-6"}}
+# No goal leads to it, so it takes more than one shard.
+RARE = "a deposit frees the owner from jail"
+# These are among the known faults, which have a test of their own.
+KNOWN = ("late by both clocks only", "reveal only in the very next block", "any price is accepted")
 
 
-def search(folder, **conventions):
-    subject = Subject.compile(GAME, folder, conventions)
+def search(*names, **conventions):
+    subject = with_faults(GAME.name, map(MUTANTS.get, names), **conventions)
+    if RARE in names:
+        return subject, run_campaign(subject, Plan("revm", seed=0, fail_fast=True))
     return subject, run_campaign(subject, Plan("revm", seed=0, calls=SHARD_CALLS))
 
 
@@ -35,17 +42,17 @@ def _needs_revm():
     pytest.importorskip("pyrevm", reason="these searches would take an hour on py-evm")
 
 
-@pytest.mark.parametrize("name", MUTANTS)
-def test_a_fault_is_found_once_and_blamed_on_its_clause(name, tmp_path):
-    subject, campaign = search(plant(tmp_path, name))
+@pytest.mark.parametrize("name", [name for name in MUTANTS if name not in KNOWN])
+def test_a_fault_is_found_once_and_blamed_on_its_clause(name):
+    subject, campaign = search(name)
 
     faults = {fault.clause: fault for fault in campaign.faults}
     assert faults.keys() == {MUTANTS[name].clause, *ALSO_REPORTED.get(name, ())}
     assert_no_step_can_go(subject, faults[MUTANTS[name].clause])
 
 
-def test_four_faults_in_one_build_do_not_hide_each_other(tmp_path):
-    subject, campaign = search(plant(tmp_path, *HEADLINE_FAULTS))
+def test_four_faults_in_one_build_do_not_hide_each_other():
+    subject, campaign = search(*HEADLINE_FAULTS)
 
     assert {f.clause for f in campaign.faults} == {m.clause for m in HEADLINE_FAULTS.values()}
     for fault in campaign.faults:
@@ -60,8 +67,8 @@ def test_four_faults_in_one_build_do_not_hide_each_other(tmp_path):
         ("rent accrues at a scale of 1e18", {"rent_scale": 10**18}),
     ],
 )
-def test_a_convention_that_is_declared_is_no_finding(name, declared, tmp_path):
-    _, campaign = search(plant(tmp_path, name), **declared)
+def test_a_convention_that_is_declared_is_no_finding(name, declared):
+    _, campaign = search(name, **declared)
 
     assert campaign.faults == []
     assert campaign.exercise[MUTANTS[name].clause].count > 0

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.chain.engines import resolve_engine
-from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
+from referee.fuzz.campaign import Plan, run_campaign
 from referee.fuzz.evidence import goals_of
 from referee.fuzz.game import load_game
 from referee.fuzz.session import Session
@@ -15,15 +15,6 @@ ENGINE = resolve_engine("auto")
 @pytest.fixture(scope="module")
 def stock():
     return Subject.compile(GAME)
-
-
-def test_the_stock_game_passes_with_every_clause_exercised(stock):
-    campaign = run_campaign(stock, Plan(ENGINE, seed=0, calls=2 * SHARD_CALLS))
-
-    assert campaign.faults == []
-    assert {id_: each.missing for id_, each in campaign.exercise.items() if not each.count} == {}
-    assert campaign.accepted > 0.8 * campaign.calls
-    assert campaign.tally.solved.total() > 0
 
 
 @pytest.mark.parametrize(

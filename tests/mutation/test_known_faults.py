@@ -1,6 +1,7 @@
 import pytest
 
 from referee.chain.sources import read_sources
+from referee.fuzz.campaign import SHARD_CALLS
 from referee.fuzz.game import load_game
 from referee.reports.mutation import Mutation, results_path
 from support.command import referee
@@ -20,7 +21,9 @@ def test_each_fits_the_reference_contracts_and_names_a_clause(name):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_each_is_found_and_blamed_on_its_clause(name, tmp_path):
-    done = referee("mutate", name, "--known", "--fail-fast", "--out", tmp_path, cwd=tmp_path)
+    # The first shard of the default budget, so that the unmutated contracts' run is short.
+    options = ["--known", "--fail-fast", "--calls", SHARD_CALLS, "--workers", 1, "--out", tmp_path]
+    done = referee("mutate", name, *options, cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     known = Mutation.model_validate_json(results_path(tmp_path, name).read_bytes()).known
     assert len(known) == len(load_game(name).known_faults())

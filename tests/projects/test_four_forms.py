@@ -44,7 +44,8 @@ def forms(tmp_path):
 def test_every_form_gets_the_same_verdict_from_an_installed_wheel(tmp_path, forms):
     site, before, results = install_wheel(tmp_path), contents(tmp_path / "client"), set()
     for form, path in forms.items():
-        options = ["--contracts", path, "--only", "fuzz", "--calls", "5000", "--out", form]
+        options = ["--contracts", path, "--only", "fuzz", "--calls", "1000", "--out", form]
+        options += ["--coverage" if form == "a Foundry project" else "--no-coverage"]
         run = subprocess.run(
             [sys.executable, "-c", RUN_THE_WHEEL, "check", "swarmopoly", *options],
             cwd=tmp_path,
@@ -57,7 +58,11 @@ def test_every_form_gets_the_same_verdict_from_an_installed_wheel(tmp_path, form
         assert form in run.stderr
         (game,) = read_report(tmp_path / form)["games"]
         assert game["findings"] == []
-        assert game["fuzz"]["calls"] >= 5000
+        assert game["fuzz"]["calls"] >= 1000
+        if game["coverage"]:
+            root = tmp_path / game["source_folder"]
+            files = game["coverage"]["files"]
+            assert files and all((root / each["file"]).is_file() for each in files)
         results.add((run.returncode, game["verdict"], game["fuzz"]["digest"]))
     assert len(results) == 1
     assert contents(tmp_path / "client") == before

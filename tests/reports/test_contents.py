@@ -50,11 +50,11 @@ def test_the_board_the_flows_and_the_timeline_agree_with_the_counts(run):
 
 def test_the_printed_command_repeats_a_run(tmp_path):
     options = ["--only", "fuzz", "--seed", 4, "--calls", 90, "--param", "tax_squares=[4,39]"]
-    referee("check", "swarmopoly", *options, "--no-coverage", "--out", "first", cwd=tmp_path)
+    referee("check", "swarmopoly", *options, "--out", "first", cwd=tmp_path)
     first = Report.model_validate(read_report(tmp_path / "first"))
     command = shlex.split(repeat_command(first, first.games[0]))[1:]
 
-    referee(*command, "--no-coverage", "--out", "second", cwd=tmp_path)
+    referee(*command, "--out", "second", cwd=tmp_path)
 
     (second,) = Report.model_validate(read_report(tmp_path / "second")).games
     assert second.coverage is None

@@ -23,6 +23,9 @@ def environment(**changes):
 
 
 def referee(*arguments, cwd, **variables):
+    """Coverage takes seconds, so a check measures it only if the test asks."""
+    if arguments[:1] == ("check",) and not {"--coverage", "--help"} & set(map(str, arguments)):
+        arguments = ("check", "--no-coverage", *arguments[1:])
     return subprocess.run(
         [*REFEREE, *map(str, arguments)],
         cwd=cwd,

@@ -11,6 +11,7 @@ from support import mutants, stockboard_mutants
 from support.command import read_report, referee
 
 GAMES = ("swarmopoly", "stockboard")
+CALLS = 10_000
 _FAULTS = {"swarmopoly": (mutants, "rent split"), "stockboard": (stockboard_mutants, "rent")}
 
 
@@ -29,12 +30,12 @@ def real_run(shared: Path, game: str, verdict: str) -> Run:
     with FileLock(shared / f"{folder.name}.lock"):
         if not folder.exists():
             folder.mkdir()
-            options = ["--only", "fuzz", "--calls", 5_000, "--workers", 1, "--out", "out"]
+            options = ["--only", "fuzz", "--calls", CALLS, "--workers", 1, "--out", "out"]
             if verdict == "fail":
                 faults, name = _FAULTS[game]
                 faults.plant(folder, name)
                 options += ["--contracts", "contracts", "--fail-fast"]
-            done = referee("check", game, *options, cwd=folder)
+            done = referee("check", game, "--coverage", *options, cwd=folder)
             (folder / "printed.json").write_text(json.dumps([done.stdout, done.stderr]))
     stdout, stderr = json.loads((folder / "printed.json").read_text())
     assert (folder / "out" / "report.json").exists(), stderr
