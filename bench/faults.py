@@ -11,6 +11,9 @@ from bench.rig import GAME, Pair, Rig
 from bench.runs import Minimised, Run
 from referee.fuzz.mutation.mutants import KnownFault
 
+# What Referee should stay under. forge can take minutes, and is cut off here.
+SHRINK_SECONDS = 10
+
 
 def measure_faults(
     rig: Rig, record: Record, faults: Sequence[KnownFault], seeds: range, limit: int
@@ -29,13 +32,13 @@ def measure_faults(
                 record.add("faults", run, fault=fault.name, tool=tool, seed=seed)
     _show_each(results, limit)
     _show_totals(list(results.values()))
-    _show_minimising([pairs[0] for pairs in results.values()], limit)
+    _show_minimising([pairs[0] for pairs in results.values()], SHRINK_SECONDS)
 
 
 def _forge(rig: Rig, seed: int, limit: int, minimise: bool, core: int) -> Run:
     run = rig.suite.run(core, seed, seconds=limit)
     if minimise and run.finding:
-        return replace(run, minimised=rig.suite.shrink(core, seed, run, limit))
+        return replace(run, minimised=rig.suite.shrink(core, seed, run, SHRINK_SECONDS))
     return run
 
 

@@ -1,5 +1,6 @@
 """The process that does one job of Referee's. Its argument is the time at which it was started."""
 
+import importlib
 import json
 import math
 import sys
@@ -44,6 +45,8 @@ def _set_up(job: Job) -> Subject:
     """What `setUp` is to forge: load the build, and deploy each setup that the search uses."""
     subject = Subject.compile(load_game(job.game), Path(job.contracts) if job.contracts else None)
     subject.game.machine()
+    # Referee would otherwise import it in mid-search.
+    importlib.import_module("eth_abi")
     setups = subject.game.setups
     for turn in range(math.lcm(*map(len, setups.values()))):
         subject.table(ENGINE, {part: each[turn % len(each)] for part, each in setups.items()})
