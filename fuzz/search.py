@@ -1,5 +1,6 @@
 """A search: what the corpus holds is played again, and then shards are spread over workers."""
 
+import contextlib
 import hashlib
 import itertools
 import pickle
@@ -177,9 +178,10 @@ def _shards(
         budgets = ((budget + index) // shards for index in range(shards))
         workers = min(workers, shards)
     deadline = time.time() + plan.seconds if plan.seconds is not None else float("inf")
-    board = PROCESSES.Array("q", [0, 0, _UNLIMITED])
-    # The subject goes with each shard: a large start-up message would hang if a worker died.
     in_process = workers == 1 and not plan.scheduler
+    counts = [0, 0, _UNLIMITED]
+    board: Any = PROCESSES.Array("q", counts) if workers > 1 else _OwnBoard(counts)
+    # The subject goes with each shard: a large start-up message would hang if a worker died.
     packed = b"" if in_process else pickle.dumps(subject)
 
     waiting = enumerate(budgets)
@@ -215,6 +217,13 @@ def _shards(
 
 # What local workers and the parent tell each other. Shards after the `_LAST` are to stop.
 _CALLS, _SIGHTINGS, _LAST = range(3)
+
+
+class _OwnBoard(list[int]):
+    """For a search in one process, which need not wait for shared memory to be set up."""
+
+    def get_lock(self) -> contextlib.nullcontext[None]:
+        return contextlib.nullcontext()
 
 
 class _Worker(threading.local):

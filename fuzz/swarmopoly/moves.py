@@ -268,6 +268,8 @@ class Moves(Director):
         if POOL_NAMES[game.tile(self.player(who).position).pool] not in LIQUID_POOLS:
             amount = min(amount, 10 * IMD)
         args = {"slot": self.player(who).position, "amount": min(amount, game.current.max_buy)}
+        if self.wants("buy_deed"):
+            self.hunt([("buy_deed", who, {**args, "over_quote": 1})])
         args |= random.choice(({"min_out": 1}, {"over_quote": 0}))
         lock_days = random.choice(list(LOCKS)) if lock_days is None else lock_days
         if lock_days or random.random() < 0.5:

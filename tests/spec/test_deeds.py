@@ -2,6 +2,10 @@
 
 import pytest
 
+from referee.spec.call import Call, Halted
+from referee.spec.swarmopoly import deeds
+from referee.spec.swarmopoly.state import Game
+
 IMD = 10**18
 DAY = 86_400
 
@@ -238,3 +242,11 @@ def test_a_lander_who_goes_bankrupt_keeps_the_award(alice, bob):
     alice.land(5)
     alice.claim_sponsor(5)
     assert (alice.bankrupt, alice.tokens) == (True, 10)
+
+
+def test_an_empty_swap_is_no_evidence_that_the_minimum_is_kept():
+    call = Call("buy_deed", 1, dry=True)
+    with pytest.raises(Halted):
+        deeds.buy_deed(Game(owner=2, currency=3), call, 5, 9, 1, 0, taken=9, output=0)
+    assert deeds.EMPTY_PURCHASE in call.failed
+    assert deeds.BELOW_MINIMUM not in call.failed
