@@ -62,6 +62,7 @@ def dust(m: Moves) -> None:
             # Rent of 1 wei shows only from the second payment, as each may round down.
             m.collect(holder)
             m.land(who, slot)
+    m.do("sponsor", landers[0], slot=slots[0], amount=1, per_landing=1)
     m.new_season(buy_in=0, roll_bond=1)
     m.collect(holder)
     m.attempt("fund_pot", holder, amount=max(BPS // PARKING_BPS - game.pot, 1))
