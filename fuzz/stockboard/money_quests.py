@@ -91,6 +91,9 @@ def locks_at_midnight(m: Moves) -> None:
     m.register(in_time := m.newcomer())
     m.register(too_late := m.newcomer())
     m.look((in_time,), "lock", "withdraw_lock", "request_unlock")
+    # A caller without a pawn meets these goals too, but is refused by another line.
+    for action in ("request_unlock", "claim"):
+        m.hunt_refusal(action, in_time, {})
     threshold = m.game.conventions.lock_threshold
     m.attempt("lock", in_time, amount=threshold - 1)
     m.wait_until(m.game.day_start(m.game.day + 1) - 1)
