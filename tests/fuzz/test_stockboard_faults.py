@@ -23,9 +23,12 @@ def search(*mutants, **conventions):
     return subject, run_campaign(subject, Plan("revm", seed=0, calls=CALLS))
 
 
-def shows(subject, trace, steps):
-    divergences = replay(subject, "revm", trace.setup, steps).divergences
-    return any(trace.clause in each.clauses + each.invariants for each in divergences)
+def shows(subject, fault, steps):
+    divergences = replay(subject, "revm", fault.trace.setup, steps).divergences
+    if fault.after:
+        # A mere tie has the clause among its suspects, but does not break its invariant.
+        return any(fault.clause in each.invariants for each in divergences)
+    return any(fault.clause in each.clauses + each.invariants for each in divergences)
 
 
 @pytest.mark.parametrize("name", HEADLINE_FAULTS)
@@ -38,9 +41,9 @@ def test_a_fault_is_found_once_blamed_on_its_clause_and_minimal(name):
     steps = fault.trace.steps
     assert fault.minimal
     assert fault.confirmed
-    assert shows(subject, fault.trace, steps)
+    assert shows(subject, fault, steps)
     for index in range(len(steps)):
-        assert not shows(subject, fault.trace, steps[:index] + steps[index + 1 :])
+        assert not shows(subject, fault, steps[:index] + steps[index + 1 :])
 
 
 def test_a_convention_that_is_declared_is_no_finding():
