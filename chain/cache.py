@@ -1,12 +1,12 @@
 """The user's cache folder, and how to write to it while other runs read it."""
 
 import os
-import uuid
 from pathlib import Path
 
 import platformdirs
 
 from referee.chain.errors import BuildError
+from referee.chain.files import replace_whole
 
 
 def cache_folder(name: str) -> Path:
@@ -21,16 +21,8 @@ def cache_folder(name: str) -> Path:
 
 
 def write_atomically(path: Path, content: bytes, *, executable: bool = False) -> None:
-    """Readers see the old file or the whole new one, never a part."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
-        try:
-            draft.write_bytes(content)
-            if executable:
-                draft.chmod(0o755)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_whole(path, content, executable=executable)
     except OSError as error:
         raise unusable_cache(path, error) from error
 

@@ -4,11 +4,11 @@ import contextlib
 import hashlib
 import logging
 import tempfile
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from referee.chain.files import replace_whole
 from referee.fuzz.game import Game
 from referee.fuzz.trace import Trace, TraceError, dump_trace, load_trace
 
@@ -49,15 +49,10 @@ class Corpus:
         """Give the entry's path, or None if it was there already."""
         content = dump_trace(trace).encode()
         path = self.folder / shelf / f"{hashlib.sha256(content).hexdigest()[:16]}.json"
-        draft = path.with_name(f".{uuid.uuid4().hex}.draft")
         with self._explaining_errors():
             if path.is_file() and path.read_bytes() == content:
                 return None
-            try:
-                draft.write_bytes(content)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_whole(path, content)
         return path
 
     @contextlib.contextmanager

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from referee.chain.files import read_json
+
 VERSION = 1
 MAX_BYTES = 16 * 1024**2
 MAX_STEPS = 100_000
@@ -107,17 +109,7 @@ def dump_trace(trace: Trace) -> str:
 
 def load_trace(path: Path) -> Trace:
     """Read a trace's form. `Game.fit` then checks its actors, actions and arguments."""
-    try:
-        with path.open("rb") as file:
-            # A pipe or a device has no size to ask for.
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise TraceError(f"{path} is over a trace's limit of {MAX_BYTES // 1024**2} MiB")
-        document = json.loads(content)
-    except OSError as error:
-        raise TraceError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise TraceError(f"{path} is not JSON: {error}") from error
+    document = read_json(path, "trace", MAX_BYTES, TraceError)
     if not isinstance(document, dict) or document.get("format") != "referee-trace":
         raise TraceError(f'{path} is not a trace: it lacks "format": "referee-trace"')
     if isinstance(document.get("version"), int) and document["version"] > VERSION:

@@ -1,12 +1,12 @@
 """`referee report`: render a stored report again."""
 
 import contextlib
-import json
 from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from referee.chain.files import read_json
 from referee.exits import UsageError
 from referee.fuzz.trace import first_problem
 from referee.reports.folder import OutputFolder
@@ -33,16 +33,7 @@ def render_again(screen: Screen, file: Path, out: Path | None) -> Report:
 
 
 def load_report(file: Path) -> Report:
-    try:
-        with file.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise UsageError(f"{file} is over a report's limit of {MAX_BYTES // 1024**2} MiB")
-        document = json.loads(content)
-    except OSError as error:
-        raise UsageError(f"cannot read {file}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{file} is not JSON: {error}") from error
+    document = read_json(file, "report", MAX_BYTES, UsageError)
     if not isinstance(document, dict) or "schema_version" not in document:
         raise UsageError(f"{file} is not a report: it lacks schema_version")
     if isinstance(version := document["schema_version"], int) and version > 1:

@@ -8,10 +8,11 @@ import logging
 import os
 import re
 import tempfile
-import uuid
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+from referee.chain.files import replace_whole
 
 REPORT = "report.json"
 # The hash of each attachment by its path. A trace that someone has since edited is theirs.
@@ -149,14 +150,3 @@ def json_object(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     return document if isinstance(document, dict) else {}
-
-
-def replace_whole(path: Path, content: bytes) -> None:
-    """Readers see the old file or the whole new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

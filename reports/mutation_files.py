@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from referee.reports.folder import OutputError, OutputFolder, json_object, replace_whole
+from referee.chain.files import replace_whole
+from referee.reports.folder import OutputError, OutputFolder, json_object
 from referee.reports.mutation import FORMAT, Conditions, Mutation, results_path
 from referee.reports.mutation_markdown import render_mutation
 

@@ -8,16 +8,14 @@ import sys
 
 from referee.chain.toolchain import LIBRARIES, Package, library_folder, solc_executable
 
-FORGE_VERSION = "1.7.1"
-# npm's solc fails on much more than a megabyte of source at once.
-_BATCH_BYTES = 700_000
+FOUNDRY_VERSION = "1.7.1"
 
 
-def forge_executable():
-    """`@foundry-rs/forge` is only a launcher for the package of each platform."""
+def foundry_executable(tool):
+    """`@foundry-rs/TOOL` is only a launcher, which would hide the process id."""
     processor = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
-    package = Package(f"@foundry-rs/forge-{sys.platform}-{processor}", FORGE_VERSION)
-    executable = library_folder(package) / "bin" / "forge"
+    package = Package(f"@foundry-rs/{tool}-{sys.platform}-{processor}", FOUNDRY_VERSION)
+    executable = library_folder(package) / "bin" / tool
     executable.chmod(0o755)
     return executable
 
@@ -26,7 +24,7 @@ class ForgeProject:
     """Without the optimizer, as in a new Foundry project, unless `settings` turn it on."""
 
     def __init__(self, folder, **settings):
-        self.folder, self._unbuilt = folder, 0
+        self.folder = folder
         (folder / "test").mkdir(parents=True)
         settings = {
             "evm_version": "cancun",
@@ -47,10 +45,6 @@ class ForgeProject:
         path = self.folder / "test" / name
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
-        self._unbuilt += len(text)
-        if self._unbuilt > _BATCH_BYTES:
-            done, self._unbuilt = self._forge("build"), 0
-            assert done.returncode == 0, done.stdout + done.stderr
 
     def test(self, *options):
         """Why each file under test/ failed, or None if it passed."""
@@ -65,5 +59,5 @@ class ForgeProject:
         return reasons
 
     def _forge(self, *arguments):
-        command = [forge_executable(), *arguments, "--offline", "--use", solc_executable()]
+        command = [foundry_executable("forge"), *arguments, "--offline", "--use", solc_executable()]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)

@@ -2,28 +2,15 @@
 
 import contextlib
 import json
-import platform
 import re
 import subprocess
-import sys
 import threading
 import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from referee.chain.endpoint import Endpoint
 from referee.chain.rpc import Node
-from referee.chain.toolchain import Package, library_folder
-
-ANVIL_VERSION = "1.7.1"
-
-
-def anvil_executable():
-    """`@foundry-rs/anvil` is only a launcher, which would hide the node's process id."""
-    processor = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
-    package = Package(f"@foundry-rs/anvil-{sys.platform}-{processor}", ANVIL_VERSION)
-    executable = library_folder(package) / "bin" / "anvil"
-    executable.chmod(0o755)
-    return executable
+from support.forge import foundry_executable
 
 
 class Anvil:
@@ -32,7 +19,7 @@ class Anvil:
         options = ("--prune-history=2000", *options)
         self.process = subprocess.Popen(
             [
-                anvil_executable(),
+                foundry_executable("anvil"),
                 "--host=127.0.0.1",
                 "--port=0",
                 f"--cache-path={folder}",
