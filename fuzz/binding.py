@@ -1,13 +1,10 @@
 """What every game's bindings have in common."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from referee.fuzz.table import Contract
 from referee.fuzz.views import Reader
-
-if TYPE_CHECKING:
-    from referee.invariants.routes.policy import Policy
 
 
 class Binding:
@@ -18,8 +15,6 @@ class Binding:
     missing_facts: ClassVar[frozenset[str]] = frozenset()
     # Actions that the contracts do not offer. They are never sent.
     missing_actions: ClassVar[frozenset[str]] = frozenset()
-    # The routes that these contracts may have. Without one, their code is not read for routes.
-    route_policy: ClassVar["Policy | None"] = None
 
     readers: Mapping[str, Reader]
     contracts: Mapping[str, Contract]

@@ -58,13 +58,11 @@ def _bound(game: Game, reference: str) -> Game:
         if unknown := sorted(set(named) - known):
             choices = ", ".join(sorted(known))
             raise ExtensionError(f"{reference}: no {kind} {unknown[0]!r}; there are: {choices}")
-    policy = binding.route_policy
     return dataclasses.replace(
         game,
         table=partial(game.table, binding=binding),  # type: ignore[call-arg]
         missing_facts=frozenset(binding.missing_facts),
         missing_actions=frozenset(binding.missing_actions),
-        route_policy=(lambda: policy) if policy else None,
     )
 
 

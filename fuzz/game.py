@@ -27,7 +27,6 @@ from referee.spec.model import Action, Model
 if TYPE_CHECKING:
     from referee.fuzz.machine import Machine
     from referee.fuzz.weaknesses import Weakness
-    from referee.invariants.routes.policy import Policy
     from referee.invariants.watcher import Watcher
 
 ENTRY_POINT_GROUP = "referee.games"
@@ -100,7 +99,6 @@ class Game:
 
     # Called with the conventions, in another process: it must be picklable.
     theorems: Callable[[Any], Sequence[Any]] = _no_theorems
-    route_policy: Callable[[], "Policy"] | None = None
     # Who calls the entry points that the binding does not know: each role, and a stranger.
     probers: Sequence[str] = ()
     weaknesses: Callable[[], "Sequence[Weakness]"] = tuple

@@ -1,17 +1,19 @@
-"""The owner stage: read every route from the code, and then try what can be tried."""
+"""The owner stage: what became of each decision, who may call what, and what probing found."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from referee.fuzz.probing import Probing, Target, targets_in
+from referee.fuzz.probing import Probing, targets_in
 from referee.fuzz.table import Contract
 from referee.fuzz.triage import Fault
-from referee.spec.routes import Route, RouteMap
+from referee.spec.decisions import Accounting, Target
+from referee.spec.privileges import Privileges
+from referee.spec.routes import Route
 
 
 @dataclass(frozen=True)
 class BackDoor:
-    """Routes that the spec does not allow, a run that shows harm, or both."""
+    """Routes that no sound code has, a run that shows harm, or both."""
 
     entry_points: tuple[Target, ...]
     routes: tuple[Route, ...]
@@ -20,36 +22,37 @@ class BackDoor:
 
 @dataclass(frozen=True)
 class OwnerStage:
-    """A half that an interruption kept from running is None."""
+    """A part that an interruption kept from running is None."""
 
     contracts: Mapping[str, Contract]
-    route_map: RouteMap | None
+    accounting: Accounting | None
+    privileges: Privileges | None
     probing: Probing | None
 
     def back_doors(self, fuzz_faults: Sequence[Fault], owner_clause: str) -> list[BackDoor]:
-        """Pair what was read with what was seen. The search may have seen some of it already."""
+        """Pair forbidden routes with the runs that show them. The search may have made one."""
         forbidden: dict[Target, tuple[Route, ...]] = {}
-        for entry in self.route_map.entry_points if self.route_map else ():
-            if routes := tuple(each for each in entry.routes if each.allowed_as is None):
-                target = Target(entry.contract, entry.signature)
-                forbidden[target] = forbidden.get(target, ()) + routes
+        for target, ran in self.accounting.routes.items() if self.accounting else ():
+            if routes := tuple(each for each in ran if each.allowed_as is None):
+                forbidden[target] = routes
 
         doors, probed = [], self.probing.faults if self.probing else []
         for fault in probed:
             if fault.confirmed is not False and (targets := targets_in(fault)):
-                routes = tuple(route for each in targets for route in forbidden.pop(each, ()))
+                routes = tuple(route for each in targets for route in forbidden.get(each, ()))
                 doors.append(BackDoor(tuple(targets), routes, fault))
+        demonstrated = {target for door in doors for target in door.entry_points}
 
         thefts = [
             fault
             for fault in (*fuzz_faults, *probed)
             if fault.clause == owner_clause and fault.confirmed is not False
         ]
-        for target, routes in forbidden.items():
+        for target in sorted(forbidden.keys() - demonstrated):
             contract = self.contracts.get(target.contract)
             action = contract.known.get(target.signature) if contract else None
             shown = next((each for each in thefts if each.divergence.action == action), None)
-            doors.append(BackDoor((target,), routes, shown))
+            doors.append(BackDoor((target,), forbidden[target], shown))
         return doors
 
     def other_faults(self, known: Sequence[Fault]) -> list[Fault]:

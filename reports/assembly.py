@@ -18,7 +18,8 @@ from referee.fuzz.triage import Fault
 from referee.fuzz.weaknesses import Demonstration
 from referee.reports import acceptance, schema
 from referee.reports.activity import stored_fuzzing
-from referee.reports.findings import Attach, Details, FindingWriter, stored_route
+from referee.reports.findings import Attach, Details, FindingWriter
+from referee.reports.owner_paths import stored_owner_paths
 from referee.reports.parameters import parameter_values
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
 from referee.spec.clauses import Clause
@@ -101,7 +102,7 @@ def assemble_game(
         for clause in game.rules.clauses.values()
     ]
     proofs = [_proof(each) for each in stages.proofs or ()]
-    owner = _owner_paths(stages.owner) if stages.owner else None
+    owner = stored_owner_paths(stages.owner) if stages.owner else None
     reasons = [
         *reasons_against_a_pass(
             clauses,
@@ -175,9 +176,8 @@ def _findings(
     doors = stages.owner.back_doors(fuzzed, game.owner_clause.id) if stages.owner else []
     known = [*fuzzed, *(door.demonstration for door in doors if door.demonstration)]
     probed = stages.owner.other_faults(known) if stages.owner else []
-    route_map = stages.owner.route_map if stages.owner else None
     findings = [
-        *(writer.of_back_door(door, number, route_map) for number, door in enumerate(doors, 1)),
+        *(writer.of_back_door(door, number) for number, door in enumerate(doors, 1)),
         *(writer.of_fault(each, "fuzz") for each in fuzzed if each.confirmed is not False),
         *(writer.of_fault(each, "owner") for each in probed if each.confirmed is not False),
         *(writer.of_refutation(each) for each in stages.proofs or () if each.status == "refuted"),
@@ -230,36 +230,6 @@ def _clause_result(
 def _proof(proof: Proof) -> schema.Proof:
     exact = {"counterexample": dict(proof.counterexample), "seconds": round(proof.seconds, 3)}
     return schema.Proof.model_validate(dataclasses.asdict(proof) | exact)
-
-
-def _owner_paths(stage: OwnerStage) -> schema.OwnerPaths:
-    route_map, probing = stage.route_map, stage.probing
-    entry_points = []
-    for entry in route_map.entry_points if route_map else ():
-        contract, name = stage.contracts.get(entry.contract), f"{entry.contract}.{entry.signature}"
-        entry_points.append(
-            schema.EntryPoint(
-                contract=entry.contract,
-                signature=entry.signature,
-                callers=entry.callers,
-                read_only=entry.read_only,
-                known=entry.signature == "constructor"
-                or (contract is not None and entry.signature in contract.known),
-                accepted=probing.tally.accepted[name] if probing else 0,
-                refused=probing.tally.refused[name] if probing else 0,
-                routes=[stored_route(route) for route in entry.routes],
-            )
-        )
-    return schema.OwnerPaths.model_validate(
-        {
-            "entry_points": entry_points,
-            "gaps": [dataclasses.asdict(each) for each in route_map.gaps] if route_map else [],
-            "detectors": [dataclasses.asdict(e) for e in route_map.detectors] if route_map else [],
-            "not_run": route_map.not_run if route_map else None,
-            "games": probing.games if probing else 0,
-            "drills": probing.drills if probing else 0,
-        }
-    )
 
 
 def _versions() -> dict[str, str]:

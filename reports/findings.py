@@ -16,7 +16,7 @@ from referee.reports import fingerprints, schema, stories
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference, Quantity, Stage
 from referee.spec.proofs import Proof
-from referee.spec.routes import Route, RouteMap
+from referee.spec.routes import Route
 
 # Takes a file's preferred path and its text, and answers with the path that it will have, if any.
 Attach = Callable[[str, str], str | None]
@@ -69,12 +69,10 @@ class FindingWriter:
             **_named(fingerprints.of_fault(self.game.name, fault)),
         )
 
-    def of_back_door(
-        self, door: BackDoor, number: int, route_map: RouteMap | None
-    ) -> schema.Finding:
+    def of_back_door(self, door: BackDoor, number: int) -> schema.Finding:
         names = [str(each) for each in door.entry_points]
         clause = self.game.owner_clause.id
-        named = _named(fingerprints.of_back_door(self.game.name, clause, names, route_map))
+        named = _named(fingerprints.of_back_door(self.game.name, clause, door))
         routes = [stored_route(route) for route in door.routes]
         effects = list(dict.fromkeys(route.path[-1] for route in routes if route.path))
         if door.demonstration is None:

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 
+from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.triage import Fault
-from referee.spec.routes import RouteMap
+from referee.spec.routes import ANYONE
 
 FINGERPRINT = r"\S+/[0-9a-f]{12}"
 
@@ -17,21 +17,17 @@ def of_fault(game: str, fault: Fault) -> list[str]:
     return [_fingerprint(game, fault.clause, "behaviour", *sign) for sign in signs]
 
 
-def of_back_door(
-    game: str, clause: str, entry_points: Iterable[str], route_map: RouteMap | None
-) -> list[str]:
-    """One for each entry point, whether or not this run could demonstrate it."""
-    fingerprints = []
-    for name in sorted(entry_points):
-        forbidden = {
-            (route.kind, route.caller, route.asset, route.recipient, route.amount)
-            for entry in (route_map.entry_points if route_map else ())
-            if f"{entry.contract}.{entry.signature}" == name
-            for route in entry.routes
-            if route.allowed_as is None
-        }
-        fingerprints.append(_fingerprint(game, clause, "route", name, sorted(forbidden)))
-    return fingerprints
+def of_back_door(game: str, clause: str, door: BackDoor) -> list[str]:
+    """One for each kind of harm, so that a door is new if it does more or opens to anyone.
+
+    Each names all of the entry points: to accept them singly is not to accept them together.
+    """
+    names = sorted(map(str, door.entry_points))
+    harms: set[tuple[str, bool]] = {(each.kind, each.caller == ANYONE) for each in door.routes}
+    return [
+        _fingerprint(game, clause, "back door", names, *harm)
+        for harm in sorted(harms) or [("only a trace shows it", False)]
+    ]
 
 
 def of_refutation(game: str, clause: str, theorem: str) -> list[str]:

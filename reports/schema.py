@@ -10,6 +10,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from referee.spec.clauses import Observed, Tier
+from referee.spec.decisions import Kind as DecisionKind
+from referee.spec.decisions import Status as DecisionStatus
 from referee.spec.findings import Stage
 from referee.spec.proofs import ProofStatus
 from referee.spec.routes import RouteKind
@@ -75,9 +77,9 @@ class Route(Record):
     amount: str
     """Where the amount comes from."""
     path: list[SourceLine]
-    """From the entry point, call by call, to the line that has the effect."""
+    """From the entry point, call by call, to the line that has the effect. Empty without source."""
     allowed_as: str | None
-    """The route of the spec that covers it. Null makes it a finding."""
+    """How it was judged, such as `compared with the model`. Null makes it a finding."""
 
 
 class Finding(Record):
@@ -210,18 +212,64 @@ class EntryPoint(Record):
     contract: str
     signature: str
     callers: str
+    """`anyone`, or the roles that get through it, as Slither reads the source. Else `unknown`."""
     read_only: bool
     known: bool
     """The binding uses it. Otherwise it was probed, with these results."""
     accepted: int
     refused: int
     routes: list[Route]
+    """Those that ran."""
+    guards: list[str] = []
+    """Its modifiers, and its other checks of the caller."""
+    writes: list[str] = []
+    """The storage that it can write, as Contract.variable."""
+
+
+class Role(Record):
+    """A caller, named for what holds its address, as Slither reads the source."""
+
+    name: str
+    writes: list[str]
+    """The storage that it can write as that role, as Contract.variable."""
+
+
+class Decision(Record):
+    """A decision in the bytecode whose outcomes did not both run beside the model."""
+
+    contract: str
+    creation: bool
+    """It is in the creation code, and not in the runtime code."""
+    offset: int
+    kind: DecisionKind
+    status: DecisionStatus
+    ground: str
+    """A few words that many decisions share."""
+    reason: str
+    place: SourceLine | None
+    """Null without source."""
+    entry_points: list[str]
+    """Those that lead to it, as Contract.signature."""
+
+
+class Accounting(Record):
+    """What became of every decision in the bytecode. An open one rules out a pass."""
+
+    compared: int
+    cleared: int
+    broken: int
+    open: int
+    decisions: list[Decision]
+    """All but the compared ones, by source line."""
+    assumptions: list[str]
+    """What the cleared ones rest on."""
 
 
 class Gap(Record):
-    """Code that the analysis could not follow."""
+    """An open decision. In a report without `accounting`, code that could not be followed."""
 
     reason: str
+    """Where `place` is null, it starts with the contract and the offset."""
     place: SourceLine | None
 
 
@@ -243,7 +291,10 @@ class OwnerPaths(Record):
     detectors: list[DetectorNote]
     """An appendix from Slither's own detectors. It has no part in the verdict."""
     not_run: str | None = None
-    """Why the routes were not read from the code. Probing runs all the same."""
+    """Why Slither did not read the source. With `accounting`, it has no part in the verdict."""
+    accounting: Accounting | None = None
+    """Null if the run was interrupted first."""
+    roles: list[Role] = []
 
 
 class Power(Record):

@@ -50,7 +50,7 @@ def reasons_against_a_pass(
     if proofs is not None:
         yield from _unproved(proofs)
     if owner is not None:
-        yield from _unfollowed(owner, drill_waived)
+        yield from _unfollowed(owner, findings, drill_waived)
 
 
 def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:
@@ -63,12 +63,16 @@ def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:
         yield Reason(kind="unproved", text=text, clauses=[], trace=None)
 
 
-def _unfollowed(owner: OwnerPaths, drill_waived: bool) -> Iterator[Reason]:
+def _unfollowed(
+    owner: OwnerPaths, findings: Sequence[Finding], drill_waived: bool
+) -> Iterator[Reason]:
     drills = owner.games if drill_waived else owner.drills
+    broken = owner.accounting.broken if owner.accounting else 0
     shortfalls = {
-        f"{counted(len(owner.gaps), 'place')} in the code could not be followed": owner.gaps,
-        f"the static analysis of routes was not run: {owner.not_run}": owner.not_run,
-        "no entry point was read": not owner.entry_points and not owner.not_run,
+        f"{counted(len(owner.gaps), 'decision')} in the bytecode left open": owner.gaps,
+        "the decisions in the bytecode were not accounted for": owner.accounting is None,
+        # Its trace may not have been confirmed.
+        f"{counted(broken, 'decision')} broken, with no finding": broken and not findings,
         "probing not run: no unknown entry point was tried": not owner.games,
         "not every probing game ended in a full exit drill": drills < owner.games,
     }

@@ -1,9 +1,11 @@
-"""What reading the contracts' code shows of the ways in which assets can change hands."""
+"""The ways in which a call can make assets change hands."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-RouteKind = Literal["move", "approve", "reassign", "replace code"]
+RouteKind = Literal["move", "approve", "reassign", "replace code", "write any slot"]
+# The caller who needs no role.
+ANYONE = "anyone"
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,9 @@ class SourceLine:
 class Route:
     """`path` leads from the entry point, call by call, to the line that has the effect.
 
-    `allowed_as` names the route of the spec that covers it. Without one, it is a finding.
+    It is empty without source. `allowed_as` says how the route was judged, such as "compared with
+    the model". Without that, it is a finding. A finding's fingerprint depends on `kind`, and on
+    whether `caller` is `ANYONE`.
     """
 
     kind: RouteKind

@@ -44,7 +44,6 @@ GAME = Game(
     views_clause=clauses.VIEWS,
     owner_clause=clauses.NO_ROLE,
     theorems=Lazy("referee.invariants.stockboard.theorems:theorems").call,
-    route_policy=Lazy("referee.invariants.stockboard.routes:POLICY"),
     probers=(world.DEPLOYER, world.PLATFORM, world.STRANGER),
     weaknesses=Lazy("referee.fuzz.stockboard.weaknesses:WEAKNESSES"),
     known_faults=Lazy("referee.fuzz.stockboard.known_faults:KNOWN_FAULTS"),

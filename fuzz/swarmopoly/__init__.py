@@ -43,7 +43,6 @@ GAME = Game(
     views_clause=clauses.VIEWS,
     owner_clause=clauses.OWNER_TAKES_NOTHING,
     theorems=Lazy("referee.invariants.swarmopoly.theorems:theorems").call,
-    route_policy=Lazy("referee.invariants.swarmopoly.routes:POLICY"),
     probers=(world.OWNER, world.PLAYERS[0]),
     weaknesses=Lazy("referee.fuzz.swarmopoly.weaknesses:WEAKNESSES"),
     known_faults=Lazy("referee.fuzz.swarmopoly.known_faults:KNOWN_FAULTS"),

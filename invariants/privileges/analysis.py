@@ -1,0 +1,65 @@
+"""Runs Slither on a build, quietly and only once."""
+
+import gc
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from referee.chain.artifacts import Artifact, Build
+from referee.invariants.privileges import cache
+from referee.spec.privileges import Privileges
+
+log = logging.getLogger("referee")
+
+
+def map_privileges(build: Build, contract_names: Iterable[str]) -> Privileges:
+    """Each name is `Name` or `path/File.sol:Name`. Raises `BuildError` if the build lacks one."""
+    names = sorted(contract_names)
+    artifacts = [build.artifact(name) for name in names]
+    if sourceless := [build.artifact(name).name for name in names if not build.has_source(name)]:
+        return Privileges(not_run=f"there is no source for {', '.join(sourceless)}")
+    entry = cache.entry_for(build, names)
+    if found := cache.load(entry):
+        return found
+    try:
+        found = _analyse(build, artifacts)
+    except Exception as error:
+        # Slither raises errors of any type. Not cached, as the cause may pass.
+        log.debug("Slither failed", exc_info=True)
+        return Privileges(not_run=f"Slither failed: {type(error).__name__}: {error}")
+    cache.store(entry, found)
+    return found
+
+
+def _analyse(build: Build, artifacts: Sequence[Artifact]) -> Privileges:
+    # Imported here so that a cache hit does not pay for Slither.
+    from referee.chain.slither_loader import loaded
+    from referee.invariants.privileges.access import map_access
+    from referee.invariants.privileges.detectors import detector_notes
+
+    with _quiet(), _rare_collections(), loaded(build) as slither:
+        by_name = {(c.source_mapping.filename.used, c.name): c for c in slither.contracts}
+        contracts = [by_name[each.source, each.name] for each in artifacts]
+        return Privileges(map_access(contracts), detector_notes(slither, build))
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Scanning Slither's large, live heap for cycles would take a sixth of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Slither logs under a dozen unrelated names."""
+    before = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logging.disable(before)
