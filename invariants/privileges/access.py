@@ -149,6 +149,9 @@ class _Frame:
                 self._assign(ir.variable, UNKNOWN)
             case op.Assignment():
                 self._assign(ir.lvalue, self._of(ir.rvalue))
+            # Slither takes any assignment to a local array for a literal.
+            case op.InitArray() if len(ir.init_values) == 1:
+                self._assign(ir.lvalue, self._of(ir.init_values[0]))
             case op.TypeConversion():
                 self._assign(ir.lvalue, self._converted(ir))
             case op.Unpack():
