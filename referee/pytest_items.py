@@ -9,6 +9,7 @@ import pytest
 
 from referee import api, checking
 from referee.fuzz.extensions import anchored, extended_game
+from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import OutputFolder
 from referee.reports.schema import Finding, GameResult, Report
@@ -79,6 +80,7 @@ class Audit:
         lines += [f"{used.ignored} was not loaded"] if used.ignored else []
         if isinstance(report := vars(self).get("outcome"), Report):
             lines.append(f"verdict: {report.verdict} (stages: {', '.join(report.scope)})")
+            lines += [f"{g.name}: {decisions.tally(g.owner)}" for g in report.games if g.owner]
             lines += [
                 f"accepted: {finding.fingerprint} ({finding.accepted_because})"
                 for game in report.games
@@ -130,7 +132,8 @@ class ClauseTest(pytest.Item):
 def _judge_game(game: GameResult) -> None:
     if game.verdict != "pass":
         new = [f"{each.clause}: {each.summary}" for each in game.findings if not each.accepted]
-        _fail(f"the verdict is {game.verdict}", *new, *(each.text for each in game.reasons))
+        reasons = [each.text for each in game.reasons]
+        _fail(f"the verdict is {game.verdict}", *new, *reasons, *decisions.open_lines(game.owner))
 
 
 def _judge_clause(game: GameResult, id: str) -> None:

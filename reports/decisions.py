@@ -14,7 +14,6 @@ _OFFSETS_A_ROW = 40
 class Row(NamedTuple):
     """The decisions of one line and reason. Without source, those of one contract and reason."""
 
-    status: Status
     where: str
     place: SourceLine | None
     reason: str
@@ -36,15 +35,17 @@ def tally(owner: OwnerPaths) -> str:
     )
 
 
+def open_lines(owner: OwnerPaths | None) -> list[str]:
+    return [f"Open at {row}" for row in rows(owner, "open")]
+
+
 def rows(owner: OwnerPaths | None, status: Status) -> list[Row]:
     """In order of source line. In a report without an accounting, the gaps are the open ones."""
     if owner is None:
         return []
     if owner.accounting is None:
         gaps = owner.gaps if status == "open" else []
-        return [
-            Row(status, _line(g.place) if g.place else "the code", g.place, g.reason) for g in gaps
-        ]
+        return [Row(_line(g.place) if g.place else "the code", g.place, g.reason) for g in gaps]
     groups: defaultdict[Hashable, list[Decision]] = defaultdict(list)
     for each in owner.accounting.decisions:
         if each.status == status:
@@ -57,10 +58,10 @@ def rows(owner: OwnerPaths | None, status: Status) -> list[Row]:
     return found
 
 
-def by_file(rows: Sequence[Row]) -> dict[str, list[Row]]:
+def by_file(listed: Sequence[Row]) -> dict[str, list[Row]]:
     """A contract without source stands for a file."""
     files = defaultdict(list)
-    for row in rows:
+    for row in listed:
         files[row.place.file if row.place else row.contract].append(row)
     return dict(files)
 
@@ -80,7 +81,6 @@ def code_location(group: Sequence[Decision]) -> str:
 def _row(group: Sequence[Decision]) -> Row:
     first = group[0]
     return Row(
-        first.status,
         _line(first.place) if first.place else code_location(group),
         first.place,
         first.reason,

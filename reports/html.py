@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.reports import html_charts, html_source, html_standing, html_text, phrases
+from referee.reports import decisions, html_charts, html_source, html_standing, html_text, phrases
 from referee.reports.acceptance import as_toml_value
 from referee.reports.parameters import describe_parameters
 from referee.reports.schema import Report
@@ -41,6 +41,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
+        by_contract=html_text.by_contract,
         code=html_text.source_code,
         counted=counted,
         href=html_text.local_href,
@@ -52,6 +53,7 @@ def _environment() -> Environment:
     environment.globals.update(
         as_toml_value=as_toml_value,
         charts=html_charts,
+        decisions=decisions,
         describe_parameters=describe_parameters,
         phrases=phrases,
         source=html_source,

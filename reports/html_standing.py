@@ -80,7 +80,10 @@ class GameView:
         self.shortfalls = self._shortfalls(game.clauses)
         self.legend = [_STANDINGS[state] for state in self._states(game.clauses)]
         self.other_weaknesses = [each for each in game.weaknesses if each.topic not in KEY_TOPICS]
+        accounting = game.owner.accounting if game.owner else None
+        self.clearing_assumptions = accounting.assumptions if accounting else []
         entries = game.owner.entry_points if game.owner else []
+        self.active_entry_points = [e for e in entries if e.routes or e.writes or e.guards]
         self.routes = [route for entry in entries for route in entry.routes]
         self.allowed = sum(route.allowed_as is not None for route in self.routes)
 
@@ -156,7 +159,7 @@ class GameView:
             doubts.append(f"{counted(unproved, 'theorem')} not proved")
         if topic == _OWNER_TOPIC and clauses:
             owner = self.game.owner
-            if owner is None or owner.not_run:
+            if owner is None or (owner.not_run and not owner.accounting):
                 doubts.append("code not searched for back doors")
             elif owner.gaps or any(each.kind == "unfollowed" for each in self.game.reasons):
                 doubts.append("search for back doors incomplete")

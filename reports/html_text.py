@@ -31,6 +31,14 @@ def words(identifier: str) -> str:
     return sentence(identifier.replace("_", " "))
 
 
+def by_contract(names: list[str]) -> dict[str, list[str]]:
+    """Splits each `Contract.variable`."""
+    variables: dict[str, list[str]] = {}
+    for contract, _, variable in (each.partition(".") for each in names):
+        variables.setdefault(contract, []).append(variable)
+    return variables
+
+
 def percent(part: int, whole: int) -> str:
     """Rounded down, so that 100% means all."""
     return f"{100 * part // whole}%" if whole else "n/a"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.phrases import describe_loss, headline, remarks, replay_command, verdict_claim
 from referee.reports.schema import (
@@ -70,6 +71,7 @@ def _suite(report: Report, game: GameResult, out: Path) -> Element:
         "contracts": game.contracts or "reference contracts",
         "source_hash": game.source_hash,
         "caveat": game.caveat,
+        "decisions": game.owner and decisions.tally(game.owner),
     }.items():
         if value:
             SubElement(properties, "property", name=name, value=visible(value))
@@ -81,6 +83,10 @@ def _suite(report: Report, game: GameResult, out: Path) -> Element:
         if known.isdisjoint(reason.clauses):
             outcome = _incomplete(game, [reason], out)
             _add_case(suite, f"{game.name}.run", f"{reason.kind}: {reason.text}", outcome)
+    for row in decisions.rows(game.owner, "open"):
+        source = [_line(game, row.place)] if row.place else []
+        outcome = _Outcome("error", "open", row.reason, [str(row), *source])
+        _add_case(suite, f"{game.name}.decisions", f"open: {row}", outcome)
     return suite
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.phrases import (
     KEY_TOPICS,
@@ -23,6 +24,7 @@ _MOST_BYTES_OF_FINDINGS = 300_000
 _LONGEST_TEXT = 1_000
 _STEPS_SHOWN = 40
 _ITEMS_SHOWN = 12
+_LINES_A_ROW = 20
 # For the lists that qualify a verdict, which should be whole.
 _CAVEATS_SHOWN = 60
 
@@ -52,6 +54,8 @@ def render_markdown(report: Report, out: Path) -> str:
         "## Findings" if findings else "",
         *_within(_MOST_BYTES_OF_FINDINGS, sections, "More findings are"),
         *_trust(report),
+        # Last, as the longest part is the first to be left out.
+        *(block for game in report.games for block in _not_compared(game)),
     ]
     return "\n\n".join(_within(_MOST_BYTES, filter(None, blocks), "The rest is")) + "\n"
 
@@ -86,6 +90,8 @@ def _verdict(report: Report, out: Path) -> Iterator[str]:
     if report.interrupted:
         yield "**The run was interrupted.**"
     for game in report.games:
+        if game.owner:
+            yield as_text(f"{game.name}: {decisions.tally(game.owner)}.")
         if game.excepted:
             yield as_text(f"The verdict on {game.name} does not cover {', '.join(game.excepted)}.")
         if game.caveat:
@@ -101,7 +107,7 @@ def _reasons(game: GameResult, out: Path) -> Iterator[str]:
     for reason in game.reasons:
         unnamed = [id for id in reason.clauses if id not in reason.text]
         lines.append(f"{reason.text}: {', '.join(_first(unnamed))}" if unnamed else reason.text)
-    yield _bullets(lines, _CAVEATS_SHOWN)
+    yield _bullets([*lines, *_first(decisions.open_lines(game.owner))], _CAVEATS_SHOWN)
     doubts = [each.trace for each in game.reasons if each.kind == "unconfirmed" and each.trace]
     yield fenced(replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
 
@@ -221,13 +227,13 @@ def _evidence(report: Report, game: GameResult) -> Iterator[str]:
         yield f"Unchecked: {', '.join(hidden)}."
     proved = f"{sum(each.status == 'proved' for each in game.proofs)} of {len(game.proofs)}"
     yield f"Theorems proved of the model: {proved}." if game.proofs else "Proofs: not run."
-    if game.owner is None or game.owner.not_run:
-        yield "Routes to assets: not read."
-    else:
-        routes = [route for entry in game.owner.entry_points for route in entry.routes]
+    if game.owner is None:
+        yield "Decisions in the bytecode: not accounted for."
+    elif routes := [route for entry in game.owner.entry_points for route in entry.routes]:
         allowed = f"{sum(each.allowed_as is not None for each in routes)} of {len(routes)}"
-        gaps = counted(len(game.owner.gaps), "place")
-        yield f"Routes to assets that the rules allow: {allowed}; {gaps} not followed."
+        yield f"Routes to assets that the rules allow: {allowed}."
+    if game.owner and game.owner.not_run:
+        yield f"Who may call what was not mapped, as {game.owner.not_run}."
     if game.coverage and game.coverage.files:
         hits = [line.hits for file in game.coverage.files for line in file.lines]
         yield f"Source lines run: at least {sum(map(bool, hits)):,} of {len(hits):,}."
@@ -237,6 +243,42 @@ def _evidence(report: Report, game: GameResult) -> Iterator[str]:
         yield f"Parameters changed from their defaults: {', '.join(game.changed_parameters)}."
     if game.source_hash:
         yield f"Source hash: {game.source_hash}."
+
+
+def _not_compared(game: GameResult) -> Iterator[str]:
+    if not (owner := game.owner) or not (owner.gaps or owner.accounting):
+        return
+    yield f"## Decisions that were not compared in {as_text(game.name)}"
+    for status in ("open", "broken"):
+        if rows := decisions.rows(owner, status):
+            yield f"### {status.capitalize()}"
+            yield fenced(_clipped(str(row)) for row in rows)
+    if cleared := decisions.rows(owner, "cleared"):
+        yield "### Cleared"
+        grounds = [[ground, f"{count:,}"] for ground, count in decisions.grounds(owner)]
+        yield table_of(["Ground", "Decisions"], grounds, _CAVEATS_SHOWN)
+    if owner.accounting and owner.accounting.assumptions:
+        yield "Clearing them assumes:"
+        yield _bullets(owner.accounting.assumptions, _CAVEATS_SHOWN)
+    if cleared:
+        listing = fenced(map(_clipped, _by_line(cleared)))
+        yield f"<details><summary>Cleared, by source line</summary>\n\n{listing}\n\n</details>"
+
+
+def _by_line(rows: Sequence[decisions.Row]) -> Iterator[str]:
+    """Most reasons recur, so a file gives each once, after the lines that it applies to."""
+    for file, own in decisions.by_file(rows).items():
+        yield file
+        lines: dict[str, list[str]] = {}
+        for row in own:
+            if row.place is None:
+                yield f"  {row}"
+            else:
+                several = f" (x{row.decisions})" if row.decisions > 1 else ""
+                lines.setdefault(row.reason, []).append(f"{row.place.line}{several}")
+        for reason, numbers in lines.items():
+            for start in range(0, len(numbers), _LINES_A_ROW):
+                yield f"  {', '.join(numbers[start : start + _LINES_A_ROW])}: {reason}"
 
 
 def _first(items: Sequence[str], most: int = _ITEMS_SHOWN) -> list[str]:

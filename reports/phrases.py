@@ -24,10 +24,13 @@ def verdict_claim(report: Report) -> str:
     if hidden:
         upheld = f"{clauses - hidden} clauses exercised and upheld, "
         upheld += f"{counted(hidden, 'convention')} unchecked"
+    accounted = all(game.owner and game.owner.accounting for game in report.games)
     shown = {
         "fuzz": upheld,
         "prove": f"all {counted(theorems, 'theorem')} proved of the model",
-        "owner": "no route to assets beyond those that the rules allow",
+        "owner": "every decision in the bytecode compared or cleared"
+        if accounted
+        else "no route to assets beyond those that the rules allow",
     }
     claim = {
         "pass": "; ".join(shown[stage] for stage in report.scope),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from referee.reports import decisions
 from referee.reports.folder import REPORT
 from referee.reports.phrases import describe_loss, headline, remarks, replay_command, verdict_claim
 from referee.reports.schema import ClauseResult, Finding, GameResult, Report, Route, SourceLine
@@ -24,6 +25,15 @@ _STEPS_SHOWN = 40
 _ITEMS_SHOWN = 8
 _PLACES_SHOWN = 50
 
+_OPEN_TEXT = {"text": "A decision in the bytecode was neither compared with the model nor cleared."}
+_OPEN_RULE: Json = {
+    "id": "open-decision",
+    "shortDescription": _OPEN_TEXT,
+    "fullDescription": _OPEN_TEXT,
+    "help": _OPEN_TEXT,
+    "defaultConfiguration": {"level": "warning"},
+}
+
 
 def render_sarif(report: Report, out: Path) -> str:
     """All games share one run, as GitHub refuses two runs of a tool in one upload."""
@@ -31,14 +41,17 @@ def render_sarif(report: Report, out: Path) -> str:
     driver: Json = {"name": "evm-referee"}
     if version := report.versions.get("evm-referee"):
         driver["version"] = visible(version)
+    found = [_result(report, game, each, out) for game in report.games for each in game.findings]
+    left = [
+        _open_result(game, row, out)
+        for game in report.games
+        for row in decisions.rows(game.owner, "open")
+    ]
+    rules = [*map(_rule, clauses.values()), *([_OPEN_RULE] if left else [])]
     run = {
-        "tool": {"driver": driver | {"rules": [_rule(each) for each in clauses.values()]}},
+        "tool": {"driver": driver | {"rules": rules}},
         "invocations": [_invocation(report, out)],
-        "results": [
-            _result(report, game, finding, out)
-            for game in report.games
-            for finding in game.findings
-        ],
+        "results": found + left,
         "properties": {
             "verdict": report.verdict,
             "claim": visible(verdict_claim(report)),
@@ -88,6 +101,9 @@ def _invocation(report: Report, out: Path) -> Json:
     if report.interrupted and all(reason.kind != "interrupted" for _, reason in reasons):
         notifications.append(_notification("interrupted", level, ["The run was interrupted."]))
     for game in report.games:
+        if game.owner:
+            text = f"{game.name}: {decisions.tally(game.owner)}."
+            notifications.append(_notification("decisions", "note", [text]))
         if game.caveat:
             notifications.append(_notification("caveat", "note", [f"{game.name}: {game.caveat}"]))
         if game.excepted:
@@ -129,6 +145,17 @@ def _result(report: Report, game: GameResult, finding: Finding, out: Path) -> Js
         why = visible(finding.accepted_because or "")
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why}]
     return result
+
+
+def _open_result(game: GameResult, row: decisions.Row, out: Path) -> Json:
+    return {
+        "ruleId": _OPEN_RULE["id"],
+        "level": "warning",
+        "message": _message([f"Open at {row}"]),
+        "locations": [_place(game, row.place) if row.place else _location(out / REPORT, 1)],
+        "suppressions": [],
+        "properties": {"game": visible(game.name), "stage": "owner"},
+    }
 
 
 def _describe(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from referee.reports import decisions
+from referee.reports.folder import REPORT
 from referee.reports.schema import GameResult, OwnerPaths, Power, Proof, Route, SourceLine
 from referee.reports.screen import Part, Screen
 from referee.reports.wording import counted
 
-_GAPS_SHOWN = 10
+_OPEN_SHOWN = 10
 
 
 def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
@@ -28,20 +30,17 @@ def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
 
 
 def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
+    screen.line()
+    screen.unbroken((decisions.tally(owner), "bold"))
+    left = decisions.rows(owner, "open")
+    for row in left[:_OPEN_SHOWN]:
+        screen.unbroken(("Open at ", "yellow"), str(row), indent=2)
+    if more := sum(row.decisions for row in left[_OPEN_SHOWN:]):
+        screen.say(f"and {more:,} more in {REPORT}", indent=2)
     if owner.not_run:
-        _heading(screen, f"Routes to assets: not run, as {owner.not_run}")
-        drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
-        screen.say(f"{drills} paid in full after probing.", indent=2)
-        return
-    routes = [route for entry in owner.entry_points for route in entry.routes]
-    allowed = sum(route.allowed_as is not None for route in routes)
-    _heading(screen, f"Routes to assets that the rules allow: {allowed} of {len(routes)}")
-    screen.say(
-        f"{counted(len(owner.entry_points), 'entry point')} read; "
-        f"{owner.drills} of {counted(owner.games, 'exit drill')} paid in full after probing; "
-        f"{counted(len(owner.detectors), 'note')} from Slither's detectors in the report.",
-        indent=2,
-    )
+        screen.unbroken(f"Who may call what was not mapped, as {owner.not_run}.", indent=2)
+    drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
+    _heading(screen, f"Probing: {drills} paid in full")
     if extras := [entry for entry in owner.entry_points if not entry.known]:
         screen.say("Entry points that the binding does not know:", indent=2)
         rows: list[list[Part]] = [
@@ -53,9 +52,6 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
             for entry in extras
         ]
         screen.grid(rows, "<<<", indent=4)
-    for gap in owner.gaps[:_GAPS_SHOWN]:
-        place = f" at {_place(gap.place)}" if gap.place else ""
-        screen.say((f"Could not follow{place}: ", "yellow"), gap.reason, indent=2)
 
 
 def show_route(screen: Screen, route: Route) -> None:

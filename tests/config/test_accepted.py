@@ -8,15 +8,30 @@ import pytest
 
 import referee
 from referee import checking
+from referee.fuzz.owner_stage import BackDoor
 from referee.reports import fingerprints
-from referee.reports.schema import OwnerPaths
+from referee.reports.schema import Acceptance
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
 from referee.reports.verdict import reasons_against_a_pass
-from referee.spec.routes import EntryPoint, Route, RouteMap, SourceLine
+from referee.spec.decisions import Target
 from support import command
-from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault
+from support.ci_forms import old_report
+from support.results import (
+    CONVENTION,
+    PUBLISHED,
+    SOLVENCY,
+    SWEEP,
+    WITHDRAW,
+    campaign,
+    decision,
+    fault,
+    owner_stage,
+    ran,
+    report_of,
+)
 
+SWEEP_BY_A_ROLE = "SW-OWNER-1/851819b1c860"
 INVARIANT = """
 from referee.extending import invariant
 
@@ -91,8 +106,8 @@ def test_an_acceptance_that_matches_nothing_is_reported_and_waives_nothing(check
     assert f"not found in this run: {fingerprint(fault(PUBLISHED))}" in capsys.readouterr().out
 
 
-def test_waiving_the_drill_excuses_unpaid_drills_and_not_unread_code():
-    owner = OwnerPaths(entry_points=[], gaps=[], games=2, drills=1, detectors=[])
+def test_waiving_the_drill_excuses_unpaid_drills_and_not_open_decisions():
+    owner = report_of(campaign(), owner_stage(decision("open"), drills=1)).games[0].owner
     strict, waived = (
         [
             e.text
@@ -100,7 +115,7 @@ def test_waiving_the_drill_excuses_unpaid_drills_and_not_unread_code():
         ]
         for w in (False, True)
     )
-    assert (len(strict), waived) == (2, ["no entry point was read"])
+    assert (len(strict), waived) == (2, ["1 decision in the bytecode left open"])
 
 
 def test_an_unconfirmed_divergence_cannot_be_accepted(check):
@@ -123,15 +138,44 @@ def test_fingerprints_outlast_releases():
     assert fingerprint(fault(PUBLISHED)) == "SW-RENT-1/c8f06f1c6cb0"
 
 
-def test_a_back_door_is_known_by_its_routes_and_not_by_its_lines():
-    def door(line=1, recipient="the owner", signature="sweep()"):
-        path = (SourceLine("Game.sol", line, "sweep", "pay();"),)
-        route = Route("move", "the owner", "IMD", recipient, "all", path, None)
-        routes = RouteMap((EntryPoint("Game", signature, "the owner", False, (route,)),), (), ())
-        return tuple(fingerprints.of_back_door("game", "OWNER-1", [f"Game.{signature}"], routes))
+def with_door(*routes, at=SWEEP, accepted=()):
+    entries = [Acceptance(fingerprints=[each], reason="known") for each in accepted]
+    return report_of(campaign(), owner_stage(routes={at: routes}), accepted=entries)
 
-    assert door() == door(line=9)
-    assert len({door(), door(recipient="anyone"), door(signature="rescue()")}) == 3
+
+def test_an_accepted_back_door_outlasts_its_lines_its_wording_and_its_source():
+    for route in (ran(), ran(line=90), ran(line=None), ran(caller="the owner", amount="1 IMD")):
+        assert with_door(route, accepted=[SWEEP_BY_A_ROLE]).verdict == "pass"
+
+
+def test_an_acceptance_covers_no_other_back_door():
+    accepted = [SWEEP_BY_A_ROLE]
+    for report in (
+        with_door(ran(), at=WITHDRAW, accepted=accepted),
+        with_door(ran("approve"), accepted=accepted),
+        with_door(ran(), ran("write any slot"), accepted=accepted),
+        with_door(ran(), ran(caller="anyone"), accepted=accepted),
+    ):
+        assert report.verdict == "fail"
+
+
+def test_back_doors_accepted_singly_are_not_accepted_together():
+    def names(*targets, routes=()):
+        return set(fingerprints.of_back_door("game", "OWNER-1", BackDoor(targets, routes, None)))
+
+    for routes in ((), (ran(),)):
+        singly = names(SWEEP, routes=routes) | names(WITHDRAW, routes=routes)
+        assert len(singly) == 2
+        assert not singly >= names(SWEEP, WITHDRAW, routes=routes)
+    assert not names(SWEEP) <= names(SWEEP, routes=(ran(),))
+
+
+def test_a_back_door_accepted_under_the_route_policy_is_reported_again():
+    (old, *_) = old_report("report-v1-owner.json").games[0].findings
+    target = Target(*old.entry_points[0].split("."))
+    report = with_door(ran(), at=target, accepted=[old.fingerprint])
+    assert report.verdict == "fail"
+    assert [each.fingerprints for each in report.unmatched_acceptances] == [[old.fingerprint]]
 
 
 def test_a_real_fault_keeps_its_fingerprint_and_replays_with_its_options(tmp_path):

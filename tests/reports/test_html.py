@@ -13,7 +13,9 @@ from referee.reports import html_charts, schema
 from referee.reports.html import render_html
 from referee.reports.html_text import local_href
 from referee.reports.phrases import KEY_TOPICS, repeat_command, replay_command
+from referee.spec.privileges import Privileges
 from support.browser import DESKTOP, PHONE, chromium, on_first_screen, sideways_scroll, visit
+from support.results import SUPPLY, campaign, decision, owner_stage, report_of
 
 OLD = schema.Report.model_validate_json(
     (Path(__file__).parents[1] / "fixtures" / "report-v1.json").read_text()
@@ -197,6 +199,34 @@ def test_a_clause_in_doubt_is_never_green(show, status):
 def test_fuzzing_alone_does_not_clear_the_owner(show, owner):
     with show(passing(owner=owner and changed(passing().games[0].owner, **owner))) as (page, _):
         assert green_topics(page) == [*KEY_TOPICS[:-1]]
+
+
+def test_the_owner_is_cleared_without_slither(show):
+    stage = owner_stage(privileges=Privileges(not_run="there is no source"))
+    with show(report_of(campaign(), stage)) as (page, _):
+        assert green_topics(page) == [*KEY_TOPICS]
+
+
+def test_cleared_decisions_are_folded_away_and_open_ones_are_not(show):
+    stage = owner_stage(decision("cleared", 3, "It overflows."), decision("open", 9, "It is odd."))
+    with show(report_of(campaign(), stage)) as (page, _):
+        assert on_first_screen(page, ".figure")
+        assert "1 open\n1,500 compared, 1 cleared, 0 broken" in page.inner_text(".figures")
+        assert SUPPLY in page.inner_text("#assumptions")
+        assert "It is odd." in page.inner_text("#decisions")
+        assert "It overflows." not in page.inner_text("#decisions")
+        page.click("#decisions summary")
+        assert "It overflows." in page.inner_text("#decisions")
+
+
+def test_a_reviewer_sees_callers_guards_and_storage(show):
+    with show(report_of(campaign(), owner_stage())) as (page, _):
+        roles = [each.split() for each in page.locator(".roles tbody tr").all_inner_texts()]
+        assert roles == [["owner", "Game:", "pot"], ["anyone", "Game:", "balances[]"]]
+        page.click("#g1-routes > summary")
+        sweep, withdraw = page.locator("#g1-routes .row").all_inner_texts()
+        assert all(each in sweep for each in ("keeper or owner", "onlyStaff", "Game: pot"))
+        assert "compared with the model" in withdraw
 
 
 def test_an_unproved_theorem_keeps_its_topic_from_green(show):

@@ -7,6 +7,7 @@ import pytest
 from referee.reports.schema import Report, dump_report, json_schema
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
+from support.ci_forms import OUTCOMES, outcome
 from support.command import SCHEMA
 from support.results import CONVENTION, PUBLISHED, campaign, fault, report_of
 
@@ -25,6 +26,11 @@ def test_a_report_is_valid_and_reads_back():
     document = json.loads(dump_report(report))
     jsonschema.validate(document, SCHEMA)
     assert Report.model_validate(document) == report
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_every_outcome_is_valid(name):
+    jsonschema.validate(json.loads(dump_report(outcome(name))), SCHEMA)
 
 
 def test_the_schema_refuses_a_raw_amount_that_is_a_json_number():

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,20 @@ import pytest
 from referee.fuzz.game import load_game
 from referee.reports import schema
 from referee.reports.assembly import Stages, assemble_game, assemble_report
+from referee.spec.privileges import Privileges
 from referee.spec.proofs import Proof
-from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault, report_of
+from support.results import (
+    CONVENTION,
+    PUBLISHED,
+    SOLVENCY,
+    SWEEP,
+    campaign,
+    decision,
+    fault,
+    owner_stage,
+    ran,
+    report_of,
+)
 
 OUT = Path("out")
 BECAUSE = "Known until the next release."
@@ -29,8 +42,8 @@ def program(name):
     return pytest.fail(message) if os.environ.get("CI") else pytest.skip(message)
 
 
-def old_report():
-    path = Path(__file__).parents[1] / "fixtures" / "report-v1.json"
+def old_report(name="report-v1.json"):
+    path = Path(__file__).parents[1] / "fixtures" / name
     return schema.Report.model_validate_json(path.read_text())
 
 
@@ -73,12 +86,8 @@ def _proof(status):
     return Proof(**fields, assumptions=(), status=status, queries=1, seconds=0.0, detail="why")
 
 
-def _unfollowed():
-    reason = schema.Reason(
-        kind="unfollowed", text="no entry point was read", clauses=[], trace=None
-    )
-    report = with_game(report_of(campaign()), verdict="incomplete", reasons=[reason])
-    return changed(report, verdict="incomplete")
+def _accounted(*decisions, **parts):
+    return report_of(campaign(), owner_stage(*decisions, **parts))
 
 
 _OUTCOMES = {
@@ -97,7 +106,10 @@ _OUTCOMES = {
     "unconfirmed": lambda: report_of(campaign(fault(PUBLISHED, confirmed=False))),
     "unproved": lambda: _assembled(Stages(campaign(), [_proof("unknown")]), ["fuzz", "prove"]),
     "no theorems": lambda: _assembled(Stages(proofs=[]), ["prove"]),
-    "unfollowed": _unfollowed,
+    "accounted": lambda: _accounted(decision("cleared")),
+    "unfollowed": lambda: _accounted(decision("open"), decision("open", None)),
+    "back door": lambda: _accounted(routes={SWEEP: (ran("write any slot", line=None),)}),
+    "old back doors": lambda: old_report("report-v1-owner.json"),
     "interrupted": lambda: report_of(campaign(), interrupted=True),
     "between games": lambda: assemble_report(outcome("pass").games, ["fuzz"], 0, interrupted=True),
     "no game": lambda: assemble_report([], ["fuzz"], 0, interrupted=True),
@@ -137,6 +149,17 @@ def coverage(file="Game.sol", function="Game.land"):
     return schema.Coverage(files=[covered, interface], traces=1, calls=5)
 
 
+def _hostile_owner(text):
+    decisions = [
+        replace(decision(status, number, text, file=text), contract=text, ground=text)
+        for status in ("cleared", "broken", "open")
+        for number in (7, None)
+    ]
+    stage = owner_stage(*decisions, privileges=Privileges(not_run=text))
+    stage = replace(stage, accounting=replace(stage.accounting, assumptions=(text,)))
+    return report_of(campaign(), stage).games[0].owner
+
+
 def hostile_report(text=HOSTILE):
     """`text` is in every field that a project, a binding or a configuration can fill."""
     value, line = schema.Value(text=text, raw="1"), source_line(text, text=text)
@@ -162,5 +185,6 @@ def hostile_report(text=HOSTILE):
         reasons=[schema.Reason(kind="unconfirmed", text=text, clauses=[], trace=text)],
         weaknesses=[schema.Weakness(name=text, summary=text, trace=None, account=text)],
         coverage=coverage(text, text),
+        owner=_hostile_owner(text),
         **dict.fromkeys(("name", "contracts", "source_folder", "binding", "caveat"), text),
     )

@@ -1,17 +1,37 @@
 """Reports of made-up campaigns, for outcomes that a short real run cannot have."""
 
+from referee.chain.artifacts import Artifact
 from referee.fuzz.blame import Divergence
 from referee.fuzz.campaign import Campaign, Plan
 from referee.fuzz.evidence import EFFECT, Exercise, Goal, Tally
 from referee.fuzz.game import load_game
+from referee.fuzz.owner_stage import OwnerStage
+from referee.fuzz.probing import Probing
+from referee.fuzz.table import Contract
 from referee.fuzz.trace import Intent, Trace
 from referee.fuzz.triage import Fault
 from referee.reports.assembly import Stages, assemble_game, assemble_report
+from referee.spec.decisions import Accounting, Decision, Target
 from referee.spec.findings import Difference, in_units
+from referee.spec.privileges import Access, Privileges
+from referee.spec.routes import Route, SourceLine
 
 PUBLISHED, CONVENTION, SOLVENCY = "SW-RENT-1", "SW-FUND-5", "SW-FUND-8"
 ONE_WEI_SHORT = Difference(
     "rent of deed 1", in_units(24 * 10**18, "IMD", 18), in_units(24 * 10**18 - 1, "IMD", 18)
+)
+
+WITHDRAW, SWEEP = Target("Game", "withdraw()"), Target("Game", "sweep()")
+SUPPLY = "No token has a supply above 2^128."
+_ABI = [
+    {"type": "function", "name": name, "inputs": [], "stateMutability": mutability}
+    for name, mutability in (("withdraw", "nonpayable"), ("sweep", "nonpayable"), ("pot", "view"))
+]
+_PRIVILEGES = Privileges(
+    (
+        Access(WITHDRAW, ("anyone",), ("nonReentrant",), (("anyone", "Game.balances[]"),)),
+        Access(SWEEP, ("keeper", "owner"), ("onlyStaff",), (("owner", "Game.pot"),)),
+    )
 )
 
 
@@ -35,15 +55,47 @@ def campaign(*faults, unexercised=()):
     return Campaign(Plan("revm", 0), 1_234, 1_200, 3, 1.5, "d" * 64, tally, exercise, list(faults))
 
 
-def report_of(campaign, *, interrupted=False, contracts=None, attach=lambda path, text: path):
+def decision(status, line=7, reason="It can only revert.", *, offset=16, file="Game.sol"):
+    """With no `line` it has no source."""
+    place = SourceLine(file, line, "Game.withdraw", "pay(rent);") if line else None
+    return Decision("Game", False, offset, "branch", status, "a check", reason, place, (WITHDRAW,))
+
+
+def ran(kind="move", caller="owner", *, line=7, allowed_as=None, amount="all"):
+    path = (SourceLine("Game.sol", line, "Game.sweep", "pay();"),) if line else ()
+    return Route(kind, caller, "IMD", "the caller", amount, path, allowed_as)
+
+
+def owner_stage(*decisions, routes=None, privileges=_PRIVILEGES, drills=2):
+    artifact = Artifact("Game", "Game.sol", [*_ABI, {"type": "receive"}], b"", b"", "", {})
+    routes = routes or {WITHDRAW: (ran(caller="anyone", allowed_as="compared with the model"),)}
+    return OwnerStage(
+        contracts={"Game": Contract(1, artifact, {"withdraw()": "withdraw"})},
+        accounting=Accounting(1_500, decisions, (SUPPLY,), routes),
+        privileges=privileges,
+        probing=Probing([SWEEP], Tally(), games=2, drills=drills, faults=[]),
+    )
+
+
+def report_of(
+    campaign,
+    owner=None,
+    *,
+    interrupted=False,
+    contracts=None,
+    attach=lambda path, text: path,
+    accepted=(),
+):
     game = load_game("swarmopoly")
     result = assemble_game(
         game,
         game.conventions(),
-        Stages(campaign),
+        Stages(campaign, owner=owner),
         attach,
         contracts=contracts,
         build=None,
         interrupted=interrupted,
+        accepted=accepted,
     )
-    return assemble_report([result], ["fuzz"], 0, interrupted=interrupted)
+    scope = ["fuzz", "owner"] if owner else ["fuzz"]
+    return assemble_report([result], scope, 0, interrupted=interrupted, accepted=accepted)
