@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from referee.chain.environment import newest_fork
 from referee.chain.errors import BuildError
 from referee.chain.outline import Outline
 from referee.chain.settings import Settings
@@ -50,6 +51,11 @@ class Build:
     """Of the project's own files."""
     settings: Mapping[str, Settings] = field(default_factory=dict, repr=False, hash=False)
     """How the contracts of each file were compiled."""
+
+    @property
+    def fork(self) -> str:
+        """The one to run the code on."""
+        return newest_fork({self.evm_version, *(e.evm_version for e in self.settings.values())})
 
     def has_source(self, name: str) -> bool:
         """Whether Referee itself compiled the contract from `sources`."""

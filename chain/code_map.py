@@ -7,12 +7,11 @@ from functools import cache
 from typing import NamedTuple
 
 from referee.chain.artifacts import Artifact, Build
+from referee.chain.bytecode import Op, instructions
 from referee.chain.outline import Span
 
-JUMPI, JUMPDEST = 0x57, 0x5B
-_PUSH1, _PUSH32 = 0x60, 0x7F
 # Stack shuffles and jumps, which the optimiser moves between statements and shares among them.
-_PLUMBING = frozenset({0x50, 0x56, JUMPDEST, *range(0x80, 0xA0)})
+_PLUMBING = frozenset({Op.POP, Op.JUMP, Op.JUMPDEST, *range(Op.DUP1, Op.LOG0)})
 
 
 class Place(NamedTuple):
@@ -30,6 +29,8 @@ class Program:
     statements: dict[int, list[Place]] = field(default_factory=dict)
     functions: dict[int, set[Place]] = field(default_factory=dict)
     forks: dict[int, Place] = field(default_factory=dict)
+    # Of each instruction that came from a source file, the dependencies' too.
+    places: dict[int, Place] = field(default_factory=dict)
 
 
 class CodeMap:
@@ -38,7 +39,6 @@ class CodeMap:
     def __init__(self, build: Build) -> None:
         self.build = build
         self.program = cache(self._program)
-        self.program_running = cache(self._program_running)
         self._innermost = cache(self._find_innermost)
         self._line_starts = cache(self._find_line_starts)
 
@@ -46,39 +46,27 @@ class CodeMap:
         return bisect_right(self._line_starts(place.file), place.span[0])
 
     def function_around(self, place: Place) -> str:
-        around = self._innermost(place, True)
+        around = self._innermost(place, True) if place.file in self.build.outlines else None
         return self.build.outlines[place.file].functions[around.span] if around else ""
 
     def text_of(self, place: Place) -> str:
         return self._bytes(place.file)[slice(*place.span)].decode(errors="replace")
 
-    def _program_running(self, code: bytes) -> Program | None:
-        for artifact in self.build.artifacts:
-            if not (artifact.initcode and artifact.source_map):
-                continue
-            if code.startswith(artifact.initcode):
-                return self.program(artifact, True)
-            # Deployment fills in the immutables, which the artifact has as zeros.
-            if len(code) == len(artifact.runtime) and all(
-                built in (0, deployed)
-                for built, deployed in zip(artifact.runtime, code, strict=True)
-            ):
-                return self.program(artifact, False)
-        return None
-
     def _program(self, artifact: Artifact, creation: bool) -> Program:
         code = artifact.initcode if creation else artifact.runtime
         source_map = artifact.creation_map if creation else artifact.source_map
         program, block = Program(artifact), 0
-        for (position, opcode), (span, source) in zip(
-            _instructions(code), _ranges(source_map), strict=False
+        for (position, opcode, _), (span, source) in zip(
+            instructions(code), _ranges(source_map), strict=False
         ):
-            if opcode == JUMPDEST:
+            if opcode == Op.JUMPDEST:
                 block = position
             file = artifact.source_ids.get(source, "")
+            if file in self.build.sources:
+                program.places[position] = Place(file, span)
             if outline := self.build.outlines.get(file):
                 place = Place(file, span)
-                if opcode == JUMPI and span in outline.forks:
+                if opcode == Op.JUMPI and span in outline.forks:
                     program.forks[position] = place
                 statement = self._innermost(place, False)
                 if statement and opcode not in _PLUMBING:
@@ -86,7 +74,7 @@ class CodeMap:
                         known.append(statement)
                     if function := self._innermost(statement, True):
                         program.functions.setdefault(block, set()).add(function)
-            if opcode == JUMPI:
+            if opcode == Op.JUMPI:
                 block = position + 1
         return program
 
@@ -101,14 +89,6 @@ class CodeMap:
 
     def _find_line_starts(self, file: str) -> list[int]:
         return [0, *(at + 1 for at, byte in enumerate(self._bytes(file)) if byte == ord("\n"))]
-
-
-def _instructions(code: bytes) -> Iterator[tuple[int, int]]:
-    position = 0
-    while position < len(code):
-        opcode = code[position]
-        yield position, opcode
-        position += 1 + (opcode - _PUSH1 + 1 if _PUSH1 <= opcode <= _PUSH32 else 0)
 
 
 def _ranges(source_map: str) -> Iterator[tuple[Span, int]]:

@@ -25,10 +25,10 @@ class DeploymentError(Exception):
 
 
 class Engine(Protocol):
-    """A Cancun EVM at message level: no signatures, fees or mining.
+    """An EVM at message level: no signatures, fees or mining.
 
     `BLOCKHASH(n)` is `referee.chain.hashing.block_hash(n)` for the 256 blocks before the current
-    one. Each call starts with empty transient storage.
+    one. Each call is a transaction of its own, with cold slots and empty transient storage.
     """
 
     name: str

@@ -3,12 +3,13 @@
 import importlib
 import logging
 
-from referee.chain.engine import Engine
 from referee.chain.errors import EngineError
+from referee.chain.recording import Frame, Identify, Recorder, RecordingEngine, Witness
 
 log = logging.getLogger("referee")
 
 ENGINES = ("revm", "py-evm")
+_MEND = "Install Rust and a linker, and then Referee again"
 
 
 def resolve_engine(choice: str) -> str:
@@ -18,14 +19,13 @@ def resolve_engine(choice: str) -> str:
     if choice == "py-evm":
         return choice
     try:
-        importlib.import_module("pyrevm")
+        importlib.import_module("referee.chain._revm")
     except ImportError as error:
         if choice == "revm":
             raise EngineError(
-                f"The revm engine needs pyrevm, which is not available ({error}). "
-                "Use Python 3.11 or 3.12, where it installs, or choose the py-evm engine."
+                f"The revm engine was not built ({error}). {_MEND}, or choose the py-evm engine."
             ) from error
-        log.warning("pyrevm is not available (%s); using py-evm, which is much slower", error)
+        log.warning("The revm engine was not built; using py-evm, which is much slower. %s", _MEND)
         return "py-evm"
     return "revm"
 
@@ -38,13 +38,40 @@ def fastest_engine() -> str:
         return "py-evm"
 
 
-def new_engine(name: str) -> Engine:
+def new_engine(name: str, fork: str = "cancun") -> RecordingEngine:
     """An empty chain."""
     if resolve_engine(name) == "revm":
         from referee.chain.revm import RevmEngine
 
-        return RevmEngine()
+        return RevmEngine(fork)
 
     from referee.chain.pyevm import PyEvmEngine
 
-    return PyEvmEngine()
+    return PyEvmEngine(fork)
+
+
+def new_recorder(name: str, identify: Identify) -> Recorder:
+    """A recorder that engines of this name can share."""
+    if resolve_engine(name) == "revm":
+        from referee.chain.revm import RevmRecorder
+
+        return RevmRecorder(identify)
+
+    from referee.chain.pyevm_recording import PyEvmRecorder
+
+    return PyEvmRecorder(identify)
+
+
+def trace_again(name: str, fork: str, witness: Witness) -> Frame:
+    return state_of(name, fork, witness).trace(*witness.call)
+
+
+def state_of(name: str, fork: str, witness: Witness) -> RecordingEngine:
+    """A chain on which its transaction runs as it did."""
+    engine = new_engine(name, fork)
+    engine.set_block(*witness.clock)
+    for address, nonce, code in witness.accounts:
+        engine.set_account(address, nonce, code)
+    for address, slot, before, _ in witness.storage:
+        engine.set_storage(address, slot, before)
+    return engine

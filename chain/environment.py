@@ -1,17 +1,27 @@
 """The limits, defaults and refusals that both engines share."""
 
+from collections.abc import Container
+
 from referee.chain.codec import revert_reason
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import EngineError
 
 GAS_LIMIT = 30_000_000
+"""Of a block."""
+FORKS = {"cancun": GAS_LIMIT, "prague": GAS_LIMIT, "osaka": 2**24}
+"""Oldest first, each with the most gas that a transaction may use."""
 MAX_CODE_SIZE = 24_576
 MAX_INITCODE_SIZE = 2 * MAX_CODE_SIZE
 FIRST_BLOCK = (1, 1)
 """The number and timestamp until `set_block` is called."""
 VIEW_SENDER = 0
 MAX_SNAPSHOTS = 256
-"""On revm each open snapshot takes a level of call depth. Gas runs out before the rest do."""
+"""So that a snapshot which is never closed is noticed."""
+
+
+def newest_fork(evm_versions: Container[str | None]) -> str:
+    """Code for an EVM older than Cancun runs on Cancun."""
+    return next((each for each in reversed(FORKS) if each in evm_versions), "cancun")
 
 
 def check_block(number: int, timestamp: int) -> None:
@@ -48,6 +58,10 @@ def constructor_reverted(data: bytes) -> DeploymentError:
 
 def constructor_halted(reason: str) -> DeploymentError:
     return DeploymentError(f"The constructor halted: {reason}")
+
+
+def cannot_start(reason: object) -> EngineError:
+    return EngineError(f"The engine could not run the call: {reason}")
 
 
 def no_snapshot() -> EngineError:

@@ -11,5 +11,5 @@ def keccak(data: bytes) -> bytes:
 
 
 def block_hash(number: int) -> bytes:
-    """The hash of block `number`. pyrevm fixes this formula, so py-evm is given it too."""
+    """The hash of block `number`. Stored traces depend on this formula."""
     return keccak(b"%d" % number)

@@ -10,6 +10,7 @@ from typing import Any
 from referee.chain.artifact_formats import Prebuilt, contracts_in
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.compiler import compile_sources, digest
+from referee.chain.environment import newest_fork
 from referee.chain.errors import BuildError
 from referee.chain.foundry import TESTS_AND_SCRIPTS
 from referee.chain.project_files import files_under, member, read_json
@@ -74,12 +75,14 @@ def _sourceless(found: Iterable[Prebuilt]) -> Build:
         for each in artifacts
         for version in _SOLC_IN_METADATA.findall(each.initcode)
     }
+    targets = {each.evm_version for each in by_key.values()}
     return Build(
         artifacts,
         sources={},
         compiler=", ".join(sorted(versions)) or "unknown",
         source_hash=digest({key: each.artifact.initcode.hex() for key, each in by_key.items()}),
         unlinked={key: each.unlinked for key, each in by_key.items() if each.unlinked},
+        evm_version=newest_fork(targets),
         unusable=unusable,
     )
 

@@ -1,5 +1,7 @@
 """The reference engine: py-evm at message level, with a real chain's gas and warmth rules."""
 
+from typing import Any
+
 from eth._utils.address import generate_contract_address
 from eth.abc import ComputationAPI
 from eth.constants import CREATE_CONTRACT_ADDRESS
@@ -10,8 +12,10 @@ from eth_typing import Address
 
 from referee.chain import environment
 from referee.chain.engine import Log, Outcome
-from referee.chain.pyevm_computation import CodeTooLarge, LeanComputation
-from referee.chain.pyevm_state import JournalledState
+from referee.chain.pyevm_computation import CodeTooLarge, LeanComputation, computation_of
+from referee.chain.pyevm_recording import frame_of, stepping
+from referee.chain.pyevm_state import DelegatingState, JournalledState
+from referee.chain.recording import Access, Frame, Witness
 
 _TRANSACTION_GAS = 21_000
 _CREATION_GAS = 32_000
@@ -20,14 +24,12 @@ _CREATION_GAS = 32_000
 class PyEvmEngine:
     name = "py-evm"
 
-    def __init__(
-        self,
-        computation: type[LeanComputation] = LeanComputation,
-        state: JournalledState | None = None,
-    ) -> None:
-        """Pass a subclass with other `opcodes` to watch execution, as coverage does."""
-        self._computation = computation
-        self._state = state or JournalledState()
+    def __init__(self, fork: str = "cancun") -> None:
+        self.recorder: Any = None
+        self.gas_used = 0
+        self._accesses: list[Access] = []
+        self._fork, self._computation = fork, computation_of(fork)
+        self._state = (JournalledState if fork == "cancun" else DelegatingState)(self._computation)
         # For each open snapshot: the journal's position, the block number and the timestamp.
         self._snapshots: list[tuple[int, int, int]] = []
 
@@ -37,22 +39,9 @@ class PyEvmEngine:
 
     def deploy(self, sender: int, initcode: bytes) -> int:
         environment.check_initcode(initcode)
-        deployer = _address(sender)
-        address = generate_contract_address(deployer, self._state.get_nonce(deployer))
-        if self._state.has_code_or_nonce(address):
-            raise environment.constructor_halted("CreateCollision")
-        message = Message(
-            gas=_gas_for(initcode) - _CREATION_GAS,
-            to=CREATE_CONTRACT_ADDRESS,
-            sender=deployer,
-            value=0,
-            data=b"",
-            code=initcode,
-            create_address=address,
-        )
-        result = self._run(message, keep=True)
+        result = self._run(sender, None, initcode, keep=True)
         if result.is_success:
-            return int.from_bytes(address)
+            return int.from_bytes(result.msg.storage_address)
         if isinstance(result.error, CodeTooLarge):
             raise environment.code_too_large()
         if isinstance(result.error, Revert):
@@ -68,11 +57,20 @@ class PyEvmEngine:
         environment.check_set_code(
             address, code, in_use=in_use, open_snapshots=len(self._snapshots)
         )
-        self._state.set_code(account, code)
-        self._state.set_nonce(account, 1)
+        self.set_account(address, 1, code)
+
+    def set_account(self, address: int, nonce: int, code: bytes) -> None:
+        self._state.set_code(_address(address), code)
+        self._state.set_nonce(_address(address), nonce)
+
+    def set_storage(self, address: int, slot: int, value: int) -> None:
+        self._state.set_storage(_address(address), slot, value)
+
+    def accesses(self) -> list[Access]:
+        return self._accesses
 
     def transact(self, sender: int, to: int, data: bytes) -> Outcome:
-        result = self._run(self._call_message(sender, to, data), keep=True)
+        result = self._run(sender, to, data, keep=True)
         logs = [
             Log(int.from_bytes(address), tuple(topics), payload)
             for address, topics, payload in result.get_log_entries()
@@ -80,34 +78,54 @@ class PyEvmEngine:
         return Outcome(result.is_success, result.output, logs)
 
     def view(self, to: int, data: bytes) -> bytes | None:
-        result = self._run(self._call_message(environment.VIEW_SENDER, to, data), keep=False)
+        result = self._run(environment.VIEW_SENDER, to, data, keep=False)
         return result.output if result.is_success else None
 
-    def _call_message(self, sender: int, to: int, data: bytes) -> Message:
-        target = _address(to)
-        return Message(
-            gas=_gas_for(data),
-            to=target,
-            sender=_address(sender),
-            value=0,
-            data=data,
-            code=self._state.get_code(target),
-        )
+    def trace(self, sender: int, to: int | None, data: bytes) -> Frame:
+        return frame_of(self._run(sender, to, data, keep=False, kind=stepping(self._computation)))
 
-    def _run(self, message: Message, *, keep: bool) -> ComputationAPI:
+    def _message(self, sender: Address, to: int | None, data: bytes) -> Message:
+        gas = environment.FORKS[self._fork] - _TRANSACTION_GAS - 4 * _calldata_tokens(data)
+        if to is None:
+            address = generate_contract_address(sender, self._state.get_nonce(sender))
+            if self._state.has_code_or_nonce(address):
+                raise environment.constructor_halted("CreateCollision")
+            gas -= _CREATION_GAS
+            return Message(gas, CREATE_CONTRACT_ADDRESS, sender, 0, b"", data, 0, address)
+        if gas < 0:
+            raise environment.cannot_start("its data alone costs more gas than there is")
+        return Message(gas, _address(to), sender, 0, data, self._state.get_code(_address(to)))
+
+    def _run(
+        self,
+        sender: int,
+        to: int | None,
+        data: bytes,
+        *,
+        keep: bool,
+        kind: type[LeanComputation] | None = None,
+    ) -> ComputationAPI:
         """One transaction. py-evm catches only EVM errors, so a fault of ours is raised."""
-        state = self._state
+        state, recorder = self._state, None if kind else self.recorder
+        kind = kind or (recorder.watching(self._computation) if recorder else self._computation)
+        start = state.begin_transaction()
+        message = self._message(_address(sender), to, data)
         context = CancunTransactionContext(gas_price=0, origin=message.sender)
-        start = state.snapshot()
         kept = False
         try:
-            state.mark_address_warm(message.sender)
-            state.mark_address_warm(message.storage_address)
+            for address in (message.sender, message.storage_address, state.coinbase):
+                state.mark_address_warm(address)
             if message.is_create:
                 state.increment_nonce(message.sender)
-                result = self._computation.apply_create_message(state, message, context)
+                result = kind.apply_create_message(state, message, context)
             else:
-                result = self._computation.apply_message(state, message, context)
+                result = kind.apply_message(state, message, context)
+            self._note_costs(result, data)
+            if recorder and (features := recorder.finish(self._accesses)):
+                clock = (state.block_number, state.timestamp)
+                accounts = [(int.from_bytes(at), *each) for at, each in state.accounts.items()]
+                call = (sender, to, data)
+                recorder.witnesses.append(Witness(features, clock, call, accounts, self._accesses))
             if keep and result.is_success:
                 for destroyed in result.get_accounts_for_deletion():
                     state.delete_account(destroyed)
@@ -119,6 +137,16 @@ class PyEvmEngine:
             state.end_transaction(start)
             if not self._snapshots:
                 state.forget_journal()
+
+    def _note_costs(self, result: ComputationAPI, data: bytes) -> None:
+        spent = environment.FORKS[self._fork] - result.get_gas_remaining()
+        # EIP-7623 gives data a least price.
+        floor = 0 if self._fork == "cancun" else _TRANSACTION_GAS + 10 * _calldata_tokens(data)
+        self.gas_used = max(spent - min(result.get_gas_refund(), spent // 5), floor)
+        self._accesses = [
+            (int.from_bytes(address), slot, before, self._state.get_storage(address, slot))
+            for (address, slot), before in self._state.original.items()
+        ]
 
     def snapshot(self) -> None:
         if len(self._snapshots) >= environment.MAX_SNAPSHOTS:
@@ -143,7 +171,5 @@ def _address(address: int) -> Address:
     return Address(address.to_bytes(20))
 
 
-def _gas_for(data: bytes) -> int:
-    """What is left of the limit once the transaction and its data are paid for."""
-    zeros = data.count(0)
-    return environment.GAS_LIMIT - _TRANSACTION_GAS - 4 * zeros - 16 * (len(data) - zeros)
+def _calldata_tokens(data: bytes) -> int:
+    return 4 * len(data) - 3 * data.count(0)

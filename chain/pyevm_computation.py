@@ -1,18 +1,19 @@
-"""py-evm's Cancun interpreter with less overhead around each opcode.
+"""py-evm's interpreter for each fork, with less overhead around each opcode.
 
 What an opcode does and costs is still py-evm's own code: that is what makes it a second opinion.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, ClassVar
+from functools import cache, lru_cache
+from typing import Any
 
 from eth.abc import MessageAPI, StateAPI, TransactionContextAPI
 from eth.exceptions import FullStack, InsufficientStack, OutOfGas
 from eth.vm.forks.cancun.computation import CancunComputation
-from eth.vm.opcode import _FastOpcode
+from eth.vm.forks.prague.computation import PragueComputation
+from eth.vm.opcode import _FastOpcode, as_opcode
 from eth.vm.stack import Stack
 
+from referee.chain.bytecode import Op
 from referee.chain.environment import MAX_CODE_SIZE
 
 _STACK_LIMIT = 1024
@@ -70,10 +71,6 @@ def _jump_analysis(code: bytes) -> tuple[set[int], set[int]]:
 
 
 class LeanComputation(CancunComputation):
-    opcodes: ClassVar[dict[int, Callable[..., None]]] = {  # type: ignore[misc, assignment]
-        value: _with_inline_gas(opcode) for value, opcode in CancunComputation.opcodes.items()
-    }
-
     def __init__(
         self, state: StateAPI, message: MessageAPI, transaction_context: TransactionContextAPI
     ) -> None:
@@ -98,3 +95,18 @@ class LeanComputation(CancunComputation):
         if len(contract_code) > MAX_CODE_SIZE:
             raise CodeTooLarge
         super().validate_contract_code(contract_code)
+
+
+def _count_leading_zeros(computation: Any) -> None:
+    computation.stack_push_int(256 - computation.stack_pop1_int().bit_length())
+
+
+@cache
+def computation_of(fork: str) -> type[LeanComputation]:
+    """py-evm stops at Prague. Osaka is that with CLZ, and its precompiles are Prague's."""
+    base: Any = CancunComputation if fork == "cancun" else PragueComputation
+    opcodes = dict(base.opcodes)
+    if fork == "osaka":
+        opcodes[Op.CLZ] = as_opcode(_count_leading_zeros, "CLZ", 5)
+    lean = {value: _with_inline_gas(opcode) for value, opcode in opcodes.items()}
+    return type("Lean", (LeanComputation, base), {"opcodes": lean})

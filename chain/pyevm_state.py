@@ -1,4 +1,4 @@
-"""py-evm's Cancun state, kept in dictionaries with an undo journal instead of tries.
+"""py-evm's state, kept in dictionaries with an undo journal instead of tries.
 
 py-evm's own database drops its checkpoints at the end of each transaction, so it cannot hold a
 snapshot across calls, and it spends most of its time on roots that nobody reads.
@@ -6,8 +6,10 @@ snapshot across calls, and it spends most of its time on roots that nobody reads
 
 from typing import Any
 
+from eth.abc import ComputationAPI
 from eth.vm.execution_context import ExecutionContext
 from eth.vm.forks.cancun.state import CancunState
+from eth.vm.forks.prague.state import PragueState
 from eth_typing import Address, BlockNumber, Hash32
 
 from referee.chain import environment
@@ -20,14 +22,17 @@ _BLOCKHASH_WINDOW = 256
 
 
 class JournalledState(CancunState):
-    def __init__(self) -> None:
+    def __init__(self, computation: type[ComputationAPI]) -> None:
         # The base constructor only builds the database that this class replaces.
+        self.computation_class = computation
         self._storage: dict[_Slot, int] = {}
         self._balances: dict[Address, int] = {}
         self._nonces: dict[Address, int] = {}
         self._codes: dict[Address, bytes] = {}
-        # These three last for one transaction.
-        self._original: dict[_Slot, int] = {}
+        # What the transaction has read or written, as it was before. `begin_transaction` clears it.
+        self.original: dict[_Slot, int] = {}
+        self.accounts: dict[Address, tuple[int, bytes]] = {}
+        # These two last for one transaction.
         self._transient: dict[_Slot, bytes] = {}
         self._warm: dict[Address | _Slot, bool] = {}
         # A table, a key, and its earlier value or None.
@@ -72,6 +77,11 @@ class JournalledState(CancunState):
     def commit(self, snapshot: Any) -> None:
         """The entries stay, for an outer snapshot to undo."""
 
+    def begin_transaction(self) -> int:
+        self.original.clear()
+        self.accounts.clear()
+        return len(self._journal)
+
     def end_transaction(self, start: int) -> None:
         """Forget what lasts for one transaction. `start` is the snapshot taken before it."""
         self._journal[start:] = [
@@ -79,7 +89,6 @@ class JournalledState(CancunState):
             for entry in self._journal[start:]
             if entry[0] is not self._warm and entry[0] is not self._transient
         ]
-        self._original.clear()
         self._transient.clear()
         self._warm.clear()
 
@@ -87,15 +96,13 @@ class JournalledState(CancunState):
         self._journal.clear()
 
     def get_storage(self, address: Address, slot: int, from_journal: bool = True) -> int:
-        key = (address, slot)
-        if not from_journal and key in self._original:
-            return self._original[key]
-        return self._storage.get(key, 0)
+        value = self._storage.get((address, slot), 0)
+        original = self.original.setdefault((address, slot), value)
+        return value if from_journal else original
 
     def set_storage(self, address: Address, slot: int, value: int) -> None:
-        key = (address, slot)
-        self._original.setdefault(key, self._storage.get(key, 0))
-        self._write(self._storage, key, value)
+        self.get_storage(address, slot)
+        self._write(self._storage, (address, slot), value)
 
     def delete_storage(self, address: Address) -> None:
         for key in [key for key in self._storage if key[0] == address]:
@@ -127,7 +134,9 @@ class JournalledState(CancunState):
         self._write(self._balances, address, balance)
 
     def get_nonce(self, address: Address) -> int:
-        return self._nonces.get(address, 0)
+        nonce = self._nonces.get(address, 0)
+        self.accounts.setdefault(address, (nonce, self._codes.get(address, b"")))
+        return nonce
 
     def set_nonce(self, address: Address, nonce: int) -> None:
         self._write(self._nonces, address, nonce)
@@ -136,6 +145,7 @@ class JournalledState(CancunState):
         self.set_nonce(address, self.get_nonce(address) + 1)
 
     def get_code(self, address: Address) -> bytes:
+        self.get_nonce(address)
         return self._codes.get(address, b"")
 
     def set_code(self, address: Address, code: bytes) -> None:
@@ -162,3 +172,7 @@ class JournalledState(CancunState):
         self.set_code(address, b"")
         self.set_nonce(address, 0)
         self.set_balance(address, 0)
+
+
+class DelegatingState(JournalledState, PragueState):
+    """Since Prague, a call asks whether its target has delegated its code."""

@@ -25,8 +25,6 @@ _EVM_VERSIONS = {
     "prague": "0.8.27",
     "osaka": "0.8.29",
 }
-# Prague adds no opcode, so its code runs on Cancun.
-_RUNNABLE = [name for name in _EVM_VERSIONS if name != "osaka"]
 
 
 @dataclass(frozen=True)
@@ -71,8 +69,8 @@ def supported_evm(wanted: str, compiler: str) -> str:
 
 
 def require_runnable(evm_version: str, mend: str) -> None:
-    if evm_version not in _RUNNABLE:
+    if evm_version not in _EVM_VERSIONS:
         raise BuildError(
             f"The contracts are built for the EVM version {evm_version}, and Referee's engines "
-            f"run Cancun. {mend}"
+            f"stop at Osaka. {mend}"
         )

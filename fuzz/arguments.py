@@ -1,21 +1,19 @@
 """Arguments for functions of which we know only the types, drawn from the game in play."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from referee.chain.abi_types import AbiType
 from referee.chain.artifacts import Artifact
+from referee.chain.bytecode import Op, instructions
 from referee.chain.codec import Function, encode_dynamic, signatures
 from referee.fuzz.director import Director
 from referee.fuzz.stage import TRANSFER
-
-if TYPE_CHECKING:
-    from referee.fuzz.probing import Target
+from referee.spec.decisions import Target
 
 _APPROVE = Function("approve(address,uint256)")
 _FIRST_DIGS, _DIGS, _ENOUGH_ACCEPTED = 24, 800, 8
-_PUSH1, _PUSH32 = 0x60, 0x7F
-_COMPARISONS = (0x03, 0x14, 0x18)  # SUB, EQ and XOR.
+_COMPARISONS = (Op.SUB, Op.EQ, Op.XOR)
 
 
 class ArgumentPool:
@@ -37,7 +35,7 @@ class ArgumentPool:
             name: _compared_constants(each.artifact) for name, each in self.table.contracts.items()
         }
 
-    def draw(self, target: "Target", kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
+    def draw(self, target: Target, kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
         """Calldata in hex, and its arguments in words."""
         self._caller, self._constants = self.table.actors[caller], self.constants[target.contract]
         if target.signature == "receive":
@@ -47,7 +45,7 @@ class ArgumentPool:
             return f"0x{data.hex()}", f"0x{data.hex()}"
         return self._spelt(target, [self._value(kind) for kind in kinds])
 
-    def dig(self, target: "Target", kinds: Sequence[AbiType], caller: str) -> dict[str, str]:
+    def dig(self, target: Target, kinds: Sequence[AbiType], caller: str) -> dict[str, str]:
         """Look for accepted calls behind several guards, by varying those that each guard refused.
 
         Nothing of it stays on the chain. A function that refuses everything alike is soon left.
@@ -77,7 +75,7 @@ class ArgumentPool:
                 accepted[data] = words
         return accepted
 
-    def _spelt(self, target: "Target", values: Sequence[Any]) -> tuple[str, str]:
+    def _spelt(self, target: Target, values: Sequence[Any]) -> tuple[str, str]:
         data = encode_dynamic(target.signature, *values)
         return f"0x{data.hex()}", ", ".join(map(self._say, values))
 
@@ -85,7 +83,7 @@ class ArgumentPool:
         random, text = self.random, kind.text
         if kind.element is not None:
             length = text[text.rindex("[") + 1 : -1]
-            return [self._value(kind.element) for _ in range(int(length or random.randint(1, 2)))]
+            return [self._value(kind.element) for _ in range(int(length or random.randint(1, 3)))]
         if text.startswith("("):
             return [self._value(part) for part in kind.parts]
         if text == "address":
@@ -124,18 +122,12 @@ class ArgumentPool:
 
 def _compared_constants(artifact: Artifact) -> list[int]:
     """Numbers that the code tests for equality, as it would a magic value."""
-    code, position = artifact.runtime, 0
-    instructions: list[tuple[int, int]] = []
-    while position < len(code):
-        size = code[position] - _PUSH1 + 1 if _PUSH1 <= code[position] <= _PUSH32 else 0
-        instructions.append(
-            (code[position], int.from_bytes(code[position + 1 : position + 1 + size]))
-        )
-        position += 1 + size
+    code = list(instructions(artifact.runtime))
     selectors = {int.from_bytes(Function(each).selector) for each in signatures(artifact.abi)}
     compared = {
         value
-        for index, (_, value) in enumerate(instructions)
-        if value > 255 and any(op in _COMPARISONS for op, _ in instructions[index + 1 : index + 3])
+        for index, (_, _, value) in enumerate(code)
+        if value and value > 255
+        if any(each.opcode in _COMPARISONS for each in code[index + 1 : index + 3])
     }
     return sorted(compared - selectors)

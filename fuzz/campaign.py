@@ -11,6 +11,7 @@ from referee.fuzz.shard import Shard
 from referee.fuzz.sight import obscured_clauses
 from referee.fuzz.subject import Subject
 from referee.fuzz.triage import JUDGE, Fault, Triage
+from referee.invariants.decisions.evidence import Evidence
 from referee.spec.clauses import Observed
 
 __all__ = [
@@ -47,6 +48,7 @@ class Campaign:
     budget: int | None = None
     # Those of the calls that came from the corpus.
     replayed: int = 0
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 def triage(
@@ -102,4 +104,5 @@ def run_campaign(
         found.discoveries,
         found.budget,
         found.replayed,
+        found.evidence,
     )

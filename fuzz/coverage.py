@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from referee.chain.code_map import CodeMap, Place, Program
 from referee.chain.engines import fastest_engine
-from referee.chain.tracing import Choice, Mark, Tracer
+from referee.chain.tracing import Mark, Tracer
 from referee.fuzz.discoveries import Discovery
 from referee.fuzz.session import Session
 from referee.fuzz.subject import Subject
@@ -37,8 +37,9 @@ class Coverage:
 
     def table(self, setup: Mapping[str, str]) -> Table:
         if (key := frozenset(setup.items())) not in self._tables:
-            with self.tracer.recording(transactions="novel", views="novel") as calls:
-                self._tables[key] = self.subject.table(self.tracer.new_engine(), setup)
+            engine = self.tracer.new_engine()
+            with self.tracer.recording(engine, afresh=False) as calls:
+                self._tables[key] = self.subject.table(engine, setup)
             self._count(calls, innocent=True)
         return self._tables[key]
 
@@ -59,18 +60,18 @@ class Coverage:
                 for index, step in enumerate(discovery.steps):
                     if session.derailed or should_stop():
                         return
-                    with self._counting(session, "all" if index in firsts else "novel"):
+                    with self._counting(session, afresh=index in firsts):
                         session.play(step)
-                with self._counting(session, "novel"):
+                with self._counting(session, afresh=False):
                     session.sweep("every")
             except Exception as error:
                 if not session.excuses(error):
                     raise
 
     @contextlib.contextmanager
-    def _counting(self, session: Session, transactions: Choice) -> Iterator[None]:
+    def _counting(self, session: Session, *, afresh: bool) -> Iterator[None]:
         before = len(session.divergences)
-        with self.tracer.recording(transactions=transactions, views="novel") as calls:
+        with self.tracer.recording(session.table.engine, afresh=afresh) as calls:
             yield
         self._count(calls, innocent=len(session.divergences) == before)
 

@@ -56,7 +56,8 @@ class Director:
 
     def __init__(self, shard: "Shard", setup: Mapping[str, str]) -> None:
         self.shard, self.setup = shard, setup
-        self.session = Session(shard.game, shard.subject.table(shard.engine, setup), shard.tally)
+        table = shard.subject.table(shard.engine, setup)
+        self.session = Session(shard.game, table, shard.tally, recorders=shard.recorders)
         self.random = Random(0)
         self.drilling = self.over = False
         self._unswept = self._clean_until = self._reported = 0

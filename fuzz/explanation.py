@@ -1,16 +1,18 @@
 """What a fault's steps came to by the rules, and the lines of Solidity likeliest at fault."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log2
 
-from referee.chain.code_map import CodeMap, Place
-from referee.chain.tracing import Choice, Mark
+from referee.chain.code_map import Place
+from referee.chain.tracing import Mark
 from referee.fuzz.coverage import Coverage
 from referee.fuzz.session import Session
 from referee.fuzz.triage import Fault
+from referee.invariants.decisions.places import source_line
 from referee.spec.routes import SourceLine
 
 PLACES = 6
@@ -40,11 +42,12 @@ def explain(coverage: Coverage, fault: Fault) -> Explanation:
             for number, step in enumerate(steps, 1):
                 session.wait(step.seconds, step.blocks)
                 remark = game.teller.commentary(table, session.model, step)
-                last: Choice = "all" if number == len(steps) else "none"
-                with tracer.recording(transactions=last, views="none") as ran:
+                unrecorded = contextlib.nullcontext(ran)
+                last = tracer.recording(table.engine, afresh=True, views=False)
+                with last if number == len(steps) else unrecorded as ran:
                     took_effect = session.act(step.action, step.actor, step.args)
                 outcomes.append(remark() if remark and took_effect else "")
-            with tracer.recording(transactions="none", views="all") as read:
+            with tracer.recording(table.engine, afresh=True) as read:
                 for name, key in fault.divergence.places:
                     session.comparison.views(views[name], [key])
             ran += read
@@ -87,15 +90,9 @@ def _suspect_lines(coverage: Coverage, fault: Fault, ran: Sequence[list[Mark]]) 
         # No guess is needed for the line that reverted.
         blocks = [m.program.statements.get(m.position) for m in ran[0] if m.jumped is None]
         ranked[:0] = [places[-1] for places in blocks if places][-1:]
-    return list(dict.fromkeys(_source_line(code_map, place) for place in ranked))[:PLACES]
+    return list(dict.fromkeys(source_line(code_map, place) for place in ranked))[:PLACES]
 
 
 def _stems(text: str) -> set[str]:
     words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)
     return {word.lower()[:_STEM] for word in words} - _FILLERS - {"the", "and", "for", "not"}
-
-
-def _source_line(code_map: CodeMap, place: Place) -> SourceLine:
-    line = code_map.line_of(place)
-    text = code_map.build.sources[place.file].split("\n")[line - 1].strip()
-    return SourceLine(place.file, line, code_map.function_around(place), text)

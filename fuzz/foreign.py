@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -29,7 +30,10 @@ class ForeignCall(TypedDict):
 
 
 class Trial(NamedTuple):
+    """`shown` has the old and the new value of each word of a view that changed."""
+
     changed_something: bool
+    shown: set[tuple[int, int]]
     violations: list[Violation]
 
 
@@ -64,7 +68,13 @@ def try_out(
         subject = f"what {table.name_of(topics[2])} may take from {table.name_of(topics[1])}"
         trial.at_most(clause, subject, int.from_bytes(data), 0, token)
     trial.equal(clause, "the number of views that stopped answering", int(unreadable), 0)
-    return Trial(bool(moved or trial.shown.earlier), trial.violations)
+    shown = {
+        change
+        for (name, key), old in trial.shown.earlier.items()
+        for change in zip(old or repeat(0), trial.shown.now(name, *key) or (), strict=False)
+        if change[0] != change[1]
+    }
+    return Trial(bool(moved or trial.shown.earlier), shown, trial.violations)
 
 
 def _approvals(table: Table, logs: Sequence[Log]) -> list[Log]:

@@ -1,7 +1,7 @@
 """Trying every entry point that the binding does not know, in games with money at stake."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from referee.chain.abi_types import parse_signature
@@ -16,21 +16,13 @@ from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.table import Table
 from referee.fuzz.triage import JUDGE, Fault, Triage
+from referee.invariants.decisions.evidence import Evidence
 from referee.invariants.monitor import Monitor
+from referee.spec.decisions import Target
 
 # Sets of arguments for each entry point, caller and state. Simple functions need fewer.
 DRAWS = 48
 _UNLIMITED = 10**9
-
-
-class Target(NamedTuple):
-    """`signature` is "fallback" or "receive" for those two."""
-
-    contract: str
-    signature: str
-
-    def __str__(self) -> str:
-        return f"{self.contract}.{self.signature}"
 
 
 @dataclass(frozen=True)
@@ -44,6 +36,7 @@ class Probing:
     faults: list[Fault]
     # The game with all targets, with the first call to each.
     kept: Sequence[Discovery] = ()
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 class _Played(NamedTuple):
@@ -80,10 +73,15 @@ def run_probing(
 
     def play(group: Sequence[Target], name: object) -> _Played:
         announce(f"calling {name}")
-        shard = Shard(subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted())
-        return _play(shard, group)
+        shard = Shard(
+            subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted(), record=True
+        )
+        played = _play(shard, group)
+        evidence.add(shard.result().evidence)
+        return played
 
     faults: list[Fault] = []
+    evidence = Evidence()
 
     def investigate(shard: Shard) -> None:
         """Stop at the first back door: what follows it in the same game is its doing."""
@@ -111,7 +109,7 @@ def run_probing(
     for each in (*games, together):
         total.add(each.shard.tally)
     drills = sum(each.drilled for each in (*games, together))
-    return Probing(targets, total, len(games) + 1, drills, faults, together.kept)
+    return Probing(targets, total, len(games) + 1, drills, faults, together.kept, evidence)
 
 
 def _can_be_probed(game: Game) -> bool:
@@ -158,7 +156,8 @@ def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, 
     kinds = () if plain else parse_signature(target.signature).parts
     calls = dict(pool.draw(target, kinds, caller) for _ in range(draws))
     if draws > 1 and director.shard.engine != JUDGE:
-        calls |= pool.dig(target, kinds, caller)
+        with director.session.recording(None):
+            calls |= pool.dig(target, kinds, caller)
     known = len(director.session.divergences)
     for data, arguments in calls.items():
         kept = director.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)

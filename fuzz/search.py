@@ -21,6 +21,7 @@ from referee.fuzz.shard import Guidance, Shard, ShardResult
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import TraceError
 from referee.fuzz.triage import Sighting
+from referee.invariants.decisions.evidence import Evidence
 
 # The split into shards is fixed, so that the number of workers changes nothing but the speed.
 SHARD_CALLS = 5_000
@@ -44,6 +45,8 @@ class Plan:
     fail_fast: bool = False
     corpus: Path | None = None
     scheduler: str | None = None
+    # Whether to gather the evidence that accounting for decisions needs.
+    record: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ class Search:
     tally: Tally = field(default_factory=Tally)
     discoveries: Discoveries = field(default_factory=Discoveries)
     unminimised: list[Path] = field(default_factory=list)
+    evidence: Evidence = field(default_factory=Evidence)
     _digest: Any = field(default_factory=hashlib.sha256)
     _sightings: dict[tuple[object, ...], Sighting] = field(default_factory=dict)
 
@@ -83,6 +87,7 @@ class Search:
     def add(self, result: ShardResult) -> tuple[list[Discovery], list[Sighting]]:
         """Give what is new in it."""
         self.tally.add(result.tally)
+        self.evidence.add(result.evidence)
         self._digest.update(result.digest)
         kept, kinds = len(self.discoveries.kept), len(self._sightings)
         for discovery in result.discoveries:
@@ -140,6 +145,7 @@ def _replay_corpus(
         _UNLIMITED,
         fail_fast=plan.fail_fast,
         check_in=lambda *_: interrupted(),
+        record=plan.record,
     )
     for path, trace in itertools.chain(corpus.read("failures"), corpus.read("discoveries")):
         if shard.stopped():
@@ -265,4 +271,5 @@ def _run_shard(order: _Order) -> ShardResult:
         check_in=check_in,
         out_of_time=lambda: time.time() >= order.deadline,
         guidance=order.guidance,
+        record=plan.record,
     ).run()

@@ -1,7 +1,8 @@
 """One game from its deployment on, with the model and the contracts in step."""
 
+import contextlib
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, Self
 
@@ -18,6 +19,7 @@ from referee.fuzz.comparison import Comparison, Mismatch
 from referee.fuzz.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
 from referee.fuzz.foreign import FOREIGN, try_out
 from referee.fuzz.game import Game
+from referee.fuzz.recorders import Kind, Recorders
 from referee.fuzz.table import Sent, Table
 from referee.fuzz.trace import Intent, TraceError
 from referee.fuzz.views import View
@@ -40,8 +42,15 @@ class Session:
     """
 
     def __init__(
-        self, game: Game, table: Table, tally: Tally | None = None, *, adopting: bool = True
+        self,
+        game: Game,
+        table: Table,
+        tally: Tally | None = None,
+        *,
+        adopting: bool = True,
+        recorders: Recorders | None = None,
     ) -> None:
+        self._recorders = recorders
         self.game, self.table, self.tally = game, table, tally or Tally()
         self.model = table.new_model()
         self.comparison = Comparison(game, table, self.model, adopting=adopting)
@@ -61,10 +70,25 @@ class Session:
 
     def __enter__(self) -> Self:
         self.table.engine.snapshot()
+        self._record("compared")
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._record(None)
         self.table.engine.revert()
+
+    def _record(self, kind: Kind | None) -> None:
+        if self._recorders:
+            self._recorders.switch(self.table.engine, kind)
+
+    @contextlib.contextmanager
+    def recording(self, kind: Kind | None) -> Iterator[None]:
+        """For calls that the model does not judge."""
+        self._record(kind)
+        try:
+            yield
+        finally:
+            self._record("compared")
 
     def wait(self, seconds: int, blocks: int) -> None:
         self.model.now += seconds
@@ -189,19 +213,23 @@ class Session:
             raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
         sender, clause = self.table.actors[intent.actor], self.game.owner_clause
         data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
-        outcome = self.table.send_data(sender, contract.address, data)
+        with self.recording("probed"):
+            outcome = self.table.send_data(sender, contract.address, data)
         if not outcome.ok:
             return False, False
-        trial = try_out(
-            self.table,
-            self.game.views,
-            self.comparison.readers,
-            self.model,
-            self.monitor,
-            clause,
-            sender,
-            outcome,
-        )
+        with self.recording(None):
+            trial = try_out(
+                self.table,
+                self.game.views,
+                self.comparison.readers,
+                self.model,
+                self.monitor,
+                clause,
+                sender,
+                outcome,
+            )
+        if self._recorders:
+            self._recorders.shown |= trial.shown
         harm = [
             each
             for each in trial.violations

@@ -20,10 +20,12 @@ from hypothesis.stateful import run_state_machine_as_test
 from referee.fuzz.discoveries import Discovery, First
 from referee.fuzz.evidence import GoalKey, Tally, goals_of
 from referee.fuzz.machine import Machine, ShardDone
+from referee.fuzz.recorders import Recorders
 from referee.fuzz.session import Session
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent
 from referee.fuzz.triage import Sighting
+from referee.invariants.decisions.evidence import Evidence
 
 RULES_PER_GAME = 60
 _PROGRESS_INTERVAL = 16
@@ -37,6 +39,7 @@ class ShardResult:
     digest: bytes
     sightings: list[Sighting]
     discoveries: list[Discovery]
+    evidence: Evidence
 
 
 class Guidance(NamedTuple):
@@ -65,7 +68,9 @@ class Shard:
         check_in: Callable[[int, int], bool] = lambda calls, sightings: False,
         out_of_time: Callable[[], bool] = lambda: False,
         guidance: Guidance | None = None,
+        record: bool = False,
     ) -> None:
+        self.recorders = Recorders(engine, subject.codes) if record else None
         self.guidance = guidance or Guidance()
         self.subject, self.game, self.engine = subject, subject.game, engine
         self.seed, self.budget, self.fail_fast = seed, budget, fail_fast
@@ -121,6 +126,7 @@ class Shard:
             self._digest.digest(),
             self.sightings,
             self._discoveries,
+            self.recorders.evidence() if self.recorders else Evidence(),
         )
 
     @property

@@ -9,8 +9,9 @@ from typing import Any
 from referee.chain.artifacts import Build
 from referee.chain.compiler import compile_folder
 from referee.chain.engine import Engine
-from referee.chain.engines import new_engine
+from referee.chain.engines import fastest_engine, new_engine
 from referee.chain.projects import load_project
+from referee.chain.recording import Codes
 from referee.fuzz.extensions import anchored, extended_game
 from referee.fuzz.game import Game
 from referee.fuzz.table import Table
@@ -62,6 +63,12 @@ class Subject:
     def conventions(self) -> Any:
         return self.game.read_conventions(self.changed_conventions)
 
+    @cached_property
+    def codes(self) -> Codes:
+        """The code of the contracts under test."""
+        contracts = self.table(fastest_engine(), {}).contracts
+        return Codes(each.artifact for each in contracts.values())
+
     def table(self, engine: str | Engine, setup: Mapping[str, str]) -> Table:
         """The game as just deployed. Each session leaves it so, and it is deployed only once."""
         setup = {part: setup.get(part, choices[0]) for part, choices in self.game.setups.items()}
@@ -70,7 +77,11 @@ class Subject:
         key = (engine, *setup.values())
         if key not in self._tables:
             self._tables[key] = self.game.table(
-                new_engine(engine), self.build, self.fixtures, setup, self.conventions
+                new_engine(engine, self.build.fork),
+                self.build,
+                self.fixtures,
+                setup,
+                self.conventions,
             )
         return self._tables[key]
 

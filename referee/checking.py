@@ -22,6 +22,7 @@ from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
 from referee.fuzz.weaknesses import demonstrate_all
 from referee.interruption import Interruption
+from referee.invariants.decisions.evidence import Evidence
 from referee.options import Options
 from referee.parameters import read_parameters
 from referee.reports.assembly import Stages, assemble_game, assemble_report
@@ -35,7 +36,6 @@ from referee.reports.screen import Screen
 from referee.settings import Settings
 from referee.spec.findings import Stage
 from referee.spec.proofs import Proof
-from referee.spec.routes import RouteMap
 from referee.suggestions import unknown
 from referee.trust import workers_import_safely
 
@@ -65,7 +65,7 @@ def check(
     scope, games = _scope(options.only or ()), chosen_games(options)
     parameters = {game.name: read_parameters(game, options.parameters) for game in games}
     invariants = options.invariants or ()
-    plan = _plan(request)
+    plan = _plan(request, scope)
     if folder:
         folder.prepare()
     if request.smt_folder:
@@ -121,7 +121,7 @@ def check(
     return report
 
 
-def _plan(request: Request) -> Plan:
+def _plan(request: Request, scope: Sequence[Stage]) -> Plan:
     options = request.settings.options
     fail_fast = bool(options.fail_fast)
     if fail_fast and request.settings.accepted:
@@ -137,6 +137,7 @@ def _plan(request: Request) -> Plan:
         fail_fast,
         options.corpus,
         options.scheduler,
+        record="owner" in scope,
     )
 
 
@@ -155,7 +156,9 @@ def _scope(names: Sequence[str]) -> list[Stage]:
     for name in names:
         if name not in STAGES:
             raise UsageError(f"--only: there is no stage {name!r}; choose from {', '.join(STAGES)}")
-    return [stage for stage in STAGES if stage in names or not names]
+    # The owner stage accounts for what the search did not reach.
+    wanted = {*names, "fuzz"} if "owner" in names else names or STAGES
+    return [stage for stage in STAGES if stage in wanted]
 
 
 def _prepare_smt_folder(folder: Path, scope: Sequence[Stage]) -> None:
@@ -184,6 +187,8 @@ def chosen_games(options: Options) -> list[Game]:
 
 def _abruptly(interruption: Interruption, work: Callable[[], T]) -> T | None:
     """Do work that cannot wind up, and give None if Ctrl-C ends it."""
+    if interruption():
+        return None
     try:
         with interruption.abrupt():
             result = work()
@@ -210,8 +215,8 @@ def _run_stages(
         stages.campaign = _fuzz(subject, plan, progress, interruption)
     if "prove" in scope:
         stages.proofs = [] if interruption() else _prove(subject, plan, smt_folder, interruption)
-    if "owner" in scope:
-        stages.owner = _owner_paths(subject, plan, interruption)
+    if "owner" in scope and stages.campaign:
+        stages.owner = _owner_paths(subject, plan, stages.campaign.evidence, interruption)
     stages.weaknesses = _abruptly(interruption, lambda: demonstrate_all(subject, plan.engine)) or ()
     return stages
 
@@ -232,18 +237,23 @@ def _prove(
         )
 
 
-def _owner_paths(subject: Subject, plan: Plan, interruption: Interruption) -> OwnerStage:
-    def read_routes() -> RouteMap:
-        from referee.invariants.routes.analysis import map_routes
+def _owner_paths(
+    subject: Subject, plan: Plan, searched: Evidence, interruption: Interruption
+) -> OwnerStage:
+    from referee.fuzz.accounting import account_for
+    from referee.invariants.privileges.analysis import map_privileges
 
-        log.info("Reading and trying every entry point of %s", subject.game_name)
-        if (policy := subject.game.route_policy) is None:
-            return RouteMap((), (), (), not_run="the game or its binding gives no route policy")
-        return map_routes(subject.build, policy())
-
-    route_map = _abruptly(interruption, read_routes)
-    probing = None if interruption() else run_probing(subject, plan.engine, plan.seed, interruption)
-    return OwnerStage(subject.table(plan.engine, {}).contracts, route_map, probing)
+    contracts = subject.table(plan.engine, {}).contracts
+    if interruption():
+        return OwnerStage(contracts, None, None, None)
+    log.info("Trying every entry point of %s, and accounting for its code", subject.game_name)
+    probing = run_probing(subject, plan.engine, plan.seed, interruption)
+    accounting = _abruptly(
+        interruption, partial(account_for, subject, plan.engine, searched, probing)
+    )
+    names = [f"{each.artifact.source}:{each.artifact.name}" for each in contracts.values()]
+    privileges = _abruptly(interruption, partial(map_privileges, subject.build, names))
+    return OwnerStage(contracts, accounting, privileges, probing)
 
 
 def _fuzz(

@@ -24,7 +24,7 @@ def add_details(
 ) -> None:
     coverage = Coverage(subject)
     if measure and stages.campaign and not interrupted():
-        log.info("Measuring the coverage of %s on py-evm", subject.game_name)
+        log.info("Measuring the coverage of %s", subject.game_name)
         probed = stages.owner.probing.kept if stages.owner and stages.owner.probing else ()
         reached = coverage.measure([*stages.campaign.discoveries.kept, *probed], interrupted)
         stages.coverage = stored_coverage(coverage.code_map, reached)

@@ -62,7 +62,7 @@ class Script:
 
 
 def script_of(subject: Subject, fault: Fault) -> Script:
-    recorder = Recorder(new_engine(fastest_engine()))
+    recorder = Recorder(new_engine(fastest_engine(), subject.build.fork))
     table = subject.table(recorder, fault.trace.setup)
     setup = tuple(recorder.kept)
     # Adopting is right for rounding that is left free, and wrong for the values of another fault.

@@ -17,6 +17,8 @@ _FIRST_CALLS = {
     "listing": ("list_tile", 1, *POOLS["HIVE"], 1),
     "funding": ("fund_pot", IMD),
 }
+# With only this part bound, the call may work or fail.
+_NEEDS_ONLY = {"listing": "vault", "funding": "pot"}
 
 
 def rehearse(
@@ -46,7 +48,8 @@ class _Rehearsal:
     def run(self, first_calls: Mapping[str, bytes]) -> bool:
         part, _, flaw = self.mistake.partition(" ")
         if flaw == "before binding":
-            return any(self._starts_early(first_calls[part], each) for each in ("", "vault", "pot"))
+            lacking = [each for each in ("", "vault", "pot") if each != _NEEDS_ONLY.get(part)]
+            return any(self._starts_early(first_calls[part], each) for each in lacking)
         if part != "game" and flaw.startswith("without"):
             return bool(self._deploy_part(part))
         parts = {name: self._deploy_part(name) for name in ("vault", "pot")}

@@ -1,0 +1,285 @@
+//! A thin binding to revm. `referee.chain.revm` is its only user, and `_revm.pyi` gives its types.
+
+mod inspector;
+mod recorder;
+mod state;
+mod word;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyTuple};
+use revm::bytecode::Bytecode;
+use revm::context::result::{ExecutionResult, Output};
+use revm::context::{CfgEnv, TxEnv};
+use revm::handler::{MainnetContext, MainnetEvm};
+use revm::primitives::hardfork::SpecId;
+use revm::primitives::{Address, B256, Bytes, HashMap, TxKind, U256};
+use revm::state::{AccountInfo, EvmState};
+use revm::{Context, ExecuteEvm, InspectEvm, MainBuilder};
+
+use inspector::{Frame, Watcher};
+use recorder::Recorder;
+use state::State;
+use word::{Account, Word};
+
+type Log<'py> = (Word, Bound<'py, PyTuple>, Bound<'py, PyBytes>);
+type Access = (Word, Word, Word, Word);
+
+struct Machine(MainnetEvm<MainnetContext<State>, Watcher>);
+
+// SAFETY: revm's `Rc`s never leave the machine, which is only used through `&mut Evm`.
+unsafe impl Send for Machine {}
+unsafe impl Sync for Machine {}
+
+#[pyclass(module = "referee.chain._revm")]
+struct Evm {
+    machine: Machine,
+    gas_limit: u64,
+    #[pyo3(get, set)]
+    recorder: Option<Py<Recorder>>,
+    #[pyo3(get)]
+    gas_used: u64,
+    /// What the last transaction read and wrote.
+    changes: EvmState,
+    /// One object for each code, so that pickling witnesses writes it once.
+    codes: HashMap<B256, Py<PyBytes>>,
+}
+
+impl Evm {
+    fn state(&mut self) -> &mut State {
+        &mut self.machine.0.ctx.journaled_state.database
+    }
+
+    fn run(
+        &mut self,
+        py: Python<'_>,
+        sender: Address,
+        kind: TxKind,
+        data: &[u8],
+    ) -> PyResult<ExecutionResult> {
+        let transaction = TxEnv {
+            caller: sender,
+            kind,
+            data: Bytes::copy_from_slice(data),
+            gas_limit: self.gas_limit,
+            chain_id: Some(self.machine.0.ctx.cfg.chain_id),
+            nonce: self.state().account(sender).map_or(0, |info| info.nonce),
+            ..TxEnv::default()
+        };
+        let evm = &mut self.machine.0;
+        let tracing = !evm.inspector.frames.is_empty();
+        let recorder = self.recorder.as_ref().filter(|_| !tracing);
+        let mut recorder = recorder.map(|it| it.bind(py).borrow_mut());
+        let done = match &mut recorder {
+            Some(recorder) => {
+                std::mem::swap(&mut evm.inspector.tally, &mut recorder.tally);
+                let done = evm.inspect_tx(transaction);
+                std::mem::swap(&mut evm.inspector.tally, &mut recorder.tally);
+                recorder.tally.error.take().map_or(Ok(done), Err)?
+            }
+            None if tracing => evm.inspect_tx(transaction),
+            None => evm.transact(transaction),
+        }
+        .map_err(|error| PyValueError::new_err(error.to_string()))?;
+
+        (self.gas_used, self.changes) = (done.result.tx_gas_used(), done.state);
+        if let Some(recorder) = &mut recorder
+            && let Some(features) = recorder.tally.finish(&self.changes)
+        {
+            let block = &self.machine.0.ctx.block;
+            let clock = (Word(block.number), Word(block.timestamp));
+            let call = (Word::from(sender), kind.into_to().map(Word::from), data);
+            let witness = (features, clock, call, self.accounts(py), self.accesses());
+            recorder.witnesses.push(witness.into_pyobject(py)?.into());
+        }
+        Ok(done.result)
+    }
+
+    /// The nonce and code that each account of the last transaction had before it.
+    fn accounts(&mut self, py: Python<'_>) -> Vec<(Word, u64, Py<PyBytes>)> {
+        let state = &self.machine.0.ctx.journaled_state.database;
+        self.changes
+            .keys()
+            .filter_map(|&address| {
+                let info = state.account(address)?;
+                let code = self.codes.entry(info.code_hash);
+                let code = code.or_insert_with(|| PyBytes::new(py, code_of(info)).unbind());
+                Some((address.into(), info.nonce, code.clone_ref(py)))
+            })
+            .collect()
+    }
+
+    fn commit(&mut self) {
+        let state = &mut self.machine.0.ctx.journaled_state.database;
+        state.commit(&self.changes);
+    }
+
+    fn answer(&mut self, py: Python<'_>, to: Address, data: &[u8]) -> PyResult<Option<Bytes>> {
+        let result = self.run(py, Address::ZERO, TxKind::Call(to), data)?;
+        Ok(result.is_success().then(|| result.into_output()).flatten())
+    }
+}
+
+fn code_of(info: &AccountInfo) -> &[u8] {
+    info.code
+        .as_ref()
+        .map_or(&[], Bytecode::original_byte_slice)
+}
+
+#[pymethods]
+impl Evm {
+    #[new]
+    fn new(fork: &str, chain_id: u64, gas_limit: u64, block_gas_limit: u64) -> PyResult<Self> {
+        let unknown = |_| PyValueError::new_err(format!("revm has no fork {fork}"));
+        let spec: SpecId = fork.parse().map_err(unknown)?;
+        let mut context: MainnetContext<State> = Context::new(State::default(), spec);
+        context.cfg = CfgEnv::new().with_spec_and_mainnet_gas_params(spec);
+        context.cfg.chain_id = chain_id;
+        context.cfg.disable_eip3607 = true;
+        context.block.gas_limit = block_gas_limit;
+        Ok(Evm {
+            machine: Machine(context.build_mainnet_with_inspector(Watcher::default())),
+            gas_limit,
+            recorder: None,
+            gas_used: 0,
+            changes: EvmState::default(),
+            codes: HashMap::default(),
+        })
+    }
+
+    fn set_block(&mut self, number: u64, timestamp: u64) {
+        let block = &mut self.machine.0.ctx.block;
+        (block.number, block.timestamp) = (U256::from(number), U256::from(timestamp));
+    }
+
+    fn account<'py>(&mut self, py: Python<'py>, address: Account) -> (u64, Bound<'py, PyBytes>) {
+        let info = self.state().account(address.0);
+        let (nonce, code) = info.map_or((0, &[][..]), |info| (info.nonce, code_of(info)));
+        (nonce, PyBytes::new(py, code))
+    }
+
+    fn set_account(&mut self, address: Account, nonce: u64, code: &[u8]) {
+        let code = Bytecode::new_legacy(Bytes::copy_from_slice(code));
+        let info = AccountInfo::new(U256::ZERO, nonce, code.hash_slow(), code);
+        self.state().set_account(address.0, info);
+    }
+
+    fn set_storage(&mut self, address: Account, slot: Word, value: Word) {
+        self.state().set_slot(address.0, slot.0, value.0);
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        let mut accesses = Vec::new();
+        for (&address, account) in &self.changes {
+            accesses.extend(account.storage.iter().map(|(&slot, value)| {
+                let (before, after) = (Word(value.original_value), Word(value.present_value));
+                (address.into(), Word(slot), before, after)
+            }));
+        }
+        accesses
+    }
+
+    fn deploy<'py>(
+        &mut self,
+        py: Python<'py>,
+        sender: Account,
+        initcode: &[u8],
+    ) -> PyResult<(Option<Word>, Bound<'py, PyBytes>, Option<String>)> {
+        let (address, data, halt) = match self.run(py, sender.0, TxKind::Create, initcode)? {
+            ExecutionResult::Success {
+                output: Output::Create(_, address),
+                ..
+            } => {
+                self.commit();
+                (address.map(Word::from), Bytes::new(), None)
+            }
+            ExecutionResult::Halt { reason, .. } => {
+                (None, Bytes::new(), Some(format!("{reason:?}")))
+            }
+            reverted => (None, reverted.into_output().unwrap_or_default(), None),
+        };
+        Ok((address, PyBytes::new(py, &data), halt))
+    }
+
+    fn transact<'py>(
+        &mut self,
+        py: Python<'py>,
+        sender: Account,
+        to: Account,
+        data: &[u8],
+    ) -> PyResult<(bool, Bound<'py, PyBytes>, Vec<Log<'py>>)> {
+        let result = self.run(py, sender.0, TxKind::Call(to.0), data)?;
+        let mut logs = Vec::new();
+        if result.is_success() {
+            // Only deployments count, so that an address does not depend on the calls before it.
+            if let Some(account) = self.changes.get_mut(&sender.0) {
+                account.info.nonce -= 1;
+            }
+            self.commit();
+            for log in result.logs() {
+                let topics = PyTuple::new(py, log.topics().iter().map(|&it| Word(it.into())))?;
+                logs.push((log.address.into(), topics, PyBytes::new(py, &log.data.data)));
+            }
+        }
+        let output = result.output().map_or(&[][..], |data| data);
+        Ok((result.is_success(), PyBytes::new(py, output), logs))
+    }
+
+    fn view<'py>(
+        &mut self,
+        py: Python<'py>,
+        to: Account,
+        data: &[u8],
+    ) -> PyResult<Option<Bound<'py, PyBytes>>> {
+        let answer = self.answer(py, to.0, data)?;
+        Ok(answer.map(|data| PyBytes::new(py, &data)))
+    }
+
+    fn views<'py>(
+        &mut self,
+        py: Python<'py>,
+        to: Account,
+        questions: Vec<Bound<'py, PyBytes>>,
+        size: usize,
+    ) -> PyResult<Option<Bound<'py, PyBytes>>> {
+        let mut answers = Vec::with_capacity(size * questions.len());
+        for question in questions {
+            match self.answer(py, to.0, question.as_bytes())? {
+                Some(answer) if answer.len() >= size => answers.extend(&answer[..size]),
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(PyBytes::new(py, &answers)))
+    }
+
+    fn trace<'py>(
+        &mut self,
+        py: Python<'py>,
+        sender: Account,
+        to: Option<Account>,
+        data: &[u8],
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.machine.0.inspector.frames.push(Frame::default());
+        let result = self.run(py, sender.0, to.map(|to| to.0).into(), data);
+        let outermost = std::mem::take(&mut self.machine.0.inspector.frames).remove(0);
+        result.and_then(|_| outermost.into_python(py))
+    }
+
+    fn snapshot(&mut self) {
+        self.state().snapshot();
+    }
+
+    fn revert(&mut self) {
+        self.state().revert();
+    }
+
+    fn release(&mut self) {
+        self.state().release();
+    }
+}
+
+#[pymodule]
+mod _revm {
+    #[pymodule_export]
+    use super::{Evm, Recorder};
+}

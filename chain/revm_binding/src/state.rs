@@ -1,0 +1,109 @@
+//! Accounts and storage in memory, with a journal that snapshots go back along.
+
+use std::convert::Infallible;
+
+use revm::Database;
+use revm::bytecode::Bytecode;
+use revm::primitives::{Address, B256, HashMap, U256, keccak256};
+use revm::state::{AccountInfo, EvmState};
+
+enum Earlier {
+    Account(Address, Option<AccountInfo>),
+    Slot(Address, U256, U256),
+}
+
+#[derive(Default)]
+pub struct State {
+    accounts: HashMap<Address, AccountInfo>,
+    slots: HashMap<(Address, U256), U256>,
+    journal: Vec<Earlier>,
+    snapshots: Vec<usize>,
+}
+
+impl State {
+    pub fn account(&self, address: Address) -> Option<&AccountInfo> {
+        self.accounts.get(&address)
+    }
+
+    pub fn slot(&self, address: Address, slot: U256) -> U256 {
+        self.slots
+            .get(&(address, slot))
+            .copied()
+            .unwrap_or_default()
+    }
+
+    pub fn set_account(&mut self, address: Address, info: AccountInfo) {
+        let earlier = self.accounts.insert(address, info);
+        self.remember(Earlier::Account(address, earlier));
+    }
+
+    pub fn set_slot(&mut self, address: Address, slot: U256, value: U256) {
+        let earlier = self.slots.insert((address, slot), value);
+        self.remember(Earlier::Slot(address, slot, earlier.unwrap_or_default()));
+    }
+
+    fn remember(&mut self, earlier: Earlier) {
+        if !self.snapshots.is_empty() {
+            self.journal.push(earlier);
+        }
+    }
+
+    pub fn commit(&mut self, changes: &EvmState) {
+        // Since Cancun, only an account made in the same transaction can be destroyed.
+        for (&address, account) in changes.iter().filter(|(_, it)| !it.is_selfdestructed()) {
+            let nonce = self.account(address).map_or(0, |info| info.nonce);
+            if account.info.nonce != nonce {
+                self.set_account(address, account.info.clone());
+            }
+            for (&slot, value) in account.changed_storage_slots() {
+                self.set_slot(address, slot, value.present_value);
+            }
+        }
+    }
+
+    pub fn snapshot(&mut self) {
+        self.snapshots.push(self.journal.len());
+    }
+
+    pub fn revert(&mut self) {
+        let start = self.snapshots.pop().unwrap_or_default();
+        for earlier in self.journal.drain(start..).rev() {
+            match earlier {
+                Earlier::Account(address, Some(info)) => drop(self.accounts.insert(address, info)),
+                Earlier::Account(address, None) => drop(self.accounts.remove(&address)),
+                Earlier::Slot(address, slot, U256::ZERO) => _ = self.slots.remove(&(address, slot)),
+                Earlier::Slot(address, slot, value) => {
+                    _ = self.slots.insert((address, slot), value)
+                }
+            }
+        }
+    }
+
+    pub fn release(&mut self) {
+        self.snapshots.pop();
+        if self.snapshots.is_empty() {
+            self.journal.clear();
+        }
+    }
+}
+
+impl Database for State {
+    type Error = Infallible;
+
+    fn basic(&mut self, address: Address) -> Result<Option<AccountInfo>, Infallible> {
+        Ok(self.account(address).cloned())
+    }
+
+    fn code_by_hash(&mut self, _: B256) -> Result<Bytecode, Infallible> {
+        unreachable!("every account carries its code")
+    }
+
+    fn storage(&mut self, address: Address, slot: U256) -> Result<U256, Infallible> {
+        Ok(self.slot(address, slot))
+    }
+
+    /// Stored traces depend on this formula.
+    fn block_hash(&mut self, number: u64) -> Result<B256, Infallible> {
+        Ok(keccak256(number.to_string()))
+    }
+}

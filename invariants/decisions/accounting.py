@@ -1,0 +1,159 @@
+"""Follows the transactions that showed something new, and rules on what they left untried."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from referee.chain.bytecode import COMPARISONS, Op
+from referee.chain.code_map import CodeMap
+from referee.invariants.decisions import limits, rulings
+from referee.invariants.decisions.effects import Effects
+from referee.invariants.decisions.evidence import Evidence, Site, World
+from referee.invariants.decisions.flow import Follower
+from referee.invariants.decisions.outcomes import Outcomes
+from referee.invariants.decisions.places import Places
+from referee.invariants.decisions.routes import Routes
+from referee.invariants.decisions.rulings import Ruling
+from referee.invariants.decisions.run import Role, Run, Sample, Trail
+from referee.invariants.decisions.samples import Samples
+from referee.invariants.decisions.storage import Storage
+from referee.spec.decisions import Accounting, Decision, Kind
+
+
+class _Case(NamedTuple):
+    trail: Trail
+    ruling: Ruling
+    run: Run | None = None
+
+
+class _Accountant:
+    def __init__(self, world: World, evidence: Evidence, code_map: CodeMap) -> None:
+        self.world, self.evidence = world, evidence
+        self.samples, self.places = Samples(evidence), Places(code_map, world.codes)
+        self.follower = Follower(world, self.samples)
+        self.storage = Storage(self.follower.families)
+        self.effects = Effects(world, evidence, self.follower.families, self.storage)
+        self.routes = Routes(world, self.places)
+        self.cases: defaultdict[tuple[Site, Kind], list[_Case]] = defaultdict(list)
+        # Code that never ran, and that an open decision leads to.
+        self.behind_open: set[Site] = set()
+
+    def follow(self) -> None:
+        roles: dict[Role, Iterable] = {
+            "compared": self.evidence.compared.witnesses,
+            "probed": self.evidence.probed.witnesses,
+        }
+        for role, witnesses in roles.items():
+            for witness in witnesses:
+                run = self.follower.follow(witness, role)
+                for each in (self.storage, self.effects, self.routes):
+                    each.add(run)
+        self.storage.settle()
+
+    def rule(self) -> None:
+        outcomes = Outcomes(self.follower, self.storage, self.evidence)
+        for shapes in self.samples.one_sided.values():
+            for sample in (each for kept in shapes.values() for each in kept):
+                if self._add(sample, outcomes.rule(sample)).status != "cleared":
+                    break
+        for sample in self.samples.in_context():
+            if outcomes.is_narrow(sample.result):
+                ruling = outcomes.rule(sample)
+                if ruling.status != "cleared":
+                    self._add(sample, ruling)
+        for effect in self.effects.rule():
+            case = _Case(effect.trail, effect.ruling, effect.run)
+            self.cases[effect.trail[-1], effect.kind].append(case)
+            self.routes.add_effect(effect)
+        for site, kind, ruling in list(self._unsampled()):
+            self.cases[site, kind].append(_Case((site,), ruling))
+
+    def _add(self, sample: Sample, ruling: Ruling) -> Ruling:
+        if ruling.status == "open" and sample.other:
+            program = self.follower.program(sample.trail[-1][0])
+            hidden = program.reach.region(sample.other).positions - program.ran
+            self.behind_open.update((program.number, at) for at in hidden)
+        kind: Kind = (
+            "cast" if sample.cut else "branch" if sample.opcode == Op.JUMPI else "comparison"
+        )
+        self.cases[sample.trail[-1], kind].append(_Case(sample.trail, ruling, sample.run))
+        return ruling
+
+    def _tests(self) -> Iterator[tuple[Site, Kind]]:
+        """Every branch and comparison that the code can reach at all."""
+        for number, code in enumerate(self.world.codes):
+            # Two contracts can have the same code.
+            if self.world.codes.identify(code.built) == number:
+                reach = self.follower.program(number).reach
+                for at in sorted(
+                    reach.deciding & (reach.whole.positions | self.follower.program(number).ran)
+                ):
+                    if code.built[at] == Op.JUMPI:
+                        yield (number, at), "branch"
+                    elif code.built[at] in COMPARISONS:
+                        yield (number, at), "comparison"
+
+    def _unsampled(self) -> Iterator[tuple[Site, Kind, Ruling]]:
+        for site, kind in self._tests():
+            if (site, kind) in self.cases or site in self.behind_open or self._is_compared(site):
+                continue
+            ran = self.follower.program(site[0]).ran
+            if not ran:
+                yield site, kind, Ruling("open", "never ran", "None of this code ever ran.")
+                self.behind_open.update(each for each, _ in self._tests() if each[0] == site[0])
+            elif site[1] not in ran:
+                yield site, kind, rulings.UNREACHED
+            elif all(
+                each in self.evidence.compared.missing(site)
+                and each not in self.evidence.probed.missing(site)
+                for each in self.evidence.compared.missing(site)
+            ):
+                yield site, kind, rulings.PROBED
+            else:
+                yield site, kind, rulings.CONSTANT
+
+    def _is_compared(self, site: Site) -> bool:
+        return not self.evidence.compared.missing(site)
+
+    def accounting(self) -> Accounting:
+        decisions = [self._decision(*key, cases) for key, cases in sorted(self.cases.items())]
+        compared = sum(
+            self._is_compared(site) and (site, kind) not in self.cases
+            for site, kind in self._tests()
+        )
+        return Accounting(
+            compared, tuple(decisions), limits.ASSUMPTIONS, self.routes.by_entry_point()
+        )
+
+    def _decision(self, site: Site, kind: Kind, cases: list[_Case]) -> Decision:
+        ruling = rulings.worst(each.ruling for each in cases)
+        cases = [each for each in cases if each.ruling.status == ruling.status]
+        trail = next(each.trail for each in cases if each.ruling == ruling)
+        entry_points = sorted({each.run.entry for each in cases if each.run})
+        status, program = ruling.status, self.follower.program(site[0])
+        if status == "open" and entry_points and set(entry_points) <= set(self.world.guilty):
+            status = "broken"
+        return Decision(
+            program.contract,
+            program.code.creation,
+            site[1],
+            kind,
+            status,
+            ruling.ground,
+            ruling.reason,
+            self.places.of(trail, own=status != "cleared"),
+            tuple(entry_points),
+        )
+
+
+def account(world: World, evidence: Evidence, code_map: CodeMap) -> Accounting:
+    accountant = _Accountant(world, evidence, code_map)
+    # Millions of terms point at each other, and collecting them as they grow triples the time.
+    gc.disable()
+    try:
+        accountant.follow()
+        accountant.rule()
+        return accountant.accounting()
+    finally:
+        gc.enable()

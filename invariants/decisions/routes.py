@@ -1,0 +1,88 @@
+"""The ways in which the calls that ran made assets change hands."""
+
+from collections import defaultdict
+
+from referee.invariants.decisions import rulings
+from referee.invariants.decisions.effects import Effect
+from referee.invariants.decisions.evidence import World
+from referee.invariants.decisions.places import Places
+from referee.invariants.decisions.run import APPROVE, Call, Run, Trail, Write
+from referee.invariants.decisions.terms import (
+    Source,
+    Word,
+    sources_of,
+    stored_word,
+    value_of,
+    variables,
+)
+from referee.spec.decisions import Target
+from referee.spec.routes import ANYONE, Route, RouteKind
+
+_JUDGED_BY = {
+    "compared": "compared with the model",
+    "probed": "judged by the invariants",
+    "setup": "part of the deployment",
+}
+
+
+class Routes:
+    def __init__(self, world: World, places: Places) -> None:
+        self._world, self._places = world, places
+        self._routes: defaultdict[Target, dict[tuple[Trail, RouteKind], Route]] = defaultdict(dict)
+
+    def add(self, run: Run) -> None:
+        for call in run.calls:
+            if call.amount is not None and call.ok:
+                guilty = run.entry in self._world.guilty
+                self._add(run, "move", call, None if guilty else _JUDGED_BY[run.role])
+
+    def add_effect(self, effect: Effect) -> None:
+        status, run = effect.ruling.status, effect.run
+        if effect.harm and effect.subject:
+            forbidden = status == "broken" or run.entry in self._world.guilty
+            self._routes[run.entry].pop((effect.trail, effect.harm), None)
+            self._add(run, effect.harm, effect.subject, None if forbidden else "open")
+        elif effect.ruling == rulings.KNOWN_SPENDER and effect.subject:
+            self._add(run, "approve", effect.subject, _JUDGED_BY["setup"])
+        elif isinstance(effect.subject, Write) and run.entry in self._world.guilty:
+            if effect.ruling != rulings.UNREAD_WRITE and run.changed(effect.subject):
+                self._add(run, "reassign", effect.subject, None)
+
+    def by_entry_point(self) -> dict[Target, tuple[Route, ...]]:
+        return {at: tuple(dict.fromkeys(found.values())) for at, found in self._routes.items()}
+
+    def _add(self, run: Run, kind: RouteKind, step: Call | Write, allowed_as: str | None) -> None:
+        routes, key = self._routes[run.entry], (step.trail, kind)
+        caller = self._world.name_of(run.caller) if run.is_privileged else ANYONE
+        if run.entry.signature == "constructor":
+            caller = "the deployer"
+        if key in routes and (routes[key].caller == ANYONE or caller != ANYONE):
+            return
+        if isinstance(step, Write):
+            asset = "any of its storage" if kind == "write any slot" else str(step.family)
+            words = asset, "whoever it favours", self._say(step.value)
+        elif step.amount is not None:
+            recipient = step.arguments[step.arguments.index(step.amount, 1) - 1]
+            words = self._who(step.target), self._who(recipient), self._say(step.amount)
+        elif step.selector == APPROVE:
+            spender, amount = step.arguments[:2]
+            words = self._who(step.target), self._who(spender), self._say(amount)
+        else:
+            words = "all that it holds", self._who(step.target), "any"
+        routes[key] = Route(kind, caller, *words, self._places.own_path(step.trail), allowed_as)
+
+    def _who(self, address: Word) -> str:
+        """By its name, if it is always the same account."""
+        words = [stored_word(each) for each in variables(address)]
+        is_fixed = all(each and isinstance(each.about.slot, int) for each in words)
+        if is_fixed or sources_of(address) == Source.OWN_ADDRESS:
+            return self._world.name_of(value_of(address))
+        return rulings.listed(variables(address))
+
+    def _say(self, amount: Word) -> str:
+        inputs = variables(amount)
+        if not inputs:
+            return rulings.number(value_of(amount))
+        if amount in inputs:
+            return rulings.listed(inputs)
+        return f"computed from {rulings.listed(inputs)}" if len(inputs) < 4 else "computed"

@@ -1,0 +1,112 @@
+"""The reasons for which a decision is cleared or stays open."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from referee.invariants.decisions.terms import Term, stored_word
+from referee.spec.decisions import Status
+
+_ADDRESS_SIZED = range(140, 161)
+
+
+class Ruling(NamedTuple):
+    status: Status
+    ground: str
+    reason: str
+
+
+def _cleared(ground: str, reason: str) -> Ruling:
+    return Ruling("cleared", ground, reason)
+
+
+# From the most telling to the least. A decision that is cleared on several grounds gets the first.
+CLEARED = (
+    DEFENSIVE := _cleared(
+        "defensive check",
+        "The other outcome can only revert, and depends on what the game computed or a call "
+        "returned.",
+    ),
+    UNPROVOKED := _cleared(
+        "no input trips it",
+        "The other outcome can only revert, and no caller, argument, time or chain within the "
+        "limits leads to it from the states tried.",
+    ),
+    IMPOSSIBLE := _cleared(
+        "cannot happen",
+        "Within the limits, the other outcome cannot happen on the paths that led here.",
+    ),
+    ANSWER_SIZE := _cleared(
+        "size of an answer",
+        "The other outcome needs another contract to answer at a length that it never does, and "
+        "leads to no write or call that did not run.",
+    ),
+    FITS := _cleared("value fits", "Within the limits, no number is too large for it."),
+    SPLITS := _cleared("both parts are used", "What it would cut off is used beside it."),
+    CONSTANT := _cleared("constant", "Constants decide it on every path that led here."),
+    UNKNOWN_FUNCTION := _cleared(
+        "selects an unknown function",
+        "The other outcome leads to an entry point that the model does not know. That was "
+        "probed, and its code is accounted for.",
+    ),
+    MALFORMED := _cleared(
+        "malformed call", "The other outcome only refuses ether, or a call that is malformed."
+    ),
+    REFUSED_ANYWAY := _cleared("refused either way", "Both outcomes revert."),
+    UNUSED := _cleared("changes nothing", "The other outcome would change nothing that is kept."),
+    READ_ONLY := _cleared(
+        "only reads", "It is in a function that the model does not know, and that cannot write."
+    ),
+    UNKNOWN_REFUSES := _cleared(
+        "refusal outside the rules",
+        "The other outcome can only revert a deployment, a view, or a function that the rules "
+        "do not promise.",
+    ),
+    PROBED := _cleared(
+        "probed both ways",
+        "An outcome came about only in functions that the model does not know. The invariants "
+        "judged those calls.",
+    ),
+    UNREACHED := _cleared("never reached", "Only outcomes that are cleared lead here."),
+    SAME_WRITE := _cleared(
+        "the game's own write",
+        "An unknown function runs this write as compared calls do, and behind the same guards.",
+    ),
+    JUDGED_WRITE := _cleared(
+        "judged by the invariants",
+        "An unknown function changes an amount that a view shows, and the invariants held.",
+    ),
+    UNREAD_WRITE := _cleared(
+        "storage that the game ignores", "No function that the model knows reads what it writes."
+    ),
+    KNOWN_SPENDER := _cleared(
+        "approves part of the deployment", "It approves a contract that the binding deployed."
+    ),
+)
+
+
+def worst(rulings: Iterable[Ruling]) -> Ruling:
+    def rank(each: Ruling) -> int:
+        return CLEARED.index(each) if each.status == "cleared" else -1 - (each.status == "broken")
+
+    return min(rulings, key=rank)
+
+
+def name_of(variable: Term) -> str:
+    word = stored_word(variable)
+    return str(word.about.family if word else variable.about)
+
+
+def listed(variables: Iterable[Term]) -> str:
+    *others, last = sorted(set(map(name_of, variables))) or ["constants"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def number(value: int) -> str:
+    if value.bit_length() in _ADDRESS_SIZED:
+        return f"{value:#042x}"
+    return f"{value:,}" if value < 10**24 else f"{value:#x}" if value >> 160 else f"{value:.3g}"
+
+
+def example(values: Mapping[Term, int]) -> str:
+    said = sorted({f"{name_of(each)} at {number(value)}" for each, value in values.items()})
+    return f" It may take {' and '.join(said)}." if 0 < len(said) <= 2 else ""
