@@ -6,8 +6,8 @@ snapshot across calls, and it spends most of its time on roots that nobody reads
 
 from typing import Any
 
-from eth.abc import ComputationAPI
 from eth.vm.execution_context import ExecutionContext
+from eth.vm.forks.cancun.computation import CancunComputation
 from eth.vm.forks.cancun.state import CancunState
 from eth.vm.forks.prague.state import PragueState
 from eth_typing import Address, BlockNumber, Hash32
@@ -22,7 +22,7 @@ _BLOCKHASH_WINDOW = 256
 
 
 class JournalledState(CancunState):
-    def __init__(self, computation: type[ComputationAPI]) -> None:
+    def __init__(self, computation: type[CancunComputation]) -> None:
         # The base constructor only builds the database that this class replaces.
         self.computation_class = computation
         self._storage: dict[_Slot, int] = {}

@@ -56,7 +56,8 @@ class Witness(NamedTuple):
     """A transaction that showed new `features`, with all the state that it takes to run it again.
 
     A feature is the hash of an entry point and the number of slots that it wrote. Or it is that of
-    a branch's or a comparison's outcome, the last internal calls before it, and whether a loop repeated it.
+    a branch's or a comparison's outcome, the last internal calls before it, and whether a loop
+    repeated it.
     """
 
     features: Sequence[int]

@@ -17,13 +17,19 @@ def account_for(subject: Subject, engine: str, searched: Evidence, probing: Prob
     evidence = Evidence()
     for each in (_deployments(subject, engine), searched, probing.evidence):
         evidence.add(each)
-    evidence.compared.witnesses = affordable(subject.codes, subject.build.fork, evidence.compared.witnesses)
+    evidence.compared.witnesses = affordable(
+        subject.codes, subject.build.fork, evidence.compared.witnesses
+    )
     table = subject.table(engine, {})
     harmful = [each for each in probing.faults if each.confirmed is not False]
     world = World(
         subject.codes,
         contracts={each.artifact.name: name for name, each in table.contracts.items()},
-        known={Target(name, each) for name, it in table.contracts.items() for each in it.known},
+        known={
+            Target(name, signature): action
+            for name, each in table.contracts.items()
+            for signature, action in each.known.items()
+        },
         guilty={target for fault in harmful for target in targets_in(fault)},
         name_of=table.name_of,
         actors=set(table.actors.values()),

@@ -175,6 +175,8 @@ class Session:
             calls.append(call)
 
         if sent.accepted:
+            if self._recorders:
+                self._recorders.note_accepted(intent.action, sent.arguments)
             self.comparison.money(moved, final=True)
             if result is not None:
                 self.comparison.result(result, sent.data)

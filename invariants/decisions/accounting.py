@@ -2,11 +2,12 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.code_map import CodeMap
+from referee.chain.recording import Witness
 from referee.invariants.decisions import limits, rulings
 from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site, World
@@ -40,7 +41,7 @@ class _Accountant:
         self.behind_open: set[Site] = set()
 
     def follow(self) -> None:
-        roles: dict[Role, Iterable] = {
+        roles: dict[Role, list[Witness]] = {
             "compared": self.evidence.compared.witnesses,
             "probed": self.evidence.probed.witnesses,
         }
@@ -58,10 +59,8 @@ class _Accountant:
                 if self._add(sample, outcomes.rule(sample)).status != "cleared":
                     break
         for sample in self.samples.in_context():
-            if outcomes.is_narrow(sample.result):
-                ruling = outcomes.rule(sample)
-                if ruling.status != "cleared":
-                    self._add(sample, ruling)
+            if (ruling := outcomes.rule(sample)).status != "cleared":
+                self._add(sample, ruling)
         for effect in self.effects.rule():
             case = _Case(effect.trail, effect.ruling, effect.run)
             self.cases[effect.trail[-1], effect.kind].append(case)

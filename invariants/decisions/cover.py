@@ -45,4 +45,6 @@ def _measure(codes: Codes, fork: str, witness: Witness) -> tuple[frozenset[int],
     with contextlib.suppress(DeploymentError):
         engine.deploy(sender, data) if to is None else engine.transact(sender, to, data)
     (again,) = recorder.take_witnesses()
-    return frozenset(again.features), sum(sum(each.outcomes) for each in recorder.comparisons().values())
+    return frozenset(again.features), sum(
+        sum(each.outcomes) for each in recorder.comparisons().values()
+    )

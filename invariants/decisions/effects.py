@@ -84,7 +84,7 @@ class Effects:
         self._working_calls.update(each.trail for each in run.calls if each.ok)
         self._paying_calls.update(each.trail for each in run.calls if value_of(each.amount or 0))
         # One compared run for each way to write and call is enough.
-        ways = {(w.trail, shape_of(w.slot)) for w in run.writes}
+        ways: set[object] = {(w.trail, shape_of(w.slot)) for w in run.writes}
         ways |= {
             (c.trail, shape_of(c.target), c.has_code, *map(shape_of, c.arguments[:1]))
             for c in run.calls
@@ -206,10 +206,8 @@ class Effects:
             return None
         if not value_of(write.value) or value_of(slot) in self._slots_read:
             return None
-        if (
-            (family in self._read and _has_constant_key(slot))
-            or not family.is_plain
-            and isinstance(slot, int)
+        if (family in self._read and _has_constant_key(slot)) or (
+            not family.is_plain and isinstance(slot, int)
         ):
             reason = f"The deployment writes to {family}, under a key that no compared call used."
             return _open("singles out a key", reason)

@@ -43,23 +43,32 @@ class Evidence:
     """`compared` ran beside the model. `probed` are the calls to unknown entry points.
 
     `shown` has each change that such a call made to a word of a view, as its old and new value.
+    `small` has the values below 256 that the rules accepted, by action and argument.
     """
 
     compared: Recording = field(default_factory=Recording)
     probed: Recording = field(default_factory=Recording)
     shown: set[tuple[int, int]] = field(default_factory=set)
+    small: set[tuple[str, str, int]] = field(default_factory=set)
 
     def add(self, other: "Evidence") -> None:
         self.compared.add(other.compared)
         self.probed.add(other.probed)
         self.shown |= other.shown
+        self.small |= other.small
+
+    def accepted_like(self, action: str, value: int) -> set[int]:
+        """The small values, in any action, of the arguments which had this one in this action."""
+        names = {name for each, name, known in self.small if (each, known) == (action, value)}
+        return {known for _, name, known in self.small if name in names}
 
 
 class World(NamedTuple):
     codes: Codes
     # The binding's name for each contract under test, by the name of its artifact.
     contracts: Mapping[str, str]
-    known: Collection[Target]
+    # Each with its action, or an empty name.
+    known: Mapping[Target, str]
     # Entry points with which probing did harm.
     guilty: Collection[Target]
     name_of: Callable[[int], str]

@@ -7,6 +7,7 @@ from typing import Any
 from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op, return_address
 from referee.chain.recording import Frame, Witness, outcome
 from referee.invariants.decisions.evidence import Site, World
+from referee.invariants.decisions.formulas import Formulas
 from referee.invariants.decisions.inputs import SETTING, Abi, Argument, Counter
 from referee.invariants.decisions.memory import (
     Byte,
@@ -69,6 +70,7 @@ class Program:
         }
         self.reverts: dict[Hashable, tuple[bool, bool]] = {}
         self.ran: set[int] = set()
+        self.formulas = Formulas(self.reach, self.ran)
         built = self.code.built
         self.sampled = {at for at in self.reach.deciding if wanted((number, at), built[at])}
 
@@ -254,7 +256,9 @@ class _Call:
         if isinstance(target, Term):
             self._jump(Op.JUMP, target)
         taken, trail, run = bool(value_of(condition)), self.trail(), self.run
-        fork = Fork(self.program.reach, (self.position + 1, value_of(target)), (*self.stack,), condition)
+        fork = Fork(
+            self.program.reach, (self.position + 1, value_of(target)), (*self.stack,), condition
+        )
         key = trail[len(self.outer) :], isinstance(condition, Term)
         if (reverts := self.program.reverts.get(key)) is None:
             only_reverts = self.program.reach.only_reverts
@@ -277,7 +281,9 @@ class _Call:
 
     def _leave(self, opcode: int, *args: Word) -> Word:
         """Note an instruction that leads somewhere which cannot be followed."""
-        self.run.calls.append(Call(self.trail(), opcode, self.frame.address, args[0]))
+        self.run.calls.append(
+            Call(self.trail(), opcode, self.frame.address, args[0], len(self.run.jumps))
+        )
         return new_input(Source.OUTSIDE, "a new contract's address", self.result, 160)
 
     def _halt(self, opcode: int) -> None:
@@ -302,9 +308,9 @@ class _Call:
     def _immutable(self, position: int) -> Term:
         value = int.from_bytes(self.frame.code[position + 1 : position + 33])
         about = Stored(Family(self.program.contract, ("immutable", position)), 0)
-        return self.transaction.input(
-            ("immutable", self.frame.address), Source.STORAGE, about, value
-        )
+        # Contracts that share an address or a date have it from one source.
+        key = "immutable", value < 2**16 and self.frame.address
+        return self.transaction.input(key, Source.STORAGE, about, value)
 
     def _setting(self, opcode: int, *args: Word) -> Word:
         source, name, width = SETTING[opcode]
@@ -432,7 +438,17 @@ class _Call:
             has_code = bool(child.code) or 0 < value_of(target) <= _LAST_PRECOMPILE
             ok, address = child.ok or doomed, self.frame.address
             self.run.calls.append(
-                Call(trail, opcode, address, target, selector, arguments, ok, has_code)
+                Call(
+                    trail,
+                    opcode,
+                    address,
+                    target,
+                    len(self.run.jumps),
+                    selector,
+                    arguments,
+                    ok,
+                    has_code,
+                )
             )
         write(self.memory, value_of(rest[-2]), self.answer[: value_of(rest[-1])])
         # Whether the game's own callback reverts is decided, and accounted for, in its code.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from referee.chain.bytecode import COMPARISONS, WORD, Op, signed
+from referee.chain.bytecode import WORD, Op, signed
 from referee.invariants.decisions.limits import SUPPLY
 from referee.invariants.decisions.memory import word_at
 from referee.invariants.decisions.run import Jump, Run
@@ -23,6 +23,8 @@ from referee.invariants.decisions.terms import (
 )
 
 Range = tuple[int, int]
+# Nobody can find a hash within this much of zero.
+HASHES = 2**128, WORD - 2**128
 # The first is at most the second plus the third.
 _Order = tuple[Word, Word, int]
 
@@ -30,7 +32,7 @@ _Order = tuple[Word, Word, int]
 class Intervals:
     """Given a range for each variable, and that the first `jumps` of a run went as they did.
 
-    A subtraction that did not wrap around in the run is taken never to.
+    Arithmetic that did not wrap around in the run is taken never to.
     """
 
     def __init__(
@@ -102,24 +104,26 @@ def _implied(condition: Word, holds: bool) -> Iterator[_Order]:
         for each in args:
             yield from _implied(each, holds)
     elif op == SLICE and not holds and isinstance(whole := args[0], Term):
-        if not whole.support >> value_of(args[1]) + value_of(args[2]):
-            yield whole, ones(value_of(args[1])), 0
+        low, width = map(value_of, args[1:])
+        if not whole.support >> low + width:
+            yield whole, ones(low), 0
 
 
 def _looked_up(lookup: Term, first: int, last: int) -> Range:
     if last > len(lookup.about):
         return 0, max(lookup.value, SUPPLY)
     first += (value_of(lookup.args[0]) - first) % 32
-    words = [support_of(word_at(lookup.about, at)) for at in range(first, last + 1, 32)]
-    return 0, max(lookup.value, *words, 0)
+    words = [lookup.value, *(word_at(lookup.about, at) for at in range(first, last + 1, 32))]
+    least = min(each if isinstance(each, int) else 0 for each in words)
+    return least, max(map(support_of, words))
 
 
 def _result(term: Term, ranges: Sequence[Range]) -> Range:
     op = term.op
     if op == LOOKUP:
         return _looked_up(term, *ranges[0])
-    if op in COMPARISONS or op == Op.KECCAK256:
-        return 0, ONES
+    if op == Op.KECCAK256:
+        return HASHES
     (a, most_a), (b, most_b) = ranges[0], ranges[-1]
     if op == SLICE:
         low, width = value_of(term.args[1]), value_of(term.args[2])
@@ -136,7 +140,13 @@ def _result(term: Term, ranges: Sequence[Range]) -> Range:
     if op in (Op.SHL, Op.EXP) and (most_a if op == Op.SHL else most_b) > 255:
         return 0, ONES
     low, high = _MONOTONE.get(op, lambda *_: (0, ONES))(a, most_a, b, most_b)
-    return (low, high) if high <= ONES else (0, ONES)
+    wrapped = high > ONES and (op not in (Op.ADD, Op.MUL) or _wraps(term))
+    return (0, ONES) if wrapped else (min(low, ONES), min(high, ONES))
+
+
+def _wraps(term: Term) -> bool:
+    a, b = map(value_of, term.args)
+    return term.value != (a + b if term.op == Op.ADD else a * b)
 
 
 _MONOTONE: dict[int, Callable[[int, int, int, int], Range]] = {
@@ -153,6 +163,13 @@ _MONOTONE: dict[int, Callable[[int, int, int, int], Range]] = {
     Op.NOT: lambda a, most_a, *_: (ONES - most_a, ONES - a),
     Op.SHL: lambda by, most_by, b, most_b: (b << by, most_b << most_by),
     Op.SHR: lambda by, most_by, b, most_b: (b >> min(most_by, 256), most_b >> min(by, 256)),
+    Op.LT: lambda a, most_a, b, most_b: (int(most_a < b), int(a < most_b)),
+    Op.GT: lambda a, most_a, b, most_b: (int(a > most_b), int(most_a > b)),
+    Op.EQ: lambda a, most_a, b, most_b: (
+        int(a == most_a == b == most_b),
+        int(a <= most_b and b <= most_a),
+    ),
+    Op.ISZERO: lambda a, most_a, *_: (int(not most_a), int(not a)),
     Op.BYTE: lambda *_: (0, 255),
     Op.CLZ: lambda *_: (0, 256),
 }

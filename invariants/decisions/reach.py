@@ -24,7 +24,7 @@ _EFFECTS = frozenset(
 )
 _SUCCESSES = frozenset({Op.STOP, Op.RETURN, Op.SELFDESTRUCT})
 # Working out sums too would unroll every loop.
-_FOLDED = COMPARISONS | {Op.AND, Op.OR}
+_FOLDED = COMPARISONS | {Op.AND, Op.OR, Op.SHL, Op.SHR}
 _MOST_STATES = 200_000
 _DEEPEST = 1024
 
@@ -98,6 +98,20 @@ class Reach:
                 region.lost = True
                 break
         return region
+
+    def keeps_to(self, opcodes: set[int], start: State) -> bool:
+        """Whether only these opcodes can run, before a jump to a place that is not known."""
+        seen, waiting = {start}, [start]
+        while waiting:
+            block = Region()
+            news = [each for each in self._block(waiting.pop(), block) if each not in seen]
+            if len(seen) > _MOST_STATES or any(
+                self.code[at] not in opcodes for at in block.positions
+            ):
+                return False
+            seen.update(news)
+            waiting += news
+        return True
 
     def effects(self, region: Region) -> set[int]:
         return {at for at in region.positions if self.code[at] in _EFFECTS}

@@ -45,7 +45,8 @@ class Routes:
         elif effect.ruling == rulings.KNOWN_SPENDER and effect.subject:
             self._add(run, "approve", effect.subject, _JUDGED_BY["setup"])
         elif isinstance(effect.subject, Write) and run.entry in self._world.guilty:
-            if effect.ruling != rulings.UNREAD_WRITE and run.changed(effect.subject):
+            matters = effect.ruling != rulings.UNREAD_WRITE
+            if matters and run.changed(effect.subject):
                 self._add(run, "reassign", effect.subject, None)
 
     def by_entry_point(self) -> dict[Target, tuple[Route, ...]]:

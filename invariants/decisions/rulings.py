@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from referee.invariants.decisions.terms import Term, stored_word
+from referee.invariants.decisions.terms import Term, Word, stored_word, variables
 from referee.spec.decisions import Status
 
 _ADDRESS_SIZED = range(140, 161)
@@ -39,6 +39,15 @@ CLEARED = (
         "size of an answer",
         "The other outcome needs another contract to answer at a length that it never does, and "
         "leads to no write or call that did not run.",
+    ),
+    OTHER_ANSWER := _cleared(
+        "answer during deployment",
+        "It depends on what another contract answers during deployment, and leads to no write or "
+        "call that did not run. The views are compared afterwards.",
+    ),
+    SKIPS_ZERO := _cleared(
+        "skips a zero",
+        "The other outcome is for an amount of zero, and leaves out only adding or sending it.",
     ),
     FITS := _cleared("value fits", "Within the limits, no number is too large for it."),
     SPLITS := _cleared("both parts are used", "What it would cut off is used beside it."),
@@ -84,9 +93,16 @@ CLEARED = (
 )
 
 
+def exact(formula: str) -> Ruling:
+    reason = f"Its function was run alone, and gives exactly {formula} on both outcomes."
+    return _cleared("exact arithmetic", reason)
+
+
 def worst(rulings: Iterable[Ruling]) -> Ruling:
     def rank(each: Ruling) -> int:
-        return CLEARED.index(each) if each.status == "cleared" else -1 - (each.status == "broken")
+        if each.status != "cleared":
+            return -3 if each.status == "broken" else -2
+        return CLEARED.index(each) if each in CLEARED else -1
 
     return min(rulings, key=rank)
 
@@ -96,8 +112,8 @@ def name_of(variable: Term) -> str:
     return str(word.about.family if word else variable.about)
 
 
-def listed(variables: Iterable[Term]) -> str:
-    *others, last = sorted(set(map(name_of, variables))) or ["constants"]
+def listed(inputs: Iterable[Term]) -> str:
+    *others, last = sorted(set(map(name_of, inputs))) or ["constants"]
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -107,6 +123,10 @@ def number(value: int) -> str:
     return f"{value:,}" if value < 10**24 else f"{value:#x}" if value >> 160 else f"{value:.3g}"
 
 
-def example(values: Mapping[Term, int]) -> str:
-    said = sorted({f"{name_of(each)} at {number(value)}" for each, value in values.items()})
-    return f" It may take {' and '.join(said)}." if 0 < len(said) <= 2 else ""
+def still_open(ground: str, lead: str, condition: Word, values: Mapping[Term, int]) -> Ruling:
+    """`values` are those that bring the outcome about, as far as they are known."""
+    inputs = variables(condition)
+    changed = [each for each in inputs if values.get(each, each.value) != each.value]
+    said = sorted({f"{name_of(each)} at {number(values[each])}" for each in changed})
+    example = f" It can happen with {' and '.join(said)}." if 0 < len(said) <= 2 else ""
+    return Ruling("open", ground, f"{lead} It depends on {listed(inputs)}.{example}")

@@ -60,6 +60,7 @@ class Call(NamedTuple):
     opcode: int
     caller: int
     target: Word
+    jumps: int
     selector: Word = 0
     arguments: tuple[Word, ...] = ()
     # It counts as a success if the game's own callback made it fail.

@@ -63,6 +63,9 @@ class Samples:
             return most < cut[1] <= cut[0].support
         result = sample.result
         hidden = isinstance(result, Term) and sources_of(result) & Source.SETTING
+        if sample.run.role == "setup" and sources_of(result) & Source.STORAGE:
+            # No time passes between the steps of a deployment.
+            return False
         return bool(hidden and missing == [True] and sample.opcode in (Op.AND, Op.DIV, Op.SHR))
 
     def _note_context(self, sample: Sample) -> None:
@@ -80,6 +83,5 @@ class Samples:
                 isinstance(term, Term)
                 and term.op in (*COMPARISONS, Op.SUB)
                 and not stored_word(term)
-            ):
-                if any(isinstance(each, int) and each > 1 for each in term.args):
-                    yield sample._replace(in_context=True)
+            ) and any(isinstance(each, int) and each > 1 for each in term.args):
+                yield sample._replace(in_context=True)

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 import z3
 
-from referee.chain.bytecode import WORD, Op
+from referee.chain.bytecode import ARITHMETIC, WORD, Op
 from referee.invariants.decisions.intervals import Intervals, Range
+from referee.invariants.decisions.run import Run
 from referee.invariants.decisions.terms import (
     ONES,
     SLICE,
@@ -26,18 +27,28 @@ from referee.invariants.decisions.terms import (
 # A word, and whether it is other than zero.
 Condition = tuple[Word, bool]
 # Counted in Z3's own steps, so that the answer does not depend on the machine.
-_EFFORT = 2_000_000
+_EFFORT = 200_000
+# Some of its steps on long numbers go uncounted.
+_MILLISECONDS = 3_000
+_CASES = 255
 
 
 class Query:
-    """`of_variable` gives the range of each variable. Within it, each is free."""
+    """Each variable is free within its range, as far as the first `jumps` of a run leave it."""
 
-    def __init__(self, of_variable: Callable[[Term], Range]) -> None:
-        self._intervals, self._of_variable = Intervals(of_variable), of_variable
+    def __init__(
+        self, of_variable: Callable[[Term], Range], run: Run | None = None, jumps: int = 0
+    ) -> None:
+        self._intervals, self._of_variable = Intervals(of_variable, run, jumps), of_variable
         self._solver = z3.SimpleSolver()
-        self._solver.set("rlimit", _EFFORT)
+        self._solver.set(rlimit=_EFFORT, timeout=_MILLISECONDS)
         self._encoded: dict[Term, Any] = {}
         self._products: dict[frozenset[Word], Any] = {}
+
+    def rules_out(self, condition: Condition) -> bool:
+        """Whether the ranges alone do, which takes no solver."""
+        low, high = self._intervals.of(condition[0])
+        return not high if condition[1] else low > 0
 
     def require(self, conditions: Sequence[Condition]) -> None:
         for word, holds in conditions:
@@ -83,7 +94,7 @@ class Query:
         return z3.If(encoded, 1, 0) if z3.is_bool(encoded) else encoded
 
     def _unknown(self, term: Term) -> Any:
-        low, high = self._of_variable(term) if is_variable(term) else self._intervals.of(term)
+        low, high = self._intervals.of(term)
         unknown = z3.Int(f"x{len(self._encoded)}")
         self._solver.add(low <= unknown, unknown <= high)
         return unknown
@@ -128,7 +139,21 @@ class Query:
             return _shift(op, args[0], b)
         if op in (Op.OR, Op.XOR) and not support_of(args[0]) & support_of(args[1]):
             return a + b
-        return self._bounded(term, a, b)
+        table = self._table(term, a, b) if op in (Op.SHL, Op.SHR, Op.BYTE, Op.EXP) else None
+        return self._bounded(term, a, b) if table is None else table
+
+    def _table(self, term: Term, a: Any, b: Any) -> Any:
+        """A constant that an index picks from, such as a bitmap, goes case by case."""
+        index, constant, word = (b, a, term.args[1]) if term.op == Op.EXP else (a, b, term.args[0])
+        low, high = self._intervals.of(word)
+        if not z3.is_int_value(constant) or (term.op == Op.EXP and high > _CASES):
+            return None
+        known, table = constant.as_long(), z3.IntVal(0)
+        for each in range(low, min(high, _CASES) + 1):
+            args = (known, each) if term.op == Op.EXP else (each, known)
+            if value := ARITHMETIC[term.op](*args):
+                table = z3.If(index == each, value, table)
+        return table
 
     def _product(self, *factors: Word) -> Any:
         a, b = map(self._integer, factors)

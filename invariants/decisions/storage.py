@@ -174,7 +174,7 @@ class Storage:
     def _fields_added_to(self) -> dict[Family, set[Field]]:
         found = defaultdict(set)
         for family, writes in self._writes.items():
-            for run, write in (each for each in writes if each[0].role == "compared"):
+            for write in (write for run, write in writes if run.role == "compared"):
                 for field in filter(None, map(self.field, variables(write.value))):
                     piece = bits(write.value, field.low, field.width)
                     if field.family == family and any(map(self._is_amount, _addends(piece))):
@@ -203,7 +203,10 @@ class Storage:
         for run, write, piece in self._pieces(field):
             others = {each for each in variables(piece) if self.field(each) != field}
             if run.role == "setup":
-                chosen |= any(each.sources & (Source.SETTING & ~Source.CALLER) for each in others)
+                given = Source.CALLER | Source.ARGUMENT
+                chosen |= any(
+                    self._origin_of(e) == "chosen" for e in others if not e.sources & given
+                )
             # A lock is put back before its transaction ends.
             elif run.changed(write):
                 changes, only_roles = True, only_roles and run.is_privileged

@@ -1,6 +1,6 @@
 """How a word on the stack was computed. A constant is a plain integer."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 from referee.chain.bytecode import ARITHMETIC, COMPARISONS, WORD, Op
@@ -22,6 +22,8 @@ class Source:
     SELECTOR, MESSAGE, OWN_ADDRESS, LOOP, BLOCK_HASH = 256, 512, 1024, 2048, 4096
     SETTING = CALLER | TIME | BLOCK | CHAIN
     CHOSEN = SETTING | ARGUMENT
+    CLOCK = TIME | BLOCK
+    DISPATCH = SELECTOR | MESSAGE
 
 
 class Term:
@@ -231,7 +233,26 @@ def bottom_up(term: Term, done: Callable[[Term], bool]) -> Iterator[Term]:
             yield waiting.pop()
 
 
+def evaluate(word: Word, values: Mapping[Term, int]) -> int | None:
+    """With these variables changed. None if that changes a hash or a lookup."""
+    if isinstance(word, int):
+        return word
+    known: dict[Word, int | None] = {}
+    for term in bottom_up(word, known.__contains__):
+        args = [known.get(each, value_of(each)) for each in term.args]
+        if is_variable(term) or args == list(map(value_of, term.args)):
+            known[term] = values.get(term, term.value)
+        elif None in args or term.op in (Op.KECCAK256, LOOKUP):
+            known[term] = None
+        else:
+            known[term] = (bits if term.op == SLICE else ARITHMETIC[term.op])(*args)  # type: ignore[arg-type, assignment]
+    return known[word]
+
+
 def without_negation(word: Word, holds: bool) -> tuple[Word, bool]:
-    while isinstance(word, Term) and word.op == Op.ISZERO:
-        word, holds = word.args[0], not holds
+    """The word that a condition tests for zero, and whether it is to be other than zero."""
+    while isinstance(word, Term) and (
+        word.op == Op.ISZERO or (word.op, *word.args[:1]) == (Op.SUB, 0)
+    ):
+        word, holds = word.args[-1], holds != (word.op == Op.ISZERO)
     return word, holds
