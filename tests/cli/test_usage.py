@@ -110,8 +110,8 @@ def test_rules_of_an_unknown_game(tmp_path):
 @pytest.mark.parametrize(
     ("argument", "unneeded"),
     [
-        ("--help", {"pydantic", "hypothesis", "eth", "pyrevm", "crytic_compile"}),
-        ("rules", {"hypothesis", "eth", "pyrevm", "crytic_compile"}),
+        ("--help", {"pydantic", "hypothesis", "eth", "referee.chain._revm", "crytic_compile"}),
+        ("rules", {"hypothesis", "eth", "referee.chain._revm", "crytic_compile"}),
     ],
 )
 def test_quick_commands_leave_slow_libraries_unloaded(tmp_path, argument, unneeded):

@@ -14,7 +14,7 @@ HIVE = Path(__file__).parents[2] / "examples" / "hive"
 BINDING = f"{HIVE / 'binding.py'}:HiveBinding"
 GAME = load_game("swarmopoly")
 
-pytest.importorskip("pyrevm", reason="these searches are too slow on py-evm")
+pytestmark = pytest.mark.revm
 
 
 def result_of(contracts, binding=None, calls=SHARD_CALLS, **parameters):

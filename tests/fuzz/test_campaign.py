@@ -55,8 +55,8 @@ def test_no_run_passes_without(situation):
     assert situation in {str(goal) for each in goals.values() for goal in each}
 
 
+@pytest.mark.revm
 def test_a_seed_gives_the_same_run_on_either_engine(stock):
-    pytest.importorskip("pyrevm")
     assert digest(stock, "revm") == digest(stock, "py-evm")
 
 
@@ -80,8 +80,8 @@ def test_an_unrelated_import_does_not_change_a_run(stock, tmp_path, monkeypatch)
     assert digest(stock, calls=1_500) == before
 
 
+@pytest.mark.revm
 def test_the_number_of_workers_does_not_change_a_run(stock, monkeypatch):
-    pytest.importorskip("pyrevm")
     monkeypatch.setattr(search, "SHARD_CALLS", 400)
     calls = 1_600
     assert digest(stock, calls=calls, workers=1) == digest(stock, calls=calls, workers=2)

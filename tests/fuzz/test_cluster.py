@@ -18,7 +18,7 @@ from referee.fuzz.subject import Subject
 from referee.reports.mutation import Mutation, results_path
 from support.command import referee
 
-pytest.importorskip("pyrevm", reason="these searches would take minutes on py-evm")
+pytestmark = pytest.mark.revm
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 

@@ -13,7 +13,7 @@ from referee.fuzz.trace import load_trace
 from support.command import REFEREE, read_report, referee
 from support.mutants import plant
 
-pytest.importorskip("pyrevm", reason="these searches would take minutes on py-evm")
+pytestmark = pytest.mark.revm
 GAME = load_game("swarmopoly")
 
 

@@ -37,9 +37,7 @@ def assert_no_step_can_go(subject, fault):
         assert not shows(subject, "revm", fault.trace, steps[:index] + steps[index + 1 :])
 
 
-@pytest.fixture(autouse=True)
-def _needs_revm():
-    pytest.importorskip("pyrevm", reason="these searches would take an hour on py-evm")
+pytestmark = pytest.mark.revm
 
 
 @pytest.mark.parametrize("name", [name for name in MUTANTS if name not in KNOWN])

@@ -39,8 +39,8 @@ def test_no_run_passes_without(situation):
     assert situation in {str(goal) for each in goals.values() for goal in each}
 
 
+@pytest.mark.revm
 def test_a_seed_gives_the_same_run_on_either_engine(stock):
-    pytest.importorskip("pyrevm")
     runs = [run_campaign(stock, Plan(engine, seed=3, calls=60)) for engine in ("revm", "py-evm")]
 
     assert runs[0].digest == runs[1].digest

@@ -12,10 +12,7 @@ CALLS = 2_500
 # Ranking in the order of joining changes the order within ties too, which a run may meet first.
 ALSO_TRUE = {"top 50": {"ST-PRIZE-6"}}
 
-
-@pytest.fixture(autouse=True)
-def _needs_revm():
-    pytest.importorskip("pyrevm", reason="these searches would take an hour on py-evm")
+pytestmark = pytest.mark.revm
 
 
 def search(*mutants, **conventions):

@@ -27,8 +27,8 @@ def test_a_stored_trace_of_version_1_still_shows_its_fault(tmp_path):
     assert all(sound.took_effect)
 
 
+@pytest.mark.revm
 def test_every_kind_of_step_survives_its_file_is_told_and_replays(tmp_path):
-    pytest.importorskip("pyrevm")
     subject, engine = Subject.compile(GAME), resolve_engine("auto")
     moves = Moves(Shard(subject, engine, seed=0, budget=10**9), {})
     with moves.session as session, moves.guarded():
