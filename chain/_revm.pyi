@@ -2,6 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 _Pair = tuple[int, int]
+VERSION: str
 
 class Recorder:
     def __init__(self, identify: Callable[[bytes], int | None]) -> None: ...

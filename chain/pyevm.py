@@ -92,7 +92,7 @@ class PyEvmEngine:
                 raise environment.constructor_halted("CreateCollision")
             gas -= _CREATION_GAS
             return Message(gas, CREATE_CONTRACT_ADDRESS, sender, 0, b"", data, 0, address)
-        if gas < 0:
+        if self._least_gas(data) > environment.FORKS[self._fork]:
             raise environment.cannot_start("its data alone costs more gas than there is")
         return Message(gas, _address(to), sender, 0, data, self._state.get_code(_address(to)))
 
@@ -108,7 +108,7 @@ class PyEvmEngine:
         """One transaction. py-evm catches only EVM errors, so a fault of ours is raised."""
         state, recorder = self._state, None if kind else self.recorder
         kind = kind or (recorder.watching(self._computation) if recorder else self._computation)
-        start = state.begin_transaction()
+        start = state.begin_transaction(_address(sender))
         message = self._message(_address(sender), to, data)
         context = CancunTransactionContext(gas_price=0, origin=message.sender)
         kept = False
@@ -138,10 +138,13 @@ class PyEvmEngine:
             if not self._snapshots:
                 state.forget_journal()
 
+    def _least_gas(self, data: bytes) -> int:
+        """Since Prague, data has a least price, which no refund lowers (EIP-7623)."""
+        return _TRANSACTION_GAS + (4 if self._fork == "cancun" else 10) * _calldata_tokens(data)
+
     def _note_costs(self, result: ComputationAPI, data: bytes) -> None:
         spent = environment.FORKS[self._fork] - result.get_gas_remaining()
-        # EIP-7623 gives data a least price.
-        floor = 0 if self._fork == "cancun" else _TRANSACTION_GAS + 10 * _calldata_tokens(data)
+        floor = 0 if self._fork == "cancun" else self._least_gas(data)
         self.gas_used = max(spent - min(result.get_gas_refund(), spent // 5), floor)
         self._accesses = [
             (int.from_bytes(address), slot, before, self._state.get_storage(address, slot))

@@ -85,6 +85,11 @@ class LeanComputation(CancunComputation):
         this.stack_pop1_int, this.stack_pop_ints = stack.pop1_int, stack.pop_ints
         this.stack_pop1_any = stack.pop1_any
 
+    @property
+    def is_origin_computation(self) -> bool:
+        """py-evm compares senders, and so charges a contract that sends twice for its initcode."""
+        return self.msg.depth == 0
+
     def extend_memory(self, start_position: int, size: int) -> None:
         # Most accesses fall inside memory that has been paid for.
         if start_position + size > len(self._memory):

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from referee.chain.bytecode import COMPARISONS, Op, return_address
+from eth.vm.logic.invalid import InvalidOpcode
+
+from referee.chain.bytecode import CALLS, COMPARISONS, Op, return_address
 from referee.chain.pyevm_computation import LeanComputation
 from referee.chain.recording import (
     DECIDING,
@@ -19,6 +21,8 @@ from referee.chain.recording import (
     Witness,
     outcome,
 )
+
+_STARTING = CALLS | {Op.CREATE, Op.CREATE2}
 
 
 class PyEvmRecorder:
@@ -101,20 +105,33 @@ def stepping(plain: type[LeanComputation]) -> type[LeanComputation]:
 
     def start(computation: Any, *arguments: Any) -> None:
         plain.__init__(computation, *arguments)
-        computation.positions, computation.tops, computation.calling = [], bytearray(), []
+        computation.positions, computation.tops, computation.calls = [], bytearray(), []
 
-    def noting(run: Callable[..., None]) -> Callable[..., None]:
+    def noting(opcode: int) -> Callable[..., None]:
+        run = plain.opcodes.get(opcode) or InvalidOpcode(opcode)
+
         def step(computation: Any) -> None:
             stack, calls = computation._stack.values, len(computation.children)
-            computation.positions.append(computation.code.program_counter - 1)
+            code = computation.code
+            position = code.program_counter - 1
+            # The STOP that follows all code does not move the counter. No code takes no step.
+            if opcode == Op.STOP and not len(code):
+                return run(computation=computation)
+            if opcode == Op.STOP and (not code.is_valid_opcode(position) or code[position]):
+                position += 1
+            computation.positions.append(position)
             computation.tops += _word(stack[-1] if stack else 0).to_bytes(32)
+            operands = stack[:-6:-1] if opcode in _STARTING else ()
             run(computation=computation)
-            if len(computation.children) > calls:
-                computation.calling.append(len(computation.positions) - 1)
+            if operands:
+                started = computation.children[calls:]
+                frame = frame_of(*started) if started else _refused(computation, opcode, operands)
+                computation.calls.append((len(computation.positions) - 1, frame))
+            return None
 
         return step
 
-    opcodes = {opcode: noting(run) for opcode, run in plain.opcodes.items()}
+    opcodes = {opcode: noting(opcode) for opcode in range(256)}
     return type("Stepping", (plain,), {"__init__": start, "opcodes": opcodes})
 
 
@@ -126,10 +143,21 @@ def frame_of(computation: Any) -> Frame:
         bytes(message.data),
         computation.positions,
         bytes(computation.tops),
-        list(zip(computation.calling, map(frame_of, computation.children), strict=True)),
+        computation.calls,
         computation.is_success,
         computation.output,
     )
+
+
+def _refused(computation: Any, opcode: int, operands: Sequence[int | bytes]) -> Frame:
+    """A call or creation that did not start, for want of funds, depth or a free address."""
+    address, data = 0, b""
+    if opcode in CALLS:
+        own = opcode in (Op.CALLCODE, Op.DELEGATECALL)
+        address = _word(computation.msg.storage_address if own else operands[1]) % 2**160
+        start, size = operands[3:5] if opcode in (Op.CALL, Op.CALLCODE) else operands[2:4]
+        data = computation.memory_read_bytes(_word(start), _word(size))
+    return Frame(address, b"", data, [], b"", [], False, b"")
 
 
 def _word(value: int | bytes) -> int:

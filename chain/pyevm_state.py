@@ -32,7 +32,8 @@ class JournalledState(CancunState):
         # What the transaction has read or written, as it was before. `begin_transaction` clears it.
         self.original: dict[_Slot, int] = {}
         self.accounts: dict[Address, tuple[int, bytes]] = {}
-        # These two last for one transaction.
+        # These three last for one transaction.
+        self._sender: Address | None = None
         self._transient: dict[_Slot, bytes] = {}
         self._warm: dict[Address | _Slot, bool] = {}
         # A table, a key, and its earlier value or None.
@@ -77,7 +78,8 @@ class JournalledState(CancunState):
     def commit(self, snapshot: Any) -> None:
         """The entries stay, for an outer snapshot to undo."""
 
-    def begin_transaction(self) -> int:
+    def begin_transaction(self, sender: Address) -> int:
+        self._sender = sender
         self.original.clear()
         self.accounts.clear()
         return len(self._journal)
@@ -158,7 +160,9 @@ class JournalledState(CancunState):
         return bool(self.get_nonce(address) or self.get_code(address))
 
     def account_is_empty(self, address: Address) -> bool:
-        return not (self.has_code_or_nonce(address) or self.get_balance(address))
+        # On a chain the sender has a nonce by now. Here only deployments are counted.
+        in_use = self.has_code_or_nonce(address) or self.get_balance(address)
+        return not in_use and address != self._sender
 
     def account_exists(self, address: Address) -> bool:
         # Since EIP-161 no opcode can tell an empty account from a missing one.

@@ -1,6 +1,6 @@
 """The fast engine: revm, through the binding in `revm_binding`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -31,7 +31,7 @@ class RevmEngine:
         gas = environment.FORKS[fork]
         self._evm = evm = _revm.Evm(fork.title(), CHAIN_ID, gas, environment.GAS_LIMIT)
         self.set_account, self.set_storage = evm.set_account, evm.set_storage
-        self.accesses, self.views = evm.accesses, evm.views
+        self.accesses = evm.accesses
         self._recorder: RevmRecorder | None = None
         # The clock at each open snapshot.
         self._snapshots: list[tuple[int, int]] = []
@@ -85,6 +85,13 @@ class RevmEngine:
     def view(self, to: int, data: bytes) -> bytes | None:
         try:
             return self._evm.view(to, data)
+        except ValueError as error:
+            raise environment.cannot_start(error) from error
+
+    def views(self, to: int, questions: Sequence[bytes], size: int) -> bytes | None:
+        """The first `size` bytes of each answer, joined. None if one fails or is shorter."""
+        try:
+            return self._evm.views(to, questions, size)
         except ValueError as error:
             raise environment.cannot_start(error) from error
 

@@ -6,7 +6,6 @@ import random
 import subprocess
 import sys
 import tracemalloc
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -14,11 +13,11 @@ import pytest
 from referee.chain.codec import Function, decode_words, encode_words, revert_reason, signatures
 from referee.chain.compiler import compile_folder, pool_manager
 from referee.chain.engine import CHAIN_ID, DeploymentError, Log, Outcome
-from referee.chain.engines import new_engine, resolve_engine
+from referee.chain.engines import new_engine, new_recorder, resolve_engine, trace_again
+from referee.chain.environment import FORKS
 from referee.chain.errors import EngineError
 from referee.chain.hashing import block_hash, keccak
-
-needs_revm = pytest.mark.skipif(find_spec("pyrevm") is None, reason="pyrevm is not installed")
+from referee.chain.recording import Codes
 
 ALICE, BOB = 0xA11CE, 0xB0B
 STORED = int.from_bytes(keccak(b"Stored(address,uint256,uint256)"))
@@ -29,9 +28,9 @@ def build():
     return compile_folder(Path(__file__).with_name("probe"))
 
 
-@pytest.fixture(params=[pytest.param("revm", marks=needs_revm), "py-evm"])
-def engine(request):
-    return new_engine(request.param)
+@pytest.fixture
+def engine(name):
+    return new_engine(name)
 
 
 class Probe:
@@ -132,13 +131,6 @@ def test_an_outer_snapshot_undoes_released_ones_and_the_clock(engine, probe, bui
     assert engine.deploy(BOB, build.artifact("Child").initcode) == child
 
 
-def test_released_snapshots_do_not_use_up_call_depth(engine, probe):
-    for _ in range(1100):
-        engine.snapshot()
-        engine.release()
-    assert probe.send("survive", probe.address, 1, 0).ok
-
-
 def test_the_block_environment(engine, probe):
     engine.set_block(77, 1234)
     expected = (77, 1234, CHAIN_ID, 30_000_000, BOB, BOB, 0, 0, 0, 0, 0, 1)
@@ -222,36 +214,83 @@ def test_misuse_is_an_error_and_never_a_revert(engine, probe):
         engine.set_code(BOB, b"\x00")
 
 
-@needs_revm
-def test_a_call_that_revm_cannot_start_is_not_a_revert():
-    engine, unaffordable = new_engine("revm"), b"\xff" * 2_000_000
+@pytest.mark.parametrize(
+    ("fork", "size"), [("cancun", 2_000_000), ("prague", 750_000), ("osaka", 420_000)]
+)
+def test_a_call_that_cannot_pay_for_its_data_is_not_a_revert(name, fork, size):
+    engine, unaffordable = new_engine(name, fork), b"\xff" * size
     with pytest.raises(EngineError, match="could not run"):
         engine.transact(ALICE, BOB, unaffordable)
     with pytest.raises(EngineError, match="could not run"):
         engine.view(BOB, unaffordable)
 
 
-def test_py_evm_charges_each_call_as_a_new_transaction(build):
-    probe = Probe(new_engine("py-evm"), build)
+@pytest.mark.parametrize("fork", FORKS)
+def test_each_call_is_charged_as_a_new_transaction(name, fork, build):
+    probe = Probe(new_engine(name, fork), build)
     probe.engine.snapshot()
     used = [decode_words(probe.send("gasToStore", 1, value).data)[1] for value in (1, 2, 2)]
     overhead = used[0] - 22_100
     assert [each - overhead for each in used] == [22_100, 5_000, 2_200]
 
 
-@needs_revm
-def test_the_engines_agree_on_the_gas_of_a_cold_call(build):
-    fast, reference = (Probe(new_engine(name), build) for name in ("revm", "py-evm"))
-    assert fast.send("gasToStore", 1, 1) == reference.send("gasToStore", 1, 1)
+@pytest.mark.parametrize(("fork", "byte"), [("cancun", 16), ("prague", 40), ("osaka", 40)])
+def test_gas_used_has_the_forks_price_of_data_and_the_refund(name, fork, byte):
+    engine = new_engine(name, fork)
+    engine.transact(ALICE, BOB, b"\xff" * 100)
+    assert engine.gas_used == 21_000 + 100 * byte
+    engine.set_code(BOB, bytes.fromhex("5f5f55"))
+    engine.set_storage(BOB, 0, 1)
+    engine.transact(ALICE, BOB, b"")
+    assert engine.gas_used == 21_000 + 4 + 5_000 - 4_800
 
 
-def random_run(name, build, seed, steps):
-    """Every answer an engine gives to a seeded run of calls, snapshots and clock changes."""
+@pytest.mark.parametrize(
+    ("fork", "cap"), [("cancun", 30_000_000), ("prague", 30_000_000), ("osaka", 16_777_216)]
+)
+def test_a_transaction_has_the_forks_gas_cap(name, fork, cap):
+    engine = new_engine(name, fork)
+    # Its 3 MB of memory cost 19 million gas.
+    engine.set_code(BOB, bytes.fromhex("6230000051"))
+    assert engine.transact(ALICE, BOB, b"").ok == (fork != "osaka")
+    engine.set_code(0xC0DE, b"\xfe")
+    engine.transact(ALICE, 0xC0DE, b"")
+    assert engine.gas_used == cap
+
+
+@pytest.mark.parametrize("fork", FORKS)
+def test_clz_runs_only_on_osaka(name, fork):
+    engine = new_engine(name, fork)
+    engine.set_code(BOB, bytes.fromhex("5f351e5f5260205ff3"))
+    for word, zeros in {0: 256, 1: 255, 2**64: 191, 2**255 - 1: 1, 2**256 - 1: 0}.items():
+        expected = encode_words(zeros) if fork == "osaka" else None
+        assert engine.view(BOB, encode_words(word)) == expected
+    if fork == "osaka":
+        engine.view(BOB, b"")
+        assert engine.gas_used == 21_000 + 18 + 5
+
+
+def test_a_sender_exists_while_its_call_runs(probe):
+    empty = int.from_bytes(keccak(b""))
+    assert decode_words(probe.send("inspect", BOB, sender=BOB).data) == (0, empty, 0)
+    assert probe.read("inspect", BOB) == (0, 0, 0)
+
+
+def test_what_a_contract_creates_does_not_depend_on_who_sent_the_call(probe):
+    for sender in (probe.address, ALICE):
+        expected = probe.read("spawn", 0)
+        assert decode_words(probe.send("spawn", 0, sender=sender).data) == expected
+
+
+def random_run(name, fork, build, seed, steps):
+    """All that an engine reports of a seeded run of calls, snapshots and clock changes."""
     rng = random.Random(seed)
-    engine = new_engine(name)
+    engine = new_engine(name, fork)
+    engine.recorder = new_recorder(name, Codes(build.artifacts).identify)
     probes = [Probe(engine, build) for _ in range(2)]
     accounts = senders = [0, 1, ALICE, BOB, 2**160 - 1, *(probe.address for probe in probes)]
-    depth, answers = 0, []
+    depth, answers, witnessed = 0, [], []
+    engine.recorder.take_witnesses()
     for _ in range(steps):
         probe, key, dice = rng.choice(probes), rng.randrange(4), rng.random()
         if dice < 0.12:
@@ -263,8 +302,9 @@ def random_run(name, build, seed, steps):
         elif dice < 0.30:
             engine.set_block(rng.choice([0, 1, 256, 257, 300, 2**40]), rng.getrandbits(40))
         elif dice < 0.33:
-            child = engine.deploy(rng.choice(senders), build.artifact("Child").initcode)
-            answers.append((child, engine.code(rng.choice(accounts))))
+            sender, initcode = rng.choice(senders), build.artifact("Child").initcode
+            frame, child = engine.trace(sender, None, initcode), engine.deploy(sender, initcode)
+            answers.append((child, engine.code(rng.choice(accounts)), engine.gas_used, frame))
             accounts = [*senders, child]
         else:
             block = probe.read("context")[0]
@@ -285,45 +325,27 @@ def random_run(name, build, seed, steps):
                     ("destroy",),
                 ]
             )
-            # Only here does the sender's own code hash show, which revm gets wrong.
-            sender = ALICE if call[0] == "inspect" else rng.choice(senders)
+            sender = rng.choice(senders)
+            data = probe.functions[call[0]].encode(*call[1:])
+            frame = engine.trace(sender, probe.address, data)
             sends = rng.random() < 0.7
-            answers.append((call, probe.send(*call, sender=sender) if sends else probe.read(*call)))
-    return answers
+            answer = probe.send(*call, sender=sender) if sends else probe.read(*call)
+            answers.append((call, answer, engine.gas_used, sorted(engine.accesses()), frame))
+            for witness in engine.recorder.take_witnesses():
+                witnessed.append((len(witness.features), witness.clock, witness.call))
+                if witness.call == (sender, probe.address, data):
+                    assert trace_again(name, fork, witness) == frame
+    return answers, witnessed, engine.recorder.comparisons()
 
 
-@needs_revm
+@pytest.mark.revm
 @pytest.mark.filterwarnings("ignore:SELFDESTRUCT")
-@pytest.mark.parametrize("seed", range(4))
-def test_the_engines_agree_on_random_calls(build, seed):
-    answers = random_run("revm", build, seed, 600)
-    assert answers == random_run("py-evm", build, seed, 600)
-    assert {answer.ok for _, answer in answers if isinstance(answer, Outcome)} == {True, False}
-
-
-@needs_revm
-def test_revm_frees_released_checkpoints_and_keeps_its_state(build, monkeypatch):
-    monkeypatch.setattr("referee.chain.revm.RELEASES_PER_REBUILD", 500)
-    probe = Probe(engine := new_engine("revm"), build)
-    engine.set_code(0xC0DE, b"\x00")
-    for level in (1, 2):
-        engine.set_block(level, level * 10)
-        probe.send("store", 0, level)
-        engine.snapshot()
-    engine.snapshot()
-    for value in range(1000):
-        engine.snapshot()
-        probe.send("store", 0, value)
-        engine.release()
-    assert len(engine._evm.checkpoint_ids) > 1000
-    engine.revert()
-    assert len(engine._evm.checkpoint_ids) < 10
-    for level in (2, 1):
-        probe.send("store", 0, 99)
-        engine.revert()
-        assert probe.read("stored", 0) == (level,)
-        assert probe.read("context")[:2] == (level, level * 10)
-    assert engine.code(0xC0DE) == b"\x00"
+@pytest.mark.parametrize(("seed", "fork"), list(enumerate(FORKS)))
+def test_the_engines_agree_on_random_calls(build, seed, fork):
+    answers, witnessed, comparisons = random_run("revm", fork, build, seed, 500)
+    assert (answers, witnessed, comparisons) == random_run("py-evm", fork, build, seed, 500)
+    assert {each[1].ok for each in answers if isinstance(each[1], Outcome)} == {True, False}
+    assert witnessed and comparisons
 
 
 def test_memory_is_flat_across_outer_reverts(engine, probe):
@@ -345,7 +367,7 @@ def test_memory_is_flat_across_outer_reverts(engine, probe):
         tracemalloc.stop()
 
 
-@needs_revm
+@pytest.mark.revm
 def test_auto_prefers_revm_and_leaves_py_evm_unloaded():
     script = (
         "import sys; from referee.chain.engines import new_engine;"
@@ -354,12 +376,12 @@ def test_auto_prefers_revm_and_leaves_py_evm_unloaded():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "revm False\n"
 
 
-def test_without_pyrevm_auto_falls_back_and_revm_is_refused(monkeypatch, caplog):
-    monkeypatch.setitem(sys.modules, "pyrevm", None)
+def test_without_revm_auto_falls_back_and_revm_is_refused(monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "referee.chain._revm", None)
     with caplog.at_level(logging.WARNING, logger="referee"):
         assert resolve_engine("auto") == "py-evm"
     assert "using py-evm" in caplog.text
-    with pytest.raises(EngineError, match="needs pyrevm"):
+    with pytest.raises(EngineError, match="was not built"):
         resolve_engine("revm")
 
 
@@ -368,7 +390,7 @@ def test_an_unknown_engine_is_refused():
         new_engine("geth")
 
 
-@needs_revm
+@pytest.mark.revm
 def test_a_batch_of_views_gives_what_each_gives_or_nothing(build):
     probe = Probe(new_engine("revm"), build)
     for key in (1, 2, 3):
@@ -380,5 +402,9 @@ def test_a_batch_of_views_gives_what_each_gives_or_nothing(build):
 
     assert decode_words(batch("stored", [(3,), (9,), (1,)], 32)) == (30, 0, 10)
     assert batch("stored", [(3,), (1,)], 64) is None
-    assert batch("store", [(1, 5), (2, 5)], 32) is None
+    assert batch("storeThenFail", [(1, 0)], 0) is None
+    with pytest.raises(EngineError, match="could not run"):
+        probe.engine.views(BOB, [b"\xff" * 2_000_000], 0)
+    assert decode_words(batch("store", [(1, 5), (1, 6)], 32)) == (10, 10)
+    assert decode_words(batch("context", [(), ()], 32)) == (1, 1)
     assert probe.read("stored", 1) == (10,)

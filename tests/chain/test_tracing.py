@@ -38,11 +38,9 @@ def build(tmp_path_factory):
     return compile_folder(folder)
 
 
-@pytest.fixture(params=["revm", "py-evm"])
-def tracer(request, build, monkeypatch):
-    if request.param == "revm":
-        pytest.importorskip("pyrevm")
-    monkeypatch.setattr(tracing, "fastest_engine", lambda: request.param)
+@pytest.fixture
+def tracer(name, build, monkeypatch):
+    monkeypatch.setattr(tracing, "fastest_engine", lambda: name)
     return tracing.Tracer(CodeMap(build))
 
 
@@ -61,7 +59,7 @@ def forks(tracer, marks):
 
 def test_each_call_is_credited_with_the_lines_and_branches_that_it_ran(tracer, build):
     engine = tracer.new_engine()
-    with tracer.recording(transactions="all", views="none") as calls:
+    with tracer.recording(engine, afresh=True, views=False) as calls:
         gate = engine.deploy(7, build.artifact("Gate").initcode)
         outcomes = [engine.transact(who, gate, ADD.encode(20)).ok for who in (8, 7, 7)]
         total = engine.view(gate, Function("total()").encode())
@@ -71,6 +69,18 @@ def test_each_call_is_credited_with_the_lines_and_branches_that_it_ran(tracer, b
     _, refused, low, high = (forks(tracer, each) for each in calls)
     assert refused == {10: not low[10]}
     assert high == {10: low[10], 11: not low[11]}
+
+
+def test_a_path_is_given_once_unless_the_recording_starts_afresh(tracer, build):
+    engine = tracer.new_engine()
+    gate = engine.deploy(7, build.artifact("Gate").initcode)
+    counts = []
+    for afresh in (False, False, True):
+        with tracer.recording(engine, afresh=afresh) as calls:
+            for _ in range(2):
+                engine.view(gate, Function("total()").encode())
+        counts.append(len(calls))
+    assert counts == [1, 0, 1]
 
 
 def test_a_line_that_never_ran_is_known_to_have_code(tracer, build):

@@ -11,8 +11,6 @@ from referee.chain.compiler import compile_folder
 from referee.chain.engines import new_engine
 from referee.chain.environment import MAX_CODE_SIZE
 from referee.chain.hashing import block_hash, keccak
-from referee.chain.pyevm import PyEvmEngine
-from referee.chain.pyevm_computation import LeanComputation
 from referee.contracts import ROOT
 
 ONE = 10**18
@@ -231,22 +229,9 @@ def test_the_top_keeps_the_best_fifty_and_ties_go_to_the_lower_id(artifacts):
     assert table.read("seasonTop", 1)[:54] == [0, 53, 53, 1, 53, 1, *range(3, 51)]
 
 
-class Metered(LeanComputation):
-    """Keeps the execution gas of the last transaction, before refunds."""
-
-    gas = 0
-
-    @classmethod
-    def apply_message(cls, *args, **kwargs):
-        result = super().apply_message(*args, **kwargs)
-        # The outermost call is the last to end.
-        Metered.gas = result.get_gas_used()
-        return result
-
-
 def gas_of_calls(artifacts, pawns, idle_days):
     """Every pawn holds the square on which the first lands, and the game then lies idle."""
-    table = Table(artifacts, PyEvmEngine(Metered))
+    table = Table(artifacts, new_engine("auto"))
     for _ in range(pawns):
         table.buy_from_afar(table.add_pawn(), 7, 1)
     table.fund()
@@ -254,7 +239,7 @@ def gas_of_calls(artifacts, pawns, idle_days):
 
     def measure(name, *args, pawn=1):
         table.call("Game", name, *args, pawn=pawn)
-        gas[name] = max(gas.get(name, 0), Metered.gas)
+        gas[name] = max(gas.get(name, 0), table.engine.gas_used)
 
     table.wait(4 * DAY)
     table.commit(1, steps=7)

@@ -57,13 +57,14 @@ impl Evm {
         kind: TxKind,
         data: &[u8],
     ) -> PyResult<ExecutionResult> {
+        self.state().caller = kind.is_call().then_some(sender);
         let transaction = TxEnv {
             caller: sender,
             kind,
             data: Bytes::copy_from_slice(data),
             gas_limit: self.gas_limit,
             chain_id: Some(self.machine.0.ctx.cfg.chain_id),
-            nonce: self.state().account(sender).map_or(0, |info| info.nonce),
+            nonce: self.state().starting_nonce(sender),
             ..TxEnv::default()
         };
         let evm = &mut self.machine.0;
@@ -211,8 +212,10 @@ impl Evm {
         let result = self.run(py, sender.0, TxKind::Call(to.0), data)?;
         let mut logs = Vec::new();
         if result.is_success() {
-            // Only deployments count, so that an address does not depend on the calls before it.
-            if let Some(account) = self.changes.get_mut(&sender.0) {
+            // A nonce of 0 could not start one lower.
+            if self.state().nonce(sender.0) == 0
+                && let Some(account) = self.changes.get_mut(&sender.0)
+            {
                 account.info.nonce -= 1;
             }
             self.commit();
@@ -282,4 +285,7 @@ impl Evm {
 mod _revm {
     #[pymodule_export]
     use super::{Evm, Recorder};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

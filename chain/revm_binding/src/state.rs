@@ -14,6 +14,8 @@ enum Earlier {
 
 #[derive(Default)]
 pub struct State {
+    /// The sender of the transaction, unless that is a deployment.
+    pub caller: Option<Address>,
     accounts: HashMap<Address, AccountInfo>,
     slots: HashMap<(Address, U256), U256>,
     journal: Vec<Earlier>,
@@ -23,6 +25,16 @@ pub struct State {
 impl State {
     pub fn account(&self, address: Address) -> Option<&AccountInfo> {
         self.accounts.get(&address)
+    }
+
+    pub fn nonce(&self, address: Address) -> u64 {
+        self.account(address).map_or(0, |info| info.nonce)
+    }
+
+    /// revm counts calls too. An address must not depend on them, so a caller starts one lower.
+    pub fn starting_nonce(&self, address: Address) -> u64 {
+        let calls = u64::from(self.caller == Some(address));
+        self.nonce(address).saturating_sub(calls)
     }
 
     pub fn slot(&self, address: Address, slot: U256) -> U256 {
@@ -51,8 +63,7 @@ impl State {
     pub fn commit(&mut self, changes: &EvmState) {
         // Since Cancun, only an account made in the same transaction can be destroyed.
         for (&address, account) in changes.iter().filter(|(_, it)| !it.is_selfdestructed()) {
-            let nonce = self.account(address).map_or(0, |info| info.nonce);
-            if account.info.nonce != nonce {
+            if account.info.nonce != self.nonce(address) {
                 self.set_account(address, account.info.clone());
             }
             for (&slot, value) in account.changed_storage_slots() {
@@ -91,7 +102,10 @@ impl Database for State {
     type Error = Infallible;
 
     fn basic(&mut self, address: Address) -> Result<Option<AccountInfo>, Infallible> {
-        Ok(self.account(address).cloned())
+        Ok(self.account(address).map(|info| AccountInfo {
+            nonce: self.starting_nonce(address),
+            ..info.clone()
+        }))
     }
 
     fn code_by_hash(&mut self, _: B256) -> Result<Bytecode, Infallible> {
