@@ -45,7 +45,7 @@ def foundry_project(root: Path) -> SourceProject:
         entries=_entries(root, profile, libraries),
         versions=_versions(root, profile),
         settings_for=lambda version: _settings(profile, version),
-        evm_mend="Set FOUNDRY_EVM_VERSION=cancun to check them as built for Cancun.",
+        evm_mend="Set FOUNDRY_EVM_VERSION=osaka to check them as built for Osaka.",
     )
 
 

@@ -20,7 +20,7 @@ from referee.chain.sources import Sources
 log = logging.getLogger("referee")
 
 _TEST_FOLDERS = ("test/", "script/", "lib/forge-std/")
-_EVM_MEND = "Build them again with the EVM version cancun."
+_EVM_MEND = "Build them again with the EVM version osaka or an earlier one."
 _SOLC_IN_METADATA = re.compile(rb"\x64solc\x43(...)\x00.", re.DOTALL)
 
 

@@ -26,7 +26,7 @@ class SourceProject:
     """The compilers that it asks for, best first. With none, the pragmas decide."""
     settings_for: Callable[[str], Settings]
     overrides: Mapping[str, Settings] = field(default_factory=dict)
-    evm_mend: str = "Set the EVM version to cancun in a copy of the project."
+    evm_mend: str = "Set the EVM version to osaka or an earlier one in a copy of the project."
 
 
 def build_project(project: SourceProject) -> Build:

@@ -67,7 +67,7 @@ LINKED = {"object": f"0x60__${'0' * 34}$__", "linkReferences": {"L.sol": {"L": [
         ),
         (
             {"A.json": {"abi": [], "bytecode": "", "metadata": {"settings": {"evmVersion": "x"}}}},
-            "engines run Cancun",
+            "stop at Osaka. Build them again with the EVM version osaka",
         ),
     ],
 )

@@ -7,7 +7,7 @@ from referee.chain.foundry import foundry_project
 from referee.chain.hardhat import hardhat_project
 from referee.chain.pragmas import allows
 from referee.chain.projects import load_project
-from support.projects import contents, write
+from support.projects import contents, forge_artifacts, write
 
 MATH = "@openzeppelin/contracts/utils/math/Math.sol"
 USES_MATH = f'import "{MATH}"; contract A {{}}'
@@ -186,10 +186,10 @@ def test_a_projects_own_dependency_beats_the_pinned_one(tmp_path, files, given):
         ({"node_modules/@openzeppelin/contracts/Other.sol": ""}, "Correct the path"),
         (
             {
-                "foundry.toml": "[profile.default]\nsolc = '0.8.30'\nevm_version = 'osaka'",
+                "foundry.toml": "[profile.default]\nsolc = '0.8.30'\nevm_version = 'later'",
                 "contracts/A.sol": "",
             },
-            "EVM version osaka.*FOUNDRY_EVM_VERSION=cancun",
+            "EVM version later.*FOUNDRY_EVM_VERSION=osaka",
         ),
         (
             {
@@ -203,6 +203,18 @@ def test_a_projects_own_dependency_beats_the_pinned_one(tmp_path, files, given):
 def test_what_is_wrong_is_named_with_its_mend(tmp_path, files, message):
     with pytest.raises(BuildError, match=message):
         load_project(write(tmp_path, {"contracts/A.sol": USES_MATH, **files}))
+
+
+@pytest.mark.parametrize(
+    ("evm", "fork"), [("paris", "cancun"), ("prague", "prague"), ("osaka", "osaka")]
+)
+def test_a_project_and_its_bare_artifacts_run_on_the_fork_they_are_built_for(tmp_path, evm, fork):
+    toml = f"[profile.default]\nsolc = '0.8.30'\nevm_version = '{evm}'"
+    build = load_project(write(tmp_path / "project", {"foundry.toml": toml, "src/A.sol": TINY}))
+    files = forge_artifacts(build)
+    files["A.sol/A.json"]["metadata"]["settings"]["evmVersion"] = evm
+    bare = load_project(write(tmp_path / "out", files))
+    assert (build.fork, bare.fork, bare.has_source("A")) == (fork, fork, False)
 
 
 def test_a_plain_folder_gets_the_compiler_of_its_pragmas(tmp_path):
