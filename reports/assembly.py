@@ -6,6 +6,7 @@ import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,6 @@ _DISTRIBUTIONS = (
     "evm-referee",
     "hypothesis",
     "py-evm",
-    "pyrevm",
     "crytic-compile",
     "slither-analyzer",
     "z3-solver",
@@ -235,7 +235,8 @@ def _proof(proof: Proof) -> schema.Proof:
 def _versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for name in _DISTRIBUTIONS:
-        # pyrevm is optional.
         with contextlib.suppress(PackageNotFoundError):
             versions[name] = version(name)
+    with contextlib.suppress(ImportError):
+        versions["revm"] = import_module("referee.chain._revm").VERSION
     return versions

@@ -39,7 +39,6 @@ jobs:
           path: referee-source
           persist-credentials: false
 
-      # The fast engine, pyrevm, has no build for later versions.
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -47,6 +46,7 @@ jobs:
           cache-dependency-path: referee-source/constraints.txt
 
       # Referee is not on PyPI. Its source is removed so that its contracts are not taken for yours.
+      # pip builds the fast engine with the runner's Rust.
       - name: Install Referee
         run: |
           pip install --constraint referee-source/constraints.txt ./referee-source

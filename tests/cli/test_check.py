@@ -1,4 +1,6 @@
 import subprocess
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -58,15 +60,24 @@ def test_a_timed_run_on_spawned_workers_ends_and_reports(tmp_path):
     assert (run.returncode, report["verdict"]) == (3, "incomplete")
 
 
-def test_without_pyrevm_the_run_falls_back_and_says_so_once(tmp_path):
-    (tmp_path / "pyrevm.py").write_text("raise ImportError('no wheel')")
+@pytest.mark.revm
+def test_the_report_names_the_version_of_revm(tmp_path):
+    manifest = Path(__file__).parents[2] / "chain" / "revm_binding" / "Cargo.toml"
+    pinned = tomllib.loads(manifest.read_text())["dependencies"]["revm"]["version"]
+    assert check(tmp_path, "--calls", 5)[1]["versions"]["revm"] == pinned.removeprefix("=")
+
+
+def test_without_revm_the_run_falls_back_and_says_so_once(tmp_path):
+    hide = "import sys; sys.modules['referee.chain._revm'] = None"
+    (tmp_path / "sitecustomize.py").write_text(hide)
     run, report = check(tmp_path, "--calls", 5, "--coverage", PYTHONPATH=str(tmp_path))
-    assert run.stderr.count("pyrevm is not available") == 1
+    assert run.stderr.count("The revm engine was not built") == 1
+    assert "revm" not in report["versions"]
     assert (run.returncode, report["games"][0]["fuzz"]["engine"]) == (3, "py-evm")
 
     run = referee("check", "--engine", "revm", cwd=tmp_path, PYTHONPATH=str(tmp_path))
     assert run.returncode == 2
-    assert "needs pyrevm" in run.stderr
+    assert "choose the py-evm engine" in run.stderr
 
 
 def test_a_reader_that_goes_away_does_not_change_the_status(tmp_path):

@@ -1,4 +1,4 @@
-"""The example workflow for GitHub Actions."""
+"""The workflows for GitHub Actions: the example, and our own."""
 
 import re
 import subprocess
@@ -10,7 +10,8 @@ import yaml
 from support.ci_forms import program
 from support.command import referee
 
-WORKFLOW = Path(__file__).parents[2] / "examples" / "github-actions" / "referee.yml"
+ROOT = Path(__file__).parents[2]
+WORKFLOW = ROOT / "examples" / "github-actions" / "referee.yml"
 TEXT = WORKFLOW.read_text()
 (JOB,) = yaml.safe_load(TEXT)["jobs"].values()
 (CHECK,) = [step for step in JOB["steps"] if step.get("id") == "check"]
@@ -21,8 +22,11 @@ def actionlint(text):
     return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
 
 
-def test_actionlint_accepts_it():
-    done = actionlint(TEXT)
+@pytest.mark.parametrize(
+    "workflow", [WORKFLOW, ROOT / ".github" / "workflows" / "wheels.yml"], ids=lambda it: it.name
+)
+def test_actionlint_accepts_it(workflow):
+    done = actionlint(workflow.read_text())
     assert done.returncode == 0, done.stdout + done.stderr
 
 
