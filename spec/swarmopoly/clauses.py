@@ -597,7 +597,8 @@ DEPLOYMENT = convention(
     "SETUP-1",
     "",
     "The three contracts refuse zero addresses and a mismatched owner or currency. The owner "
-    "binds the vault and the pot, once, to a game that names them; nothing starts before that.",
+    "binds the vault and the pot, once, to a game that names them. A listing needs the vault "
+    "bound, funding needs the pot, and a season needs both. A game may ask for both in each case.",
 )
 VIEWS = convention(
     "SETUP-2",
