@@ -44,6 +44,6 @@ def _deployments(subject: Subject, engine: str) -> Evidence:
     recorders, setups = Recorders(engine, subject.codes), subject.game.setups
     for turn in range(max(map(len, setups.values()), default=1)):
         chain = new_engine(engine, subject.build.fork)
-        recorders.switch(chain, "compared")
+        chain.recorder = recorders.compared
         subject.table(chain, {part: each[turn % len(each)] for part, each in setups.items()})
     return recorders.evidence()

@@ -31,9 +31,20 @@ class ArgumentPool:
         self.users = sorted({word for word in shown if word in self.table.actors.values()})
         self.ids = sorted({int(word) for word in shown if word < 256})
         self.amounts = sorted({*held, *(word for word in shown if 256 <= word < 2**150)})
+        # Each user's own numbers: the keys and words of the answers that name them.
+        self.own: dict[int, set[int]] = {each: set() for each in self.table.actors.values()}
+        for answers in session.comparison.shown.views.values():
+            for key, answer in answers.items():
+                words = {int(word) for word in (*key, *answer) if 0 < word < 2**150}
+                for user in self.own.keys() & {*key, *answer}:
+                    self.own[user] |= words
         self.constants = {
             name: _compared_constants(each.artifact) for name, each in self.table.contracts.items()
         }
+
+    def most_involved(self) -> str:
+        """The actor who has the most in the game, and so passes the most guards."""
+        return max(self.table.actors, key=lambda name: len(self.own[self.table.actors[name]]))
 
     def draw(self, target: Target, kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
         """Calldata in hex, and its arguments in words."""
@@ -41,7 +52,7 @@ class ArgumentPool:
         if target.signature == "receive":
             return "0x", ""
         if target.signature == "fallback":
-            data = self.random.choice((b"\xff" * 4, self._calldata()))
+            data = self.random.choice((b"\xff", b"\xff" * 4, self._calldata()))
             return f"0x{data.hex()}", f"0x{data.hex()}"
         return self._spelt(target, [self._value(kind) for kind in kinds])
 
@@ -83,7 +94,10 @@ class ArgumentPool:
         random, text = self.random, kind.text
         if kind.element is not None:
             length = text[text.rindex("[") + 1 : -1]
-            return [self._value(kind.element) for _ in range(int(length or random.randint(1, 3)))]
+            size = int(length or random.choice((0, 1, 1, 2, 3)))
+            items = [self._value(kind.element) for _ in range(size)]
+            # A batch is refused unless every item is good.
+            return items[:1] * size if random.random() < 0.5 else items
         if text.startswith("("):
             return [self._value(part) for part in kind.parts]
         if text == "address":
@@ -92,7 +106,7 @@ class ArgumentPool:
         if text == "bool":
             return random.random() < 0.7
         if text == "string":
-            return "referee"
+            return "referee" * random.choice((0, 1, 5, 15))
         if text == "bytes":
             return self._calldata()
         if text == "function":
@@ -103,9 +117,10 @@ class ArgumentPool:
         return self._number(bits - text.startswith(("int", "fixed"))) * ("fixed" not in text)
 
     def _number(self, bits: int) -> int:
-        groups = ([0, 1, 1], self.ids, self.amounts, self._constants, [2**bits - 1])
+        own = sorted(self.own[self._caller])
+        groups = ([0, 1, 1, 2, 3], own, self.ids, self.amounts, self._constants, [2**bits - 1])
         fitting = [[each for each in group if each < 2**bits] or [1] for group in groups]
-        return self.random.choice(self.random.choices(fitting, (2, 3, 3, 3, 1))[0])
+        return self.random.choice(self.random.choices(fitting, (3, 3, 2, 3, 3, 1))[0])
 
     def _calldata(self) -> bytes:
         """What someone would pass to a function that makes calls for them."""

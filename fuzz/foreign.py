@@ -33,7 +33,7 @@ class Trial(NamedTuple):
     """`shown` has the old and the new value of each word of a view that changed."""
 
     changed_something: bool
-    shown: set[tuple[int, int]]
+    shown: list[tuple[int, int]]
     violations: list[Violation]
 
 
@@ -68,12 +68,12 @@ def try_out(
         subject = f"what {table.name_of(topics[2])} may take from {table.name_of(topics[1])}"
         trial.at_most(clause, subject, int.from_bytes(data), 0, token)
     trial.equal(clause, "the number of views that stopped answering", int(unreadable), 0)
-    shown = {
+    shown = [
         change
         for (name, key), old in trial.shown.earlier.items()
         for change in zip(old or repeat(0), trial.shown.now(name, *key) or (), strict=False)
         if change[0] != change[1]
-    }
+    ]
     return Trial(bool(moved or trial.shown.earlier), shown, trial.violations)
 
 

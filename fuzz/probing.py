@@ -12,6 +12,7 @@ from referee.fuzz.discoveries import Discovery
 from referee.fuzz.evidence import Tally
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.game import Game
+from referee.fuzz.recorders import recording
 from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.table import Table
@@ -140,12 +141,13 @@ def _play(shard: Shard, targets: Sequence[Target]) -> _Played:
         director.sweep("in use")
         for state, _ in enumerate(director.funded_states()):
             pool = ArgumentPool(director)
+            callers = dict.fromkeys([*shard.game.probers, pool.most_involved()])
             # Twice over if there are several, so that each also comes after each of the others.
             for target in [*targets, *targets] if len(targets) > 1 else targets:
                 draws = DRAWS // 2 if len(targets) > 1 else DRAWS
                 if _is_view(director.session.table, target):
                     draws = int(state == 0)
-                for caller in shard.game.probers:
+                for caller in callers:
                     _probe(director, pool, target, caller, draws)
         drilled = director.finish()
     return _Played(shard, drilled, [Discovery(director.setup, director.session.steps, ())])
@@ -156,7 +158,7 @@ def _probe(director: Director, pool: ArgumentPool, target: Target, caller: str, 
     kinds = () if plain else parse_signature(target.signature).parts
     calls = dict(pool.draw(target, kinds, caller) for _ in range(draws))
     if draws > 1 and director.shard.engine != JUDGE:
-        with director.session.recording(None):
+        with recording(director.session.table.engine, None):
             calls |= pool.dig(target, kinds, caller)
     known = len(director.session.divergences)
     for data, arguments in calls.items():

@@ -1,29 +1,50 @@
 """Keeps what ran beside the model apart from what ran in calls that the model cannot judge."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+import contextlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from referee.chain.engines import new_recorder
-from referee.chain.recording import Codes
-from referee.invariants.decisions.evidence import Evidence, Recording
+from referee.chain.recording import Codes, Recorder
+from referee.invariants.decisions.evidence import Evidence, Probe, Recording
 
-Kind = Literal["compared", "probed"]
+# A call that takes more is too long to follow. Its outcomes count as not reached.
+_MOST_GAS = 5_000_000
+
+
+@contextlib.contextmanager
+def recording(engine: Any, recorder: Recorder | None) -> Iterator[None]:
+    earlier = getattr(engine, "recorder", None)
+    if recorder or earlier:
+        engine.recorder = recorder
+    try:
+        yield
+    finally:
+        if recorder or earlier:
+            engine.recorder = earlier
 
 
 class Recorders:
     def __init__(self, engine: str, codes: Codes) -> None:
-        self._compared, self._probed = (new_recorder(engine, codes.identify) for _ in range(2))
-        self.shown: set[tuple[int, int]] = set()
-        self._small: set[tuple[str, str, int]] = set()
+        self._engine, self._codes, self._evidence = engine, codes, Evidence()
+        self.compared = self.new()
 
-    def switch(self, engine: Any, kind: Kind | None) -> None:
-        engine.recorder = kind and (self._compared if kind == "compared" else self._probed)
+    def new(self) -> Recorder:
+        return new_recorder(self._engine, self._codes.identify)
 
     def note_accepted(self, action: str, arguments: Mapping[str, Any]) -> None:
         for name, value in arguments.items():
             if type(value) is int and value < 256:
-                self._small.add((action, name, value))
+                self._evidence.small.add((action, name, value))
+
+    def note_probe(self, recorder: Recorder, gas: int, shown: Sequence[tuple[int, int]]) -> None:
+        """The recorder has seen this call alone."""
+        if gas <= _MOST_GAS:
+            call = Recording.of(recorder)
+            self._evidence.probed.count(call)
+            self._evidence.keep(Probe(each, Counter(shown)) for each in call.witnesses)
 
     def evidence(self) -> Evidence:
-        compared, probed = Recording.of(self._compared), Recording.of(self._probed)
-        return Evidence(compared, probed, self.shown, self._small)
+        self._evidence.compared.add(Recording.of(self.compared))
+        return self._evidence

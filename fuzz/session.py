@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, Self
 
@@ -19,7 +19,7 @@ from referee.fuzz.comparison import Comparison, Mismatch
 from referee.fuzz.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
 from referee.fuzz.foreign import FOREIGN, try_out
 from referee.fuzz.game import Game
-from referee.fuzz.recorders import Kind, Recorders
+from referee.fuzz.recorders import Recorders, recording
 from referee.fuzz.table import Sent, Table
 from referee.fuzz.trace import Intent, TraceError
 from referee.fuzz.views import View
@@ -50,7 +50,7 @@ class Session:
         adopting: bool = True,
         recorders: Recorders | None = None,
     ) -> None:
-        self._recorders = recorders
+        self._recorders, self._leaving = recorders, contextlib.ExitStack()
         self.game, self.table, self.tally = game, table, tally or Tally()
         self.model = table.new_model()
         self.comparison = Comparison(game, table, self.model, adopting=adopting)
@@ -69,26 +69,14 @@ class Session:
         self._broken_invariants: set[Clause] = set()
 
     def __enter__(self) -> Self:
-        self.table.engine.snapshot()
-        self._record("compared")
+        engine = self.table.engine
+        engine.snapshot()
+        self._leaving.callback(engine.revert)
+        self._leaving.enter_context(recording(engine, self._recorders and self._recorders.compared))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._record(None)
-        self.table.engine.revert()
-
-    def _record(self, kind: Kind | None) -> None:
-        if self._recorders:
-            self._recorders.switch(self.table.engine, kind)
-
-    @contextlib.contextmanager
-    def recording(self, kind: Kind | None) -> Iterator[None]:
-        """For calls that the model does not judge."""
-        self._record(kind)
-        try:
-            yield
-        finally:
-            self._record("compared")
+        self._leaving.close()
 
     def wait(self, seconds: int, blocks: int) -> None:
         self.model.now += seconds
@@ -215,23 +203,19 @@ class Session:
             raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
         sender, clause = self.table.actors[intent.actor], self.game.owner_clause
         data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
-        with self.recording("probed"):
+        engine: Any = self.table.engine
+        with recording(engine, recorder := self._recorders and self._recorders.new()):
             outcome = self.table.send_data(sender, contract.address, data)
-        if not outcome.ok:
-            return False, False
-        with self.recording(None):
-            trial = try_out(
-                self.table,
-                self.game.views,
-                self.comparison.readers,
-                self.model,
-                self.monitor,
-                clause,
-                sender,
-                outcome,
+        gas = engine.gas_used if recorder else 0
+        with recording(engine, None):
+            game, readers = self.game, self.comparison.readers
+            trial = outcome.ok and try_out(
+                self.table, game.views, readers, self.model, self.monitor, clause, sender, outcome
             )
-        if self._recorders:
-            self._recorders.shown |= trial.shown
+        if self._recorders and recorder:
+            self._recorders.note_probe(recorder, gas, trial.shown if trial else ())
+        if not trial:
+            return False, False
         harm = [
             each
             for each in trial.violations

@@ -1,13 +1,12 @@
 """Follows the transactions that showed something new, and rules on what they left untried."""
 
 import gc
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.code_map import CodeMap
-from referee.chain.recording import Witness
 from referee.invariants.decisions import limits, rulings
 from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site, World
@@ -16,7 +15,7 @@ from referee.invariants.decisions.outcomes import Outcomes
 from referee.invariants.decisions.places import Places
 from referee.invariants.decisions.routes import Routes
 from referee.invariants.decisions.rulings import Ruling
-from referee.invariants.decisions.run import Role, Run, Sample, Trail
+from referee.invariants.decisions.run import Run, Sample, Trail
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.storage import Storage
 from referee.spec.decisions import Accounting, Decision, Kind
@@ -41,19 +40,17 @@ class _Accountant:
         self.behind_open: set[Site] = set()
 
     def follow(self) -> None:
-        roles: dict[Role, list[Witness]] = {
-            "compared": self.evidence.compared.witnesses,
-            "probed": self.evidence.probed.witnesses,
-        }
-        for role, witnesses in roles.items():
-            for witness in witnesses:
-                run = self.follower.follow(witness, role)
-                for each in (self.storage, self.effects, self.routes):
-                    each.add(run)
+        compared = [(each, None) for each in self.evidence.compared.witnesses]
+        for witness, shown in (*compared, *self.evidence.probes.values()):
+            run = self.follower.follow(
+                Run(witness, "compared" if shown is None else "probed", shown or Counter())
+            )
+            for each in (self.storage, self.effects, self.routes):
+                each.add(run)
         self.storage.settle()
 
     def rule(self) -> None:
-        outcomes = Outcomes(self.follower, self.storage, self.evidence)
+        outcomes = Outcomes(self.follower, self.storage, self.effects, self.evidence)
         for shapes in self.samples.one_sided.values():
             for sample in (each for kept in shapes.values() for each in kept):
                 if self._add(sample, outcomes.rule(sample)).status != "cleared":

@@ -1,7 +1,8 @@
 """Rules on writes and calls that the model cannot have judged."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from referee.chain.bytecode import WORD, Op
@@ -58,20 +59,20 @@ class Effects:
     ) -> None:
         self._world, self._evidence = world, evidence
         self._families, self._storage = families, storage
-        self._read: set[Family] = set()
+        self._reads: set[Family] = set()
         self._slots_read: set[int] = set()
         # For each write of compared calls: what it was made of, and what each entry point checks.
         self._parts: defaultdict[Site, set[object]] = defaultdict(set)
         self._guards: defaultdict[Site, dict[Target, set[object]]] = defaultdict(dict)
         self._compared_calls: set[Site] = set()
         self._working_calls: set[Trail] = set()
-        self._paying_calls: set[Trail] = set()
+        self._payments: set[tuple[Trail, int]] = set()
         self._runs: list[Run] = []
         self._shapes: set[object] = set()
 
     def add(self, run: Run) -> None:
         if run.role == "compared":
-            self._read |= run.reads
+            self._reads |= run.reads
             self._slots_read.update(slot for _, slot, _, _ in run.witness.storage)
             self._compared_calls.update(each.trail[-1] for each in run.calls)
             guards = self._guards_of(run) if run.writes else set()
@@ -82,7 +83,7 @@ class Effects:
                     self._shapes.add((site, shape_of(write.value)))
                     self._parts[site].update(_parts_of(write.value))
         self._working_calls.update(each.trail for each in run.calls if each.ok)
-        self._paying_calls.update(each.trail for each in run.calls if value_of(each.amount or 0))
+        self._payments.update(_repeats(each for each in run.calls if value_of(each.amount or 0)))
         # One compared run for each way to write and call is enough.
         ways: set[object] = {(w.trail, shape_of(w.slot)) for w in run.writes}
         ways |= {
@@ -93,8 +94,11 @@ class Effects:
             self._shapes |= ways if run.role == "compared" else set()
             self._runs.append(run)
 
+    @cached_property
+    def _read(self) -> set[Family]:
+        return set(map(self._families.root, self._reads))
+
     def rule(self) -> Iterator[Effect]:
-        self._read = set(map(self._families.root, self._read))
         slots: set[object] = set()
         unproven: dict[Trail, Effect] = {}
         proven: set[Trail] = set()
@@ -122,6 +126,15 @@ class Effects:
                         proven.add(write.trail)
                         yield effect
         yield from (effect for trail, effect in unproven.items() if trail not in proven)
+
+    def is_idle(self, entry: Target) -> bool:
+        """Whether all that an unknown function was seen to do is write what nothing reads."""
+        runs = [each for each in self._runs if each.entry == entry and each.ok]
+        return bool(runs) and not any(
+            run.calls
+            or any(self._unknown_write(run, w) != rulings.UNREAD_WRITE for w in run.writes)
+            for run in runs
+        )
 
     def _call(self, run: Run, call: Call) -> tuple[Ruling, RouteKind | None] | None:
         target, opcode = call.target, call.opcode
@@ -160,8 +173,8 @@ class Effects:
         if call.amount is None:
             reason = "An unknown function calls another contract, and not to transfer tokens."
             return _open("calls the unknown", reason), None
-        if call.trail not in self._paying_calls:
-            reason = "An unknown function transfers tokens here, and never had any to transfer."
+        if not self._payments.issuperset(_repeats(e for e in run.calls if e.trail == call.trail)):
+            reason = "An unknown function transfers tokens here, on a path where it never had any."
             return _open("never paid", reason), None
         return None
 
@@ -236,9 +249,15 @@ class Effects:
         unexplained = before ^ after
         for field in self._storage.accounts(family):
             change = value_of(bits(before, *field[1:])), value_of(bits(after, *field[1:]))
-            if change in self._evidence.shown:
+            # Two slots that changed alike need two words of the views that did.
+            if run.shown[change] >= max(sum(each == change for each in self._changes(run)), 1):
                 unexplained &= ~(ones(field.width) << field.low)
         return not unexplained
+
+    def _changes(self, run: Run) -> list[tuple[int, int]]:
+        """Of the slots of the code under test."""
+        slots = {(each.address, value_of(each.slot)) for each in run.writes}
+        return [change for slot, change in run.changes.items() if slot in slots]
 
     def _guards_of(self, run: Run) -> set[object]:
         """Those that refused some compared call, by what they test."""
@@ -257,6 +276,12 @@ _NOT_FOLLOWED = {
     Op.CREATE2: "It creates code that is not among the contracts under test.",
     Op.SELFDESTRUCT: "It self-destructs, which removes the code on chains before Cancun.",
 }
+
+
+def _repeats(calls: Iterable[Call]) -> list[tuple[Trail, int]]:
+    """Each call's place, with one for its first time and two for any later."""
+    counts = Counter(each.trail for each in calls)
+    return [(trail, n) for trail, count in counts.items() for n in (1, 2) if n <= count]
 
 
 def _parts_of(word: Word) -> Iterator[object]:

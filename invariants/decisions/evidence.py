@@ -1,5 +1,6 @@
 """What the search and the probing saw of the contracts' code, and what they ran it in."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -22,40 +23,52 @@ class Recording:
         return cls(recorder.comparisons(), recorder.take_witnesses())
 
     def add(self, other: "Recording") -> None:
-        for site, each in other.comparisons.items():
-            known = self.comparisons.get(site)
-            self.comparisons[site] = known.joined(each) if known else each
-        self.keep(other.witnesses)
-
-    def keep(self, witnesses: Iterable[Witness]) -> None:
-        for each in witnesses:
+        self.count(other)
+        for each in other.witnesses:
             if not self._features.issuperset(each.features):
                 self._features.update(each.features)
                 self.witnesses.append(each)
+
+    def count(self, other: "Recording") -> None:
+        for site, each in other.comparisons.items():
+            known = self.comparisons.get(site)
+            self.comparisons[site] = known.joined(each) if known else each
 
     def missing(self, site: Site) -> list[bool]:
         outcomes = self.comparisons[site].outcomes if site in self.comparisons else (0, 0)
         return [each for each in (False, True) if not outcomes[each]]
 
 
+class Probe(NamedTuple):
+    """A call to an unknown entry point, with the old and new value of each word that views show."""
+
+    witness: Witness
+    shown: Counter[tuple[int, int]]
+
+
 @dataclass
 class Evidence:
-    """`compared` ran beside the model. `probed` are the calls to unknown entry points.
+    """`compared` ran beside the model. `probed` counts what the `probes` and their like ran.
 
-    `shown` has each change that such a call made to a word of a view, as its old and new value.
     `small` has the values below 256 that the rules accepted, by action and argument.
     """
 
     compared: Recording = field(default_factory=Recording)
     probed: Recording = field(default_factory=Recording)
-    shown: set[tuple[int, int]] = field(default_factory=set)
+    probes: dict[object, Probe] = field(default_factory=dict)
     small: set[tuple[str, str, int]] = field(default_factory=set)
 
     def add(self, other: "Evidence") -> None:
         self.compared.add(other.compared)
-        self.probed.add(other.probed)
-        self.shown |= other.shown
+        self.probed.count(other.probed)
+        self.keep(other.probes.values())
         self.small |= other.small
+
+    def keep(self, probes: Iterable[Probe]) -> None:
+        """One for each path and each number of slots changed."""
+        for each in probes:
+            changed = sum(old != new for _, _, old, new in each.witness.storage)
+            self.probes.setdefault((frozenset(each.witness.features), changed), each)
 
     def accepted_like(self, action: str, value: int) -> set[int]:
         """The small values, in any action, of the arguments which had this one in this action."""

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op, return_address
-from referee.chain.recording import Frame, Witness, outcome
+from referee.chain.recording import Frame, outcome
 from referee.invariants.decisions.evidence import Site, World
 from referee.invariants.decisions.formulas import Formulas
 from referee.invariants.decisions.inputs import SETTING, Abi, Argument, Counter
@@ -19,7 +19,7 @@ from referee.invariants.decisions.memory import (
     write,
 )
 from referee.invariants.decisions.reach import Reach
-from referee.invariants.decisions.run import Call, Fork, Jump, Role, Run, Sample, Trail, Write
+from referee.invariants.decisions.run import Call, Fork, Jump, Run, Sample, Trail, Write
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.slots import Families, Family, Stored
 from referee.invariants.decisions.terms import (
@@ -80,11 +80,11 @@ class Follower:
         self.world, self.note, self.families = world, samples.note, Families()
         self.program = cache(lambda number: Program(number, world, samples.wants))
 
-    def follow(self, witness: Witness, role: Role) -> Run:
-        frame = self.world.trace(witness)
-        transaction = _Transaction(self, Run(witness, role, frame.ok))
-        transaction.enter(frame, witness.call[0], ())
-        return transaction.run
+    def follow(self, run: Run) -> Run:
+        frame = self.world.trace(run.witness)
+        run.ok = frame.ok
+        _Transaction(self, run).enter(frame, run.witness.call[0], ())
+        return run
 
 
 class _Transaction:

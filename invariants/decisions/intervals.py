@@ -1,5 +1,6 @@
 """The least and the greatest value that a term can have."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -12,6 +13,7 @@ from referee.invariants.decisions.terms import (
     LOOKUP,
     ONES,
     SLICE,
+    Source,
     Term,
     Word,
     bottom_up,
@@ -29,15 +31,25 @@ HASHES = 2**128, WORD - 2**128
 _Order = tuple[Word, Word, int]
 
 
+_EXACT = {Op.ADD: operator.add, Op.SUB: operator.sub, Op.MUL: operator.mul}
+
+
 class Intervals:
     """Given a range for each variable, and that the first `jumps` of a run went as they did.
 
-    Arithmetic that did not wrap around in the run is taken never to.
+    Arithmetic that did not wrap around in the run is taken never to, except a difference that tests
+    for equality and, if `strict`, any on what a caller can choose.
     """
 
     def __init__(
-        self, of_variable: Callable[[Term], Range], run: Run | None = None, jumps: int = 0
+        self,
+        of_variable: Callable[[Term], Range],
+        run: Run | None = None,
+        jumps: int = 0,
+        *,
+        strict: bool = False,
     ) -> None:
+        self._strict = strict
         self._of_variable, self._jumps = of_variable, jumps
         self._orders = _orders_in(run) if run else {}
         self._ranges: dict[Term, Range] = {}
@@ -49,11 +61,21 @@ class Intervals:
             if is_variable(term):
                 low, high = self._of_variable(term)
             else:
-                low, high = _result(term, [self.of(each) for each in term.args])
+                low, high = _result(
+                    term, [self.of(each) for each in term.args], self._may_wrap(term)
+                )
             high = min(high, term.support, SUPPLY if term.is_amount else ONES)
             self._ranges[term] = min(low, high), high
             self._narrow(term)
         return self._ranges[word]
+
+    def _may_wrap(self, term: Term) -> bool:
+        if term.op not in _EXACT:
+            return True
+        if term.jumps or (Op.ISZERO, term) in term.users or (Op.EQ, term, 0) in term.users:
+            return True
+        wrapped = term.value != _EXACT[term.op](*map(value_of, term.args))
+        return wrapped or (self._strict and bool(term.sources & Source.CHOSEN))
 
     def _narrow(self, term: Term) -> None:
         low, high = self._ranges[term]
@@ -118,7 +140,7 @@ def _looked_up(lookup: Term, first: int, last: int) -> Range:
     return least, max(map(support_of, words))
 
 
-def _result(term: Term, ranges: Sequence[Range]) -> Range:
+def _result(term: Term, ranges: Sequence[Range], may_wrap: bool) -> Range:
     op = term.op
     if op == LOOKUP:
         return _looked_up(term, *ranges[0])
@@ -128,11 +150,8 @@ def _result(term: Term, ranges: Sequence[Range]) -> Range:
     if op == SLICE:
         low, width = value_of(term.args[1]), value_of(term.args[2])
         return (a >> low, most_a >> low) if most_a >> low <= ones(width) else (0, ONES)
-    if op == Op.SUB:
-        wrapped = value_of(term.args[0]) < value_of(term.args[1])
-        if wrapped and a == most_a == 0 and b > WORD // 2:
-            return WORD - most_b, WORD - b
-        return (0, ONES) if wrapped else (max(a - most_b, 0), max(most_a - b, 0))
+    if op == Op.SUB and most_a < b:
+        return a - most_b + WORD, most_a - b + WORD
     if op == Op.SIGNEXTEND and most_b < 1 << 8 * min(a, 31) + 7:
         return b, most_b
     if op == Op.SAR and signed(most_b) >= 0:
@@ -140,17 +159,14 @@ def _result(term: Term, ranges: Sequence[Range]) -> Range:
     if op in (Op.SHL, Op.EXP) and (most_a if op == Op.SHL else most_b) > 255:
         return 0, ONES
     low, high = _MONOTONE.get(op, lambda *_: (0, ONES))(a, most_a, b, most_b)
-    wrapped = high > ONES and (op not in (Op.ADD, Op.MUL) or _wraps(term))
-    return (0, ONES) if wrapped else (min(low, ONES), min(high, ONES))
-
-
-def _wraps(term: Term) -> bool:
-    a, b = map(value_of, term.args)
-    return term.value != (a + b if term.op == Op.ADD else a * b)
+    if may_wrap and not 0 <= low <= high <= ONES:
+        return 0, ONES
+    return min(max(low, 0), ONES), min(max(high, 0), ONES)
 
 
 _MONOTONE: dict[int, Callable[[int, int, int, int], Range]] = {
     Op.ADD: lambda a, most_a, b, most_b: (a + b, most_a + most_b),
+    Op.SUB: lambda a, most_a, b, most_b: (a - most_b, most_a - b),
     Op.MUL: lambda a, most_a, b, most_b: (a * b, most_a * most_b),
     Op.DIV: lambda a, most_a, b, most_b: (b and a // most_b, most_a // max(b, 1)),
     Op.MOD: lambda a, most_a, b, most_b: (0, min(most_a, max(most_b - 1, 0))),

@@ -5,6 +5,7 @@ from functools import cache
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.recording import Comparison
 from referee.invariants.decisions import rulings
+from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence
 from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.intervals import Intervals
@@ -29,7 +30,10 @@ from referee.invariants.decisions.uses import is_used, uses
 
 
 class Outcomes:
-    def __init__(self, follower: Follower, storage: Storage, evidence: Evidence) -> None:
+    def __init__(
+        self, follower: Follower, storage: Storage, effects: Effects, evidence: Evidence
+    ) -> None:
+        self._is_idle = cache(effects.is_idle)
         self._refusals = Refusals(storage, evidence, follower.world.known)
         self._program, self._storage, self._evidence = follower.program, storage, evidence
         self._only_reads = cache(
@@ -40,6 +44,9 @@ class Outcomes:
         run = sample.run
         if run.role == "probed" and self._only_reads(*run.start):
             return rulings.READ_ONLY
+        idle = run.role == "probed" and self._is_idle(run.entry)
+        if idle and not (sample.fork and self._has_new_effects(sample)):
+            return rulings.UNREAD_WRITE
         self._storage.mark_amounts(run)
         if sample.in_context and not self._refusals.is_narrow(sample.result):
             return rulings.DEFENSIVE
@@ -62,6 +69,8 @@ class Outcomes:
         assert sample.other
         if sources_of(condition) == Source.SELECTOR and self._only_reads(number, sample.other):
             return rulings.READ_ONLY
+        if self._falls_back(sample) and not self._has_new_effects(sample):
+            return rulings.UNKNOWN_FUNCTION
         if (position, missing) in reach.whole.forced and not sample.in_context:
             reason = "One way was never taken, and a path with other constants leads there."
             return Ruling("open", "never taken", reason)
@@ -73,6 +82,17 @@ class Outcomes:
         if ruling.status == "open" and skips_zero(sample, reach, self._program(number).ran):
             return rulings.SKIPS_ZERO
         return ruling
+
+    def _falls_back(self, sample: Sample) -> bool:
+        """Whether it is the dispatcher's, and the other outcome is that no function matches."""
+        assert sample.fork
+        jumps, number = sample.run.jumps[: sample.jumps + 1], sample.trail[-1][0]
+        if len(sample.fork.stack) > 1 or any(
+            sources_of(e.condition) & ~Source.DISPATCH for e in jumps
+        ):
+            return False
+        kinds = {each["type"] for each in self._program(number).code.artifact.abi}
+        return not kinds.isdisjoint({"fallback", "receive"})
 
     def _has_new_effects(self, sample: Sample) -> bool:
         assert sample.other

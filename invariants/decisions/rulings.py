@@ -51,7 +51,6 @@ CLEARED = (
     ),
     FITS := _cleared("value fits", "Within the limits, no number is too large for it."),
     SPLITS := _cleared("both parts are used", "What it would cut off is used beside it."),
-    CONSTANT := _cleared("constant", "Constants decide it on every path that led here."),
     UNKNOWN_FUNCTION := _cleared(
         "selects an unknown function",
         "The other outcome leads to an entry point that the model does not know. That was "
@@ -70,6 +69,7 @@ CLEARED = (
         "The other outcome can only revert a deployment, a view, or a function that the rules "
         "do not promise.",
     ),
+    CONSTANT := _cleared("constant", "Constants decide it on every path that led here."),
     PROBED := _cleared(
         "probed both ways",
         "An outcome came about only in functions that the model does not know. The invariants "
@@ -85,7 +85,8 @@ CLEARED = (
         "An unknown function changes an amount that a view shows, and the invariants held.",
     ),
     UNREAD_WRITE := _cleared(
-        "storage that the game ignores", "No function that the model knows reads what it writes."
+        "storage that the game ignores",
+        "No function that the model knows reads what this one writes.",
     ),
     KNOWN_SPENDER := _cleared(
         "approves part of the deployment", "It approves a contract that the binding deployed."

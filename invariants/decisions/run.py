@@ -1,5 +1,6 @@
 """One transaction, as the terms that its branches, writes and calls were made of."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -80,7 +81,9 @@ class Run:
 
     witness: Witness
     role: Role
-    ok: bool
+    # For a probe: the changes that views showed.
+    shown: Counter[tuple[int, int]]
+    ok: bool = False
     entry: Target = field(default=Target("", ""))
     caller: int = 0
     # Where the dispatcher handed over to the entry point.

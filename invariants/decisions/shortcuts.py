@@ -46,7 +46,7 @@ def _zero_tested(condition: Word, holds: bool) -> Term | None:
 def _moves(step: Write | Call, amount: Term) -> bool:
     if isinstance(step, Call):
         return step.amount is amount
-    return amount in _addends(step)
+    return any(without_negation(each, True) == (amount, True) for each in _addends(step))
 
 
 def _is_harmless(step: Write | Call, sample: Sample) -> bool:

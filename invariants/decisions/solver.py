@@ -39,7 +39,8 @@ class Query:
     def __init__(
         self, of_variable: Callable[[Term], Range], run: Run | None = None, jumps: int = 0
     ) -> None:
-        self._intervals, self._of_variable = Intervals(of_variable, run, jumps), of_variable
+        self._intervals = Intervals(of_variable, run, jumps, strict=True)
+        self._of_variable = of_variable
         self._solver = z3.SimpleSolver()
         self._solver.set(rlimit=_EFFORT, timeout=_MILLISECONDS)
         self._encoded: dict[Term, Any] = {}

@@ -99,14 +99,15 @@ class SwarmopolyMonitor(Monitor):
     def after_foreign_call(self, call: Observed) -> None:
         """It may pay users what is theirs, and its caller may give. Nobody else may lose."""
         self.held.update(call.moved)
-        self._money_adds_up()
-        self._leaderboards_are_true()
         clause, currency = clauses.OWNER_TAKES_NOTHING, self.currency
         change = self.now.wealth()
         change.subtract(self.before.wealth())
         change.update(
             {key: n for key, n in call.moved.items() if key[1] not in self.custodians.values()}
         )
+        self._count_strays(call, change)
+        self._money_adds_up()
+        self._leaderboards_are_true()
         caller_paid = any(n < 0 for (_, user), n in change.items() if user == call.sender)
         finalized = self.now.total("season", FINALIZED) > self.before.total("season", FINALIZED)
         for (token, user), gain in sorted(change.items()):
@@ -128,6 +129,15 @@ class SwarmopolyMonitor(Monitor):
         for (user,) in {*self.shown.views["roll"]} - {(call.sender,)}:
             new, old = (books.word("roll", user, at=RESERVE) for books in (self.now, self.before))
             self.at_most(clause, f"{self.name_of(user)}'s reserve", new, old, currency)
+
+    def _count_strays(self, call: Observed, change: Counter[tuple[int, int]]) -> None:
+        """A user who has their own money paid out to one of the contracts gives it away."""
+        for (token, to), gain in call.moved.items():
+            is_payout = (token, call.sender) not in call.moved and to in self.custodians.values()
+            if is_payout and gain == -change[token, call.sender] > 0:
+                to_others = sum(n for (each, _), n in change.items() if each == token) + gain
+                if not to_others and self.now.word("pot") == self.before.word("pot"):
+                    self.donated[token] += gain
 
     def _no_wait_has_grown(self) -> None:
         due = {claim[:4]: claim.due for claim in self.before.claims()}
