@@ -30,7 +30,7 @@ class _Case(NamedTuple):
 class _Accountant:
     def __init__(self, world: World, evidence: Evidence, code_map: CodeMap) -> None:
         self.world, self.evidence = world, evidence
-        self.samples, self.places = Samples(evidence), Places(code_map, world.codes)
+        self.samples, self.places = Samples(evidence), Places(code_map, world)
         self.follower = Follower(world, self.samples)
         self.storage = Storage(self.follower.families)
         self.effects = Effects(world, evidence, self.follower.families, self.storage)
@@ -70,10 +70,12 @@ class _Accountant:
             program = self.follower.program(sample.trail[-1][0])
             hidden = program.reach.region(sample.other).positions - program.ran
             self.behind_open.update((program.number, at) for at in hidden)
+        # In a shared function, the line to read is the one that called it.
+        trail = (sample.in_context and sample.trail[:-1]) or sample.trail
         kind: Kind = (
             "cast" if sample.cut else "branch" if sample.opcode == Op.JUMPI else "comparison"
         )
-        self.cases[sample.trail[-1], kind].append(_Case(sample.trail, ruling, sample.run))
+        self.cases[sample.trail[-1], kind].append(_Case(trail, ruling, sample.run))
         return ruling
 
     def _tests(self) -> Iterator[tuple[Site, Kind]]:
@@ -125,7 +127,7 @@ class _Accountant:
     def _decision(self, site: Site, kind: Kind, cases: list[_Case]) -> Decision:
         ruling = rulings.worst(each.ruling for each in cases)
         cases = [each for each in cases if each.ruling.status == ruling.status]
-        trail = next(each.trail for each in cases if each.ruling == ruling)
+        trail, _, run = next(each for each in cases if each.ruling == ruling)
         entry_points = sorted({each.run.entry for each in cases if each.run})
         status, program = ruling.status, self.follower.program(site[0])
         if status == "open" and entry_points and set(entry_points) <= set(self.world.guilty):
@@ -138,7 +140,7 @@ class _Accountant:
             status,
             ruling.ground,
             ruling.reason,
-            self.places.of(trail, own=status != "cleared"),
+            self.places.of(trail) if status == "cleared" else self.places.own(trail, run),
             tuple(entry_points),
         )
 

@@ -66,7 +66,7 @@ class Effects:
         self._guards: defaultdict[Site, dict[Target, set[object]]] = defaultdict(dict)
         self._compared_calls: set[Site] = set()
         self._working_calls: set[Trail] = set()
-        self._payments: set[tuple[Trail, int]] = set()
+        self._payments: defaultdict[Target, set[tuple[Trail, int]]] = defaultdict(set)
         self._runs: list[Run] = []
         self._shapes: set[object] = set()
 
@@ -83,7 +83,9 @@ class Effects:
                     self._shapes.add((site, shape_of(write.value)))
                     self._parts[site].update(_parts_of(write.value))
         self._working_calls.update(each.trail for each in run.calls if each.ok)
-        self._payments.update(_repeats(each for each in run.calls if value_of(each.amount or 0)))
+        self._payments[run.entry].update(
+            _repeats(each for each in run.calls if value_of(each.amount or 0))
+        )
         # One compared run for each way to write and call is enough.
         ways: set[object] = {(w.trail, shape_of(w.slot)) for w in run.writes}
         ways |= {
@@ -173,7 +175,9 @@ class Effects:
         if call.amount is None:
             reason = "An unknown function calls another contract, and not to transfer tokens."
             return _open("calls the unknown", reason), None
-        if not self._payments.issuperset(_repeats(e for e in run.calls if e.trail == call.trail)):
+        if not self._payments[run.entry].issuperset(
+            _repeats(e for e in run.calls if e.trail == call.trail)
+        ):
             reason = "An unknown function transfers tokens here, on a path where it never had any."
             return _open("never paid", reason), None
         return None

@@ -23,6 +23,7 @@ from referee.invariants.decisions.run import Call, Fork, Jump, Run, Sample, Trai
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.slots import Families, Family, Stored
 from referee.invariants.decisions.terms import (
+    INPUT,
     LOOKUP,
     Source,
     Term,
@@ -234,17 +235,27 @@ class _Call:
             self._add_jump(Jump(self.trail(), condition, taken, (False, False)))
             return options[taken]
         result = apply(opcode, *args)
-        if self.position in self.program.sampled:
-            came = outcome(opcode, value_of(args[0]), value_of(args[-1]))
-            jumps = len(self.run.jumps)
-            self.follower.note(
-                Sample(self.run, self.trail(), jumps, opcode, (*args,), result, came)
-            )
+        if self.position not in self.program.sampled:
+            return result
+        came = outcome(opcode, value_of(args[0]), value_of(args[-1]))
+        sample = Sample(self.run, self.trail(), len(self.run.jumps), opcode, (*args,), result, came)
+        if opcode == Op.AND and sources_of(result) == Source.LOOP and sample.cut and not came:
+            return self._cast_counter(sample, *sample.cut)
+        self.follower.note(sample)
         return result
+
+    def _cast_counter(self, sample: Sample, counter: Term, size: int) -> Term:
+        """By induction: a round is asked about only given that the one before it was not cut."""
+        if counter.op != INPUT:
+            self.follower.note(sample._replace(result=counter))
+        self._add_jump(Jump(sample.trail, apply(Op.LT, counter, size), True, (False, False)))
+        return counter
 
     def _constant(self, opcode: int, args: list[Word]) -> Word:
         if opcode not in (Op.ADD, Op.SUB):
-            return self.result
+            # A mask that cuts nothing leaves a counter what it was.
+            kept = (each for each in args if opcode == Op.AND and isinstance(each, _Sum))
+            return next((each for each in kept if each == self.result), self.result)
         if any(isinstance(each, _Sum) and each.position == self.position for each in args):
             earlier = next(each for each in args if isinstance(each, _Sum))
             return new_input(Source.LOOP, Counter(self.result >= earlier), self.result)
@@ -266,10 +277,8 @@ class _Call:
             self.program.reverts[key] = reverts
         if sources_of(condition) == Source.SELECTOR and not self.outer:
             run.start = self.program.number, fork.state(taken)
-        self.follower.note(
-            Sample(run, trail, len(run.jumps), Op.JUMPI, (condition,), condition, taken, fork)
-        )
-        self._add_jump(Jump(trail, condition, taken, reverts))
+        self._add_jump(Jump(trail, condition, taken, reverts, fork))
+        self.follower.note(Sample.of_jump(run, len(run.jumps) - 1))
 
     def _add_jump(self, jump: Jump) -> None:
         if isinstance(jump.condition, Term):

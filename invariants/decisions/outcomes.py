@@ -9,6 +9,7 @@ from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence
 from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.intervals import Intervals
+from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
 from referee.invariants.decisions.refusals import Refusals
 from referee.invariants.decisions.rulings import Ruling
@@ -22,9 +23,11 @@ from referee.invariants.decisions.terms import (
     Term,
     Word,
     apply,
+    bits,
     sources_of,
     value_of,
     variables,
+    without_negation,
 )
 from referee.invariants.decisions.uses import is_used, uses
 
@@ -55,9 +58,9 @@ class Outcomes:
         return self._branch(sample) if sample.opcode == Op.JUMPI else self._comparison(sample)
 
     def _branch(self, sample: Sample) -> Ruling:
-        run, (number, position) = sample.run, sample.trail[-1]
+        run, number = sample.run, sample.trail[-1][0]
         jump, missing = run.jumps[sample.jumps], not sample.outcome
-        condition, reach = jump.condition, self._program(number).reach
+        condition = jump.condition
         if all(jump.reverts) and not run.ok:
             return rulings.REFUSED_ANYWAY
         dispatches = sources_of(condition) and not sources_of(condition) & ~Source.DISPATCH
@@ -71,17 +74,27 @@ class Outcomes:
             return rulings.READ_ONLY
         if self._falls_back(sample) and not self._has_new_effects(sample):
             return rulings.UNKNOWN_FUNCTION
-        if (position, missing) in reach.whole.forced and not sample.in_context:
+        ruling = self._other_way(sample)
+        return (
+            rulings.SKIPS_ZERO if ruling.status == "open" and self._skips_zero(sample) else ruling
+        )
+
+    def _other_way(self, sample: Sample) -> Ruling:
+        (number, position), condition, missing = sample.trail[-1], sample.result, not sample.outcome
+        program = self._program(number)
+        is_forced = (position, missing) in program.reach.whole.forced and not sample.in_context
+        if is_forced and not program.formulas.behind(position, missing):
             reason = "One way was never taken, and a path with other constants leads there."
             return Ruling("open", "never taken", reason)
         if isinstance(condition, int):
             return rulings.CONSTANT
         if (ruling := _outside(sample, condition)) and not self._has_new_effects(sample):
             return ruling
-        ruling = self._possibility(sample, (condition, missing), "One way was never taken.")
-        if ruling.status == "open" and skips_zero(sample, reach, self._program(number).ran):
-            return rulings.SKIPS_ZERO
-        return ruling
+        return self._possibility(sample, (condition, missing), "One way was never taken.")
+
+    def _skips_zero(self, sample: Sample) -> bool:
+        program = self._program(sample.trail[-1][0])
+        return skips_zero(sample, program.reach, program.ran)
 
     def _falls_back(self, sample: Sample) -> bool:
         """Whether it is the dispatcher's, and the other outcome is that no function matches."""
@@ -105,15 +118,20 @@ class Outcomes:
         if isinstance(result, int):
             return rulings.IMPOSSIBLE
         refusals: list[Condition] = []
+        found: list[Ruling] = []
         for term, rises in uses(result, missing):
             if term.escapes and run.ok:
                 return self._changed_value(sample)
-            for jump in (run.jumps[each] for each in term.jumps):
+            for number in term.jumps:
+                jump = run.jumps[number]
                 if rises is not None and jump.reverts[rises]:
                     refusals.append((term, rises))
                 elif not (all(jump.reverts) or self._never_turns(sample, jump)):
-                    return self._changed_value(sample)
-        found = [self._refusals.rule(sample, [(result, missing), each]) for each in refusals]
+                    is_same = without_negation(term, True)[0] is without_negation(result, True)[0]
+                    if not (is_same and self._skips_zero(Sample.of_jump(run, number))):
+                        return self._changed_value(sample)
+                    found.append(rulings.SKIPS_ZERO)
+        found += [self._refusals.rule(sample, [(result, missing), each]) for each in refusals]
         return rulings.worst(found or [rulings.UNUSED])
 
     def _never_turns(self, sample: Sample, jump: Jump) -> bool:
@@ -139,6 +157,8 @@ class Outcomes:
         number, position = sample.trail[-1]
         if formula := self._program(number).formulas.behind(position, not sample.outcome):
             return rulings.exact(formula)
+        if are_kept_equal(sample, self._storage):
+            return rulings.KEPT_EQUAL
         answer = solve(sample, [goal], self._storage.range)
         if answer is None:
             return rulings.IMPOSSIBLE
@@ -146,6 +166,9 @@ class Outcomes:
 
     def _cast(self, sample: Sample, word: Term, size: int) -> Ruling:
         run, result = sample.run, sample.result
+        if sample.opcode == Op.SHL and word is sample.operands[1]:
+            # A shift back takes this, and not the shifted word.
+            result = bits(word, 0, size.bit_length() - 1)
         if not (run.ok and isinstance(result, Term) and is_used(result)):
             return rulings.UNUSED
         if any(_is_rest(each, size) and is_used(each) for each in word.users.values()):

@@ -1,8 +1,9 @@
 """From instructions to lines of source."""
 
 from referee.chain.code_map import CodeMap, Place
-from referee.chain.recording import Codes
-from referee.invariants.decisions.run import Trail
+from referee.chain.recording import Frame
+from referee.invariants.decisions.evidence import Site, World
+from referee.invariants.decisions.run import Run, Trail
 from referee.spec.routes import SourceLine
 
 
@@ -13,8 +14,8 @@ def source_line(code_map: CodeMap, place: Place) -> SourceLine:
 
 
 class Places:
-    def __init__(self, code_map: CodeMap, codes: Codes) -> None:
-        self._code_map, self._codes = code_map, codes
+    def __init__(self, code_map: CodeMap, world: World) -> None:
+        self._code_map, self._codes, self._trace = code_map, world.codes, world.trace
         self._lines: dict[Place, SourceLine] = {}
 
     def path(self, trail: Trail) -> tuple[SourceLine, ...]:
@@ -30,6 +31,21 @@ class Places:
         """Its lines in the project's own functions."""
         return tuple(each for each in self.path(trail) if each.function)
 
-    def of(self, trail: Trail, *, own: bool) -> SourceLine | None:
-        lines = (own and self.own_path(trail)) or self.path(trail)
-        return lines[-1] if lines else None
+    def of(self, trail: Trail) -> SourceLine | None:
+        return next(reversed(self.path(trail)), None)
+
+    def own(self, trail: Trail, run: Run | None) -> SourceLine | None:
+        """In the project's own code if possible, and else wherever it is."""
+        lines = self.own_path(trail)
+        if run and not lines and self._code_map.build.outlines:
+            # The optimiser can leave no sign of who called the compiler's own routines.
+            lines = self.own_path(self._steps_to(trail[-1], self._trace(run.witness)))
+        return lines[-1] if lines else self.of(trail)
+
+    def _steps_to(self, site: Site, frame: Frame) -> Trail:
+        """The last step in the project's own code before an instruction first ran, if any."""
+        number, position = site
+        if self._codes.identify(frame.code) == number and position in frame.positions:
+            steps = frame.positions[: frame.positions.index(position)][::-1]
+            return tuple((number, at) for at in steps if self.own_path(((number, at),)))[:1]
+        return next(filter(None, (self._steps_to(site, each) for _, each in frame.calls)), ())

@@ -149,9 +149,14 @@ class Reach:
                     yield from self._jump(position, args, tuple(stack), region)
                     return
                 if left:
-                    known = opcode in _FOLDED and None not in args
+                    known = (opcode in _FOLDED or self._is_tested(number)) and None not in args
                     stack.append(ARITHMETIC[opcode](*args) if known else None)
         region.succeeds = True
+
+    def _is_tested(self, number: int) -> bool:
+        """Whether it is a difference that only stands for "not equal"."""
+        opcode, *after = (each.opcode for each in self.instructions[number : number + 3])
+        return opcode in (Op.SUB, Op.XOR) and (after[:1] == [Op.ISZERO] or after[1:] == [Op.JUMPI])
 
     def _jump(
         self, position: int, args: list[int | None], stack: Stack, region: Region

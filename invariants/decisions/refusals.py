@@ -110,11 +110,15 @@ class Refusals:
             return self._as_input(variable) if is_free else (variable.value, variable.value)
 
         values = solve(sample, goal, of_variable)
-        if not values or _holds(goal, values) is not False or _singles_out(goal[0]):
+        if (
+            values is None
+            or _singles_out(goal[0])
+            or (values and _holds(goal, values) is not False)
+        ):
             return values
         # Z3 was given too much freedom in some arithmetic. Overflows are at the extremes.
         ranges = Intervals(of_variable, sample.run, sample.jumps)
-        ends = [{each: ranges.of(each)[end] for each in values} for end in (0, 1)]
+        ends = [{each: ranges.of(each)[end] for each in variables(condition)} for end in (0, 1)]
         return _first_real(sample, goal, ends)
 
     def _as_input(self, variable: Term) -> Range:

@@ -45,6 +45,10 @@ CLEARED = (
         "It depends on what another contract answers during deployment, and leads to no write or "
         "call that did not run. The views are compared afterwards.",
     ),
+    KEPT_EQUAL := _cleared(
+        "kept equal",
+        "The other outcome needs two stored values to differ, and all writes keep them equal.",
+    ),
     SKIPS_ZERO := _cleared(
         "skips a zero",
         "The other outcome is for an amount of zero, and leaves out only adding or sending it.",
@@ -118,8 +122,8 @@ def listed(inputs: Iterable[Term]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def number(value: int) -> str:
-    if value.bit_length() in _ADDRESS_SIZED:
+def number(value: int, like: int = 0) -> str:
+    if max(value, like).bit_length() in _ADDRESS_SIZED:
         return f"{value:#042x}"
     return f"{value:,}" if value < 10**24 else f"{value:#x}" if value >> 160 else f"{value:.3g}"
 
@@ -128,6 +132,6 @@ def still_open(ground: str, lead: str, condition: Word, values: Mapping[Term, in
     """`values` are those that bring the outcome about, as far as they are known."""
     inputs = variables(condition)
     changed = [each for each in inputs if values.get(each, each.value) != each.value]
-    said = sorted({f"{name_of(each)} at {number(values[each])}" for each in changed})
+    said = sorted({f"{name_of(each)} at {number(values[each], each.value)}" for each in changed})
     example = f" It can happen with {' and '.join(said)}." if 0 < len(said) <= 2 else ""
     return Ruling("open", ground, f"{lead} It depends on {listed(inputs)}.{example}")

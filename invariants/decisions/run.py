@@ -38,6 +38,8 @@ class Jump(NamedTuple):
     condition: Word
     taken: bool
     reverts: tuple[bool, bool]
+    # None for a choice that is made by arithmetic.
+    fork: "Fork | None" = None
 
     @property
     def is_guard(self) -> bool:
@@ -162,6 +164,11 @@ class Sample(NamedTuple):
     # Set if it went both ways, but only one way for the call that led to it here.
     in_context: bool = False
 
+    @classmethod
+    def of_jump(cls, run: Run, number: int) -> "Sample":
+        trail, condition, taken, _, fork = run.jumps[number]
+        return cls(run, trail, number, Op.JUMPI, (condition,), condition, taken, fork)
+
     @property
     def other(self) -> State | None:
         """Where a branch would have gone."""
@@ -173,6 +180,8 @@ class Sample(NamedTuple):
         opcode, (a, b) = self.opcode, (self.operands[0], self.operands[-1])
         if opcode == Op.MOD or (opcode == Op.AND and isinstance(b, int)):
             a, b = b, a
+        if opcode == Op.SHL and isinstance(a, Term) and isinstance(b, int):
+            return a, 257 - b.bit_length()
         if not (isinstance(a, int) and isinstance(b, Term)):
             return None
         if opcode == Op.AND and a > 1 and not a & a + 1:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 from referee.chain.bytecode import COMPARISONS, Op
+from referee.chain.recording import MOST_CALLERS
 from referee.invariants.decisions.evidence import Evidence, Site
 from referee.invariants.decisions.run import Role, Sample
 from referee.invariants.decisions.terms import (
@@ -12,11 +14,11 @@ from referee.invariants.decisions.terms import (
     Term,
     shape_of,
     sources_of,
-    stored_word,
     without_negation,
 )
 
-_OF_A_SHAPE = 3
+# Each comes from another path. An outcome that can do more than revert is worth more of them.
+_FEW, _MANY = 3, 24
 
 
 class Samples:
@@ -24,7 +26,7 @@ class Samples:
         self._evidence, self._missing = evidence, cache(self._find_missing)
         self.one_sided: defaultdict[Site, dict[object, list[Sample]]] = defaultdict(dict)
         # A shared function can go both ways, and only one way for one of its callers.
-        self._in_context: dict[tuple[Site, ...], Sample | None] = {}
+        self._in_context: dict[tuple[Site, ...], list[Sample] | None] = {}
 
     def _find_missing(self, site: Site, role: Role) -> list[bool]:
         missing = self._evidence.compared.missing(site)
@@ -49,9 +51,12 @@ class Samples:
             self._note_context(sample)
             return
         shape = role, *map(shape_of, sample.operands)
-        kept = self.one_sided[site].setdefault(shape, [])
-        if len(kept) < _OF_A_SHAPE and all(sample.run is not each.run for each in kept):
-            kept.append(sample)
+        reverts = sample.fork and sample.run.jumps[sample.jumps].is_guard
+        _keep(
+            self.one_sided[site].setdefault(shape, []),
+            sample,
+            _FEW if reverts or sample.cut else _MANY,
+        )
 
     def _may_decide(self, sample: Sample, missing: list[bool]) -> bool:
         """Arithmetic decides something if it never cut a number, or never let one through."""
@@ -69,19 +74,27 @@ class Samples:
         return bool(hidden and missing == [True] and sample.opcode in (Op.AND, Op.DIV, Op.SHR))
 
     def _note_context(self, sample: Sample) -> None:
-        key = sample.trail[-2:]
-        if key not in self._in_context:
-            self._in_context[key] = sample if sample.run.role == "compared" else None
-        elif (first := self._in_context[key]) and first.outcome != sample.outcome:
-            self._in_context[key] = None
+        key = sample.trail[-1 - MOST_CALLERS :]
+        if (
+            sample.run.role == "compared"
+            and (kept := self._in_context.setdefault(key, [])) is not None
+        ):
+            if kept and kept[0].outcome != sample.outcome:
+                self._in_context[key] = None
+            else:
+                _keep(kept, sample, _MANY)
 
     def in_context(self) -> Iterator[Sample]:
         """Those that compare something with a constant, and always came out the same there."""
-        for sample in filter(None, self._in_context.values()):
+        for sample in chain.from_iterable(filter(None, self._in_context.values())):
             term, _ = without_negation(sample.result, True)
-            if (
-                isinstance(term, Term)
-                and term.op in (*COMPARISONS, Op.SUB)
-                and not stored_word(term)
-            ) and any(isinstance(each, int) and each > 1 for each in term.args):
+            compared = (
+                term.args if isinstance(term, Term) and term.op in (*COMPARISONS, Op.SUB) else ()
+            )
+            if any(isinstance(each, int) and each > 1 for each in compared):
                 yield sample._replace(in_context=True)
+
+
+def _keep(kept: list[Sample], sample: Sample, most: int) -> None:
+    if len(kept) < most and not (kept and kept[-1].run is sample.run):
+        kept.append(sample)

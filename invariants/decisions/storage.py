@@ -160,9 +160,21 @@ class Storage:
     def _pieces(self, field: Field) -> Iterator[tuple[Run, Write, Word]]:
         """What was written to a field, leaving out writes to its neighbours."""
         for run, write in self._writes.get(field.family, ()):
-            piece = bits(write.value, field.low, field.width)
-            if not (isinstance(piece, Term) and self.field(piece) == field):
+            if (piece := self._piece(write, field)) is not None:
                 yield run, write, piece
+
+    def _piece(self, write: Write, field: Field) -> Word | None:
+        piece = bits(write.value, field.low, field.width)
+        return None if isinstance(piece, Term) and self.field(piece) == field else piece
+
+    def writers(self, field: Field) -> set[Run]:
+        return {run for run, _, _ in self._pieces(field)}
+
+    def written(self, run: Run, field: Field) -> Iterator[tuple[Write, Word]]:
+        for write in run.writes:
+            if self._families.root(write.family) == field.family:
+                piece = self._piece(write, field)
+                yield from () if piece is None else [(write, piece)]
 
     def accounts(self, family: Family) -> Iterator[Field]:
         """The fields to which compared calls add amounts, or from which they take them."""
