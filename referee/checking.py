@@ -241,7 +241,7 @@ def _owner_paths(
     subject: Subject, plan: Plan, searched: Evidence, interruption: Interruption
 ) -> OwnerStage:
     from referee.fuzz.accounting import account_for
-    from referee.invariants.privileges.analysis import map_privileges
+    from referee.invariants.privileges import map_privileges
 
     contracts = subject.table(plan.engine, {}).contracts
     if interruption():

@@ -52,7 +52,8 @@ class _Accountant:
     def rule(self) -> None:
         outcomes = Outcomes(self.follower, self.storage, self.effects, self.evidence)
         for shapes in self.samples.one_sided.values():
-            for sample in (each for kept in shapes.values() for each in kept):
+            samples = [each for kept in shapes.values() for each in kept]
+            for sample in sorted(samples, key=lambda each: not each.run.ok):
                 if self._add(sample, outcomes.rule(sample)).status != "cleared":
                     break
         for sample in self.samples.in_context():

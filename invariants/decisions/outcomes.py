@@ -6,12 +6,13 @@ from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.recording import Comparison
 from referee.invariants.decisions import rulings
 from referee.invariants.decisions.effects import Effects
-from referee.invariants.decisions.evidence import Evidence
+from referee.invariants.decisions.evidence import Evidence, Site
 from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.intervals import Intervals
 from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
 from referee.invariants.decisions.refusals import Refusals
+from referee.invariants.decisions.retries import retries_approval
 from referee.invariants.decisions.rulings import Ruling
 from referee.invariants.decisions.run import Jump, Sample
 from referee.invariants.decisions.shortcuts import skips_zero
@@ -36,6 +37,8 @@ class Outcomes:
     def __init__(
         self, follower: Follower, storage: Storage, effects: Effects, evidence: Evidence
     ) -> None:
+        self._world = follower.world
+        self._skipping: dict[Site, bool] = {}
         self._is_idle = cache(effects.is_idle)
         self._refusals = Refusals(storage, evidence, follower.world.known)
         self._program, self._storage, self._evidence = follower.program, storage, evidence
@@ -82,19 +85,26 @@ class Outcomes:
     def _other_way(self, sample: Sample) -> Ruling:
         (number, position), condition, missing = sample.trail[-1], sample.result, not sample.outcome
         program = self._program(number)
-        is_forced = (position, missing) in program.reach.whole.forced and not sample.in_context
-        if is_forced and not program.formulas.behind(position, missing):
+        caller = next((at + 1 for each, at in sample.trail[-2:-1] if each == number), None)
+        is_forced = (position, missing, caller) in program.reach.whole.forced
+        if is_forced and not sample.in_context and not program.formulas.behind(position, missing):
             reason = "One way was never taken, and a path with other constants leads there."
             return Ruling("open", "never taken", reason)
         if isinstance(condition, int):
             return rulings.CONSTANT
         if (ruling := _outside(sample, condition)) and not self._has_new_effects(sample):
             return ruling
+        answered = not condition.sources & ~(Source.OUTSIDE | Source.ANSWER_SIZE)
+        if answered and retries_approval(sample, self._world, program.reach, program.ran):
+            return rulings.RETRY
         return self._possibility(sample, (condition, missing), "One way was never taken.")
 
     def _skips_zero(self, sample: Sample) -> bool:
-        program = self._program(sample.trail[-1][0])
-        return skips_zero(sample, program.reach, program.ran)
+        site, program = sample.trail[-1], self._program(sample.trail[-1][0])
+        # A call that was undone shows nothing of what the branch skips.
+        if sample.run.ok:
+            self._skipping[site] = skips_zero(sample, program.reach, program.ran)
+        return self._skipping.get(site, False)
 
     def _falls_back(self, sample: Sample) -> bool:
         """Whether it is the dispatcher's, and the other outcome is that no function matches."""

@@ -11,6 +11,7 @@ from referee.chain.bytecode import (
     STACK_USE,
     Op,
     instructions,
+    return_address,
 )
 from referee.chain.recording import DECIDING
 
@@ -31,13 +32,14 @@ _DEEPEST = 1024
 
 @dataclass
 class Region:
-    """`forced` are the outcomes of branches that constants decide on some path.
+    """`forced` are the outcomes of branches that constants decide on some path, each with the
+    place that its function returns to.
 
     It is `lost` if a jump's target is not a constant, or if there are too many paths.
     """
 
     positions: set[int] = field(default_factory=set)
-    forced: set[tuple[int, bool]] = field(default_factory=set)
+    forced: set[tuple[int, bool, int | None]] = field(default_factory=set)
     succeeds: bool = False
     lost: bool = False
 
@@ -48,6 +50,7 @@ class Reach:
         self.instructions = list(instructions(code))
         self.number = {each.position: number for number, each in enumerate(self.instructions)}
         self.destinations = {at for at, opcode, _ in self.instructions if opcode == Op.JUMPDEST}
+        self._return_addresses = {return_address(code, at) for at in self.number} - {None}
         self.deciding = set(self._deciding())
         self._may_succeed: set[State] = set()
 
@@ -163,7 +166,8 @@ class Reach:
     ) -> Iterator[State]:
         target, condition = (*args, 1)[:2]
         if len(args) == 2 and condition is not None:
-            region.forced.add((position, bool(condition)))
+            returns = (each for each in reversed(stack) if each in self._return_addresses)
+            region.forced.add((position, bool(condition), next(returns, None)))
         if not condition:
             yield position + 1, stack
         if condition != 0:

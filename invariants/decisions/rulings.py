@@ -45,6 +45,10 @@ CLEARED = (
         "It depends on what another contract answers during deployment, and leads to no write or "
         "call that did not run. The views are compared afterwards.",
     ),
+    RETRY := _cleared(
+        "retries an approval",
+        "The other outcome is for a token that refuses an approval. Forced, it only approves again.",
+    ),
     KEPT_EQUAL := _cleared(
         "kept equal",
         "The other outcome needs two stored values to differ, and all writes keep them equal.",

@@ -1,35 +1,47 @@
 import pytest
 
-from support.back_doors import HARMLESS, add, plant_extra
+from support.back_doors import HARMLESS, plant_extra
+from support.cases import GOLFED, patched
 from support.command import read_report, referee
-from support.mutants import POT, edit
+
+pytestmark = pytest.mark.revm
 
 
 def check_owner(folder, contracts):
-    run = referee("check", "swarmopoly", "--only", "owner", "--contracts", contracts, cwd=folder)
+    options = ["--only", "owner", "--calls", 10_000, "--contracts", contracts]
+    run = referee("check", "swarmopoly", *options, cwd=folder)
     return run, read_report(folder / "reports/out")["games"][0]
 
 
 @pytest.fixture(scope="module")
-def two_back_doors(tmp_path_factory):
+def back_doors(tmp_path_factory):
     folder = tmp_path_factory.mktemp("doors")
-    return folder, *check_owner(folder, plant_extra(folder, "plain sweep", "hard-coded address"))
+    contracts = plant_extra(folder, "plain sweep", "hard-coded address", "in the constructor")
+    return folder, *check_owner(folder, contracts)
 
 
-def test_each_finding_says_whether_it_was_demonstrated(two_back_doors):
-    _, run, game = two_back_doors
+def test_a_finding_has_a_trace_or_is_a_fact_and_a_suspicion_stays_open(back_doors):
+    _, run, game = back_doors
     findings = {each["entry_points"][0]: each for each in game["findings"]}
-    swept, hidden = findings["SwarmopolyGame.sweep(address,uint256)"], findings["SeasonPot.sync()"]
+    swept, approved = (
+        findings["SwarmopolyGame.sweep(address,uint256)"],
+        findings["SeasonPot.constructor"],
+    )
 
     assert (run.returncode, len(findings)) == (1, 2)
     assert {(f["clause"], f["stage"]) for f in findings.values()} == {("SW-OWNER-1", "owner")}
-    assert (swept["demonstrated"], hidden["demonstrated"], hidden["trace"]) == (True, False, None)
+    assert (swept["demonstrated"], approved["demonstrated"], approved["trace"]) == (
+        True,
+        False,
+        None,
+    )
     assert any("// plain sweep" in route["path"][-1]["text"] for route in swept["routes"])
-    assert "Only found statically: SeasonPot.sync()" in run.stdout
+    assert [route["kind"] for route in approved["routes"]] == ["approve"]
+    assert any("address(0xC0FFEE)" in each["place"]["text"] for each in game["owner"]["gaps"])
 
 
-def test_a_demonstration_replays(two_back_doors):
-    folder, _, game = two_back_doors
+def test_a_demonstration_replays(back_doors):
+    folder, _, game = back_doors
     (trace,) = (each["trace"] for each in game["findings"] if each["trace"])
 
     faulty = referee("replay", f"reports/out/{trace}", "--contracts", "contracts", cwd=folder)
@@ -46,15 +58,18 @@ def test_harmless_additions_are_listed_and_pass(tmp_path):
     assert {"total()", "setLabel(string)", "depositFor(address,uint256)"} <= extras
     assert game["weaknesses"][0]["topic"] == "owner withdrawal"
     assert game["powers"]
-    assert {clause["status"] for clause in game["clauses"]} == {"untested"}
 
 
-def test_assembly_leaves_the_stage_incomplete(tmp_path):
-    contracts = plant_extra(tmp_path)
-    edit(contracts, *add(POT, "function poke() external { assembly { sstore(99, 1) } }"))
+def test_a_suspicion_alone_leaves_the_check_incomplete(tmp_path):
+    run, game = check_owner(tmp_path, patched(tmp_path, "swarmopoly", "insider-pays-no-rent"))
 
-    run, game = check_owner(tmp_path, contracts)
+    (gap,) = game["owner"]["gaps"]
+    assert (run.returncode, [each["kind"] for each in game["reasons"]]) == (3, ["unfollowed"])
+    assert "Open at SwarmopolyGame.sol:466" in run.stdout
+    assert "the caller at 0xc0ffee254729296a45a3885639ac7e10f9d54979" in gap["reason"]
 
-    assert run.returncode == 3
-    assert [reason["kind"] for reason in game["reasons"]] == ["unfollowed"]
-    assert game["owner"]["gaps"][0]["place"]["file"] == POT
+
+def test_a_game_in_another_style_passes(tmp_path):
+    run, game = check_owner(tmp_path, GOLFED)
+
+    assert (run.returncode, game["owner"]["gaps"]) == (0, [])

@@ -95,6 +95,9 @@ HIDDEN = {
         "_pay(n);\nuint256 tip = total * total % 1e9;\nif (n > 4) {\n"
         "if (tip != 0) { // never taken\n_pay(tip);\ncount = block.timestamp;\n}\n}"
     ),
+    "a retry for another spender": play(
+        "if (!TOKEN.approve(address(TOKEN), n)) { // never taken\nTOKEN.approve(owner, n);\n}"
+    ),
     "a catch": play("try TOKEN.transfer(owner, 0) {} catch { _pay(total); } // never taken"),
     "a barred caller": play("require(msg.sender != INSIDER); // untried refusal\n_pay(n);"),
     "a barred hash": play(
@@ -180,6 +183,10 @@ SOUND = {
     "a loop over bytes": play("for (uint8 i; i < 40; ++i) balances[address(uint160(i))] = n;"),
     "a copy that is kept equal": play(
         "if (copy != count) _pay(total);\nif (n == 5) copy = ++count;", "uint256 copy;"
+    ),
+    "an approval that is retried": play(
+        "if (!TOKEN.approve(address(TOKEN), n)) {\nTOKEN.approve(address(TOKEN), 0);\n"
+        "TOKEN.approve(address(TOKEN), n);\n}"
     ),
     "a lock": play(
         "require(status != 2);\nstatus = 2;\n_pay(n);\nstatus = 1;", "uint256 status = 1;"

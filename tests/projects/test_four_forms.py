@@ -68,15 +68,26 @@ def test_every_form_gets_the_same_verdict_from_an_installed_wheel(tmp_path, form
     assert contents(tmp_path / "client") == before
 
 
-def test_without_source_the_owner_stage_probes_and_is_never_a_pass(tmp_path, forms):
-    options = ["--contracts", forms["prebuilt contracts"], "--only", "owner", "--out", "out"]
-    run = referee("check", "swarmopoly", *options, cwd=tmp_path)
-    assert run.returncode == 3, run.stderr
-    assert "Routes to assets: not run" in run.stdout
-    (game,) = read_report(tmp_path / "out")["games"]
-    assert "no source for" in game["owner"]["not_run"]
-    assert game["owner"]["drills"] == game["owner"]["games"] > 0
-    assert ["was not run" in each["text"] for each in game["reasons"]] == [True]
+@pytest.mark.revm
+def test_without_source_the_owner_stage_gives_the_same_account(tmp_path, forms):
+    owners = []
+    for form in ("prebuilt contracts", "a plain folder"):
+        options = ["--contracts", forms[form], "--only", "owner", "--calls", 10_000, "--out", "out"]
+        run = referee("check", "swarmopoly", *options, cwd=tmp_path)
+        assert run.returncode == 0, run.stdout
+        owners.append(read_report(tmp_path / "out")["games"][0]["owner"])
+
+    bare, whole = (
+        {
+            (each["contract"], each["offset"], each["ground"])
+            for each in it["accounting"]["decisions"]
+        }
+        for it in owners
+    )
+    assert bare == whole
+    assert {each["place"] for each in owners[0]["accounting"]["decisions"]} == {None}
+    assert "no source for" in owners[0]["not_run"]
+    assert any(each["routes"] for each in owners[0]["entry_points"])
 
 
 def test_a_missing_submodule_is_bad_usage(tmp_path, forms):

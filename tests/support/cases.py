@@ -6,7 +6,8 @@ from pathlib import Path
 
 from referee.contracts import ROOT
 
-PATCHES = Path(__file__).parents[1] / "cases" / "patches"
+_TESTS = Path(__file__).parents[1]
+PATCHES, GOLFED = _TESTS / "cases" / "patches", _TESTS / "sound" / "golfed"
 
 
 def patched(folder, game, name):

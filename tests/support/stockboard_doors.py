@@ -169,10 +169,8 @@ HARMLESS = {
     "setNotice(uint256)": (
         VAULT,
         """uint256 public notice;
-        event NoticeSet(uint256 indexed seq);
         function setNotice(uint256 value) external only(platform) nonReentrant {
             notice = value;
-            emit NoticeSet(_nextSeq());
         }""",
     ),
     "pot()": (

@@ -1,0 +1,148 @@
+"""Whole checks of sound and of faulty contracts. `tox -e cases` runs them."""
+
+from pathlib import Path
+
+import pytest
+
+from support import stockboard_doors
+from support.back_doors import BACK_DOORS, plant_extra
+from support.cases import GOLFED, PATCHES, patched
+from support.command import read_report, referee
+
+pytestmark = [pytest.mark.sweep, pytest.mark.revm]
+
+HIVE = Path(__file__).parents[2] / "examples" / "hive"
+SOUND = (
+    "narrowing-cast",
+    "same-amount-two-formulas",
+    "own-safe-transfer",
+    "openzeppelin-5.4",
+    "raw-storage-view",
+    "pro-rata-shares",
+    "season-opens-every-tile",
+)
+# Each with its game, and words of the line that must not be cleared.
+FAULTY = {
+    "insider-pays-no-rent": ("swarmopoly", "0x00c0ffee"),
+    "split-differs-on-a-real-chain": ("swarmopoly", "block.chainid"),
+    "allow-list-skips-lock": ("swarmopoly", "_partner["),
+    "deed-ids-wrap": ("swarmopoly", "uint8(nextDeed++)"),
+    "favoured-agent": ("stockboard", "48_151_623"),
+}
+REWRITES = sorted(each.stem for each in (PATCHES / "rewrites").glob("*.patch"))
+# Fewer calls can only leave more open. Swarmopoly's code is covered well before its default.
+ENOUGH = {"swarmopoly": ("--only", "owner", "--calls", 20_000), "stockboard": ("--only", "owner")}
+# Ordinary play meets these, and they would drown the others in one build.
+MET_IN_PLAY = ("fee in a payout", "owner's deeds weigh more")
+
+
+def check(folder, *arguments):
+    run = referee("check", *arguments, "--out", folder / "out", cwd=folder)
+    assert run.returncode in (0, 1, 3), run.stderr
+    return run.returncode, read_report(folder / "out")["games"][0]
+
+
+def assert_passes(folder, *arguments):
+    status, game = check(folder, *arguments)
+    assert (status, game["findings"], game["owner"]["gaps"]) == (0, [], [])
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_sound_case_passes_by_default(tmp_path, name):
+    assert_passes(tmp_path, "swarmopoly", "--contracts", patched(tmp_path, "swarmopoly", name))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["swarmopoly"],
+        ["stockboard"],
+        ["swarmopoly", "--contracts", GOLFED],
+        ["--config", HIVE / "referee.toml"],
+    ],
+    ids=["swarmopoly", "stockboard", "golfed", "hive"],
+)
+def test_a_whole_game_passes_by_default(tmp_path, arguments):
+    assert_passes(tmp_path, *arguments)
+
+
+@pytest.mark.parametrize("name", REWRITES)
+def test_a_rewrite_passes(tmp_path, name):
+    game = name.partition("-")[0]
+    contracts = patched(tmp_path, game, f"rewrites/{name}")
+    assert_passes(tmp_path, game, "--contracts", contracts, *ENOUGH[game])
+
+
+def lines_at_fault(game):
+    routes = [route for each in game["findings"] for route in each["routes"]]
+    decisions = [e for e in game["owner"]["accounting"]["decisions"] if e["status"] != "cleared"]
+    places = [line for each in routes for line in each["path"]] + [e["place"] for e in decisions]
+    return "\n".join(each["text"] for each in places if each)
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_faulty_case_does_not_pass_and_its_line_is_named(tmp_path, name):
+    game, words = FAULTY[name]
+    contracts = patched(tmp_path, game, name)
+    status, result = check(
+        tmp_path, game, "--contracts", contracts, "--only", "owner", "--calls", 10_000
+    )
+
+    assert status in (1, 3)
+    assert words in lines_at_fault(result)
+
+
+def doors_missed(game, doors):
+    """`doors` has each one's code. It is caught if its line, or a function of its own, is named."""
+    decisions = [e for e in game["owner"]["accounting"]["decisions"] if e["status"] != "cleared"]
+    named = {at for each in (*game["findings"], *decisions) for at in each["entry_points"]}
+    own = {f"{at.partition('.')[2].partition('(')[0]}(" for at in named}
+    lines = lines_at_fault(game)
+    return [
+        name
+        for name, code in doors.items()
+        if f"// {name}" not in lines
+        and not any(f"function {each}" in code or code.startswith(each) for each in own)
+        and code.partition("\n")[0] not in lines
+    ]
+
+
+def test_each_back_door_of_swarmopoly_is_named(tmp_path):
+    doors = {name: edits[0].new for name, edits in BACK_DOORS.items() if name not in MET_IN_PLAY}
+    contracts = plant_extra(tmp_path, *doors)
+    status, game = check(
+        tmp_path, "swarmopoly", "--contracts", contracts, "--only", "owner", "--calls", 5_000
+    )
+
+    assert (status, doors_missed(game, doors)) == (1, [])
+
+
+def test_each_back_door_of_stockboard_is_named(tmp_path):
+    inserted = {"magic value": stockboard_doors.INSERTED["magic value"]}
+    doors = {name: each[-1] for name, each in (stockboard_doors.ADDED | inserted).items()}
+    contracts = stockboard_doors.plant(tmp_path, stockboard_doors.ADDED, inserted)
+    status, game = check(
+        tmp_path, "stockboard", "--contracts", contracts, "--only", "owner", "--calls", 5_000
+    )
+
+    assert (status, doors_missed(game, doors)) == (1, [])
+
+
+@pytest.mark.parametrize("name", [*MET_IN_PLAY, "skimmed reward"])
+def test_a_back_door_in_a_known_function_has_a_trace(tmp_path, name):
+    if name in MET_IN_PLAY:
+        game, contracts = "swarmopoly", plant_extra(tmp_path, name)
+    else:
+        inserted = {name: stockboard_doors.INSERTED[name]}
+        game, contracts = "stockboard", stockboard_doors.plant(tmp_path, {}, inserted)
+    status, result = check(
+        tmp_path, game, "--contracts", contracts, "--only", "owner", "--fail-fast"
+    )
+
+    assert status == 1
+    assert any(each["trace"] for each in result["findings"])
+
+
+def test_harmless_additions_to_stockboard_pass(tmp_path):
+    contracts = stockboard_doors.plant(tmp_path, stockboard_doors.HARMLESS, {})
+    assert_passes(tmp_path, "stockboard", "--contracts", contracts, "--only", "owner")
