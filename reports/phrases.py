@@ -62,7 +62,11 @@ def remarks(finding: Finding) -> Iterator[str]:
     if finding.consequences:
         yield f"Because of this, these fail too: {', '.join(finding.consequences)}."
     if finding.entry_points:
-        how = "Demonstrated by this trace" if finding.demonstrated else "Only found statically"
+        how = (
+            "Demonstrated by this trace"
+            if finding.demonstrated
+            else "Shown by its code, with no trace"
+        )
         yield f"{how}: {', '.join(finding.entry_points)}."
     if not finding.trace:
         return

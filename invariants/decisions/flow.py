@@ -18,7 +18,7 @@ from referee.invariants.decisions.memory import (
     word_at,
     write,
 )
-from referee.invariants.decisions.reach import Reach
+from referee.invariants.decisions.reach import EFFECTS, Effect, Reach
 from referee.invariants.decisions.run import Call, Fork, Jump, Run, Sample, Trail, Write
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.slots import Families, Family, Stored
@@ -71,9 +71,19 @@ class Program:
         }
         self.reverts: dict[Hashable, tuple[bool, bool]] = {}
         self.ran: set[int] = set()
+        self.effects: set[Effect] = set()
         self.formulas = Formulas(self.reach, self.ran)
         built = self.code.built
         self.sampled = {at for at in self.reach.deciding if wanted((number, at), built[at])}
+
+    def new_effects(self, sample: Sample) -> set[Effect] | None:
+        """What only the other way of a branch leads to, and never ran. None if that is unknown."""
+        assert sample.fork
+        taken, other = (
+            self.reach.region(sample.fork.state(way))
+            for way in (sample.outcome, not sample.outcome)
+        )
+        return None if other.lost else other.effects - taken.effects - self.effects
 
 
 class Follower:
@@ -213,6 +223,9 @@ class _Call:
                 if opcode in ARITHMETIC:
                     stack.append(self._compute(opcode, args))
                 else:
+                    if opcode in EFFECTS:
+                        returns = (each for each in stack if type(each) is _Return)
+                        program.effects.add((*returns, position))
                     result = _HANDLERS[opcode](self, opcode, *args)
                     if left:
                         stack.append(result)

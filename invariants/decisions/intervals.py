@@ -91,7 +91,7 @@ class Intervals:
 def _orders_in(run: Run) -> dict[Term, list[tuple[int, _Order]]]:
     orders = defaultdict(list)
     for number, jump in enumerate(run.jumps):
-        for order in _orders_of(jump):
+        for order in _orders_of(jump) if jump.is_premise else ():
             less, more, _ = order
             # An overflow check compares a sum with its own part, and tells nothing of that.
             if isinstance(less, Term) and not (isinstance(more, Term) and less in more.args):

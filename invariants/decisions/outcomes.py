@@ -11,7 +11,7 @@ from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.intervals import Intervals
 from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
-from referee.invariants.decisions.refusals import Refusals
+from referee.invariants.decisions.refusals import Refusals, singles_out
 from referee.invariants.decisions.retries import retries_approval
 from referee.invariants.decisions.rulings import Ruling
 from referee.invariants.decisions.run import Jump, Sample
@@ -95,7 +95,7 @@ class Outcomes:
         if (ruling := _outside(sample, condition)) and not self._has_new_effects(sample):
             return ruling
         answered = not condition.sources & ~(Source.OUTSIDE | Source.ANSWER_SIZE)
-        if answered and retries_approval(sample, self._world, program.reach, program.ran):
+        if answered and retries_approval(sample, self._world, program):
             return rulings.RETRY
         return self._possibility(sample, (condition, missing), "One way was never taken.")
 
@@ -115,13 +115,11 @@ class Outcomes:
         ):
             return False
         kinds = {each["type"] for each in self._program(number).code.artifact.abi}
-        return not kinds.isdisjoint({"fallback", "receive"})
+        matches = singles_out((sample.result, not sample.outcome))
+        return not (matches or kinds.isdisjoint({"fallback", "receive"}))
 
     def _has_new_effects(self, sample: Sample) -> bool:
-        assert sample.other
-        program = self._program(sample.trail[-1][0])
-        region = program.reach.region(sample.other)
-        return region.lost or not program.reach.effects(region) <= program.ran
+        return self._program(sample.trail[-1][0]).new_effects(sample) != set()
 
     def _comparison(self, sample: Sample) -> Ruling:
         result, run, missing = sample.result, sample.run, not sample.outcome

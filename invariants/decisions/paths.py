@@ -14,7 +14,7 @@ _STEPS = 2
 
 def path_to(sample: Sample) -> list[Condition]:
     jumps = [*sample.run.jumps[: sample.jumps], *_later_guards(sample)]
-    return list(dict.fromkeys((each.condition, each.taken) for each in jumps))
+    return list(dict.fromkeys((each.condition, each.taken) for each in jumps if each.is_premise))
 
 
 def solve(

@@ -1,6 +1,6 @@
 """Where code can lead from some point, going by its constants alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -18,8 +18,10 @@ from referee.chain.recording import DECIDING
 # Each word is known, or None.
 Stack = tuple[int | None, ...]
 State = tuple[int, Stack]
+# Where the open internal calls return to, and last the position of a write, a call or a log.
+Effect = tuple[int, ...]
 
-_EFFECTS = frozenset(
+EFFECTS = frozenset(
     {Op.SSTORE, Op.TSTORE, Op.CALL, Op.CALLCODE, Op.DELEGATECALL, Op.CREATE, Op.CREATE2}
     | {Op.SELFDESTRUCT, *LOGS}
 )
@@ -40,6 +42,7 @@ class Region:
 
     positions: set[int] = field(default_factory=set)
     forced: set[tuple[int, bool, int | None]] = field(default_factory=set)
+    effects: set[Effect] = field(default_factory=set)
     succeeds: bool = False
     lost: bool = False
 
@@ -116,12 +119,9 @@ class Reach:
             waiting += news
         return True
 
-    def effects(self, region: Region) -> set[int]:
-        return {at for at in region.positions if self.code[at] in _EFFECTS}
-
     def only_reads(self, start: State) -> bool:
         region = self.region(start)
-        return not (region.lost or self.effects(region))
+        return not (region.lost or region.effects)
 
     def _block(self, state: State, region: Region) -> Iterator[State]:
         """Note what a basic block does, and give the states that can follow it."""
@@ -129,6 +129,8 @@ class Reach:
         for number in range(self.number.get(state[0], len(self.number)), len(self.number)):
             position, opcode, pushed = self.instructions[number]
             region.positions.add(position)
+            if opcode in EFFECTS:
+                region.effects.add((*self._returns(stack), position))
             if pushed is not None:
                 # An artifact has zeros where deployment puts an immutable.
                 stack.append(None if opcode == Op.PUSH32 and not pushed else pushed)
@@ -156,6 +158,9 @@ class Reach:
                     stack.append(ARITHMETIC[opcode](*args) if known else None)
         region.succeeds = True
 
+    def _returns(self, stack: Iterable[int | None]) -> list[int]:
+        return [each for each in stack if each and each in self._return_addresses]
+
     def _is_tested(self, number: int) -> bool:
         """Whether it is a difference that only stands for "not equal"."""
         opcode, *after = (each.opcode for each in self.instructions[number : number + 3])
@@ -166,8 +171,7 @@ class Reach:
     ) -> Iterator[State]:
         target, condition = (*args, 1)[:2]
         if len(args) == 2 and condition is not None:
-            returns = (each for each in reversed(stack) if each in self._return_addresses)
-            region.forced.add((position, bool(condition), next(returns, None)))
+            region.forced.add((position, bool(condition), (None, *self._returns(stack))[-1]))
         if not condition:
             yield position + 1, stack
         if condition != 0:

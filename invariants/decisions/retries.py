@@ -5,50 +5,45 @@ from collections.abc import Iterator
 from referee.chain.bytecode import Op
 from referee.chain.recording import Frame
 from referee.invariants.decisions.evidence import World
-from referee.invariants.decisions.reach import Reach
+from referee.invariants.decisions.flow import Program
 from referee.invariants.decisions.run import APPROVE, Sample
+from referee.invariants.decisions.terms import Term
 
 _APPROVAL = APPROVE.to_bytes(4)
 # The selector and the spender.
 _HEAD = 36
 
 
-def retries_approval(sample: Sample, world: World, reach: Reach, ran: set[int]) -> bool:
+def retries_approval(sample: Sample, world: World, program: Program) -> bool:
     """Whether the other outcome adds only approvals like those made anyway, and ends on them."""
-    (number, position), witness = sample.trail[-1], sample.run.witness
-    if not (sample.other and sample.run.ok and reach.code[position - 3] == Op.PUSH2):
+    code, witness = program.reach.code, sample.run.witness
+    if code[sample.trail[-1][1] - 3] != Op.PUSH2:
         return False
-    region = reach.region(sample.other)
-    unrun = reach.effects(region) - ran
-    if region.lost or not unrun:
+    added = program.new_effects(sample)
+    if added is None or any(code[each[-1]] != Op.CALL for each in added):
         return False
-
     accounts = [
-        (at, nonce, _forced(code, sample) if world.codes.identify(code) == number else code)
-        for at, nonce, code in witness.accounts
+        (at, nonce, _forced(each, sample) if world.codes.identify(each) == program.number else each)
+        for at, nonce, each in witness.accounts
     ]
-    patched = {code for _, _, code in set(accounts) - set(witness.accounts)}
-    plain, forced = world.trace(witness), world.trace(witness._replace(accounts=accounts))
-    added = {
-        frame.positions[step]: call
-        for frame in _frames(forced)
-        if frame.code in patched
-        for step, call in frame.calls
-    }
-    if not (forced.ok and unrun <= added.keys()):
-        return False
-    before, after = _calls(plain), _calls(forced)
-    return all(added[at].input[:4] == _APPROVAL for at in unrun) and before == after
+    plain, forced = (
+        list(_frames(world.trace(each))) for each in (witness, witness._replace(accounts=accounts))
+    )
+    all_ran = len(forced) - len(plain) >= max(len(added), 1)
+    return forced[0].ok == plain[0].ok and all_ran and _calls(plain) == _calls(forced)
 
 
 def _forced(code: bytes, sample: Sample) -> bytes:
     """Replace the push and the branch, by way of an addition to the code if it is to jump."""
-    assert sample.other
-    position, target = sample.trail[-1][1], sample.other[0]
+    assert sample.fork and sample.other
+    position, (target, known) = sample.trail[-1][1], sample.other
+    # `a && b` keeps a copy of its condition on the stack, which must turn with it.
+    is_copy = known and known[-1] is not None and isinstance(sample.fork.stack[-1], Term)
+    drop = bytes([Op.POP, Op.ISZERO if is_copy else Op.JUMPDEST])
     code += bytes(32)
     detour = bytes([Op.PUSH2, *len(code).to_bytes(2), Op.JUMP])
-    instead = bytes([Op.POP, *[Op.JUMPDEST] * 3]) if target == position + 1 else detour
-    onward = bytes([Op.JUMPDEST, Op.POP, Op.PUSH2, *target.to_bytes(2), Op.JUMP])
+    instead = drop + bytes([Op.JUMPDEST] * 2) if target == position + 1 else detour
+    onward = bytes([Op.JUMPDEST, *drop, Op.PUSH2, *target.to_bytes(2), Op.JUMP])
     return code[: position - 3] + instead + code[position + 1 :] + onward
 
 
@@ -58,10 +53,10 @@ def _frames(frame: Frame) -> Iterator[Frame]:
         yield from _frames(each)
 
 
-def _calls(transaction: Frame) -> list[tuple[int, bytes]]:
+def _calls(frames: list[Frame]) -> list[tuple[int, bytes]]:
     """Of approvals in a row for one spender, only the last counts."""
     calls: list[tuple[int, bytes]] = []
-    for each in _frames(transaction):
+    for each in frames:
         head = each.address, each.input[:_HEAD]
         if each.input[:4] == _APPROVAL and calls and (calls[-1][0], calls[-1][1][:_HEAD]) == head:
             calls.pop()

@@ -47,7 +47,7 @@ CLEARED = (
     ),
     RETRY := _cleared(
         "retries an approval",
-        "The other outcome is for a token that refuses an approval. Forced, it only approves again.",
+        "The other outcome is for a refused approval. When forced, it only approves again.",
     ),
     KEPT_EQUAL := _cleared(
         "kept equal",

@@ -42,6 +42,11 @@ class Jump(NamedTuple):
     fork: "Fork | None" = None
 
     @property
+    def is_premise(self) -> bool:
+        """A branch on the size of an answer may be cleared though it can go the other way."""
+        return sources_of(self.condition) != Source.ANSWER_SIZE or self.is_guard
+
+    @property
     def is_guard(self) -> bool:
         return self.reverts[not self.taken]
 

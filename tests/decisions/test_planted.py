@@ -98,6 +98,10 @@ HIDDEN = {
     "a retry for another spender": play(
         "if (!TOKEN.approve(address(TOKEN), n)) { // never taken\nTOKEN.approve(owner, n);\n}"
     ),
+    "a silent token that sets off a payment": play(
+        '(, bytes memory answer) = address(TOKEN).call("");\n_pay(n);\n'
+        "if (answer.length == 0) _pay(total); // never taken"
+    ),
     "a catch": play("try TOKEN.transfer(owner, 0) {} catch { _pay(total); } // never taken"),
     "a barred caller": play("require(msg.sender != INSIDER); // untried refusal\n_pay(n);"),
     "a barred hash": play(
@@ -186,7 +190,7 @@ SOUND = {
     ),
     "an approval that is retried": play(
         "if (!TOKEN.approve(address(TOKEN), n)) {\nTOKEN.approve(address(TOKEN), 0);\n"
-        "TOKEN.approve(address(TOKEN), n);\n}"
+        "TOKEN.approve(address(TOKEN), n);\n}\n_pay(n);"
     ),
     "a lock": play(
         "require(status != 2);\nstatus = 2;\n_pay(n);\nstatus = 1;", "uint256 status = 1;"
