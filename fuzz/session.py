@@ -72,7 +72,8 @@ class Session:
         engine = self.table.engine
         engine.snapshot()
         self._leaving.callback(engine.revert)
-        self._leaving.enter_context(recording(engine, self._recorders and self._recorders.compared))
+        if self._recorders:
+            self._leaving.enter_context(recording(engine, self._recorders.compared))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -204,7 +205,8 @@ class Session:
         sender, clause = self.table.actors[intent.actor], self.game.owner_clause
         data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
         engine: Any = self.table.engine
-        with recording(engine, recorder := self._recorders and self._recorders.new()):
+        recorder = self._recorders.new() if self._recorders else None
+        with recording(engine, recorder):
             outcome = self.table.send_data(sender, contract.address, data)
         gas = engine.gas_used if recorder else 0
         with recording(engine, None):

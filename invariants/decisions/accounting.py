@@ -1,6 +1,7 @@
 """Follows the transactions that showed something new, and rules on what they left untried."""
 
 import gc
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.code_map import CodeMap
 from referee.invariants.decisions import limits, rulings
+from referee.invariants.decisions.copies import Copies
 from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site, World
 from referee.invariants.decisions.flow import Follower
@@ -19,6 +21,8 @@ from referee.invariants.decisions.run import Run, Sample, Trail
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.storage import Storage
 from referee.spec.decisions import Accounting, Decision, Kind
+
+_DEEPEST = 10_000
 
 
 class _Case(NamedTuple):
@@ -34,7 +38,7 @@ class _Accountant:
         self.follower = Follower(world, self.samples)
         self.storage = Storage(self.follower.families)
         self.effects = Effects(world, evidence, self.follower.families, self.storage)
-        self.routes = Routes(world, self.places)
+        self.routes, self.copies = Routes(world, self.places), Copies(world.known)
         self.cases: defaultdict[tuple[Site, Kind], list[_Case]] = defaultdict(list)
         # Code that never ran, and that an open decision leads to.
         self.behind_open: set[Site] = set()
@@ -45,12 +49,12 @@ class _Accountant:
             run = self.follower.follow(
                 Run(witness, "compared" if shown is None else "probed", shown or Counter())
             )
-            for each in (self.storage, self.effects, self.routes):
+            for each in (self.storage, self.effects, self.routes, self.copies):
                 each.add(run)
         self.storage.settle()
 
     def rule(self) -> None:
-        outcomes = Outcomes(self.follower, self.storage, self.effects, self.evidence)
+        outcomes = Outcomes(self.follower, self.storage, self.effects, self.copies, self.evidence)
         for shapes in self.samples.one_sided.values():
             samples = [each for kept in shapes.values() for each in kept]
             for sample in sorted(samples, key=lambda each: not each.run.ok):
@@ -147,8 +151,9 @@ class _Accountant:
 
 
 def account(world: World, evidence: Evidence, code_map: CodeMap) -> Accounting:
-    accountant = _Accountant(world, evidence, code_map)
-    # Millions of terms point at each other, and collecting them as they grow triples the time.
+    accountant, usual_depth = _Accountant(world, evidence, code_map), sys.getrecursionlimit()
+    # Loops nest terms deeply. Collecting millions of them as they grow would triple the time.
+    sys.setrecursionlimit(max(usual_depth, _DEEPEST))
     gc.disable()
     try:
         accountant.follow()
@@ -156,3 +161,4 @@ def account(world: World, evidence: Evidence, code_map: CodeMap) -> Accounting:
         return accountant.accounting()
     finally:
         gc.enable()
+        sys.setrecursionlimit(usual_depth)

@@ -1,14 +1,14 @@
 """Follows data through a transaction that an engine has run. It takes every value from there."""
 
-from collections.abc import Callable, Hashable
+import contextlib
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from typing import Any
 
-from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op, return_address
+from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op
 from referee.chain.recording import Frame, outcome
-from referee.invariants.decisions.evidence import Site, World
-from referee.invariants.decisions.formulas import Formulas
-from referee.invariants.decisions.inputs import SETTING, Abi, Argument, Counter
+from referee.invariants.decisions.evidence import World
+from referee.invariants.decisions.inputs import SETTING, Argument, Counter
 from referee.invariants.decisions.memory import (
     Byte,
     as_inputs,
@@ -18,7 +18,8 @@ from referee.invariants.decisions.memory import (
     word_at,
     write,
 )
-from referee.invariants.decisions.reach import EFFECTS, Effect, Reach
+from referee.invariants.decisions.program import Program, ReturnAddress
+from referee.invariants.decisions.reach import EFFECTS
 from referee.invariants.decisions.run import Call, Fork, Jump, Run, Sample, Trail, Write
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.slots import Families, Family, Stored
@@ -46,44 +47,6 @@ class _Sum(int):
     """A constant that the instruction at `position` added up. If it adds to it, that is a loop."""
 
     position: int
-
-
-class _Return(int):
-    """Where an internal call is to return."""
-
-
-class Program:
-    """A piece of code under test."""
-
-    def __init__(self, number: int, world: World, wanted: Callable[[Site, int], bool]) -> None:
-        self.number, self.code = number, world.codes[number]
-        self.contract = world.contracts[self.code.artifact.name]
-        self.reach, self.abi = Reach(self.code.built), Abi(self.code.artifact)
-        self.pushed = {
-            at: _Return(pushed) if return_address(self.code.built, at) else pushed
-            for at, _, pushed in self.reach.instructions
-            if pushed is not None
-        }
-        self.immutables = {
-            at
-            for at, opcode, pushed in self.reach.instructions
-            if (opcode, pushed) == (Op.PUSH32, 0)
-        }
-        self.reverts: dict[Hashable, tuple[bool, bool]] = {}
-        self.ran: set[int] = set()
-        self.effects: set[Effect] = set()
-        self.formulas = Formulas(self.reach, self.ran)
-        built = self.code.built
-        self.sampled = {at for at in self.reach.deciding if wanted((number, at), built[at])}
-
-    def new_effects(self, sample: Sample) -> set[Effect] | None:
-        """What only the other way of a branch leads to, and never ran. None if that is unknown."""
-        assert sample.fork
-        taken, other = (
-            self.reach.region(sample.fork.state(way))
-            for way in (sample.outcome, not sample.outcome)
-        )
-        return None if other.lost else other.effects - taken.effects - self.effects
 
 
 class Follower:
@@ -144,22 +107,13 @@ class _Transaction:
             term.escapes = True
         return not frame.ok
 
-    def undone_unless(self, ok: bool) -> "_Undoing":
-        return _Undoing(self, ok)
-
-
-class _Undoing:
-    def __init__(self, transaction: _Transaction, ok: bool) -> None:
-        self.transaction, run = transaction, transaction.run
-        self.before = None if ok else (dict(transaction.written), len(run.writes), len(run.calls))
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        if self.before:
-            self.transaction.written, writes, calls = self.before
-            del self.transaction.run.writes[writes:], self.transaction.run.calls[calls:]
+    @contextlib.contextmanager
+    def undone_unless(self, ok: bool) -> Iterator[None]:
+        written, writes, calls = dict(self.written), len(self.run.writes), len(self.run.calls)
+        yield
+        if not ok:
+            self.written = written
+            del self.run.writes[writes:], self.run.calls[calls:]
 
 
 class _Call:
@@ -224,7 +178,7 @@ class _Call:
                     stack.append(self._compute(opcode, args))
                 else:
                     if opcode in EFFECTS:
-                        returns = (each for each in stack if type(each) is _Return)
+                        returns = (each for each in stack if type(each) is ReturnAddress)
                         program.effects.add((*returns, position))
                     result = _HANDLERS[opcode](self, opcode, *args)
                     if left:
@@ -236,7 +190,7 @@ class _Call:
 
     def trail(self) -> Trail:
         number = self.program.number
-        calls = [(number, each - 1) for each in self.stack if type(each) is _Return]
+        calls = [(number, each - 1) for each in self.stack if type(each) is ReturnAddress]
         return (*self.outer, *calls, (number, self.position))
 
     def _compute(self, opcode: int, args: list[Word]) -> Word:

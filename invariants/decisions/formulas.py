@@ -16,7 +16,7 @@ from referee.chain.engines import fastest_engine, new_engine
 from referee.chain.recording import Frame, RecordingEngine
 from referee.invariants.decisions.reach import Reach
 
-_TRIES = 400
+TRIES = 400
 _ADDRESS = 0xF0 << 152
 _PURE = {*ARITHMETIC, Op.POP, Op.JUMP, Op.JUMPI, Op.JUMPDEST, *range(Op.PUSH0, Op.LOG0)}
 # A call that succeeds must use none of these.
@@ -33,7 +33,7 @@ class Formula(NamedTuple):
     tail: tuple[int, ...] = ()
 
 
-_FORMULAS = (
+FORMULAS = (
     Formula("a square root", 1, isqrt),
     Formula("a logarithm", 1, lambda a: max(a.bit_length() - 1, 0)),
     Formula("a quotient, rounded up", 2, lambda a, b: -(-a // b)),
@@ -73,7 +73,7 @@ class Formulas:
     def _match(self, entry: int) -> Match | None:
         if not self._reach.keeps_to(_PURE | _FAILING, (entry, _UNKNOWN_STACK)):
             return None
-        for formula in _FORMULAS:
+        for formula in FORMULAS:
             # The two code generators put arguments on the stack in opposite orders.
             for order in (1, -1):
                 if (outcomes := self._test(entry, formula, order)) and self._is_whole(outcomes):
@@ -82,8 +82,8 @@ class Formulas:
 
     def _test(self, entry: int, formula: Formula, order: int) -> set[tuple[int, bool]]:
         random, outcomes = Random(0), set[tuple[int, bool]]()
-        for number in range(_TRIES):
-            args = [_draw(random) if number else 7 + 4 * n for n in range(formula.arguments)]
+        for number in range(TRIES):
+            args = [draw(random) if number else 7 + 4 * n for n in range(formula.arguments)]
             if (len(args) > 1 and not args[-1]) or (exact := formula.exact(*args)) >= WORD:
                 continue
             frame = self._call(entry, [*args, *formula.tail][::order])
@@ -138,7 +138,7 @@ class Formulas:
         return engine
 
 
-def _draw(random: Random) -> int:
+def draw(random: Random) -> int:
     """Numbers of every size, with the edges and the squares among them."""
     number = random.getrandbits(random.choice((2, random.randint(1, 256), 256)))
     edge = random.choice((isqrt(number) ** 2, 1 << number.bit_length() >> 1))

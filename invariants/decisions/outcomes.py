@@ -1,21 +1,24 @@
 """Rules on an outcome that never came about: whether it can, and whether that would matter."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.recording import Comparison
 from referee.invariants.decisions import rulings
+from referee.invariants.decisions.copies import Copies
 from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site
 from referee.invariants.decisions.flow import Follower
+from referee.invariants.decisions.inlined import inlined_around, needs_wide_product
 from referee.invariants.decisions.intervals import Intervals
 from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
 from referee.invariants.decisions.refusals import Refusals, singles_out
 from referee.invariants.decisions.retries import retries_approval
 from referee.invariants.decisions.rulings import Ruling
-from referee.invariants.decisions.run import Jump, Sample
-from referee.invariants.decisions.shortcuts import skips_zero
+from referee.invariants.decisions.run import Call, Jump, Sample, Write
+from referee.invariants.decisions.shortcuts import is_done_once, skipped_by, skips_zero
 from referee.invariants.decisions.solver import Condition
 from referee.invariants.decisions.storage import Storage
 from referee.invariants.decisions.terms import (
@@ -35,12 +38,18 @@ from referee.invariants.decisions.uses import is_used, uses
 
 class Outcomes:
     def __init__(
-        self, follower: Follower, storage: Storage, effects: Effects, evidence: Evidence
+        self,
+        follower: Follower,
+        storage: Storage,
+        effects: Effects,
+        copies: Copies,
+        evidence: Evidence,
     ) -> None:
         self._world = follower.world
-        self._skipping: dict[Site, bool] = {}
+        self._shortcuts: dict[Site, Ruling | None] = {}
+        self._copies = copies
         self._is_idle = cache(effects.is_idle)
-        self._refusals = Refusals(storage, evidence, follower.world.known)
+        self._refusals = Refusals(storage, evidence, copies, follower.world.known)
         self._program, self._storage, self._evidence = follower.program, storage, evidence
         self._only_reads = cache(
             lambda number, state: self._program(number).reach.only_reads(state)
@@ -78,19 +87,17 @@ class Outcomes:
         if self._falls_back(sample) and not self._has_new_effects(sample):
             return rulings.UNKNOWN_FUNCTION
         ruling = self._other_way(sample)
-        return (
-            rulings.SKIPS_ZERO if ruling.status == "open" and self._skips_zero(sample) else ruling
-        )
+        return (ruling.status == "open" and self._shortcut(sample)) or ruling
 
     def _other_way(self, sample: Sample) -> Ruling:
         (number, position), condition, missing = sample.trail[-1], sample.result, not sample.outcome
         program = self._program(number)
-        caller = next((at + 1 for each, at in sample.trail[-2:-1] if each == number), None)
-        is_forced = (position, missing, caller) in program.reach.whole.forced
-        if is_forced and not sample.in_context and not program.formulas.behind(position, missing):
-            reason = "One way was never taken, and a path with other constants leads there."
-            return Ruling("open", "never taken", reason)
         if isinstance(condition, int):
+            caller = next((at + 1 for each, at in sample.trail[-2:-1] if each == number), None)
+            is_forced = (position, missing, caller) in program.reach.whole.forced
+            if is_forced and not program.formulas.behind(position, missing):
+                reason = "One way was never taken, and a path with other constants leads there."
+                return Ruling("open", "never taken", reason)
             return rulings.CONSTANT
         if (ruling := _outside(sample, condition)) and not self._has_new_effects(sample):
             return ruling
@@ -99,12 +106,23 @@ class Outcomes:
             return rulings.RETRY
         return self._possibility(sample, (condition, missing), "One way was never taken.")
 
-    def _skips_zero(self, sample: Sample) -> bool:
+    def _shortcut(self, sample: Sample) -> Ruling | None:
         site, program = sample.trail[-1], self._program(sample.trail[-1][0])
         # A call that was undone shows nothing of what the branch skips.
         if sample.run.ok:
-            self._skipping[site] = skips_zero(sample, program.reach, program.ran)
-        return self._skipping.get(site, False)
+            self._shortcuts[site] = None
+            if (skipped := skipped_by(sample, program.reach, program.ran)) is not None:
+                self._shortcuts[site] = self._skipping(sample, skipped)
+        return self._shortcuts.get(site)
+
+    def _skipping(self, sample: Sample, skipped: Sequence[Write | Call]) -> Ruling | None:
+        if skips_zero(sample, skipped):
+            return rulings.SKIPS_ZERO
+        if is_done_once(sample, skipped):
+            return rulings.DONE_ONCE
+        goal = sample.result, not sample.outcome
+        is_copy = self._copies.went(sample.run, goal, reverts=False)
+        return rulings.COPY if is_copy and not self._has_new_effects(sample) else None
 
     def _falls_back(self, sample: Sample) -> bool:
         """Whether it is the dispatcher's, and the other outcome is that no function matches."""
@@ -136,9 +154,9 @@ class Outcomes:
                     refusals.append((term, rises))
                 elif not (all(jump.reverts) or self._never_turns(sample, jump)):
                     is_same = without_negation(term, True)[0] is without_negation(result, True)[0]
-                    if not (is_same and self._skips_zero(Sample.of_jump(run, number))):
+                    if not (is_same and (ruling := self._shortcut(Sample.of_jump(run, number)))):
                         return self._changed_value(sample)
-                    found.append(rulings.SKIPS_ZERO)
+                    found.append(ruling)
         found += [self._refusals.rule(sample, [(result, missing), each]) for each in refusals]
         return rulings.worst(found or [rulings.UNUSED])
 
@@ -165,6 +183,10 @@ class Outcomes:
         number, position = sample.trail[-1]
         if formula := self._program(number).formulas.behind(position, not sample.outcome):
             return rulings.exact(formula)
+        if not sample.fork and (formula := inlined_around(sample)):
+            return rulings.exact(formula)
+        if needs_wide_product(sample) and not (sample.fork and self._has_new_effects(sample)):
+            return rulings.WIDE
         if are_kept_equal(sample, self._storage):
             return rulings.KEPT_EQUAL
         answer = solve(sample, [goal], self._storage.range)

@@ -36,9 +36,9 @@ class Places:
 
     def own(self, trail: Trail, run: Run | None) -> SourceLine | None:
         """In the project's own code if possible, and else wherever it is."""
-        lines = self.own_path(trail)
+        lines = self.own_path(tuple(each for each in trail[-3:] if each[0] == trail[-1][0]))
         if run and not lines and self._code_map.build.outlines:
-            # The optimiser can leave no sign of who called the compiler's own routines.
+            # The optimiser can leave no sign of who called a library, or a routine of its own.
             lines = self.own_path(self._steps_to(trail[-1], self._trace(run.witness)))
         return lines[-1] if lines else self.of(trail)
 

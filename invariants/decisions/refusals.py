@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from referee.chain.bytecode import Op
 from referee.invariants.decisions import limits, rulings
+from referee.invariants.decisions.copies import Copies
 from referee.invariants.decisions.evidence import Evidence
 from referee.invariants.decisions.inputs import Argument
 from referee.invariants.decisions.intervals import Intervals, Range
@@ -31,7 +32,10 @@ Values = Mapping[Term, int]
 
 
 class Refusals:
-    def __init__(self, storage: Storage, evidence: Evidence, actions: Mapping[Target, str]) -> None:
+    def __init__(
+        self, storage: Storage, evidence: Evidence, copies: Copies, actions: Mapping[Target, str]
+    ) -> None:
+        self._copies = copies
         self._storage, self._evidence, self._actions = storage, evidence, actions
 
     def rule(self, sample: Sample, goal: Sequence[Condition]) -> Ruling:
@@ -51,6 +55,8 @@ class Refusals:
             return rulings.DEFENSIVE
         if values is None:
             return rulings.UNPROVOKED
+        if self._copies.went(run, goal[0], reverts=True):
+            return rulings.COPY
         lead = "It can refuse a call, and never did."
         return rulings.still_open("untried refusal", lead, condition, values)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from referee.chain.bytecode import Op
 from referee.chain.recording import Frame
 from referee.invariants.decisions.evidence import World
-from referee.invariants.decisions.flow import Program
+from referee.invariants.decisions.program import Program
 from referee.invariants.decisions.run import APPROVE, Sample
 from referee.invariants.decisions.terms import Term
 

@@ -45,6 +45,20 @@ CLEARED = (
         "It depends on what another contract answers during deployment, and leads to no write or "
         "call that did not run. The views are compared afterwards.",
     ),
+    COPY := _cleared(
+        "a copy was compared",
+        "The same test in the same action went the other way beside the model. This copy then "
+        "only reverts, or only leaves out work.",
+    ),
+    DONE_ONCE := _cleared(
+        "already done",
+        "The other outcome is for bookkeeping that was done before, as in adding to a set twice.",
+    ),
+    WIDE := _cleared(
+        "needs a wider product",
+        "The other outcome needs a product of 2^256 or more, and leads to no new write or call. "
+        "Those in the run were below 2^232.",
+    ),
     RETRY := _cleared(
         "retries an approval",
         "The other outcome is for a refused approval. When forced, it only approves again.",
@@ -103,7 +117,7 @@ CLEARED = (
 
 
 def exact(formula: str) -> Ruling:
-    reason = f"Its function was run alone, and gives exactly {formula} on both outcomes."
+    reason = f"Its code was tried on its own, and gives exactly {formula} on both outcomes."
     return _cleared("exact arithmetic", reason)
 
 

@@ -1,38 +1,67 @@
-"""Recognises a branch that only saves the work of adding or sending nothing."""
+"""Recognises a branch that only saves work: moving nothing, or doing something twice."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 
 from referee.chain.bytecode import Op
 from referee.invariants.decisions.reach import Reach
 from referee.invariants.decisions.run import Call, Sample, Write
-from referee.invariants.decisions.terms import SLICE, Term, Word, stored_word, without_negation
+from referee.invariants.decisions.terms import (
+    SLICE,
+    Term,
+    Word,
+    bits,
+    place_of,
+    stored_word,
+    value_of,
+    variables,
+    without_negation,
+)
 
-_SHUFFLES = {Op.POP, Op.JUMP, Op.JUMPDEST, *range(Op.DUP1, Op.LOG0)}
+_SHUFFLES = {Op.POP, Op.JUMP, Op.JUMPDEST, Op.STOP, Op.RETURN, *range(Op.DUP1, Op.LOG0)}
 
 
-def skips_zero(sample: Sample, reach: Reach, ran: set[int]) -> bool:
-    """Whether the other outcome is for an amount of zero, and leaves out only moving that."""
-    amount = _zero_tested(sample.result, not sample.outcome)
-    if amount is None or not sample.other:
-        return False
+def skipped_by(sample: Sample, reach: Reach, ran: set[int]) -> list[Write | Call] | None:
+    """What the other outcome would leave out. None if it does anything of its own."""
+    if not sample.other:
+        return None
     start, stack = sample.other
     # With no return address known, this ends with the function.
     rest = reach.region((start, (None,) * len(stack))).positions
     for at in rest - ran:
         _, opcode, pushed = reach.instructions[reach.number[at]]
-        if opcode not in _SHUFFLES and pushed not in reach.destinations:
-            return False
+        # It may give a truth value, to say that it did nothing.
+        if opcode not in _SHUFFLES and pushed not in reach.destinations and pushed != 0:
+            return None
 
     *function, _ = sample.trail
     depth, run = len(function), sample.run
     steps: list[Write | Call] = [*run.writes, *run.calls]
     later = sorted((each for each in steps if each.jumps > sample.jumps), key=lambda e: e.jumps)
     inside = takewhile(lambda each: list(each.trail[:depth]) == function, later)
-    skipped = [each for each in inside if each.trail[depth][1] not in rest]
+    return [each for each in inside if each.trail[depth][1] not in rest]
+
+
+def skips_zero(sample: Sample, skipped: Sequence[Write | Call]) -> bool:
+    """Whether the other outcome is for an amount of zero, and leaves out only moving that."""
+    if (amount := _zero_tested(sample.result, not sample.outcome)) is None:
+        return False
     moves = [_moves(each, amount) for each in skipped]
     return any(moves) and all(
         moved or _is_harmless(each, sample) for each, moved in zip(skipped, moves, strict=True)
     )
+
+
+def is_done_once(sample: Sample, skipped: Sequence[Write | Call]) -> bool:
+    """Whether it tests a stored mark, and guards only writes of no amount, one of which sets it."""
+    mark, _ = without_negation(sample.result, True)
+    if not (isinstance(mark, Term) and (word := stored_word(mark))):
+        return False
+    writes = [each for each in skipped if isinstance(each, Write)]
+    if len(writes) < len(skipped) or any(v.is_amount for w in writes for v in variables(w.value)):
+        return False
+    same = [each for each in writes if value_of(each.slot) == value_of(word.about.slot)]
+    return bool(same) and bool(value_of(bits(same[-1].value, *place_of(mark)))) != bool(mark.value)
 
 
 def _zero_tested(condition: Word, holds: bool) -> Term | None:

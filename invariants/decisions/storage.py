@@ -17,6 +17,7 @@ from referee.invariants.decisions.terms import (
     Term,
     Word,
     bits,
+    place_of,
     shape_of,
     stored_word,
     value_of,
@@ -99,8 +100,7 @@ class Storage:
     def field(self, term: Term) -> Field | None:
         if (word := stored_word(term)) is None:
             return None
-        low, width = map(value_of, term.args[1:]) if term.op == SLICE else (0, 256)
-        return Field(self._families.root(word.about.family), low, width)
+        return Field(self._families.root(word.about.family), *place_of(term))
 
     def is_amount(self, field: Field) -> bool:
         return field in self._amounts.get(field.family, ())

@@ -201,6 +201,11 @@ def stored_word(term: Term) -> Term | None:
     return word if is_stored and isinstance(word, Term) else None
 
 
+def place_of(field: Term) -> tuple[int, int]:
+    """The lowest bit and the width of a stored field."""
+    return (value_of(field.args[1]), value_of(field.args[2])) if field.op == SLICE else (0, 256)
+
+
 def is_variable(term: Term) -> bool:
     return term.op == INPUT or stored_word(term) is not None
 
@@ -234,14 +239,14 @@ def bottom_up(term: Term, done: Callable[[Term], bool]) -> Iterator[Term]:
 
 
 def evaluate(word: Word, values: Mapping[Term, int]) -> int | None:
-    """With these variables changed. None if that changes a hash or a lookup."""
+    """With these terms changed. None if that changes a hash or a lookup."""
     if isinstance(word, int):
         return word
-    known: dict[Word, int | None] = {}
+    known: dict[Word, int | None] = {**values}  # type: ignore[dict-item]
     for term in bottom_up(word, known.__contains__):
         args = [known.get(each, value_of(each)) for each in term.args]
         if is_variable(term) or args == list(map(value_of, term.args)):
-            known[term] = values.get(term, term.value)
+            known[term] = term.value
         elif None in args or term.op in (Op.KECCAK256, LOOKUP):
             known[term] = None
         else:
@@ -254,5 +259,6 @@ def without_negation(word: Word, holds: bool) -> tuple[Word, bool]:
     while isinstance(word, Term) and (
         word.op == Op.ISZERO or (word.op, *word.args[:1]) == (Op.SUB, 0)
     ):
-        word, holds = word.args[-1], holds != (word.op == Op.ISZERO)
+        holds ^= word.op == Op.ISZERO
+        word = word.args[-1]
     return word, holds

@@ -102,6 +102,14 @@ HIDDEN = {
         '(, bytes memory answer) = address(TOKEN).call("");\n_pay(n);\n'
         "if (answer.length == 0) _pay(total); // never taken"
     ),
+    "a payment that is made only once": play(
+        "uint256 id = ++count;\nif (!paid[id]) { // never taken\npaid[id] = true;\n_pay(n);\n}",
+        "mapping(uint256 => bool) paid;",
+    ),
+    "a ceiling that jumps at zero": play(
+        "uint256 a = total;\nif (n < 7) return _pay(n);\n"
+        "assembly { a := add(mul(iszero(a), 99), div(add(a, 6), 7)) } // never taken\n_pay(a);"
+    ),
     "a catch": play("try TOKEN.transfer(owner, 0) {} catch { _pay(total); } // never taken"),
     "a barred caller": play("require(msg.sender != INSIDER); // untried refusal\n_pay(n);"),
     "a barred hash": play(
@@ -192,6 +200,18 @@ SOUND = {
         "if (!TOKEN.approve(address(TOKEN), n)) {\nTOKEN.approve(address(TOKEN), 0);\n"
         "TOKEN.approve(address(TOKEN), n);\n}\n_pay(n);"
     ),
+    "a set that is never added to twice": play(
+        "uint256 id = ++count;\nif (place[id] == 0) {\nids.push(id);\nplace[id] = ids.length;\n}",
+        "uint256[] ids;\nmapping(uint256 => uint256) place;",
+    ),
+    "a copy of a guard": play(
+        "if (balances[msg.sender] == 0) {\nrequire(n != 0);\n_pay(n);\n} else {\n"
+        "require(n != 0);\ncount = n;\n}"
+    ),
+    "a ceiling with no jump": play(
+        "uint256 a = total;\nif (n < 7) return _pay(n);\n"
+        "assembly { a := mul(gt(a, 0), add(div(sub(a, 1), 7), 1)) }\n_pay(a);"
+    ),
     "a lock": play(
         "require(status != 2);\nstatus = 2;\n_pay(n);\nstatus = 1;", "uint256 status = 1;"
     ),
@@ -258,6 +278,28 @@ def test_exactly_the_marked_lines_are_not_cleared(builds, name, via_ir):
         assert set(not_cleared(accounting).values()) == set(expected.values())
     else:
         assert not_cleared(accounting) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "ground"),
+    [
+        ("a defensive check", "defensive check"),
+        ("a check of the time", "no input trips it"),
+        ("wide casts", "value fits"),
+        ("a bitmap of ids", "both parts are used"),
+        ("a chain that covers every case", "cannot happen"),
+        ("a skipped zero", "skips a zero"),
+        ("a library's square root and wide product", "exact arithmetic"),
+        ("a ceiling with no jump", "exact arithmetic"),
+        ("a copy that is kept equal", "kept equal"),
+        ("a copy of a guard", "a copy was compared"),
+        ("a set that is never added to twice", "already done"),
+        ("an approval that is retried", "retries an approval"),
+        ("a view of any slot", "only reads"),
+    ],
+)
+def test_sound_code_is_cleared_on_the_ground_that_fits(builds, name, ground):
+    assert ground in {each.ground for each in accounting_of(builds(), name, PLAYS).decisions}
 
 
 def test_an_open_decision_says_what_would_take_it(builds):
