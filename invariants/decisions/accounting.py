@@ -107,10 +107,8 @@ class _Accountant:
                 self.behind_open.update(each for each, _ in self._tests() if each[0] == site[0])
             elif site[1] not in ran:
                 yield site, kind, rulings.UNREACHED
-            elif all(
-                each in self.evidence.compared.missing(site)
-                and each not in self.evidence.probed.missing(site)
-                for each in self.evidence.compared.missing(site)
+            elif {*self.evidence.compared.missing(site)}.isdisjoint(
+                self.evidence.probed.missing(site)
             ):
                 yield site, kind, rulings.PROBED
             else:

@@ -64,7 +64,8 @@ class Intervals:
                 low, high = _result(
                     term, [self.of(each) for each in term.args], self._may_wrap(term)
                 )
-            high = min(high, term.support, SUPPLY if term.is_amount else ONES)
+            is_capped = term.is_amount and not (self._strict and term.sources & Source.ARGUMENT)
+            high = min(high, term.support, SUPPLY if is_capped else ONES)
             self._ranges[term] = min(low, high), high
             self._narrow(term)
         return self._ranges[word]

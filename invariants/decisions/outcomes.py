@@ -11,7 +11,7 @@ from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site
 from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.inlined import inlined_around, needs_wide_product
-from referee.invariants.decisions.intervals import Intervals
+from referee.invariants.decisions.intervals import Intervals, Range
 from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
 from referee.invariants.decisions.refusals import Refusals, singles_out
@@ -189,7 +189,13 @@ class Outcomes:
             return rulings.WIDE
         if are_kept_equal(sample, self._storage):
             return rulings.KEPT_EQUAL
-        answer = solve(sample, [goal], self._storage.range)
+
+        def of_variable(variable: Term) -> Range:
+            # The other outcome need not make the caller pay the amount that was asked for.
+            is_argument = variable.sources == Source.ARGUMENT
+            return (0, variable.support) if is_argument else self._storage.range(variable)
+
+        answer = solve(sample, [goal], of_variable)
         if answer is None:
             return rulings.IMPOSSIBLE
         return rulings.still_open("never taken", lead, goal[0], answer)

@@ -75,27 +75,20 @@ class Storage:
             self.mark_amounts(run)
 
     def mark_amounts(self, run: Run) -> None:
+        """An argument stays within the supply only if it has to be paid in full."""
         if not run.marked:
             run.marked = True
+            paid = set(_summands([call.amount for call in run.calls], through_casts=False))
             for term in list(self._amounts_in(run)):
-                term.is_amount = True
+                term.is_amount = term in paid or not term.sources & Source.ARGUMENT
 
     def _amounts_in(self, run: Run) -> Iterator[Term]:
         """What is added up into a transfer of tokens, or into a field that ends up in one."""
-        waiting = [call.amount for call in run.calls]
+        sums = [call.amount for call in run.calls]
         for write in run.writes:
             fields = self._amounts.get(self._families.root(write.family), ())
-            waiting += [bits(write.value, each.low, each.width) for each in fields]
-        seen = set()
-        while waiting:
-            term = waiting.pop()
-            if isinstance(term, Term) and term.value < _NEGATIVE and term not in seen:
-                seen.add(term)
-                yield term
-                if term.op in (Op.ADD, Op.SUB):
-                    waiting += term.args
-                elif term.op == SLICE and not stored_word(term):
-                    waiting += [each for each in term.args[:1] if value_of(each) == term.value]
+            sums += [bits(write.value, each.low, each.width) for each in fields]
+        return _summands(sums, through_casts=True)
 
     def field(self, term: Term) -> Field | None:
         if (word := stored_word(term)) is None:
@@ -264,6 +257,19 @@ class Storage:
             yield run, jumps, word, bit
         for each, at in inner:
             yield from self.numbers_across(run, jumps, each, at, seen)
+
+
+def _summands(waiting: list[Word | None], *, through_casts: bool) -> Iterator[Term]:
+    seen = set()
+    while waiting:
+        term = waiting.pop()
+        if isinstance(term, Term) and term.value < _NEGATIVE and term not in seen:
+            seen.add(term)
+            yield term
+            if term.op in (Op.ADD, Op.SUB):
+                waiting += term.args
+            elif through_casts and term.op == SLICE and not stored_word(term):
+                waiting += [each for each in term.args[:1] if value_of(each) == term.value]
 
 
 def _addends(piece: Word) -> list[Term]:

@@ -40,7 +40,7 @@ HIDDEN = {
     "one origin": play("if (tx.origin == INSIDER) n *= 2; // never taken\n_pay(n);"),
     "one argument": play("if (n == 0xdecafbad) n = total; // never taken\n_pay(n);"),
     "an argument beyond the supply": play(
-        "if (n == type(uint256).max) count = 1; // never taken\ncount = count % 2 + n % 2;"
+        "if (n == type(uint256).max) n = total; // never taken\n_pay(n);"
     ),
     "another chain": play("_pay(block.chainid == 31337 ? n : n / 2); // never taken"),
     "a later date": play("if (block.timestamp > 1.9e9) n = 0; // never taken\n_pay(n);"),
@@ -109,6 +109,9 @@ HIDDEN = {
     "a ceiling that jumps at zero": play(
         "uint256 a = total;\nif (n < 7) return _pay(n);\n"
         "assembly { a := add(mul(iszero(a), 99), div(add(a, 6), 7)) } // never taken\n_pay(a);"
+    ),
+    "an amount that is paid only in part": play(
+        "_pay(n % 7);\ntotal += n;\nn = uint128(n); // may cut a value\nTOKEN.transfer(owner, n);"
     ),
     "a catch": play("try TOKEN.transfer(owner, 0) {} catch { _pay(total); } // never taken"),
     "a barred caller": play("require(msg.sender != INSIDER); // untried refusal\n_pay(n);"),
