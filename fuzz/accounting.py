@@ -1,12 +1,15 @@
 """Hands what the search and the probing saw to the analysis of decisions."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from referee.chain.code_map import CodeMap
 from referee.chain.engines import fastest_engine, new_engine, trace_again
+from referee.chain.recording import Witness
 from referee.fuzz.probing import Probing, targets_in
 from referee.fuzz.recorders import Recorders
 from referee.fuzz.subject import Subject
+from referee.fuzz.table import Table
 from referee.invariants.decisions.accounting import account
 from referee.invariants.decisions.cover import affordable
 from referee.invariants.decisions.evidence import Evidence, World
@@ -15,12 +18,14 @@ from referee.spec.decisions import Accounting, Target
 
 def account_for(subject: Subject, engine: str, searched: Evidence, probing: Probing) -> Accounting:
     evidence = Evidence()
-    for each in (_deployments(subject, engine), searched, probing.evidence):
+    recorders = Recorders(engine, subject.codes)
+    tables = list(_deployments(subject, engine, recorders))
+    for each in (recorders.evidence(), searched, probing.evidence):
         evidence.add(each)
     evidence.compared.witnesses = affordable(
         subject.codes, subject.build.fork, evidence.compared.witnesses
     )
-    table = subject.table(engine, {})
+    table = tables[0]
     harmful = [each for each in probing.faults if each.confirmed is not False]
     world = World(
         subject.codes,
@@ -31,19 +36,25 @@ def account_for(subject: Subject, engine: str, searched: Evidence, probing: Prob
             for signature, action in each.known.items()
         },
         guilty={target for fault in harmful for target in targets_in(fault)},
-        name_of=table.name_of,
+        name_of=partial(_name, tables),
         actors=set(table.actors.values()),
-        has_code=lambda address: bool(table.engine.code(address % 2**160)),
+        has_code=lambda address: any(each.engine.code(address % 2**160) for each in tables),
         trace=partial(trace_again, fastest_engine(), subject.build.fork),
     )
     return account(world, evidence, CodeMap(subject.build))
 
 
-def _deployments(subject: Subject, engine: str) -> Evidence:
+def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Table]:
     """With each choice of each part of the setup, as the search goes through them."""
-    recorders, setups = Recorders(engine, subject.codes), subject.game.setups
+    setups = subject.game.setups
     for turn in range(max(map(len, setups.values()), default=1)):
         chain = new_engine(engine, subject.build.fork)
         chain.recorder = recorders.compared
-        subject.table(chain, {part: each[turn % len(each)] for part, each in setups.items()})
-    return recorders.evidence()
+        yield subject.table(chain, {part: each[turn % len(each)] for part, each in setups.items()})
+
+
+def _name(tables: Sequence[Table], witness: Witness, address: int) -> str:
+    def likeness(table: Table) -> int:
+        return sum(table.engine.code(at) == code for at, _, code in witness.accounts)
+
+    return max(tables, key=likeness).name_of(address)

@@ -191,7 +191,7 @@ class Effects:
         last = [each for each in run.calls if is_same(each)][-1]
         if not (amount and value_of(last.arguments[1])):
             return None
-        name = self._world.name_of(spender)
+        name = self._world.name_of(run.witness, spender)
         if spender in self._world.actors:
             reason = f"It lets {name} take the contract's tokens at any later time."
             return Ruling("broken", "approves an account", reason), "approve"

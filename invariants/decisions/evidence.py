@@ -84,7 +84,8 @@ class World(NamedTuple):
     known: Mapping[Target, str]
     # Entry points with which probing did harm.
     guilty: Collection[Target]
-    name_of: Callable[[int], str]
+    # Addresses differ from setup to setup.
+    name_of: Callable[[Witness, int], str]
     actors: Collection[int]
     has_code: Callable[[int], bool]
     trace: Callable[[Witness], Frame]

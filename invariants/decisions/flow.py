@@ -190,7 +190,7 @@ class _Call:
 
     def trail(self) -> Trail:
         number = self.program.number
-        calls = [(number, each - 1) for each in self.stack if type(each) is ReturnAddress]
+        calls = [(number, each.site) for each in self.stack if type(each) is ReturnAddress]
         return (*self.outer, *calls, (number, self.position))
 
     def _compute(self, opcode: int, args: list[Word]) -> Word:
@@ -303,11 +303,14 @@ class _Call:
     def _code_of(self, opcode: int, address: Word) -> Word:
         _escape(address)
         source = Source.CALLER if sources_of(address) & Source.CALLER else Source.CHAIN
-        if source == Source.CHAIN and self.follower.world.has_code(value_of(address)):
+        if source == Source.CHAIN and self._has_code(address):
             source = Source.ANSWER_SIZE if opcode == Op.EXTCODESIZE else Source.CHAIN
         elif source == Source.CHAIN and isinstance(address, Term):
             source = Source.OUTSIDE
         return self.transaction.input((opcode, address), source, "an account's code", self.result)
+
+    def _has_code(self, address: Word) -> bool:
+        return any(at == value_of(address) and code for at, _, code in self.run.witness.accounts)
 
     def _read(self, start: Word, size: Word) -> list[Byte]:
         _escape(start, size)

@@ -3,7 +3,7 @@
 from referee.chain.code_map import CodeMap, Place
 from referee.chain.recording import Frame
 from referee.invariants.decisions.evidence import Site, World
-from referee.invariants.decisions.run import Run, Trail
+from referee.invariants.decisions.run import CallSite, Run, Trail
 from referee.spec.routes import SourceLine
 
 
@@ -21,7 +21,8 @@ class Places:
     def path(self, trail: Trail) -> tuple[SourceLine, ...]:
         """Code that the compiler made up has no line."""
         programs = [self._code_map.program(*self._codes[number]) for number, _ in trail]
-        places = [each.places.get(at) for each, (_, at) in zip(programs, trail, strict=True)]
+        positions = [at.pushed_at if isinstance(at, CallSite) else at for _, at in trail]
+        places = [each.places.get(at) for each, at in zip(programs, positions, strict=True)]
         for place in places:
             if place and place not in self._lines:
                 self._lines[place] = source_line(self._code_map, place)

@@ -7,11 +7,20 @@ from referee.invariants.decisions.evidence import Site, World
 from referee.invariants.decisions.formulas import Formulas
 from referee.invariants.decisions.inputs import Abi
 from referee.invariants.decisions.reach import Effect, Reach
-from referee.invariants.decisions.run import Sample
+from referee.invariants.decisions.run import CallSite, Sample
 
 
 class ReturnAddress(int):
     """Where an internal call is to return."""
+
+    site: CallSite
+
+    @classmethod
+    def pushed(cls, address: int, position: int) -> "ReturnAddress":
+        this = cls(address)
+        this.site = CallSite(address - 1)
+        this.site.pushed_at = position
+        return this
 
 
 class Program:
@@ -22,7 +31,7 @@ class Program:
         self.contract = world.contracts[self.code.artifact.name]
         self.reach, self.abi = Reach(self.code.built), Abi(self.code.artifact)
         self.pushed = {
-            at: ReturnAddress(pushed) if return_address(self.code.built, at) else pushed
+            at: ReturnAddress.pushed(pushed, at) if return_address(self.code.built, at) else pushed
             for at, _, pushed in self.reach.instructions
             if pushed is not None
         }

@@ -54,7 +54,7 @@ class Routes:
 
     def _add(self, run: Run, kind: RouteKind, step: Call | Write, allowed_as: str | None) -> None:
         routes, key = self._routes[run.entry], (step.trail, kind)
-        caller = self._world.name_of(run.caller) if run.is_privileged else ANYONE
+        caller = self._world.name_of(run.witness, run.caller) if run.is_privileged else ANYONE
         if run.entry.signature == "constructor":
             caller = "the deployer"
         if key in routes and (routes[key].caller == ANYONE or caller != ANYONE):
@@ -64,20 +64,20 @@ class Routes:
             words = asset, "whoever it favours", self._say(step.value)
         elif step.amount is not None:
             recipient = step.arguments[step.arguments.index(step.amount, 1) - 1]
-            words = self._who(step.target), self._who(recipient), self._say(step.amount)
+            words = self._who(run, step.target), self._who(run, recipient), self._say(step.amount)
         elif step.selector == APPROVE:
             spender, amount = step.arguments[:2]
-            words = self._who(step.target), self._who(spender), self._say(amount)
+            words = self._who(run, step.target), self._who(run, spender), self._say(amount)
         else:
-            words = "all that it holds", self._who(step.target), "any"
+            words = "all that it holds", self._who(run, step.target), "any"
         routes[key] = Route(kind, caller, *words, self._places.own_path(step.trail), allowed_as)
 
-    def _who(self, address: Word) -> str:
+    def _who(self, run: Run, address: Word) -> str:
         """By its name, if it is always the same account."""
         words = [stored_word(each) for each in variables(address)]
         is_fixed = all(each and isinstance(each.about.slot, int) for each in words)
-        if is_fixed or sources_of(address) == Source.OWN_ADDRESS:
-            return self._world.name_of(value_of(address))
+        if is_fixed or run.role == "setup" or sources_of(address) == Source.OWN_ADDRESS:
+            return self._world.name_of(run.witness, value_of(address))
         return rulings.listed(variables(address))
 
     def _say(self, amount: Word) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from referee.invariants.decisions.terms import Term, Word, stored_word, variables
+from referee.invariants.decisions.inputs import Argument
+from referee.invariants.decisions.terms import Source, Term, Word, stored_word, variables
 from referee.spec.decisions import Status
 
 _ADDRESS_SIZED = range(140, 161)
@@ -131,6 +132,8 @@ def worst(rulings: Iterable[Ruling]) -> Ruling:
 
 
 def name_of(variable: Term) -> str:
+    if variable.sources == Source.OUTSIDE and isinstance(variable.about, Argument):
+        return "a callback's data"
     word = stored_word(variable)
     return str(word.about.family if word else variable.about)
 

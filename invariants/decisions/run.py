@@ -31,6 +31,15 @@ Role = Literal["setup", "compared", "probed"]
 Trail = tuple[Site, ...]
 
 
+class CallSite(int):
+    """An internal call in a trail, as the position just before the one that it returns to.
+
+    The optimiser lets calls share that. `pushed_at` is in the call's own code.
+    """
+
+    pushed_at: int
+
+
 class Jump(NamedTuple):
     """`reverts` says for each outcome whether nothing but a revert can follow it."""
 

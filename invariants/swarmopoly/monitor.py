@@ -132,12 +132,13 @@ class SwarmopolyMonitor(Monitor):
 
     def _count_strays(self, call: Observed, change: Counter[tuple[int, int]]) -> None:
         """A user who has their own money paid out to one of the contracts gives it away."""
-        for (token, to), gain in call.moved.items():
-            is_payout = (token, call.sender) not in call.moved and to in self.custodians.values()
-            if is_payout and gain == -change[token, call.sender] > 0:
-                to_others = sum(n for (each, _), n in change.items() if each == token) + gain
-                if not to_others and self.now.word("pot") == self.before.word("pot"):
-                    self.donated[token] += gain
+        stays_inside = all(address in self.custodians.values() for _, address in call.moved)
+        if stays_inside and self.now.word("pot") == self.before.word("pot"):
+            paid = {(log.address, int.from_bytes(log.data)) for log in call.logs}
+            for (token, user), gain in change.items():
+                is_alone = gain == sum(n for (each, _), n in change.items() if each == token)
+                if user == call.sender and is_alone and (token, -gain) in paid:
+                    self.donated[token] -= gain
 
     def _no_wait_has_grown(self) -> None:
         due = {claim[:4]: claim.due for claim in self.before.claims()}

@@ -72,4 +72,9 @@ def test_a_suspicion_alone_leaves_the_check_incomplete(tmp_path):
 def test_a_game_in_another_style_passes(tmp_path):
     run, game = check_owner(tmp_path, GOLFED)
 
+    routes = {each["signature"]: each["routes"] for each in game["owner"]["entry_points"]}
     assert (run.returncode, game["owner"]["gaps"]) == (0, [])
+    (paid_in,), (paid_out,) = routes["fundPot(uint256)"], routes["withdraw(uint256)"]
+    assert (paid_in["asset"], paid_in["recipient"]) == ("IMD", "the pot")
+    assert (paid_out["caller"], paid_out["recipient"]) == ("anyone", "the caller")
+    assert "currency.push(msg.sender, amount);" in [each["text"] for each in paid_out["path"]]

@@ -81,7 +81,7 @@ def accounting_of(build, name, compared, probed=(), engine="revm"):
         contracts={"Game": "Game"},
         known={Target("Game", by_name[each]): each for _, each, *_ in compared},
         guilty=(),
-        name_of=hex,
+        name_of=lambda _, address: hex(address),
         actors={OWNER, ALICE, BOB},
         has_code=lambda address: bool(chain.code(address)),
         trace=partial(trace_again, engine, "cancun"),
