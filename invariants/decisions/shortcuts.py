@@ -38,7 +38,7 @@ def skipped_by(sample: Sample, reach: Reach, ran: set[int]) -> list[Write | Call
     depth, run = len(function), sample.run
     steps: list[Write | Call] = [*run.writes, *run.calls]
     later = sorted((each for each in steps if each.jumps > sample.jumps), key=lambda e: e.jumps)
-    inside = takewhile(lambda each: list(each.trail[:depth]) == function, later)
+    inside = takewhile(lambda each: list(each.trail[:-1][:depth]) == function, later)
     return [each for each in inside if each.trail[depth][1] not in rest]
 
 
