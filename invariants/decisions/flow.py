@@ -1,7 +1,7 @@
 """Follows data through a transaction that an engine has run. It takes every value from there."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -232,7 +232,7 @@ class _Call:
 
     def _jumpi(self, _: int, target: Word, condition: Word) -> None:
         if isinstance(target, Term):
-            self._jump(Op.JUMP, target)
+            self._leave(Op.JUMP, target)
         taken, trail, run = bool(value_of(condition)), self.trail(), self.run
         fork = Fork(
             self.program.reach, (self.position + 1, value_of(target)), (*self.stack,), condition
@@ -252,14 +252,9 @@ class _Call:
             jump.condition.jumps += (len(self.run.jumps),)
         self.run.jumps.append(jump)
 
-    def _jump(self, opcode: int, target: Word) -> None:
-        self._leave(opcode, target)
-
     def _leave(self, opcode: int, *args: Word) -> Word:
         """Note an instruction that leads somewhere which cannot be followed."""
-        self.run.calls.append(
-            Call(self.trail(), opcode, self.frame.address, args[0], len(self.run.jumps))
-        )
+        self.run.calls.append(Call(self.trail(), opcode, args[0], len(self.run.jumps)))
         return new_input(Source.OUTSIDE, "a new contract's address", self.result, 160)
 
     def _halt(self, opcode: int) -> None:
@@ -415,12 +410,11 @@ class _Call:
             selector = apply(Op.SHR, 224, word_at(data, 0))
             arguments = tuple(word_at(data, 4 + 32 * each) for each in range(_CALL_ARGUMENTS))
             has_code = bool(child.code) or 0 < value_of(target) <= _LAST_PRECOMPILE
-            ok, address = child.ok or doomed, self.frame.address
+            ok = child.ok or doomed
             self.run.calls.append(
                 Call(
                     trail,
                     opcode,
-                    address,
                     target,
                     len(self.run.jumps),
                     selector,
@@ -435,22 +429,24 @@ class _Call:
 
 
 _LAYOUT = Source.ANSWER_SIZE | Source.MESSAGE | Source.LOOP | Source.OUTSIDE
-_HANDLERS: dict[int, Callable[..., Any]] = {
-    **dict.fromkeys(SETTING, _Call._setting),
-    **dict.fromkeys([Op.ADDRESS, Op.CALLER, Op.CALLDATASIZE, Op.RETURNDATASIZE], _Call._own),
-    **dict.fromkeys([Op.CODESIZE, Op.PC, Op.MSIZE], _Call._own),
-    **dict.fromkeys([Op.EXTCODESIZE, Op.EXTCODEHASH], _Call._code_of),
-    **dict.fromkeys([Op.MLOAD, Op.CALLDATALOAD], _Call._load),
-    **dict.fromkeys([Op.MSTORE, Op.MSTORE8], _Call._store),
-    **dict.fromkeys([Op.CALLDATACOPY, Op.CODECOPY, Op.EXTCODECOPY], _Call._copy),
-    **dict.fromkeys([Op.RETURNDATACOPY, Op.MCOPY], _Call._copy),
-    **dict.fromkeys([Op.SLOAD, Op.TLOAD], _Call._sload),
-    **dict.fromkeys([Op.SSTORE, Op.TSTORE], _Call._sstore),
-    **dict.fromkeys([Op.CREATE, Op.CREATE2], _Call._leave),
-    **dict.fromkeys(CALLS, _Call._call),
-    **dict.fromkeys(LOGS, _Call._log),
-    **{Op.KECCAK256: _Call._hash, Op.JUMP: _Call._jump, Op.JUMPI: _Call._jumpi},
-}
+_HANDLED: list[tuple[Iterable[int], Callable[..., Any]]] = [
+    (SETTING, _Call._setting),
+    ([Op.ADDRESS, Op.CALLER, Op.CALLDATASIZE, Op.RETURNDATASIZE], _Call._own),
+    ([Op.CODESIZE, Op.PC, Op.MSIZE], _Call._own),
+    ([Op.EXTCODESIZE, Op.EXTCODEHASH], _Call._code_of),
+    ([Op.MLOAD, Op.CALLDATALOAD], _Call._load),
+    ([Op.MSTORE, Op.MSTORE8], _Call._store),
+    ([Op.CALLDATACOPY, Op.CODECOPY, Op.EXTCODECOPY], _Call._copy),
+    ([Op.RETURNDATACOPY, Op.MCOPY], _Call._copy),
+    ([Op.SLOAD, Op.TLOAD], _Call._sload),
+    ([Op.SSTORE, Op.TSTORE], _Call._sstore),
+    ([Op.JUMP, Op.CREATE, Op.CREATE2], _Call._leave),
+    (CALLS, _Call._call),
+    (LOGS, _Call._log),
+    ([Op.KECCAK256], _Call._hash),
+    ([Op.JUMPI], _Call._jumpi),
+]
+_HANDLERS = {opcode: handler for opcodes, handler in _HANDLED for opcode in opcodes}
 
 
 def _escape(*words: Word) -> None:

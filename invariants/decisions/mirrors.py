@@ -1,21 +1,18 @@
 """Recognises two stored fields that every write keeps equal, such as a copy of the season."""
 
+from itertools import permutations
+
 from referee.chain.bytecode import Op
 from referee.invariants.decisions.intervals import Intervals
 from referee.invariants.decisions.run import Run, Sample
 from referee.invariants.decisions.storage import Field, Storage
-from referee.invariants.decisions.terms import Term, Word, stored_word, value_of, without_negation
+from referee.invariants.decisions.terms import Term, Word, equated, stored_word, value_of
 
 
 def are_kept_equal(sample: Sample, storage: Storage) -> bool:
     """Whether the other outcome needs such a pair to differ. The copy may be in a mapping."""
-    term, holds = without_negation(sample.result, not sample.outcome)
-    if not (
-        isinstance(term, Term) and (term.op in (Op.SUB, Op.XOR) if holds else term.op == Op.EQ)
-    ):
-        return False
-    a, b = term.args
-    return _is_copy(sample, storage, a, b) or _is_copy(sample, storage, b, a)
+    pair = equated(sample.result, sample.outcome)
+    return any(_is_copy(sample, storage, *each) for each in permutations(pair, 2))
 
 
 def _is_copy(sample: Sample, storage: Storage, copy: Word, original: Word) -> bool:

@@ -14,7 +14,7 @@ from referee.invariants.decisions.inlined import inlined_around, needs_wide_prod
 from referee.invariants.decisions.intervals import Intervals, Range
 from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
-from referee.invariants.decisions.refusals import Refusals, singles_out
+from referee.invariants.decisions.refusals import Refusals
 from referee.invariants.decisions.retries import retries_approval
 from referee.invariants.decisions.rulings import Ruling
 from referee.invariants.decisions.run import Call, Jump, Sample, Write
@@ -28,6 +28,7 @@ from referee.invariants.decisions.terms import (
     Word,
     apply,
     bits,
+    equated,
     sources_of,
     value_of,
     variables,
@@ -133,7 +134,7 @@ class Outcomes:
         ):
             return False
         kinds = {each["type"] for each in self._program(number).code.artifact.abi}
-        matches = singles_out((sample.result, not sample.outcome))
+        matches = equated(sample.result, not sample.outcome)
         return not (matches or kinds.isdisjoint({"fallback", "receive"}))
 
     def _has_new_effects(self, sample: Sample) -> bool:

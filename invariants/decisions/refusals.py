@@ -20,11 +20,11 @@ from referee.invariants.decisions.terms import (
     Source,
     Term,
     Word,
+    equated,
     evaluate,
     sources_of,
     stored_word,
     variables,
-    without_negation,
 )
 from referee.spec.decisions import Target
 
@@ -73,7 +73,7 @@ class Refusals:
 
     def _is_tied(self, sample: Sample, goal: Condition) -> bool:
         """Whether it bounds a stored value which the path has tied to what the game computes."""
-        if singles_out(goal) or sources_of(goal[0]) & Source.CHOSEN:
+        if equated(*goal) or sources_of(goal[0]) & Source.CHOSEN:
             return False
         inputs = variables(goal[0])
         near = [word for word, _ in path_to(sample) if not inputs.isdisjoint(variables(word))]
@@ -94,7 +94,7 @@ class Refusals:
 
         values = solve(sample, goal, of_variable)
         inputs = variables(goal[0][0])
-        if values is not None and len(inputs) == 1 and not singles_out(goal[0]):
+        if values is not None and len(inputs) == 1 and not equated(*goal[0]):
             (only,) = inputs
             if only.sources == Source.ARGUMENT and only.support < 256:
                 # A square of the board, say. The rules refuse the others in every state.
@@ -116,7 +116,7 @@ class Refusals:
             return self._as_input(variable) if is_free else (variable.value, variable.value)
 
         values = solve(sample, goal, of_variable)
-        if values is None or singles_out(goal[0]) or (values and _holds(goal, values) is not False):
+        if values is None or equated(*goal[0]) or (values and _holds(goal, values) is not False):
             return values
         # Z3 was given too much freedom in some arithmetic. Overflows are at the extremes.
         ranges = Intervals(of_variable, sample.run, sample.jumps)
@@ -135,12 +135,6 @@ class Refusals:
                 is_id = any(each.op == Op.KECCAK256 for each in variable.users.values())
                 return low, min(high, limits.COUNT if is_id else limits.SUPPLY)
         return low, high
-
-
-def singles_out(goal: Condition) -> bool:
-    """Whether it asks for two things to be equal."""
-    term, holds = without_negation(*goal)
-    return isinstance(term, Term) and (term.op == Op.EQ if holds else term.op in (Op.SUB, Op.XOR))
 
 
 def _holds(conditions: Sequence[Condition], values: Values) -> bool | None:

@@ -15,6 +15,7 @@ from referee.invariants.decisions.terms import (
     Source,
     Term,
     Word,
+    equated,
     sources_of,
     stored_word,
     value_of,
@@ -75,7 +76,6 @@ class Call(NamedTuple):
 
     trail: Trail
     opcode: int
-    caller: int
     target: Word
     jumps: int
     selector: Word = 0
@@ -119,13 +119,10 @@ class Run:
     def is_privileged(self) -> bool:
         """Whether it passed a check that its caller is one certain account."""
         for jump in self.jumps:
-            term, holds = without_negation(jump.condition, jump.taken)
-            if isinstance(term, Term) and (
-                term.op == Op.EQ if holds else term.op in (Op.SUB, Op.XOR)
-            ):
-                others = [each for each in term.args if sources_of(each) != Source.CALLER]
-                if len(others) == 1 and all(map(_is_one_account, variables(others[0]))):
-                    return True
+            sides = equated(jump.condition, jump.taken)
+            others = [each for each in sides if sources_of(each) != Source.CALLER]
+            if len(others) == 1 and all(map(_is_one_account, variables(others[0]))):
+                return True
         return False
 
     @cached_property

@@ -262,3 +262,10 @@ def without_negation(word: Word, holds: bool) -> tuple[Word, bool]:
         holds ^= word.op == Op.ISZERO
         word = word.args[-1]
     return word, holds
+
+
+def equated(condition: Word, holds: bool) -> tuple[Word, ...]:
+    """The two words that are equal if a condition comes out so, or none."""
+    term, holds = without_negation(condition, holds)
+    is_equality = isinstance(term, Term) and term.op in ((Op.EQ,) if holds else (Op.SUB, Op.XOR))
+    return term.args if isinstance(term, Term) and is_equality else ()
