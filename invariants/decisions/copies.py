@@ -8,7 +8,13 @@ from referee.chain.bytecode import Op
 from referee.invariants.decisions.rulings import name_of
 from referee.invariants.decisions.run import Run
 from referee.invariants.decisions.solver import Condition
-from referee.invariants.decisions.terms import Term, stored_word, variables, without_negation
+from referee.invariants.decisions.terms import (
+    Term,
+    bottom_up,
+    stored_word,
+    variables,
+    without_negation,
+)
 from referee.spec.decisions import Target
 
 
@@ -24,22 +30,23 @@ class Copies:
 
     def went(self, run: Run, goal: Condition, *, reverts: bool) -> bool:
         """Whether the same test came out so in the same action, and was refused or not alike."""
-        return (_test(goal), reverts) in self._seen(self._action(run))
+        return (_test(goal, exact=reverts), reverts) in self._seen(self._action(run))
 
     def _action(self, run: Run) -> str:
         return self._actions.get(run.entry) or str(run.entry)
 
     def _find_seen(self, action: str) -> set[tuple[object, bool]]:
         return {
-            (_test((jump.condition, jump.taken)), jump.reverts[jump.taken])
+            (_test((jump.condition, jump.taken), exact=reverts), reverts)
             for run in self._runs[action]
             for jump in run.jumps
             if isinstance(jump.condition, Term)
+            for reverts in [jump.reverts[jump.taken]]
         }
 
 
-def _test(condition: Condition) -> object:
-    """What is compared with what. Copies may differ in the constants that go into either."""
+def _test(condition: Condition, *, exact: bool) -> object:
+    """What is compared with what. Unless `exact`, inner constants may differ."""
     term, holds = without_negation(*condition)
     is_comparison = isinstance(term, Term) and term.op in (Op.LT, Op.GT, Op.EQ, Op.SUB, Op.XOR)
     op, sides = (
@@ -48,11 +55,15 @@ def _test(condition: Condition) -> object:
     return (
         holds,
         op,
-        *(
-            frozenset(map(_name, variables(each))) if isinstance(each, Term) else each
-            for each in sides
-        ),
+        *(_outline(each, exact) if isinstance(each, Term) else each for each in sides),
     )
+
+
+def _outline(side: Term, exact: bool) -> object:
+    parts: dict[Term, int] = {}
+    for term in bottom_up(side, parts.__contains__):
+        parts[term] = term.shape if exact else term.op
+    return frozenset(map(_name, variables(side))), frozenset(parts.values())
 
 
 def _name(variable: Term) -> object:

@@ -113,6 +113,9 @@ HIDDEN = {
     "an amount that is paid only in part": play(
         "_pay(n % 7);\ntotal += n;\nn = uint128(n); // may cut a value\nTOKEN.transfer(owner, n);"
     ),
+    "a refusal that only resembles another": play(
+        "require(n != 0);\nrequire(n % 7777 != 0); // untried refusal\n_pay(n);"
+    ),
     "a catch": play("try TOKEN.transfer(owner, 0) {} catch { _pay(total); } // never taken"),
     "a barred caller": play("require(msg.sender != INSIDER); // untried refusal\n_pay(n);"),
     "a barred hash": play(
