@@ -24,10 +24,10 @@ finally:
 
 def install_wheel(folder):
     """Built from a copy, as setuptools leaves files where it builds."""
-    source = folder / "source"
+    source, built = folder / "source", ignore_patterns("__pycache__", "out", "target", "*.so")
     for name in PACKAGES:
-        copytree(CHECKOUT / name, source / name, ignore=ignore_patterns("__pycache__", "out"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        copytree(CHECKOUT / name, source / name, ignore=built)
+    for name in ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE"):
         copy(CHECKOUT / name, source)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, source], check=True)
@@ -41,6 +41,7 @@ def forms(tmp_path):
     return swarmopoly_in_four_forms(tmp_path / "client")
 
 
+@pytest.mark.revm
 def test_every_form_gets_the_same_verdict_from_an_installed_wheel(tmp_path, forms):
     site, before, results = install_wheel(tmp_path), contents(tmp_path / "client"), set()
     for form, path in forms.items():
@@ -58,7 +59,7 @@ def test_every_form_gets_the_same_verdict_from_an_installed_wheel(tmp_path, form
         assert form in run.stderr
         (game,) = read_report(tmp_path / form)["games"]
         assert game["findings"] == []
-        assert game["fuzz"]["calls"] >= 1000
+        assert (game["fuzz"]["calls"] >= 1000, game["fuzz"]["engine"]) == (True, "revm")
         if game["coverage"]:
             root = tmp_path / game["source_folder"]
             files = game["coverage"]["files"]
