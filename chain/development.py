@@ -59,6 +59,7 @@ def borrowed(node: Node, found: Found) -> Iterator[set[str]]:
             # A snapshot holds none of these.
             for account in impersonated:
                 node.ask("anvil_stopImpersonatingAccount", account)
+            node.ask("anvil_setChainId", found.chain_id)
             node.ask("evm_setBlockGasLimit", found.gas_limit)
             node.ask("anvil_setNextBlockBaseFeePerGas", found.next_base_fee)
             node.ask("evm_setAutomine", found.automine)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 CHAIN_ID = 31337
+"""Unless a trace's setup names another."""
 
 
 class Log(NamedTuple):
@@ -32,6 +33,12 @@ class Engine(Protocol):
     """
 
     name: str
+
+    @property
+    def chain_id(self) -> int: ...
+
+    def set_chain_id(self, chain_id: int) -> None:
+        """Call it before the first deployment."""
 
     def set_block(self, number: int, timestamp: int) -> None: ...
 

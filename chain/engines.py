@@ -69,6 +69,7 @@ def trace_again(name: str, fork: str, witness: Witness) -> Frame:
 def state_of(name: str, fork: str, witness: Witness) -> RecordingEngine:
     """A chain on which its transaction runs as it did."""
     engine = new_engine(name, fork)
+    engine.set_chain_id(witness.chain_id)
     engine.set_block(*witness.clock)
     for address, nonce, code in witness.accounts:
         engine.set_account(address, nonce, code)

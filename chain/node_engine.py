@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from referee.chain import environment
 from referee.chain.development import restore
-from referee.chain.engine import Outcome
+from referee.chain.engine import CHAIN_ID, Outcome
 from referee.chain.errors import EngineError
 from referee.chain.hashing import keccak
 from referee.chain.pinned import parse_log
@@ -18,6 +18,7 @@ _ETHER_FOR_GAS = 10**30
 _GAS_PRICE = 10**13
 _MOST_BLOCKS = 20_000
 _MINED_AT_ONCE = 250
+_ROOM_TO_DEPLOY = 1_000
 
 
 class Wish(NamedTuple):
@@ -61,11 +62,16 @@ class NodeEngine:
     ) -> None:
         self._node, self._head, self._impersonated, self._wishes = node, head, impersonated, wishes
         self._start = environment.FIRST_BLOCK
+        self.set_chain_id(CHAIN_ID)
         self._open: _OpenBlock | None = None
         # What the node's newest block was mined from, and its transactions' hashes.
         self._on_node: _OpenBlock | None = None
         self._sent: list[str] = []
         self._snapshots: list[_OpenBlock] = []
+
+    def set_chain_id(self, chain_id: int) -> None:
+        self.chain_id = chain_id
+        self._node.ask("anvil_setChainId", chain_id)
 
     def set_block(self, number: int, timestamp: int) -> None:
         environment.check_block(number, timestamp)
@@ -147,6 +153,11 @@ class NodeEngine:
             raise NodeError(
                 f"the trace starts at block {number}, and with its deployment {self._node.endpoint}"
                 f" is at block {self._head}; use a fresh node"
+            )
+        if number - self._head > _MOST_BLOCKS:
+            raise NodeError(
+                f"the trace starts at block {number}, which is too many to mine; start the node "
+                f"with `anvil --number {number - _ROOM_TO_DEPLOY}`"
             )
         while missing := min(number - 1 - self._head, _MINED_AT_ONCE):
             self._node.ask("anvil_mine", hex(missing))

@@ -11,7 +11,7 @@ from eth.vm.message import Message
 from eth_typing import Address
 
 from referee.chain import environment
-from referee.chain.engine import Log, Outcome
+from referee.chain.engine import CHAIN_ID, Log, Outcome
 from referee.chain.pyevm_computation import CodeTooLarge, LeanComputation, computation_of
 from referee.chain.pyevm_recording import frame_of, stepping
 from referee.chain.pyevm_state import DelegatingState, JournalledState
@@ -26,12 +26,16 @@ class PyEvmEngine:
 
     def __init__(self, fork: str = "cancun") -> None:
         self.recorder: Any = None
-        self.gas_used = 0
+        self.gas_used, self.chain_id = 0, CHAIN_ID
         self._accesses: list[Access] = []
         self._fork, self._computation = fork, computation_of(fork)
         self._state = (JournalledState if fork == "cancun" else DelegatingState)(self._computation)
         # For each open snapshot: the journal's position, the block number and the timestamp.
         self._snapshots: list[tuple[int, int, int]] = []
+
+    def set_chain_id(self, chain_id: int) -> None:
+        self.chain_id = self._state.chain_id = chain_id
+        self._state.set_block(self._state.block_number, self._state.timestamp)
 
     def set_block(self, number: int, timestamp: int) -> None:
         environment.check_block(number, timestamp)
@@ -125,7 +129,8 @@ class PyEvmEngine:
                 clock = (state.block_number, state.timestamp)
                 accounts = [(int.from_bytes(at), *each) for at, each in state.accounts.items()]
                 call = (sender, to, data)
-                recorder.witnesses.append(Witness(features, clock, call, accounts, self._accesses))
+                witness = Witness(features, clock, call, accounts, self._accesses, self.chain_id)
+                recorder.witnesses.append(witness)
             if keep and result.is_success:
                 for destroyed in result.get_accounts_for_deletion():
                     state.delete_account(destroyed)

@@ -38,6 +38,7 @@ class JournalledState(CancunState):
         self._warm: dict[Address | _Slot, bool] = {}
         # A table, a key, and its earlier value or None.
         self._journal: list[tuple[dict[Any, Any], Any, Any]] = []
+        self.chain_id = CHAIN_ID
         self.set_block(*environment.FIRST_BLOCK)
 
     def set_block(self, number: int, timestamp: int) -> None:
@@ -49,7 +50,7 @@ class JournalledState(CancunState):
             mix_hash=_ZERO_HASH,
             gas_limit=environment.GAS_LIMIT,
             prev_hashes=(),
-            chain_id=CHAIN_ID,
+            chain_id=self.chain_id,
             base_fee_per_gas=0,
             excess_blob_gas=0,
         )

@@ -67,6 +67,7 @@ class Witness(NamedTuple):
     # Each with its nonce and code.
     accounts: Sequence[tuple[int, int, bytes]]
     storage: Sequence[Access]
+    chain_id: int
 
 
 class Frame(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.chain import _revm, environment
 from referee.chain.engine import CHAIN_ID, Log, Outcome
-from referee.chain.recording import Comparison, Frame, Identify, Witness
+from referee.chain.recording import Comparison, Frame, Identify, RecordingEngine, Witness
 
 # The constructor of a named tuple is Python code, and these skip it.
 _new_log: Callable[[tuple[int, tuple[int, ...], bytes]], Log] = partial(tuple.__new__, Log)
@@ -29,12 +29,13 @@ class RevmEngine:
 
     def __init__(self, fork: str = "cancun") -> None:
         gas = environment.FORKS[fork]
-        self._evm = evm = _revm.Evm(fork.title(), CHAIN_ID, gas, environment.GAS_LIMIT)
+        self._evm = evm = _revm.Evm(fork.title(), gas, environment.GAS_LIMIT)
         self.set_account, self.set_storage = evm.set_account, evm.set_storage
         self.accesses = evm.accesses
         self._recorder: RevmRecorder | None = None
         # The clock at each open snapshot.
         self._snapshots: list[tuple[int, int]] = []
+        self.set_chain_id(CHAIN_ID)
         self.set_block(*environment.FIRST_BLOCK)
 
     @property
@@ -48,6 +49,19 @@ class RevmEngine:
     @property
     def gas_used(self) -> int:
         return self._evm.gas_used
+
+    def set_chain_id(self, chain_id: int) -> None:
+        self.chain_id = chain_id
+        self._evm.set_chain_id(chain_id)
+
+    def copy_to(self, other: RecordingEngine) -> None:
+        """Give an empty chain this one's accounts, storage and clock."""
+        other.set_chain_id(self.chain_id)
+        other.set_block(*self._clock)
+        for address in self._evm.addresses():
+            other.set_account(address, *self._evm.account(address))
+        for each in self._evm.storage():
+            other.set_storage(*each)
 
     def set_block(self, number: int, timestamp: int) -> None:
         environment.check_block(number, timestamp)

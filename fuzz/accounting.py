@@ -40,6 +40,7 @@ def account_for(subject: Subject, engine: str, searched: Evidence, probing: Prob
         actors=set(table.actors.values()),
         has_code=lambda address: any(each.engine.code(address % 2**160) for each in tables),
         trace=partial(trace_again, fastest_engine(), subject.build.fork),
+        limits=subject.limits,
     )
     return account(world, evidence, CodeMap(subject.build))
 

@@ -15,6 +15,8 @@ class Binding:
     missing_facts: ClassVar[frozenset[str]] = frozenset()
     # Actions that the contracts do not offer. They are never sent.
     missing_actions: ClassVar[frozenset[str]] = frozenset()
+    # Set it if the binding takes the chain id from `world.engine.chain_id`, or has no use for it.
+    any_chain: ClassVar[bool] = False
 
     readers: Mapping[str, Reader]
     contracts: Mapping[str, Contract]

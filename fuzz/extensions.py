@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from referee.fuzz.game import Game, load_game
+from referee.fuzz.setups import CHAIN
 from referee.invariants.custom import Invariant
 
 # An id goes into the names of trace files.
@@ -61,6 +62,7 @@ def _bound(game: Game, reference: str) -> Game:
     return dataclasses.replace(
         game,
         table=partial(game.table, binding=binding),  # type: ignore[call-arg]
+        numbers={part: n for part, n in game.numbers.items() if binding.any_chain or part != CHAIN},
         missing_facts=frozenset(binding.missing_facts),
         missing_actions=frozenset(binding.missing_actions),
     )

@@ -14,6 +14,7 @@ from referee.chain.engine import Engine
 from referee.fuzz.binding import Binding
 from referee.fuzz.foreign import FOREIGN, ForeignCall
 from referee.fuzz.mutation.mutants import KnownFault
+from referee.fuzz.setups import Number, crowd_of
 from referee.fuzz.stage import compile_fixtures
 from referee.fuzz.table import Table
 from referee.fuzz.telling import Teller
@@ -68,6 +69,8 @@ class Game:
     table: Callable[[Engine, Build, Any, Mapping[str, str], Any], Table]
     # The choices for each part of a trace's setup. The first is the default.
     setups: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
+    # The further parts of a setup that the table reads, which a directed search may change.
+    numbers: Mapping[str, Number] = dataclasses.field(default_factory=dict)
     actors: Sequence[str]
     # A TypedDict for each action: the arguments of its intents.
     intents: Mapping[str, Any]
@@ -139,6 +142,9 @@ class Game:
         except ValidationError as error:
             raise ValueError(f"parameter {first_problem(error)}") from error
 
+    def whole_setup(self, setup: Mapping[str, str]) -> dict[str, str]:
+        return {part: choices[0] for part, choices in self.setups.items()} | dict(setup)
+
     def fit(self, trace: Trace) -> Trace:
         """Check a loaded trace against this game, and give its values their types."""
         try:
@@ -146,15 +152,19 @@ class Game:
         except ValueError as error:
             raise TraceError(str(error)) from error
         for part, choice in trace.setup.items():
-            _choose("part of the setup", part, self.setups)
-            _choose(f"setup of {part}", choice, self.setups[part])
-        setup = {part: trace.setup.get(part, each[0]) for part, each in self.setups.items()}
+            if part in self.numbers:
+                self.numbers[part].check(part, choice)
+            else:
+                _choose("part of the setup", part, self.setups)
+                _choose(f"setup of {part}", choice, self.setups[part])
+        setup, crowd = self.whole_setup(trace.setup), set(crowd_of(trace.setup))
         shapes = {**self.intents, FOREIGN: ForeignCall}
         adapters = {action: TypeAdapter(shape) for action, shape in shapes.items()}
         steps = []
         for number, step in enumerate(trace.steps, 1):
             _choose(f"action in step {number}", step.action, adapters)
-            _choose(f"actor in step {number}", step.actor, self.actors)
+            if step.actor not in crowd:
+                _choose(f"actor in step {number}", step.actor, self.actors)
             try:
                 args = adapters[step.action].validate_python(step.args, extra="forbid")
             except ValidationError as error:

@@ -55,10 +55,7 @@ def replay_on_node(
             raise DiceUnavailable("time passes within a block, and adding one changes the game")
         log.info("Adding a block wherever the trace lets time pass without one")
 
-    draws = rehearsal[1]
-    if other := {draw.chain_id for draw in draws.values()} - {None, found.chain_id}:
-        raise DiceUnavailable(f"they need chain id {other.pop()}, and it has {found.chain_id}")
-    wishes = wishes_for(draws)
+    wishes = wishes_for(rehearsal[1])
     with borrowed(node, found) as impersonated:
         engine = NodeEngine(node, found.head, impersonated, wishes)
         outcome, drawn = run(engine, spaced)

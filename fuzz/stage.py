@@ -12,9 +12,13 @@ from referee.chain.engine import DeploymentError, Engine, Outcome
 from referee.chain.errors import BuildError
 from referee.chain.hashing import keccak
 from referee.contracts import ROOT
+from referee.fuzz import setups
+from referee.fuzz.setups import Setup, address_of, number
 from referee.fuzz.table import Token
+from referee.fuzz.trace import TraceError
 from referee.fuzz.views import Reader
 from referee.invariants.monitor import Key, Values
+from referee.spec.limits import LAUNCH
 
 # How a token answers: true or a revert, nothing or a revert, true or false.
 TOKEN_STYLES = ("standard", "returns nothing", "returns false")
@@ -23,11 +27,6 @@ _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
 _SET_BLOCKED = Function("setBlocked(address,bool)")
 TRANSFER = Function("transfer(address,uint256)")
-
-
-def address_of(name: str) -> int:
-    """Addresses are in no relation to the order of names, so ties cannot be right by accident."""
-    return int.from_bytes(keccak(f"referee {name}".encode())[:20])
 
 
 def created_by(deployer: int, nonce: int) -> int:
@@ -52,18 +51,36 @@ def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
 
 
 class Stage:
-    def __init__(self, engine: Engine, fixtures: Build, actors: Iterable[str]) -> None:
-        self.engine, self.fixtures = engine, fixtures
-        self.actors = {name: address_of(name) for name in actors}
-        self.names = {address: name for name, address in self.actors.items()}
+    def __init__(
+        self, engine: Engine, fixtures: Build, actors: Iterable[str], setup: Setup | None = None
+    ) -> None:
+        self.engine, self.fixtures, self.setup = engine, fixtures, (setup := setup or {})
+        self.start_block = number(setup, setups.START_BLOCK, setups.FIRST_BLOCK)
+        self.start_time = number(setup, setups.START_TIME, LAUNCH)
+        everyone = (*actors, *setups.crowd_of(setup))
+        self.actors = {name: number(setup, name, address_of(name)) for name in everyone}
+        self.names = {HARNESS: "the harness"}
+        for name, address in self.actors.items():
+            self.names[self._unused(address)] = name
+        del self.names[HARNESS]
         self.tokens: dict[int, Token] = {}
         self._wallet_operators: dict[int, int] = {}
 
     def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
         try:
-            return self.engine.deploy(sender, artifact.initcode + encode_words(*arguments))
+            address = self.engine.deploy(sender, artifact.initcode + encode_words(*arguments))
         except DeploymentError as error:
             raise DeploymentError(f"{artifact.name} could not be deployed: {error}") from error
+        return self._unused(address)
+
+    def _unused(self, address: int) -> int:
+        if (name := self.names.get(address)) in self.actors or address == HARNESS:
+            raise TraceError(f"the setup gives {address:#042x} to {name} and to another account")
+        return address
+
+    def funds_of(self, actor: str) -> int:
+        """What its wallet starts with, of each token."""
+        return number(self.setup, setups.funds_of(actor), setups.WALLET_FUNDS)
 
     def place(self, address: int, artifact: Artifact, *arguments: int) -> int:
         """Put a contract that keeps nothing in storage at a chosen address."""
@@ -72,7 +89,7 @@ class Stage:
 
     def add_token(self, address: int, symbol: str, decimals: int, style: str) -> int:
         self.tokens[address] = Token(symbol, decimals, style == "returns false")
-        self.names[address] = symbol
+        self.names[self._unused(address)] = symbol
         token = self.fixtures.artifact("TestToken")
         return self.place(address, token, decimals, TOKEN_STYLES.index(style))
 

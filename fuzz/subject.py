@@ -14,8 +14,13 @@ from referee.chain.projects import load_project
 from referee.chain.recording import Codes
 from referee.fuzz.extensions import anchored, extended_game
 from referee.fuzz.game import Game
+from referee.fuzz.setups import CHAIN, read
 from referee.fuzz.table import Table
-from referee.fuzz.trace import Intent, Trace
+from referee.fuzz.trace import Intent, Trace, TraceError
+from referee.spec.limits import Limits
+
+# There is no end of setups with numbers, so the tables that were used least lately go.
+_TABLES_KEPT = 32
 
 
 @dataclass
@@ -28,7 +33,8 @@ class Subject:
     changed_conventions: Mapping[str, Any] = field(default_factory=dict)
     binding: str | None = None
     invariants: tuple[str, ...] = ()
-    _tables: dict[tuple[str, ...], Table] = field(default_factory=dict, repr=False)
+    limits: Limits = field(default_factory=Limits)
+    _tables: dict[object, Table] = field(default_factory=dict, repr=False)
 
     @classmethod
     def compile(
@@ -38,12 +44,15 @@ class Subject:
         conventions: Mapping[str, Any] | None = None,
         binding: str | None = None,
         invariants: Sequence[str] = (),
+        limits: Limits | None = None,
     ) -> "Subject":
         references = binding and anchored(binding), tuple(map(anchored, invariants))
         # A bad reference should fail before the compiler has taken its time.
         extended_game(game.name, *references)
         build = load_project(contracts) if contracts else compile_folder(game.contracts)
-        return cls(game.name, build, game.fixtures(), conventions or {}, *references)
+        return cls(
+            game.name, build, game.fixtures(), conventions or {}, *references, limits or Limits()
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Subject, (
@@ -53,6 +62,7 @@ class Subject:
             self.changed_conventions,
             self.binding,
             self.invariants,
+            self.limits,
         )
 
     @cached_property
@@ -71,19 +81,26 @@ class Subject:
 
     def table(self, engine: str | Engine, setup: Mapping[str, str]) -> Table:
         """The game as just deployed. Each session leaves it so, and it is deployed only once."""
-        setup = {part: setup.get(part, choices[0]) for part, choices in self.game.setups.items()}
+        setup = self.game.whole_setup(setup)
         if not isinstance(engine, str):
-            return self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
-        key = (engine, *setup.values())
-        if key not in self._tables:
-            self._tables[key] = self.game.table(
-                new_engine(engine, self.build.fork),
-                self.build,
-                self.fixtures,
-                setup,
-                self.conventions,
-            )
-        return self._tables[key]
+            return self._deployed(engine, setup)
+        key, tables = (engine, frozenset(setup.items())), self._tables
+        table = tables.pop(key, None) or self._deployed(new_engine(engine, self.build.fork), setup)
+        tables[key] = table
+        if len(tables) > _TABLES_KEPT:
+            del tables[next(iter(tables))]
+        return table
+
+    def _deployed(self, engine: Engine, setup: Mapping[str, str]) -> Table:
+        if CHAIN in setup:
+            if CHAIN not in self.game.numbers:
+                raise TraceError("the setup names a chain id, and the binding lacks `any_chain`")
+            engine.set_chain_id(read(setup[CHAIN]))
+        table = self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
+        for actor in setup.keys() & table.actors.keys():
+            if (name := table.name_of(table.actors[actor])) != actor:
+                raise TraceError(f"the setup gives {actor} the address of {name}")
+        return table
 
     def trace(
         self, setup: Mapping[str, str], steps: Sequence[Intent], clause: str | None = None

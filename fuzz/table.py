@@ -58,8 +58,6 @@ class Draw(NamedTuple):
 
     block: int
     outcome: Callable[[bytes], Hashable]
-    # Set if the roll works on that chain only.
-    chain_id: int | None = None
 
 
 class Table(ABC):

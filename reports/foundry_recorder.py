@@ -70,6 +70,13 @@ class Recorder:
         finally:
             self._outcome_of = None
 
+    @property
+    def chain_id(self) -> int:
+        return self._engine.chain_id
+
+    def set_chain_id(self, chain_id: int) -> None:
+        self._engine.set_chain_id(chain_id)
+
     def set_block(self, number: int, timestamp: int) -> None:
         self._engine.set_block(number, timestamp)
         self._note(Clock(number, timestamp))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from referee.chain.codec import decode_words, encode_words
-from referee.chain.engine import CHAIN_ID
 from referee.chain.environment import GAS_LIMIT
 from referee.chain.hashing import keccak
 from referee.fuzz.foreign import FOREIGN
@@ -54,7 +53,7 @@ class Source:
             HELPERS,
             "}",
             CHEATCODES,
-            f"uint256 constant CHAIN_ID = {CHAIN_ID};",
+            f"uint256 constant CHAIN_ID = {self._table.engine.chain_id};",
             f"uint256 constant GAS_LIMIT = {number(GAS_LIMIT)};",
             *self._terms.declarations(),
         ]

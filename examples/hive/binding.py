@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from referee.extending import (
-    CHAIN_ID,
     GAME,
     POOLS,
     POT,
@@ -56,6 +55,7 @@ class HiveBinding(SwarmopolyBinding):
         {"total_balance", "reserved", "sponsor_liability", "parking_day", "links"}
     )
     missing_actions = frozenset({"rehearse_deployment"})
+    any_chain = True
 
     def __init__(self, world: SwarmopolyWorld, build: Build) -> None:
         super().__init__(world, build)
@@ -85,9 +85,8 @@ class HiveBinding(SwarmopolyBinding):
 
     def commitment(self, player: int, nonce: int, secret: int) -> int:
         addresses = player.to_bytes(20) + self.hive.to_bytes(20)
-        return int.from_bytes(
-            keccak(encode_words(secret, nonce) + addresses + encode_words(CHAIN_ID))
-        )
+        chain = encode_words(self.world.engine.chain_id)
+        return int.from_bytes(keccak(encode_words(secret, nonce) + addresses + chain))
 
     def dice(self, block_hash: bytes, player: int, nonce: int) -> Callable[[int], Values]:
         prefix = block_hash + player.to_bytes(20) + encode_words(nonce)

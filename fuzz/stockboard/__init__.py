@@ -27,6 +27,7 @@ GAME = Game(
     fixtures=world.compile_fixtures,
     table=StockboardTable,
     setups=world.SETUPS,
+    numbers=world.NUMBERS,
     actors=world.ACTORS,
     intents=intents.INTENTS,
     narrator=intents.narrate,

@@ -106,6 +106,8 @@ class Roll:
 
 
 class StockBinding(StockboardBinding):
+    any_chain = True
+
     def __init__(self, world: World, build: Build, conventions: Conventions) -> None:
         super().__init__(world, build, conventions)
         self.artifacts = {each: build.artifact(f"Stockboard{each.title()}") for each in CONTRACTS}

@@ -5,7 +5,7 @@ A quest only steers. It checks nothing, and every call in it is compared like an
 
 from referee.fuzz.director import Quests
 from referee.fuzz.stockboard.moves import Moves
-from referee.fuzz.stockboard.world import AGENT_IDS, STRANGER
+from referee.fuzz.stockboard.world import STRANGER
 from referee.spec.stockboard import clauses as c
 from referee.spec.stockboard.parameters import (
     BEST_CARD,
@@ -34,11 +34,11 @@ quest = QUESTS.serving
 def agent_ids(m: Moves) -> None:
     (veteran,), newcomer = m.cast(1), m.newcomer()
     m.look((newcomer,), "register", "join", "lock")
-    m.do("give_agent_id", newcomer, agent_id=AGENT_IDS[veteran])
+    m.do("give_agent_id", newcomer, agent_id=m.agent_id(veteran))
     m.do("give_agent_id", veteran, agent_id=m.random.randrange(2**256))
     m.look((newcomer, veteran), "register")
     m.register(newcomer)
-    m.do("give_agent_id", STRANGER, agent_id=AGENT_IDS[newcomer])
+    m.do("give_agent_id", STRANGER, agent_id=m.agent_id(newcomer))
     m.enter(newcomer)
 
 

@@ -5,7 +5,8 @@ from typing import Annotated, Any, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from referee.fuzz.stockboard.world import ACTORS, TOKENS, WALLET_FUNDS
+from referee.fuzz.setups import WALLET_FUNDS
+from referee.fuzz.stockboard.world import ACTORS, TOKENS
 from referee.fuzz.trace import Byte, Intent, Word, one_of
 from referee.spec.findings import in_units
 from referee.spec.stockboard.outside import RECIPIENTS

@@ -7,7 +7,7 @@ from typing import Protocol
 from referee.chain.artifacts import Build
 from referee.chain.rpc import NodeError
 from referee.fuzz.binding import Binding
-from referee.fuzz.stockboard.world import START_BLOCK, World
+from referee.fuzz.stockboard.world import World
 from referee.spec.stockboard.parameters import Conventions
 
 
@@ -34,7 +34,7 @@ class StockboardBinding(Binding, ABC):
     def __init__(self, world: World, build: Build, conventions: Conventions) -> None:
         self.world = world
         # The table keeps this at the current block number.
-        self.block = START_BLOCK
+        self.block = world.start_block
 
     @abstractmethod
     def call(self, action: str, arguments: Mapping[str, int]) -> tuple[int, bytes]:

@@ -6,9 +6,9 @@ from typing import Any
 from referee.fuzz.director import Director
 from referee.fuzz.evidence import EFFECT
 from referee.fuzz.stockboard.shortcuts import route
+from referee.fuzz.stockboard.table import StockboardTable
 from referee.fuzz.stockboard.variants import variants
 from referee.fuzz.stockboard.world import (
-    AGENT_IDS,
     DEPLOYER,
     EXTRAS,
     PLATFORM,
@@ -53,6 +53,12 @@ class Moves(Director):
         model = self.session.model
         assert isinstance(model, Game)
         return model
+
+    def agent_id(self, who: str) -> int:
+        """The one that an actor started with."""
+        table = self.session.table
+        assert isinstance(table, StockboardTable)
+        return table.world.agent_ids[who]
 
     def pawn_id(self, who: str) -> int:
         return self.game.pawn_id(self.address(who))
@@ -191,8 +197,8 @@ class Moves(Director):
 
     def register(self, who: str) -> None:
         if not self.pawn_id(who):
-            if self.game.agent_owners[AGENT_IDS[who]] != self.address(who):
-                self.do("give_agent_id", who, agent_id=AGENT_IDS[who])
+            if self.game.agent_owners[self.agent_id(who)] != self.address(who):
+                self.do("give_agent_id", who, agent_id=self.agent_id(who))
             self.attempt("register", who)
 
     def enter(self, who: str) -> bool:

@@ -13,10 +13,7 @@ from referee.fuzz.stockboard.binding import StockBinding
 from referee.fuzz.stockboard.intents import ANY_COST
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import (
-    AGENT_IDS,
-    START_BLOCK,
     START_RATES,
-    START_TIME,
     TOKENS,
     TOKENS_PER_QUOTE,
     Fixtures,
@@ -68,18 +65,18 @@ class StockboardTable(Table):
         self._wait_for = lru_cache(4_096)(self._find_wait)
 
     def new_model(self) -> Game:
-        world, self.binding.block = self.world, START_BLOCK
+        world, self.binding.block = self.world, self.world.start_block
         model = Game(
-            now=START_TIME,
-            block=START_BLOCK,
-            genesis=START_TIME // DAY * DAY,
+            now=world.start_time,
+            block=world.start_block,
+            genesis=world.start_time // DAY * DAY,
             token=world.token,
             quote=world.quote,
             platform=world.platform,
             conventions=self.conventions,
             token_supply=sum(n for (token, _), n in world.funds.items() if token == world.token),
-            prices={feed: Price(rate, START_TIME) for feed, rate in START_RATES.items()},
-            agent_owners={agent_id: self.actors[who] for who, agent_id in AGENT_IDS.items()},
+            prices={feed: Price(rate, world.start_time) for feed, rate in START_RATES.items()},
+            agent_owners={id: self.actors[who] for who, id in world.agent_ids.items()},
         )
         model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
         model.ledger.balances.update(world.funds)
@@ -136,7 +133,7 @@ class StockboardTable(Table):
         args = intent.args
         match intent.action:
             case "register":
-                return {"agent_id": args.get("agent_id", AGENT_IDS[intent.actor])}
+                return {"agent_id": args.get("agent_id", self.world.agent_ids[intent.actor])}
             case "commit":
                 return {}
             case "resolve":

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from referee.fuzz.stockboard.world import AGENT_IDS, WALLET_FUNDS
+from referee.fuzz.setups import WALLET_FUNDS
+from referee.fuzz.stockboard.world import FIRST_AGENT_ID
 from referee.spec.stockboard.actions import OUTSIDE_ACTIONS
 from referee.spec.stockboard.holdings import shares_of
 from referee.spec.stockboard.parameters import ITEMS, ONE, SQUARES
@@ -20,7 +21,7 @@ def variants(game: Game, action: str, wallet: int) -> Iterator[Arguments]:
         case "register":
             yield {}
             owned = [key for key, owner in game.agent_owners.items() if owner == wallet]
-            yield from ({"agent_id": each} for each in (*owned, 7, min(AGENT_IDS.values())))
+            yield from ({"agent_id": each} for each in (*owned, 7, FIRST_AGENT_ID))
         case "resolve":
             yield from ({}, {"pawn": 0}, {"pawn": len(game.pawns) + 1})
         case "buy_shares":

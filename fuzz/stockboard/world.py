@@ -8,7 +8,9 @@ from referee.chain.codec import Function
 from referee.chain.compiler import compile_folder
 from referee.chain.engine import Engine, Outcome
 from referee.contracts import ROOT
-from referee.fuzz.stage import TOKEN_STYLES, Stage, address_of
+from referee.fuzz.setups import Number, address_of, number, numbers_for
+from referee.fuzz.stage import TOKEN_STYLES, Stage
+from referee.fuzz.trace import TraceError
 from referee.spec.stockboard.parameters import QUOTE_FEED, TOKEN_FEED
 
 DEPLOYER, PLATFORM, STRANGER = "deployer", "platform", "stranger"
@@ -18,16 +20,17 @@ EXTRAS = tuple(f"player {number}" for number in range(13, 61))
 ACTORS = (DEPLOYER, PLATFORM, STRANGER, *PLAYERS, *EXTRAS)
 CONTRACT_WALLETS = PLAYERS[-2:]
 # Each actor owns one from the start.
-AGENT_IDS = {actor: 1_000 + number for number, actor in enumerate(ACTORS)}
+FIRST_AGENT_ID = 1_000
+_AGENT_ID = "Agent ID of {}".format
+NUMBERS = numbers_for(ACTORS) | {
+    _AGENT_ID(actor): Number(id, 0, 2**256 - 1) for id, actor in enumerate(ACTORS, FIRST_AGENT_ID)
+}
 SETUPS = {
     "token": TOKEN_STYLES,
     "quote": (TOKEN_STYLES[0], *reversed(TOKEN_STYLES[1:])),
     "platform": ("account", "contract"),
 }
 
-# 08:00 UTC, so that day 0 is a short one.
-START_BLOCK, START_TIME = 1_000, 1_800_000_000
-WALLET_FUNDS = 2**160
 PAIR_FUNDS = 2**200
 TOKENS_PER_QUOTE = 1_000
 TOKENS = {"GAME": 0x60 << 152, "QUOTE": 0x70 << 152}
@@ -51,8 +54,8 @@ def compile_fixtures() -> Fixtures:
 
 class World(Stage):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
-        super().__init__(engine, fixtures.common, ACTORS)
-        engine.set_block(START_BLOCK, START_TIME)
+        super().__init__(engine, fixtures.common, ACTORS, setup)
+        engine.set_block(self.start_block, self.start_time)
         self._launchpad = fixtures.launchpad
         self.deployer, self.platform = self.actors[DEPLOYER], self.actors[PLATFORM]
         self.flap = address_of("Flap")
@@ -68,9 +71,13 @@ class World(Stage):
 
         self.feed = self.deploy(self._launchpad.artifact("PriceFeed"))
         for feed, rate in START_RATES.items():
-            self.set_price(feed, rate, START_TIME, fails=False)
+            self.set_price(feed, rate, self.start_time, fails=False)
         self.registry = self.deploy(self._launchpad.artifact("AgentRegistry"))
-        for actor, agent_id in AGENT_IDS.items():
+        usual = enumerate(self.actors, FIRST_AGENT_ID)
+        self.agent_ids = {actor: number(setup, _AGENT_ID(actor), id) for id, actor in usual}
+        if len(set(self.agent_ids.values())) < len(self.actors):
+            raise TraceError("the setup gives two actors one Agent ID")
+        for actor, agent_id in self.agent_ids.items():
             self.give_agent_id(agent_id, self.actors[actor])
 
     def open_market(self, vault: int) -> None:
@@ -80,8 +87,8 @@ class World(Stage):
         self.names |= {self.pair: "the pair", self.flap: "Flap"}
         for token in self.tokens:
             self._fund(token, self.pair, PAIR_FUNDS, self.pair)
-            for holder in self.actors.values():
-                self._fund(token, holder, WALLET_FUNDS, self.pair)
+            for actor, holder in self.actors.items():
+                self._fund(token, holder, self.funds_of(actor), self.pair)
         for holder in self.actors.values():
             self.endow(self.token, holder, 0, vault)
 

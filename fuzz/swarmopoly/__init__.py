@@ -3,6 +3,7 @@
 from referee.contracts import ROOT
 from referee.fuzz.game import Game
 from referee.fuzz.lazy import Lazy
+from referee.fuzz.setups import numbers_for
 from referee.fuzz.swarmopoly import intents, world
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.shortcuts import shortcuts
@@ -26,6 +27,7 @@ GAME = Game(
     fixtures=world.compile_fixtures,
     table=SwarmopolyTable,
     setups=world.SETUPS,
+    numbers=numbers_for(world.ACTORS),
     actors=world.ACTORS,
     intents=intents.INTENTS,
     narrator=intents.narrate,

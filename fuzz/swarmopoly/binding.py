@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from referee.chain.artifacts import Build
 from referee.chain.codec import Function, encode_words
-from referee.chain.engine import CHAIN_ID
 from referee.chain.hashing import keccak, keccak_256
 from referee.fuzz.stage import joined, require_functions
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
@@ -84,6 +83,8 @@ def known_functions(contract: int) -> dict[str, str]:
 
 
 class StockBinding(SwarmopolyBinding):
+    any_chain = True
+
     def __init__(self, world: World, build: Build) -> None:
         super().__init__(world, build)
         self.artifacts = {each: build.artifact(name) for each, name in CONTRACT_NAMES.items()}
@@ -115,8 +116,8 @@ class StockBinding(SwarmopolyBinding):
         return self.addresses[contract], function.encode(*words)
 
     def commitment(self, player: int, nonce: int, secret: int) -> int:
-        game = self.addresses[GAME]
-        return int.from_bytes(keccak(encode_words(CHAIN_ID, game, player, nonce, secret)))
+        chain, game = self.world.engine.chain_id, self.addresses[GAME]
+        return int.from_bytes(keccak(encode_words(chain, game, player, nonce, secret)))
 
     def dice(self, block_hash: bytes, player: int, nonce: int) -> Callable[[int], Values]:
         rest = block_hash + encode_words(player, nonce)

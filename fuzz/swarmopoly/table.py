@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.chain.artifacts import Build
 from referee.chain.codec import revert_reason
-from referee.chain.engine import CHAIN_ID, Engine, Log, Outcome
+from referee.chain.engine import Engine, Log, Outcome
 from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
 from referee.fuzz.stage import TRANSFER
@@ -16,10 +16,7 @@ from referee.fuzz.swarmopoly.world import (
     CONTRACT_WALLETS,
     OWNER,
     POOLS,
-    START_BLOCK,
-    START_TIME,
     TOKENS,
-    WALLET_FUNDS,
     Fixtures,
     World,
     describe_pool,
@@ -87,11 +84,11 @@ class SwarmopolyTable(Table):
         self._secrets.clear()
         world = self.world
         model = Game(owner=world.owner, currency=world.currency, conventions=self.conventions)
-        model.now, model.block = START_TIME, START_BLOCK
+        model.now, model.block = world.start_time, world.start_block
         model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
         for token in self.tokens:
-            for holder in self.actors.values():
-                model.ledger.balances[token, holder] = WALLET_FUNDS
+            for actor, holder in self.actors.items():
+                model.ledger.balances[token, holder] = world.funds_of(actor)
         return model
 
     def new_monitor(self, shown: Shown) -> SwarmopolyMonitor:
@@ -163,7 +160,7 @@ class SwarmopolyTable(Table):
             square = (position + roll[0] + roll[1]) % SQUARES
             return roll if square in self.conventions.card_squares else roll[:2]
 
-        return Draw(player.roll.entropy_block, outcome, CHAIN_ID)
+        return Draw(player.roll.entropy_block, outcome)
 
     def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
         return self.world.send(sender, to, data)

@@ -10,7 +10,8 @@ from referee.chain.engine import Engine, Outcome
 from referee.chain.errors import EngineError
 from referee.chain.hashing import keccak
 from referee.contracts import ROOT
-from referee.fuzz.stage import HARNESS, TOKEN_STYLES, Stage, address_of
+from referee.fuzz.setups import address_of
+from referee.fuzz.stage import HARNESS, TOKEN_STYLES, Stage
 from referee.spec.swarmopoly.owner import DYNAMIC_FEE, MAX_POOL_FEE, MAX_TICK_SPACING, Pool
 from referee.spec.swarmopoly.parameters import IMD
 
@@ -20,8 +21,6 @@ ACTORS = (OWNER, *PLAYERS)
 CONTRACT_WALLETS = PLAYERS[-2:]
 SETUPS = {"currency": TOKEN_STYLES, "owner": ("account", "contract")}
 
-START_BLOCK, START_TIME = 1_000, 1_800_000_000
-WALLET_FUNDS = 2**160
 RATION = 20 * IMD
 
 # A pool key sorts its currencies, so the tile tokens lie on both sides of IMD.
@@ -106,8 +105,8 @@ def describe_pool(name: str) -> Pool:
 
 class World(Stage):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
-        super().__init__(engine, fixtures.common, ACTORS)
-        engine.set_block(START_BLOCK, START_TIME)
+        super().__init__(engine, fixtures.common, ACTORS, setup)
+        engine.set_block(self.start_block, self.start_time)
         self.owner = self.actors[OWNER]
         self.currency = self.add_token(_IMD, "IMD", 18, setup["currency"])
         self.add_token(_HIVE, "HIVE", 18, "standard")
@@ -130,8 +129,8 @@ class World(Stage):
     def fund_wallets(self, currency_spender: int, token_spender: int) -> None:
         for token in self.tokens:
             spender = currency_spender if token == self.currency else token_spender
-            for holder in self.actors.values():
-                self.endow(token, holder, WALLET_FUNDS, spender)
+            for actor, holder in self.actors.items():
+                self.endow(token, holder, self.funds_of(actor), spender)
 
     def try_swap(self, pool_id: int, amount: int) -> tuple[int, int]:
         """What a pool would take and give for `amount` of IMD. Only the pool is asked."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.code_map import CodeMap
-from referee.invariants.decisions import limits, rulings
+from referee.invariants.decisions import rulings
 from referee.invariants.decisions.copies import Copies
 from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site, World
@@ -23,6 +23,10 @@ from referee.invariants.decisions.storage import Storage
 from referee.spec.decisions import Accounting, Decision, Kind
 
 _DEEPEST = 10_000
+_ASSUMPTIONS = (
+    "Calls are well formed, and tokens and pools answer as those in the run do.",
+    "A decision is judged on the paths that led to it, and apart from other decisions.",
+)
 
 
 class _Case(NamedTuple):
@@ -36,7 +40,7 @@ class _Accountant:
         self.world, self.evidence = world, evidence
         self.samples, self.places = Samples(evidence), Places(code_map, world)
         self.follower = Follower(world, self.samples)
-        self.storage = Storage(self.follower.families)
+        self.storage = Storage(self.follower.families, world.limits)
         self.effects = Effects(world, evidence, self.follower.families, self.storage)
         self.routes, self.copies = Routes(world, self.places), Copies(world.known)
         self.cases: defaultdict[tuple[Site, Kind], list[_Case]] = defaultdict(list)
@@ -123,9 +127,8 @@ class _Accountant:
             self._is_compared(site) and (site, kind) not in self.cases
             for site, kind in self._tests()
         )
-        return Accounting(
-            compared, tuple(decisions), limits.ASSUMPTIONS, self.routes.by_entry_point()
-        )
+        assumptions = (*self.world.limits.assumptions, *_ASSUMPTIONS)
+        return Accounting(compared, tuple(decisions), assumptions, self.routes.by_entry_point())
 
     def _decision(self, site: Site, kind: Kind, cases: list[_Case]) -> Decision:
         ruling = rulings.worst(each.ruling for each in cases)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from referee.chain.recording import Codes, Comparison, Frame, Recorder, Witness
 from referee.spec.decisions import Target
+from referee.spec.limits import Limits
 
 # The number of a piece of code, and a position in it.
 Site = tuple[int, int]
@@ -89,3 +90,4 @@ class World(NamedTuple):
     actors: Collection[int]
     has_code: Callable[[int], bool]
     trace: Callable[[Witness], Frame]
+    limits: Limits = Limits()

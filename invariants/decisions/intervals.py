@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from referee.chain.bytecode import WORD, Op, signed
-from referee.invariants.decisions.limits import SUPPLY
 from referee.invariants.decisions.memory import word_at
 from referee.invariants.decisions.run import Jump, Run
 from referee.invariants.decisions.terms import (
@@ -23,6 +22,7 @@ from referee.invariants.decisions.terms import (
     value_of,
     without_negation,
 )
+from referee.spec.limits import Limits
 
 Range = tuple[int, int]
 # Nobody can find a hash within this much of zero.
@@ -65,7 +65,7 @@ class Intervals:
                     term, [self.of(each) for each in term.args], self._may_wrap(term)
                 )
             is_capped = term.is_amount and not (self._strict and term.sources & Source.ARGUMENT)
-            high = min(high, term.support, SUPPLY if is_capped else ONES)
+            high = min(high, term.support, term.most if is_capped else ONES)
             self._ranges[term] = min(low, high), high
             self._narrow(term)
         return self._ranges[word]
@@ -134,7 +134,7 @@ def _implied(condition: Word, holds: bool) -> Iterator[_Order]:
 
 def _looked_up(lookup: Term, first: int, last: int) -> Range:
     if last > len(lookup.about):
-        return 0, max(lookup.value, SUPPLY)
+        return 0, max(lookup.value, Limits.supply)
     first += (value_of(lookup.args[0]) - first) % 32
     words = [lookup.value, *(word_at(lookup.about, at) for at in range(first, last + 1, 32))]
     least = min(each if isinstance(each, int) else 0 for each in words)

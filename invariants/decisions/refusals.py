@@ -6,7 +6,7 @@ It is cleared unless someone can bring it about: by who calls, with what, when o
 from collections.abc import Iterator, Mapping, Sequence
 
 from referee.chain.bytecode import Op
-from referee.invariants.decisions import limits, rulings
+from referee.invariants.decisions import rulings
 from referee.invariants.decisions.copies import Copies
 from referee.invariants.decisions.evidence import Evidence
 from referee.invariants.decisions.inputs import Argument
@@ -27,6 +27,7 @@ from referee.invariants.decisions.terms import (
     variables,
 )
 from referee.spec.decisions import Target
+from referee.spec.limits import COUNT
 
 Values = Mapping[Term, int]
 
@@ -133,7 +134,7 @@ class Refusals:
                 return min(1, variable.value), high
             if argument.type.startswith("uint"):
                 is_id = any(each.op == Op.KECCAK256 for each in variable.users.values())
-                return low, min(high, limits.COUNT if is_id else limits.SUPPLY)
+                return low, min(high, COUNT if is_id else self._storage.limits.supply)
         return low, high
 
 

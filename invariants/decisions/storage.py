@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from referee.chain.bytecode import Op
-from referee.invariants.decisions import limits
 from referee.invariants.decisions.intervals import Intervals, Range
 from referee.invariants.decisions.run import Run, Write
 from referee.invariants.decisions.slots import Families, Family
@@ -23,6 +22,7 @@ from referee.invariants.decisions.terms import (
     value_of,
     variables,
 )
+from referee.spec.limits import COUNT, Limits
 
 # Fixed by the deployment; chosen by someone, or a count or a time; or computed by the game.
 Origin = Literal["fixed", "chosen", "computed"]
@@ -39,8 +39,8 @@ class Field(NamedTuple):
 
 
 class Storage:
-    def __init__(self, families: Families) -> None:
-        self._families = families
+    def __init__(self, families: Families, limits: Limits) -> None:
+        self._families, self.limits = families, limits
         self._shapes: defaultdict[object, list[tuple[Run, Write]]] = defaultdict(list)
         self._paying: dict[object, Run] = {}
         self._writes: defaultdict[Family, list[tuple[Run, Write]]] = defaultdict(list)
@@ -81,6 +81,7 @@ class Storage:
             paid = set(_summands([call.amount for call in run.calls], through_casts=False))
             for term in list(self._amounts_in(run)):
                 term.is_amount = term in paid or not term.sources & Source.ARGUMENT
+                term.most = self.limits.supply
 
     def _amounts_in(self, run: Run) -> Iterator[Term]:
         """What is added up into a transfer of tokens, or into a field that ends up in one."""
@@ -99,18 +100,18 @@ class Storage:
         return field in self._amounts.get(field.family, ())
 
     def range(self, variable: Term) -> Range:
-        value, source = variable.value, variable.sources
+        value, source, limits = variable.value, variable.sources, self.limits
         if field := self.field(variable):
             if self.is_amount(field):
-                return 0, limits.SUPPLY
+                return 0, limits.supply
             return 0, self._most(field)
         if source in (Source.TIME, Source.BLOCK):
-            low, high = limits.TIMES if source == Source.TIME else limits.BLOCKS
+            low, high = limits.times if source == Source.TIME else limits.blocks
             return min(low, value), max(high, value)
         if source == Source.LOOP:
-            return (value, value + limits.COUNT) if variable.about.rises else (0, value)
-        if variable.is_amount or (source == Source.OUTSIDE and value <= limits.SUPPLY):
-            return 0, min(limits.SUPPLY, variable.support)
+            return (value, value + COUNT) if variable.about.rises else (0, value)
+        if variable.is_amount or (source == Source.OUTSIDE and value <= limits.supply):
+            return 0, min(limits.supply, variable.support)
         return int(source == Source.CALLER and value > 0), variable.support
 
     def _most(self, field: Field) -> int:
@@ -127,7 +128,7 @@ class Storage:
                 break
         for each in self._visited:
             most = self._bounds[each]
-            self._settled[each] = _accumulated(most) if each in growing else most
+            self._settled[each] = self._accumulated(most) if each in growing else most
         self._visited = set()
         return self._settled[field]
 
@@ -135,10 +136,14 @@ class Storage:
         self._visited.add(field)
         most = self._most_written(field, own=0)
         if self._most_written(field, own=most) > most:
-            most = _accumulated(most)
+            most = self._accumulated(most)
             most = min(most, self._most_written(field, own=most))
         self._bounds[field] = max(most, self._bounds[field])
         return self._bounds[field]
+
+    def _accumulated(self, step: int) -> int:
+        """What a field can grow to by such steps. A sum of amounts stays within the supply."""
+        return max(min(step * COUNT, self.limits.supply), step)
 
     def _most_written(self, field: Field, own: int) -> int:
         def of_variable(variable: Term) -> Range:
@@ -285,8 +290,3 @@ def _is_element(word: Term) -> bool:
         return True
     scaled = any(isinstance(each, Term) and each.op == Op.EXP for each in word.args)
     return word.op in (Op.SHL, Op.SHR) or (word.op in (Op.MUL, Op.DIV) and scaled)
-
-
-def _accumulated(step: int) -> int:
-    """What a field can grow to by such steps. A sum of amounts stays within the supply."""
-    return max(min(step * limits.COUNT, limits.SUPPLY), step)

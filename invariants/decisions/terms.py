@@ -35,7 +35,7 @@ class Term:
 
     __slots__ = (
         *("about", "args", "bytes", "escapes", "is_amount", "jumps", "op", "shape", "sources"),
-        *("support", "users", "value", "variables"),
+        *("most", "support", "users", "value", "variables"),
     )
 
     def __init__(self, op: int, args: "tuple[Word, ...]", value: int, support: int) -> None:
@@ -43,6 +43,8 @@ class Term:
         self.users: dict[tuple[Any, ...], Term] = {}
         self.jumps: tuple[int, ...] = ()
         self.escapes = self.is_amount = False
+        # The supply, once it is known to be an amount.
+        self.most = ONES
         self.about: Any = None
         self.bytes: list[Any] | None = None
         self.variables: frozenset[Term] | None = None

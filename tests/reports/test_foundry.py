@@ -12,7 +12,7 @@ from referee.chain.engines import resolve_engine
 from referee.contracts import ROOT
 from referee.fuzz.game import load_game
 from referee.fuzz.replay import replay
-from referee.fuzz.stage import address_of
+from referee.fuzz.setups import address_of
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent
 from referee.fuzz.triage import Fault

@@ -90,7 +90,8 @@ impl Evm {
             let block = &self.machine.0.ctx.block;
             let clock = (Word(block.number), Word(block.timestamp));
             let call = (Word::from(sender), kind.into_to().map(Word::from), data);
-            let witness = (features, clock, call, self.accounts(py), self.accesses());
+            let (accounts, chain) = (self.accounts(py), self.machine.0.ctx.cfg.chain_id);
+            let witness = (features, clock, call, accounts, self.accesses(), chain);
             recorder.witnesses.push(witness.into_pyobject(py)?.into());
         }
         Ok(done.result)
@@ -130,12 +131,11 @@ fn code_of(info: &AccountInfo) -> &[u8] {
 #[pymethods]
 impl Evm {
     #[new]
-    fn new(fork: &str, chain_id: u64, gas_limit: u64, block_gas_limit: u64) -> PyResult<Self> {
+    fn new(fork: &str, gas_limit: u64, block_gas_limit: u64) -> PyResult<Self> {
         let unknown = |_| PyValueError::new_err(format!("revm has no fork {fork}"));
         let spec: SpecId = fork.parse().map_err(unknown)?;
         let mut context: MainnetContext<State> = Context::new(State::default(), spec);
         context.cfg = CfgEnv::new().with_spec_and_mainnet_gas_params(spec);
-        context.cfg.chain_id = chain_id;
         context.cfg.disable_eip3607 = true;
         context.block.gas_limit = block_gas_limit;
         Ok(Evm {
@@ -146,6 +146,10 @@ impl Evm {
             changes: EvmState::default(),
             codes: HashMap::default(),
         })
+    }
+
+    fn set_chain_id(&mut self, chain_id: u64) {
+        self.machine.0.ctx.cfg.chain_id = chain_id;
     }
 
     fn set_block(&mut self, number: u64, timestamp: u64) {
@@ -167,6 +171,17 @@ impl Evm {
 
     fn set_storage(&mut self, address: Account, slot: Word, value: Word) {
         self.state().set_slot(address.0, slot.0, value.0);
+    }
+
+    fn addresses(&mut self) -> Vec<Word> {
+        self.state().accounts.keys().map(|&it| it.into()).collect()
+    }
+
+    fn storage(&mut self) -> Vec<(Word, Word, Word)> {
+        let slots = self.state().slots.iter();
+        slots
+            .map(|(&(address, slot), &value)| (address.into(), Word(slot), Word(value)))
+            .collect()
     }
 
     fn accesses(&self) -> Vec<Access> {

@@ -16,8 +16,8 @@ enum Earlier {
 pub struct State {
     /// The sender of the transaction, unless that is a deployment.
     pub caller: Option<Address>,
-    accounts: HashMap<Address, AccountInfo>,
-    slots: HashMap<(Address, U256), U256>,
+    pub accounts: HashMap<Address, AccountInfo>,
+    pub slots: HashMap<(Address, U256), U256>,
     journal: Vec<Earlier>,
     snapshots: Vec<usize>,
 }
