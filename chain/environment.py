@@ -24,6 +24,11 @@ def newest_fork(evm_versions: Container[str | None]) -> str:
     return next((each for each in reversed(FORKS) if each in evm_versions), "cancun")
 
 
+def ran_out_of_gas(gas_of_failed_call: int) -> bool:
+    """Each caller on the way keeps a 64th. A revert for any other reason comes far sooner."""
+    return gas_of_failed_call > 0.9 * min(FORKS.values())
+
+
 def check_block(number: int, timestamp: int) -> None:
     if not (0 <= number < 1 << 64 and 0 <= timestamp < 1 << 64):
         raise EngineError(f"Block {number} at time {timestamp} is outside the 64-bit range.")

@@ -68,6 +68,8 @@ class Witness(NamedTuple):
     accounts: Sequence[tuple[int, int, bytes]]
     storage: Sequence[Access]
     chain_id: int
+    # For whoever took it from the recorder, to note how it came about.
+    origin: Any = None
 
 
 class Frame(NamedTuple):

@@ -1,11 +1,13 @@
-"""Hands what the search and the probing saw to the analysis of decisions."""
+"""Hands what the search and the probing saw to the analysis, and its leads to a directed search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from referee.chain.code_map import CodeMap
 from referee.chain.engines import fastest_engine, new_engine, trace_again
 from referee.chain.recording import Witness
+from referee.fuzz.campaign import Campaign
+from referee.fuzz.directed.search import Directed, search_directed
 from referee.fuzz.probing import Probing, targets_in
 from referee.fuzz.recorders import Recorders
 from referee.fuzz.subject import Subject
@@ -16,17 +18,19 @@ from referee.invariants.decisions.evidence import Evidence, World
 from referee.spec.decisions import Accounting, Target
 
 
-def account_for(subject: Subject, engine: str, searched: Evidence, probing: Probing) -> Accounting:
-    evidence = Evidence()
+def account_for(
+    subject: Subject, campaign: Campaign, probing: Probing, interrupted: Callable[[], bool]
+) -> tuple[Directed, Accounting]:
+    engine, evidence = campaign.plan.engine, Evidence()
     recorders = Recorders(engine, subject.codes)
     tables = list(_deployments(subject, engine, recorders))
-    for each in (recorders.evidence(), searched, probing.evidence):
+    for each in (recorders.evidence(), campaign.evidence, probing.evidence):
         evidence.add(each)
     evidence.compared.witnesses = affordable(
         subject.codes, subject.build.fork, evidence.compared.witnesses
     )
     table = tables[0]
-    harmful = [each for each in probing.faults if each.confirmed is not False]
+    harmful = [each for each in probing.faults if each.is_shown]
     world = World(
         subject.codes,
         contracts={each.artifact.name: name for name, each in table.contracts.items()},
@@ -42,7 +46,9 @@ def account_for(subject: Subject, engine: str, searched: Evidence, probing: Prob
         trace=partial(trace_again, fastest_engine(), subject.build.fork),
         limits=subject.limits,
     )
-    return account(world, evidence, CodeMap(subject.build))
+    known = [*campaign.faults, *probing.faults]
+    with account(world, evidence, CodeMap(subject.build)) as (accounting, guide):
+        return search_directed(subject, campaign, known, accounting, guide, interrupted)
 
 
 def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Table]:

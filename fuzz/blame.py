@@ -33,6 +33,22 @@ class Divergence:
     places: tuple[tuple[str, Key], ...] = ()
     # Met in a sweep between steps, so that its cause may lie at an earlier one.
     late: bool = False
+    # What tells two faults in one action apart: the guards, the error, or the facts that differ.
+    traits: frozenset[str] = frozenset()
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        return self.action, self.symptom, self.clauses, self.traits
+
+    def is_like(self, other: "Divergence") -> bool:
+        """Whether one mistake could explain both, whatever their actions."""
+        same_traits = self.traits == other.traits or bool(self.traits & other.traits)
+        return self.symptom == other.symptom and same_traits
+
+    @property
+    def lasts(self) -> bool:
+        """A step that only one side accepts is undone, and leaves no mark."""
+        return self.symptom in ("state", "invariant")
 
     @property
     def clauses(self) -> tuple[str, ...]:

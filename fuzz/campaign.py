@@ -1,16 +1,18 @@
 """A whole campaign: a search, and then triage of what it saw."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from referee.fuzz.confirmation import JUDGE
 from referee.fuzz.corpus import Corpus
 from referee.fuzz.discoveries import Discoveries
 from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause, goals_of
+from referee.fuzz.faults import Fault, Sighting
 from referee.fuzz.search import SHARD_CALLS, Plan, Progress, Search, search
 from referee.fuzz.shard import Shard
 from referee.fuzz.sight import obscured_clauses
 from referee.fuzz.subject import Subject
-from referee.fuzz.triage import JUDGE, Fault, Triage
+from referee.fuzz.triage import Triage
 from referee.invariants.decisions.evidence import Evidence
 from referee.spec.clauses import Observed
 
@@ -49,6 +51,7 @@ class Campaign:
     # Those of the calls that came from the corpus.
     replayed: int = 0
     evidence: Evidence = field(default_factory=Evidence)
+    sightings: Sequence[Sighting] = ()
 
 
 def triage(
@@ -105,4 +108,5 @@ def run_campaign(
         found.budget,
         found.replayed,
         found.evidence,
+        found.sightings,
     )

@@ -40,7 +40,9 @@ class Comparison:
         self.shown = Shown()
         self.mismatch: Mismatch | None = None
         self.readers = readers_of(game.views, game.missing_facts, table.readers, model)
+        self.has_adopted = False
         self._muted: set[tuple[str, Key, int]] = set()
+        self._just_muted: list[tuple[View, Key, int, int | None]] = []
 
     @property
     def lost_track(self) -> bool:
@@ -49,8 +51,17 @@ class Comparison:
 
     def take(self) -> Mismatch | None:
         """What has differed since the last take."""
-        mismatch, self.mismatch = self.mismatch, None
+        # A total or a score comes right once its parts have been adopted.
+        for view, key, index, value in self._just_muted:
+            if view.expect(self.model, *key)[index] == value:
+                self._muted.discard((view.name, key, index))
+        mismatch, self.mismatch, self._just_muted = self.mismatch, None, []
         return mismatch
+
+    def forget_call(self) -> None:
+        """The latest call is undone on both sides, which agreed before it."""
+        self._muted.clear()
+        self.shown.forget_call()
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
         name, expect, model = view.name, view.expect, self.model
@@ -103,6 +114,7 @@ class Comparison:
             )
             if final:
                 self.model.ledger.balances[token, address] += got - due
+                self.has_adopted = True
 
     def result(self, expected: int, data: bytes) -> None:
         actual = int.from_bytes(data[:32]) if len(data) >= 32 else None
@@ -144,8 +156,10 @@ class Comparison:
             mismatch.differences.append(self._word(label, field_, parts, expected[index], value))
             if self.adopting and field_.adopt and value is not None:
                 field_.adopt(self.model, *key, value)
+                self.has_adopted = True
             if view.expect(self.model, *key)[index] != value:
                 self._muted.add((view.name, key, index))
+                self._just_muted.append((view, key, index, value))
 
     def _word(
         self, label: str, word: Field, key: Mapping[str, int], expected: int, actual: int | None

@@ -6,10 +6,10 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from referee.fuzz.evidence import ALONE, GoalKey, exercise_by_clause, guard_evidence
+from referee.fuzz.faults import Sighting
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.trace import Intent
-from referee.fuzz.triage import Sighting
 from referee.invariants.proving.boundaries import CLOCKS, solve_boundaries
 from referee.spec.clauses import Clause, Refusal
 
@@ -43,6 +43,33 @@ class Quests(list[Quest]):
         return register
 
 
+class Dimension(NamedTuple):
+    """Something that a long game has ever more of. `grow(director, count, actor)` adds some.
+
+    `most` is the largest count that can be played in a minute or so. `pace` gives the fewest
+    seconds that the conventions allow for each. A `crowd` takes a new actor for each.
+    """
+
+    name: str
+    grow: Callable[[Any, int, str], object]
+    most: int
+    pace: Callable[[Any], int] = lambda conventions: 0
+    crowd: bool = False
+
+
+class LongGames(NamedTuple):
+    """What a game lends the directed search.
+
+    `tour(director, actor, unit)` plays each action once or so, with that actor in every part that
+    it can have. With a `unit` other than 0, its amounts add up to less than a thousand of them.
+    `wind_up(director)` leaves a game where the steps of a new one mostly play as they did there.
+    """
+
+    tour: Callable[[Any, str, int], object] = lambda director, actor, unit: None
+    wind_up: Callable[[Any], object] = lambda director: None
+    dimensions: Sequence[Dimension] = ()
+
+
 class GameOver(Exception):
     """This game cannot go on: the budget is spent, or the two sides have derailed."""
 
@@ -51,14 +78,19 @@ class Director:
     """Games subclass it with their own moves. All chance comes from `random`."""
 
     # For a game whose figures all feed each other. Once the model has lost track of one, the
-    # differences that follow would be its echoes, blamed on other clauses.
+    # differences that follow would be its echoes. So the game ends, and later ones undo such steps.
     stops_when_lost = False
 
     def __init__(self, shard: "Shard", setup: Mapping[str, str]) -> None:
         self.shard, self.setup = shard, setup
         table = shard.subject.table(shard.engine, setup)
         self.session = Session(shard.game, table, shard.tally, recorders=shard.recorders)
+        self.session.undoing = shard.troubled_actions
+        if shard.recorders:
+            shard.recorders.game = setup, self.session.steps
         self.random = Random(0)
+        self.sweep_interval: float = SWEEP_INTERVAL
+        self._supply_left = shard.subject.limits.supply
         self.drilling = self.over = False
         self._unswept = self._clean_until = self._reported = 0
         self._calls_before = shard.calls
@@ -75,6 +107,12 @@ class Director:
     def anyone(self) -> str:
         return self.random.choice(self.shard.game.actors)
 
+    def within_supply(self, amount: int) -> int:
+        """A large amount, cut down so that all those of a game can be paid many times over."""
+        amount = min(amount, self._supply_left // 64 + 1)
+        self._supply_left -= 16 * amount
+        return amount
+
     def do(self, action: str, actor: str, **args: Any) -> bool:
         """Send a call, and tell whether it took effect."""
         out_of_budget = self.shard.stopped() if self.drilling else self.shard.spent()
@@ -86,7 +124,7 @@ class Director:
         self.shard.count(action)
         self._unswept += took_effect and action != FOREIGN
         self._report()
-        if self._unswept >= SWEEP_INTERVAL:
+        if self._unswept >= self.sweep_interval:
             self.sweep("in use")
         return took_effect
 
@@ -281,14 +319,21 @@ class Director:
     def _report(self) -> None:
         session = self.session
         self.shard.note_firsts(session)
+        if self.shard.recorders:
+            self.shard.recorders.note_witnesses()
         for index in range(self._reported, len(session.divergences)):
-            lasting = (
-                each.symptom in ("state", "invariant") for each in session.divergences[:index]
-            )
+            lasting = any(each.lasts for each in session.divergences[:index])
             divergence = session.divergences[index]
+            beyond = self.shard.subject.outlives(self.setup, session.steps)
             self.shard.sight(
-                Sighting(self.setup, session.steps, divergence, self._clean_until, any(lasting))
+                Sighting(self.setup, session.steps, divergence, self._clean_until, lasting, beyond)
             )
+            if self.stops_when_lost and session.comparison.lost_track and not divergence.late:
+                self.shard.troubled_actions.add(divergence.action)
+        if session.undone:
+            session.divergences.pop()
+            session.forget_last_step()
+            session.undone = False
         self._reported = len(session.divergences)
         # A game that ended before its first call would leave the budget unspent for ever.
         if self.stops_when_lost and self.shard.calls > self._calls_before:

@@ -1,7 +1,5 @@
 """What a run must see before a clause counts as exercised, and the tally of what it saw."""
 
-import contextlib
-import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +7,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from referee.fuzz.game import Game
-from referee.spec.call import JUST_PAST, ON_THE_LIMIT, Call, Halted
-from referee.spec.clauses import Clause, Refusal
+from referee.fuzz.survey import Permit, survey
+from referee.spec.call import JUST_PAST, ON_THE_LIMIT, Call
+from referee.spec.clauses import Clause
 
 PASSES = "passes"
 ALONE = "refuses alone"
@@ -74,6 +73,8 @@ class Tally:
         self.refused: Counter[str] = Counter()
         # Calls made with a value that Z3 solved a guard for.
         self.solved: Counter[str] = Counter()
+        # The most that an accepted call of each action used.
+        self.gas: Counter[str] = Counter()
         self.transfers: Counter[Flow] = Counter()
         self.volume: Counter[Flow] = Counter()
 
@@ -89,6 +90,7 @@ class Tally:
         self.accepted.update(other.accepted)
         self.refused.update(other.refused)
         self.solved.update(other.solved)
+        self.gas |= other.gas
         self.transfers.update(other.transfers)
         self.volume.update(other.volume)
 
@@ -123,12 +125,13 @@ def goals_of(game: Game, conventions: Any) -> dict[str, list[Goal]]:
     """Every guard, limit, permit and case of each clause. No clause is without a goal."""
     goals = []
     for name, action in game.actions.items():
-        survey = _Survey(name)
-        _model, _call, *parameters = inspect.signature(action).parameters
-        with contextlib.suppress(Halted):
-            arguments = {each: game.blank_arguments.get(each, 0) for each in parameters}
-            action(game.blank_model(conventions), survey, **arguments)
-        goals += survey.goals
+        blank = game.blank_model(conventions)
+        for each in survey(action, name, blank, conventions, game.blank_arguments):
+            if isinstance(each, Permit):
+                goals.append(Goal(each.clause.id, ACCEPTED, name, each.case))
+            else:
+                kinds = (PASSES, ALONE, *(ON_THE_LIMIT, JUST_PAST) * each.is_limit)
+                goals += [Goal(each.refusal.clause.id, k, name, each.refusal.reason) for k in kinds]
     for clause in game.rules.clauses.values():
         cases = ("",) * bool(clause.changes) + clause.cases
         goals += [Goal(clause.id, EFFECT, "", case) for case in cases]
@@ -140,31 +143,3 @@ def goals_of(game: Game, conventions: Any) -> dict[str, list[Goal]]:
         or [Goal(clause, EFFECT)]
         for clause in game.rules.clauses
     }
-
-
-class _Survey(Call):
-    """Lists an action's guards instead of applying them."""
-
-    def __init__(self, action: str) -> None:
-        super().__init__(action, sender=1, dry=True)
-        self.goals: list[Goal] = []
-
-    def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
-        self._expect(refusal, PASSES, ALONE)
-
-    def at_most(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
-        self._expect(refusal, PASSES, ALONE, ON_THE_LIMIT, JUST_PAST)
-
-    def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
-        self.goals.append(Goal(clause.id, ACCEPTED, self.action, case))
-
-    def admit(self, clause: Clause | None) -> None:
-        if clause is None:
-            # The game has no part in this action, so its guards say nothing about the game.
-            self.goals.clear()
-        else:
-            self.permit(clause)
-        raise Halted
-
-    def _expect(self, refusal: Refusal, *kinds: str) -> None:
-        self.goals += [Goal(refusal.clause.id, kind, self.action, refusal.reason) for kind in kinds]

@@ -10,8 +10,8 @@ from math import log2
 from referee.chain.code_map import Place
 from referee.chain.tracing import Mark
 from referee.fuzz.coverage import Coverage
+from referee.fuzz.faults import Fault
 from referee.fuzz.session import Session
-from referee.fuzz.triage import Fault
 from referee.invariants.decisions.places import source_line
 from referee.spec.routes import SourceLine
 

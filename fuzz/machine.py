@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine
 
-from referee.fuzz.director import Director, Quest
+from referee.fuzz.director import Director, LongGames, Quest
 
 if TYPE_CHECKING:
     from referee.fuzz.shard import Shard
@@ -39,6 +39,7 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
 
     director_type: Callable[["Shard", Mapping[str, str]], DirectorT]
     quests: Sequence[Quest] = ()
+    long_games = LongGames()
 
     def __init__(self, shard: "Shard") -> None:
         super().__init__()

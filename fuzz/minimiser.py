@@ -14,6 +14,8 @@ from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent, without_steps
 
 _SHORTEST_TAIL = 16
+# A fault that needs hundreds of like steps would take the square of that to try them one by one.
+_MOST_TRIED_SINGLY, _TAIL_TRIED_SINGLY, _MOST_GROUPS = 400, 24, 80
 
 
 class Run(NamedTuple):
@@ -42,6 +44,7 @@ class Minimiser:
         self._replay: Callable[[Sequence[Intent]], Replay]
         self._screen: Callable[[Sequence[Intent]], Sign | None] | None
         self._failed: set[int] = set()
+        self._coarse_cuts_failed = False
 
     def shows_under(self, run: Run) -> bool:
         last = run.replay(self.best.steps).last
@@ -71,8 +74,10 @@ class Minimiser:
             self._drop_groups(lambda step: step.actor)
             # Finer cuts are many, and each costs as much as the trace is long.
             if len(self.best.steps) > 0.8 * length:
+                self._coarse_cuts_failed = True
                 self._drop_runs(size for size in _halvings(length) if 2 <= size <= length // 32)
-                self._take_shortcuts()
+                if not self._is_long:
+                    self._take_shortcuts()
             # The last few are left to `finish`, as a further round would mostly fail.
             if len(self.best.steps) > 0.9 * length:
                 break
@@ -89,8 +94,8 @@ class Minimiser:
         while True:
             before = self.best
             self._drop_runs([1], every_way=True)
-            if self.best is before:
-                return not self.should_stop()
+            if self.best is before or self._is_long:
+                return not (self.should_stop() or self._is_long)
 
     def _use(self, run: Run) -> Sign | None:
         """Screen the tries only if the screen shows the fault, and nothing before it."""
@@ -112,6 +117,10 @@ class Minimiser:
             tail = length if len(self.best.steps) < length else 2 * tail
 
     @property
+    def _is_long(self) -> bool:
+        return len(self.best.steps) > _MOST_TRIED_SINGLY and self._coarse_cuts_failed
+
+    @property
     def _body(self) -> range:
         """The indexes of the steps that may go: all but the last."""
         return range(len(self.best.steps) - 1)
@@ -120,7 +129,8 @@ class Minimiser:
         self._try_without([index for index in self._body if not self.best.took_effect[index]])
 
     def _drop_groups(self, group_of: Callable[[Intent], object]) -> None:
-        for group in dict.fromkeys(map(group_of, reversed(self.best.steps))):
+        groups = dict.fromkeys(map(group_of, reversed(self.best.steps)))
+        for group in islice(groups, _MOST_GROUPS if len(groups) <= _MOST_GROUPS else 8):
             self._try_without([i for i in self._body if group_of(self.best.steps[i]) == group])
 
     def _take_shortcuts(self) -> None:
@@ -137,14 +147,16 @@ class Minimiser:
 
     def _drop_runs(self, sizes: Iterable[int], *, every_way: bool = False) -> None:
         for size in sizes:
-            end = len(self._body)
-            while end > 0:
-                start = max(end - size, 0)
-                self._try_without(range(start, end), every_way=every_way)
+            end, failures = len(self._body), 0
+            while end > 0 and not (self._is_long and failures >= _TAIL_TRIED_SINGLY):
+                before, start = self.best, max(end - size, 0)
+                self._try_without(range(start, end), every_way=every_way and not self._is_long)
+                failures += self.best is before
                 end = min(start if size > 2 else end - 1, len(self._body))
 
     def _drop_waits(self) -> None:
-        for index in reversed(range(len(self.best.steps))):
+        indexes = reversed(range(len(self.best.steps)))
+        for index in islice(indexes, _TAIL_TRIED_SINGLY if self._is_long else None):
             for change in ({"seconds": 0, "blocks": 0}, {"seconds": 0}):
                 steps = list(self.best.steps)
                 if index < len(steps) and any(getattr(steps[index], name) for name in change):

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from referee.fuzz.faults import Fault
 from referee.fuzz.probing import Probing, targets_in
 from referee.fuzz.table import Contract
-from referee.fuzz.triage import Fault
 from referee.spec.decisions import Accounting, Target
 from referee.spec.privileges import Privileges
 from referee.spec.routes import Route

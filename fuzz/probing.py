@@ -7,16 +7,18 @@ from typing import NamedTuple
 from referee.chain.abi_types import parse_signature
 from referee.chain.codec import signatures
 from referee.fuzz.arguments import ArgumentPool
+from referee.fuzz.confirmation import JUDGE
 from referee.fuzz.director import Director
 from referee.fuzz.discoveries import Discovery
 from referee.fuzz.evidence import Tally
+from referee.fuzz.faults import Fault
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.game import Game
 from referee.fuzz.recorders import recording
 from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.table import Table
-from referee.fuzz.triage import JUDGE, Fault, Triage
+from referee.fuzz.triage import Triage
 from referee.invariants.decisions.evidence import Evidence
 from referee.invariants.monitor import Monitor
 from referee.spec.decisions import Target

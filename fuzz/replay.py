@@ -1,14 +1,19 @@
 """Running a trace again."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.chain.engine import Engine
 from referee.fuzz.blame import Divergence
+from referee.fuzz.recorders import Recorders
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Key
+
+# Longer than any game of a search. Only a trace that drives a counter far up is.
+LONG = 8_000
 
 
 @dataclass(frozen=True)
@@ -41,15 +46,17 @@ def replay(
     watch: Sequence[tuple[str, Key]] = (),
     adopting: bool = True,
     before: Callable[[Session, Intent], None] | None = None,
+    recorders: Recorders | None = None,
 ) -> Replay:
     """Replay `steps`, comparing what each bears on and the `watch`ed views.
 
     From step `sweep_from` on, by default the last, the views in reach of `sweep` are compared
-    around each step.
+    around each step. Before that, a `LONG` trace has no views compared, nor ever its invariants.
     """
     first_swept = len(steps) - 1 if sweep_from is None else sweep_from
     views = {view.name: view for view in subject.game.views}
-    with Session(subject.game, subject.table(engine, setup), adopting=adopting) as session:
+    table = subject.table(engine, setup)
+    with Session(subject.game, table, adopting=adopting, recorders=recorders) as session:
         session.watched = [(views[name], key) for name, key in watch]
         session.sweep("in use" if steps else "every")
         try:
@@ -58,7 +65,9 @@ def replay(
                     session.sweep(sweep)
                 if before:
                     before(session, intent)
-                session.play(intent, sweep if index >= first_swept else None)
+                hurries = len(steps) > LONG and index < first_swept
+                with session.hurrying() if hurries else contextlib.nullcontext():
+                    session.play(intent, sweep if index >= first_swept else None)
                 if session.derailed:
                     break
         except Exception as error:

@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 from referee.fuzz.corpus import Corpus, pass_over
 from referee.fuzz.discoveries import Discoveries, Discovery
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
+from referee.fuzz.faults import Sighting
 from referee.fuzz.pools import PROCESSES, capacity, open_pool
 from referee.fuzz.shard import Guidance, Shard, ShardResult
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import TraceError
-from referee.fuzz.triage import Sighting
 from referee.invariants.decisions.evidence import Evidence
 
 # The split into shards is fixed, so that the number of workers changes nothing but the speed.
@@ -211,7 +211,7 @@ def _shards(
                 if wait([running[0]], _POLL_SECONDS).done:
                     yield (result := running.popleft().result())
                     # Later shards are left out, however far they have come.
-                    if plan.fail_fast and result.sightings:
+                    if plan.fail_fast and any(not each.beyond for each in result.sightings):
                         return
                     if plan.scheduler:
                         board[_CALLS] += result.calls

@@ -2,11 +2,13 @@
 
 import contextlib
 import hashlib
-from collections.abc import Mapping, Sequence
+import pickle
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, Self
 
 from referee.chain.engine import Log
+from referee.chain.environment import ran_out_of_gas
 from referee.fuzz.blame import (
     Divergence,
     Symptom,
@@ -17,6 +19,7 @@ from referee.fuzz.blame import (
 )
 from referee.fuzz.comparison import Comparison, Mismatch
 from referee.fuzz.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
+from referee.fuzz.excuses import IMPOSSIBLE_STATE, Request, fails_alone, is_in_model
 from referee.fuzz.foreign import FOREIGN, try_out
 from referee.fuzz.game import Game
 from referee.fuzz.recorders import Recorders, recording
@@ -30,6 +33,7 @@ from referee.spec.clauses import Clause
 from referee.spec.findings import Difference, Quantity
 
 Reach = Literal["in use", "every"]
+OUT_OF_GAS = "out of gas"
 
 _ACCEPTED, _REFUSED = Quantity(None, "accepted"), Quantity(None, "refused")
 
@@ -65,7 +69,13 @@ class Session:
         self.derailed = False
         # Views to read after every accepted call, besides those that it bears on.
         self.watched: Sequence[tuple[View, Key]] = ()
-        self._seconds = self._blocks = 0
+        # Actions whose step is undone if the model cannot go on from it, and whether the last was.
+        self.undoing: Collection[str] = ()
+        self.undone = False
+        self._saved = b""
+        self._hurried, self._monitored = False, True
+        self._requests: list[Request] = []
+        self._seconds = self._blocks = self._gas = 0
         self._broken_invariants: set[Clause] = set()
 
     def __enter__(self) -> Self:
@@ -78,6 +88,15 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self._leaving.close()
+
+    @contextlib.contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Compare only acceptance, money and results. The invariants cannot be judged after it."""
+        self._hurried, self._monitored = True, False
+        try:
+            yield
+        finally:
+            self._hurried = False
 
     def wait(self, seconds: int, blocks: int) -> None:
         self.model.now += seconds
@@ -102,6 +121,8 @@ class Session:
             raise TraceError(f"the binding has no {action}")
         engine, model = self.table.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
+        self._saved = pickle.dumps(vars(model)) if action in self.undoing else b""
+        self.undone = False
         model.block += (skipped := self.table.blocks_to_skip(model, intent))
         if self._seconds or self._blocks or skipped:
             self.table.set_clock(model.block, model.now)
@@ -115,6 +136,7 @@ class Session:
                 accepted, keep = self._judge_foreign(intent)
             else:
                 sent = self.table.send(model, intent)
+                self._gas = getattr(engine, "gas_used", 0)
                 accepted, keep = sent.accepted, self._judge(intent, sent, sweep)
         finally:
             engine.release() if keep else engine.revert()
@@ -142,8 +164,16 @@ class Session:
             self.tally.held(self.game.views_clause)
 
     def excuses(self, error: Exception) -> bool:
-        """A model that has adopted a faulty contract's values may be in an impossible state."""
-        return bool(self.divergences) and isinstance(error, LookupError | ArithmeticError)
+        """Whether an error that ends the game comes of the contracts' having left the rules.
+
+        A scene counts on what they should have done, and the model on values that can be.
+        """
+        if not (self.divergences and isinstance(error, IMPOSSIBLE_STATE)):
+            return False
+        if not is_in_model(self.game, error):
+            return True
+        adopted = self.comparison.has_adopted
+        return adopted and not fails_alone(self.game, self.table.new_model(), self._requests)
 
     def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
         sender = self.table.actors[intent.actor]
@@ -166,23 +196,28 @@ class Session:
         if sent.accepted:
             if self._recorders:
                 self._recorders.note_accepted(intent.action, sent.arguments)
+            if self._gas > self.tally.gas[intent.action]:
+                self.tally.gas[intent.action] = self._gas
             self.comparison.money(moved, final=True)
             if result is not None:
                 self.comparison.result(result, sent.data)
             for call, (_, _, arguments) in zip(calls, requests, strict=True):
                 self._read_affected(call, arguments)
-        self.monitor.after_call(
-            Observed(
-                intent.action,
-                sender,
-                sent.arguments,
-                sent.accepted,
-                moved,
-                sent.nested,
-                self.model.now,
-                sent.logs,
+            if self._saved and self._undo_if_lost(calls):
+                return False
+        if self._monitored:
+            self.monitor.after_call(
+                Observed(
+                    intent.action,
+                    sender,
+                    sent.arguments,
+                    sent.accepted,
+                    moved,
+                    sent.nested,
+                    self.model.now,
+                    sent.logs,
+                )
             )
-        )
         if sweep:
             self._read_all(sweep)
 
@@ -193,6 +228,17 @@ class Session:
                 self.tally.agreed(call)
             self.logs += sent.logs
         return sent.accepted
+
+    def _undo_if_lost(self, calls: Sequence[Call]) -> bool:
+        comparison = self.comparison
+        comparison.mismatch = comparison.take()
+        if comparison.lost_track:
+            self._conclude(calls)
+            comparison.forget_call()
+            vars(self.model).update(pickle.loads(self._saved))
+            del self._requests[-len(calls) :]
+            self.undone = True
+        return self.undone
 
     def _judge_foreign(self, intent: Intent) -> tuple[bool, bool]:
         """Tell whether the call was accepted, and whether to keep it.
@@ -235,13 +281,17 @@ class Session:
     def _ask_model(
         self, action: str, sender: int, arguments: Mapping[str, Any], *, dry: bool
     ) -> tuple[Call, int | None]:
-        call = Call(action, sender, dry=dry)
+        call, model = Call(action, sender, dry=dry), self.model
+        self._requests.append(Request(model.now, model.block, action, sender, arguments, dry))
         try:
-            return call, self.game.actions[action](self.model, call, **arguments)
+            return call, self.game.actions[action](model, call, **arguments)
         except Halted:
+            self._requests.pop()
             return call, None
 
     def _read_affected(self, call: Call, arguments: Mapping[str, Any]) -> None:
+        if self._hurried:
+            return
         wide = call.action in self.game.wide_actions
         clauses = frozenset(note.clause for note in call.effects)
         for view in _views_affected(self.game, clauses):
@@ -254,6 +304,8 @@ class Session:
     def _read_all(self, reach: Reach) -> None:
         self.comparison.shown.start_sweep(self.model.now, self.model.block)
         read = self._compare_all(reach)
+        if not self._monitored:
+            return
         self.monitor.at_rest()
         for each in self.game.added_invariants:
             addresses = {name: address for address, name in self.table.names.items()}
@@ -274,10 +326,16 @@ class Session:
         self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]
     ) -> None:
         if not sent.accepted:
-            refused = Quantity(None, f"refused: {self.table.revert_reason(sent.data)}")
-            outcome = Difference("the call", _ACCEPTED, refused)
+            reason, suspects = self.table.revert_reason(sent.data), suspects_of_refusal(call)
+            if ran_out_of_gas(self._gas):
+                # No convention can make a call that cannot be sent lawful.
+                clauses = self.game.rules.clauses
+                suspects = [each for each in suspects if clauses[each.clause].tier == "published"]
+                reason, suspects = OUT_OF_GAS, suspects or [Goal(self.game.drill_clause.id, HOLDS)]
+            outcome = Difference("the call", _ACCEPTED, Quantity(None, f"refused: {reason}"))
             summary = f"{call.action} was refused, though the rules allow it"
-            self._diverge("refused", summary, suspects_of_refusal(call), Mismatch([outcome]))
+            error = [reason.partition("(")[0]]
+            self._diverge("refused", summary, suspects, Mismatch([outcome]), traits=error)
             return
 
         self.comparison.money(moved, final=False)
@@ -289,10 +347,9 @@ class Session:
             suspects.insert(0, Goal(self.game.conservation_clause.id, EFFECT, "gain"))
         if sent.nested and sent.also_tests:
             suspects.append(Goal(sent.also_tests.id, ACCEPTED, call.action))
-        reasons = " and ".join(refusal.reason for refusal in call.failed)
-        self._diverge(
-            "accepted", f"{call.action} was accepted, though {reasons}", suspects, mismatch
-        )
+        reasons = [refusal.reason for refusal in call.failed]
+        summary = f"{call.action} was accepted, though {' and '.join(reasons)}"
+        self._diverge("accepted", summary, suspects, mismatch, traits=reasons)
 
     def _conclude(self, calls: Sequence[Call], complication: Clause | None = None) -> bool:
         """Record what the comparison and the invariants have found, and tell if there was any."""
@@ -339,6 +396,7 @@ class Session:
         suspects: list[Goal],
         mismatch: Mismatch,
         invariants: tuple[str, ...] = (),
+        traits: Collection[str] = (),
     ) -> None:
         if mismatch.owner_gained and self.game.owner_clause:
             suspects.insert(0, Goal(self.game.owner_clause.id, EFFECT, "gain"))
@@ -353,6 +411,7 @@ class Session:
                 invariants=invariants,
                 places=tuple(dict.fromkeys(mismatch.places)),
                 late=len(self.took_effect) == len(self.steps),
+                traits=frozenset(traits or mismatch.facts),
             )
         )
 

@@ -44,12 +44,16 @@ def address_of(name: str) -> int:
     return int.from_bytes(keccak(f"referee {name}".encode())[:20])
 
 
-def funds_of(actor: str) -> str:
+def address_part(actor: str) -> str:
+    return f"address of {actor}"
+
+
+def funds_part(actor: str) -> str:
     return f"funds of {actor}"
 
 
 def numbers_for(actors: Iterable[str]) -> dict[str, Number]:
-    """Those that a `Stage` reads. An actor's name is the part for its address."""
+    """Those that a `Stage` reads."""
     numbers = {
         CHAIN: Number(CHAIN_ID, 1, 2**63 - 1),
         START_TIME: Number(LAUNCH, 10**9, 2**48),
@@ -57,8 +61,8 @@ def numbers_for(actors: Iterable[str]) -> dict[str, Number]:
         CROWD: Number(0, 0, 100_000),
     }
     for actor in actors:
-        numbers[actor] = Number(address_of(actor), _LOWEST_ADDRESS, 2**160 - 1)
-        numbers[funds_of(actor)] = Number(WALLET_FUNDS, 0, WALLET_FUNDS)
+        numbers[address_part(actor)] = Number(address_of(actor), _LOWEST_ADDRESS, 2**160 - 1)
+        numbers[funds_part(actor)] = Number(WALLET_FUNDS, 0, WALLET_FUNDS)
     return numbers
 
 

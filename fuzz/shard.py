@@ -19,12 +19,12 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from referee.fuzz.discoveries import Discovery, First
 from referee.fuzz.evidence import GoalKey, Tally, goals_of
+from referee.fuzz.faults import Sighting
 from referee.fuzz.machine import Machine, ShardDone
 from referee.fuzz.recorders import Recorders
 from referee.fuzz.session import Session
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent
-from referee.fuzz.triage import Sighting
 from referee.invariants.decisions.evidence import Evidence
 
 RULES_PER_GAME = 60
@@ -82,6 +82,8 @@ class Shard:
             self.untried[goal.action].add(goal)
         self.quest_attempts: Counter[object] = Counter()
         self.exhausted: set[str] = set()
+        # Those after which the model has lost track of a game.
+        self.troubled_actions: set[str] = set()
         self._check_in, self._out_of_time = check_in, out_of_time
         self._stopped = check_in(0, 0)
         self._unreported = 0
@@ -136,6 +138,9 @@ class Shard:
     def stopped(self) -> bool:
         return self._stopped
 
+    def stop(self) -> None:
+        self._stopped = True
+
     def spent(self) -> bool:
         return self._stopped or self.calls >= self.budget or self._out_of_time()
 
@@ -153,7 +158,7 @@ class Shard:
         if known is None or sighting.cost < known.cost:
             frozen = dataclasses.replace(sighting, steps=tuple(sighting.steps))
             self._sightings[sighting.signature] = frozen
-        if known is None:
+        if known is None and not sighting.beyond:
             self._stopped |= self._check_in(0, 1) or self.fail_fast
 
     def note_firsts(self, session: Session) -> None:

@@ -58,7 +58,7 @@ class Stage:
         self.start_block = number(setup, setups.START_BLOCK, setups.FIRST_BLOCK)
         self.start_time = number(setup, setups.START_TIME, LAUNCH)
         everyone = (*actors, *setups.crowd_of(setup))
-        self.actors = {name: number(setup, name, address_of(name)) for name in everyone}
+        self.actors = {e: number(setup, setups.address_part(e), address_of(e)) for e in everyone}
         self.names = {HARNESS: "the harness"}
         for name, address in self.actors.items():
             self.names[self._unused(address)] = name
@@ -80,7 +80,7 @@ class Stage:
 
     def funds_of(self, actor: str) -> int:
         """What its wallet starts with, of each token."""
-        return number(self.setup, setups.funds_of(actor), setups.WALLET_FUNDS)
+        return number(self.setup, setups.funds_part(actor), setups.WALLET_FUNDS)
 
     def place(self, address: int, artifact: Artifact, *arguments: int) -> int:
         """Put a contract that keeps nothing in storage at a chosen address."""

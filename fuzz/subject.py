@@ -14,10 +14,10 @@ from referee.chain.projects import load_project
 from referee.chain.recording import Codes
 from referee.fuzz.extensions import anchored, extended_game
 from referee.fuzz.game import Game
-from referee.fuzz.setups import CHAIN, read
+from referee.fuzz.setups import CHAIN, START_TIME, address_part, number, read
 from referee.fuzz.table import Table
 from referee.fuzz.trace import Intent, Trace, TraceError
-from referee.spec.limits import Limits
+from referee.spec.limits import LAUNCH, Limits
 
 # There is no end of setups with numbers, so the tables that were used least lately go.
 _TABLES_KEPT = 32
@@ -97,10 +97,16 @@ class Subject:
                 raise TraceError("the setup names a chain id, and the binding lacks `any_chain`")
             engine.set_chain_id(read(setup[CHAIN]))
         table = self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
-        for actor in setup.keys() & table.actors.keys():
-            if (name := table.name_of(table.actors[actor])) != actor:
+        for actor, address in table.actors.items():
+            if address_part(actor) in setup and (name := table.name_of(address)) != actor:
                 raise TraceError(f"the setup gives {actor} the address of {name}")
         return table
+
+    def last_moment(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> int:
+        return number(setup, START_TIME, LAUNCH) + sum(step.seconds for step in steps)
+
+    def outlives(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> bool:
+        return self.last_moment(setup, steps) > self.limits.end
 
     def trace(
         self, setup: Mapping[str, str], steps: Sequence[Intent], clause: str | None = None

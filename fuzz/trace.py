@@ -11,8 +11,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from referee.chain.files import read_json
 
 VERSION = 1
-MAX_BYTES = 16 * 1024**2
-MAX_STEPS = 100_000
+MAX_BYTES = 64 * 1024**2
+MAX_STEPS = 500_000
+MOST_WAIT = 2**40
 # Most JSON readers lose digits above this, so larger integers are written as strings.
 _LARGEST_SAFE_NUMBER = 2**53
 
@@ -67,7 +68,7 @@ def one_of(choices: Collection[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
-_Wait = Annotated[int, Field(ge=0, lt=2**40)]
+_Wait = Annotated[int, Field(ge=0, lt=MOST_WAIT)]
 
 
 class _StoredStep(BaseModel):

@@ -2,64 +2,23 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 
 from referee.fuzz.blame import Divergence
+from referee.fuzz.confirmation import JUDGE, is_confirmed
 from referee.fuzz.evidence import Tally
+from referee.fuzz.faults import Fault, Sighting
 from referee.fuzz.minimiser import Minimiser, Run
-from referee.fuzz.replay import Replay, replay
+from referee.fuzz.replay import LONG, Replay, replay
 from referee.fuzz.screening import first_sign
-from referee.fuzz.session import Reach
+from referee.fuzz.setups import CROWD, crowd_of
 from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent, Trace
+from referee.fuzz.trace import Intent
 
-JUDGE = "py-evm"
-# Most faults show without a sweep, which takes the judge seconds.
-_SWEEPS: tuple[Reach | None, ...] = (None, "every")
 _suspects, _invariants = attrgetter("clauses"), attrgetter("invariants")
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """A divergence as the search met it. Its cause lies at or after step `clean_until`."""
-
-    setup: Mapping[str, str]
-    steps: Sequence[Intent]
-    divergence: Divergence
-    clean_until: int
-    after_another: bool
-
-    @property
-    def signature(self) -> tuple[object, ...]:
-        return self.divergence.action, self.divergence.symptom, self.divergence.clauses
-
-    @property
-    def cost(self) -> tuple[bool, int, int]:
-        """The clearest and cheapest sighting sorts first."""
-        return self.after_another, len(self.divergence.clauses), len(self.steps)
-
-
-@dataclass
-class Fault:
-    """A distinct fault.
-
-    `after` names the faults that its trace cannot avoid, and `consequences` the other clauses
-    that failed only because of it. `confirmed` is None if py-evm had no time to judge.
-    """
-
-    clause: str
-    divergence: Divergence
-    trace: Trace
-    original: Trace
-    minimal: bool
-    confirmed: bool | None
-    after: tuple[str, ...] = ()
-    consequences: set[str] = field(default_factory=set)
-    actions: set[str] = field(default_factory=set)
-    # The action and symptom of each other divergence that was put down to it.
-    signs: set[tuple[str, str]] = field(default_factory=set)
+# What shows alike in so many actions is one fault, in code that they share.
+_WIDESPREAD = 4
 
 
 class Triage:
@@ -71,21 +30,26 @@ class Triage:
         should_stop: Callable[[], bool],
         announce: Callable[[str], None],
         witness: Callable[[], Tally] | None = None,
+        known: Sequence[Fault] = (),
     ) -> None:
         """`witness` plays some more, if that is needed to tell suspects apart."""
         self._witness = witness
         self.subject, self.engine, self.tally = subject, engine, tally
         self.should_stop, self.announce = should_stop, announce
-        self.faults: dict[str, Fault] = {}
+        self.faults = list(known)
+        self._seen: list[Divergence] = []
         # Kinds of divergence that were shown to be the echo of an earlier fault.
         self._echoes: set[tuple[object, ...]] = set()
 
     def run(self, sightings: Sequence[Sighting]) -> list[Fault]:
+        """Give the faults that are new."""
+        known = len(self.faults)
+        self._seen += [each.divergence for each in sightings]
         for sighting in sorted(sightings, key=lambda each: each.cost):
             if self._explained(sighting.divergence) or self._is_known_echo(sighting):
                 continue
-            if self.should_stop():
-                self._keep_as_seen(sighting, confirmed=None)
+            if self.should_stop() or len(sighting.steps) > LONG:
+                self._keep_as_seen(sighting, confirmed=self._confirm_as_seen(sighting))
                 continue
             located = self._locate(sighting)
             if not located and not sighting.after_another:
@@ -95,16 +59,24 @@ class Triage:
                 if not (self._explained(divergence) or self._is_known_echo(met)):
                     self._investigate(sighting, divergence)
         # Whatever became of them above, sightings must never add up to a clean run.
-        if sightings and not self.faults:
-            self._keep_as_seen(sightings[0], confirmed=False)
-        return [
-            self.faults[each] for each in self.subject.game.rules.clauses if each in self.faults
-        ]
+        timely = [each for each in sightings if not each.beyond]
+        if timely and all(each.beyond for each in self.faults):
+            self._keep_as_seen(timely[0], confirmed=False)
+        order = list(self.subject.game.rules.clauses)
+        return sorted(self.faults[known:], key=lambda each: order.index(each.clause))
 
-    def _explained(self, divergence: Divergence) -> bool:
+    def _against(self, clauses: Sequence[str]) -> list[Fault]:
+        return [fault for clause in clauses for fault in self.faults if fault.clause == clause]
+
+    def _add(self, fault: Fault) -> None:
+        if self.subject.outlives(fault.trace.setup, fault.trace.steps):
+            fault.beyond = self.subject.last_moment(fault.trace.setup, fault.trace.steps)
+        self.faults.append(fault)
+
+    def _explained(self, divergence: Divergence, *, by_any: bool = False) -> bool:
         """Put a divergence down to a known fault, if one of them could have caused it."""
-        for fault in self.faults.values():
-            if fault.clause in divergence.clauses:
+        for fault in self._against(divergence.clauses):
+            if by_any or self._is_same(fault, divergence):
                 fault.actions.add(divergence.action)
                 # Otherwise the action is only the one after which the damage was noticed.
                 if not divergence.late and divergence.symptom != "invariant":
@@ -114,12 +86,20 @@ class Triage:
                 return self._is_published(fault.clause) or self._all_known(divergence.invariants)
         return divergence.symptom == "invariant" and self._all_known(divergence.invariants)
 
+    def _is_same(self, fault: Fault, divergence: Divergence) -> bool:
+        known = fault.divergence
+        if any(each.late or each.symptom == "invariant" for each in (known, divergence)):
+            return True
+        alike = {e.action for e in self._seen if fault.clause in e.clauses and e.is_like(known)}
+        shared = divergence.action == known.action or len(alike) >= _WIDESPREAD
+        return shared and divergence.is_like(known)
+
     def _is_known_echo(self, sighting: Sighting) -> bool:
-        return sighting.after_another and sighting.signature in self._echoes
+        return sighting.after_another and sighting.divergence.signature in self._echoes
 
     def _all_known(self, clauses: Sequence[str]) -> bool:
-        known = set(self.faults)
-        for fault in self.faults.values():
+        known = {each.clause for each in self.faults}
+        for fault in self.faults:
             if self._is_published(fault.clause):
                 known |= fault.consequences
         return known.issuperset(clauses)
@@ -136,7 +116,7 @@ class Triage:
             watch += tuple(place for each in late for place in each.places)
             found = run(watch=watch).divergences
         # After a broken rule, a broken invariant counts as its echo wherever it began.
-        echoes = sighting.after_another and any(map(self._is_published, self.faults))
+        echoes = sighting.after_another and any(self._is_published(e.clause) for e in self.faults)
         unplaced = [sighting.divergence] if sighting.divergence.symptom == "invariant" else []
         unplaced += [each for each in found if each.late]
         if any(not echoes or each.symptom != "invariant" for each in unplaced):
@@ -145,39 +125,61 @@ class Triage:
 
     def _investigate(self, sighting: Sighting, located: Divergence) -> None:
         setup, steps = sighting.setup, sighting.steps[: located.step + 1]
-        run = partial(replay, self.subject, self.engine, setup)
-        start = run(steps)
+        start = replay(self.subject, self.engine, setup, steps)
         self._gather_evidence(located)
-        clauses = [each for each in located.likeliest(self.tally) if each not in self.faults]
+        clauses = located.likeliest(self.tally)
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(sighting, located)
             return
         if self._follows_from_earlier(setup, start, clauses):
             return
 
+        setup, start = self._plainest(setup, start, clauses)
         minimiser, minimal = self._minimise(setup, start, located, clauses, _suspects)
-        best, clause = minimiser.best, minimiser.clauses[0]
+        clause = minimiser.clauses[0]
+        setup, best = self._plainest(setup, minimiser.best, [clause])
         assert best.last
-        if self._follows_from_earlier(setup, best, [clause]) or self._explained(best.last):
+        if self._follows_from_earlier(setup, best, [clause]):
+            return
+        # A second fault against a clause needs a trace that is free of the first.
+        tainted = any(each.clause in best.last.clauses for each in self._causes(best))
+        if self._explained(best.last, by_any=tainted):
+            self._echoes.add(located.signature)
             return
 
         self.announce(f"confirming {clause} on {JUDGE}")
         confirmed = None
         if not self.should_stop():
             confirmed = self._shows(setup, best.steps, clause, _suspects)
-        self.faults[clause] = Fault(
+        fault = Fault(
             clause,
             best.last,
             self.subject.trace(setup, best.steps, clause),
-            self.subject.trace(setup, steps, clause),
+            self.subject.trace(sighting.setup, steps, clause),
             minimal,
             confirmed,
-            after=tuple(fault.clause for fault in self._causes(best)),
+            after=tuple(dict.fromkeys(each.clause for each in self._causes(best))),
             consequences=set(best.last.invariants) - {clause},
             actions={best.last.action},
         )
+        self._add(fault)
         self._add_broken_invariants(sighting, best.last)
         self._add_broken_invariants(sighting, located)
+
+    def _plainest(
+        self, setup: Mapping[str, str], outcome: Replay, clauses: Sequence[str]
+    ) -> tuple[Mapping[str, str], Replay]:
+        """Without the setup's numbers that the fault can do without."""
+        actors = {each.actor for each in outcome.steps}
+        for part in sorted(setup.keys() & self.subject.game.numbers.keys()):
+            plainer = {name: value for name, value in setup.items() if name != part}
+            if part == CROWD and not actors.isdisjoint(crowd := crowd_of(setup)):
+                plainer[part] = str(max(n for n, who in enumerate(crowd, 1) if who in actors))
+            if plainer != setup:
+                again = replay(self.subject, self.engine, plainer, outcome.steps)
+                if again.last and set(clauses) & set(again.last.clauses):
+                    setup, outcome = plainer, again
+        return setup, outcome
 
     def _gather_evidence(self, divergence: Divergence) -> None:
         """A search that was cut short has seen too little work to clear any of the suspects."""
@@ -208,7 +210,9 @@ class Triage:
 
     def _add_broken_invariants(self, sighting: Sighting, divergence: Divergence) -> None:
         """A convention may differ, but not so that an invariant breaks: that is its own finding."""
-        cause = next((self.faults[c] for c in divergence.clauses if c in self.faults), None)
+        causes = self._against(divergence.clauses)
+        cause = next((each for each in causes if each.divergence is divergence), None)
+        cause = cause or next(iter(causes), None)
         if cause is None or self._all_known(divergence.invariants):
             return
         if self._is_published(cause.clause):
@@ -223,7 +227,7 @@ class Triage:
             minimiser, minimal = self._minimise(setup, best, divergence, [clause], _invariants)
             best = minimiser.best
             divergence = best.last or divergence
-        self.faults[clause] = Fault(
+        fault = Fault(
             clause,
             divergence,
             self.subject.trace(setup, best.steps, clause),
@@ -234,6 +238,7 @@ class Triage:
             consequences=set(divergence.invariants) - {clause},
             actions={divergence.action},
         )
+        self._add(fault)
 
     def _follows_from_earlier(
         self, setup: Mapping[str, str], outcome: Replay, clauses: Sequence[str]
@@ -257,7 +262,7 @@ class Triage:
             unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last
             echo = unadopted is None and last.symptom != "invariant"
         if echo:
-            self._echoes.add((last.action, last.symptom, last.clauses))
+            self._echoes.add(last.signature)
             rules = self.subject.game.rules.clauses
             facts = rules[clauses[0]].changes
             cause = max(self._causes(outcome), key=lambda f: len(rules[f.clause].changes & facts))
@@ -265,9 +270,8 @@ class Triage:
         return echo
 
     def _causes(self, outcome: Replay) -> list[Fault]:
-        lasting = [each for each in outcome.earlier if each.symptom in ("state", "invariant")]
-        suspects = dict.fromkeys(clause for each in lasting for clause in each.clauses)
-        return [self.faults[clause] for clause in suspects if clause in self.faults]
+        lasting = [each for each in outcome.earlier if each.lasts]
+        return self._against([*dict.fromkeys(clause for e in lasting for clause in e.clauses)])
 
     def _shows(
         self,
@@ -276,12 +280,24 @@ class Triage:
         clause: str,
         accused: Callable[[Divergence], Sequence[str]],
     ) -> bool:
-        judged = (replay(self.subject, JUDGE, setup, steps, sweep=s).last for s in _SWEEPS)
-        return any(last is not None and clause in accused(last) for last in judged)
+        def shows(outcome: Replay) -> bool:
+            return outcome.last is not None and clause in accused(outcome.last)
+
+        return is_confirmed(self.subject, setup, steps, shows)
+
+    def _confirm_as_seen(self, sighting: Sighting) -> bool | None:
+        def shows(outcome: Replay) -> bool:
+            return any(each.is_like(sighting.divergence) for each in outcome.divergences)
+
+        if self.should_stop():
+            return None
+        self.announce(f"confirming a trace of {len(sighting.steps):,} steps on {JUDGE}")
+        return is_confirmed(self.subject, sighting.setup, sighting.steps, shows)
 
     def _keep_as_seen(self, sighting: Sighting, *, confirmed: bool | None) -> None:
         clause = sighting.divergence.likeliest(self.tally)[0]
         trace = self.subject.trace(sighting.setup, sighting.steps, clause)
         actions = {sighting.divergence.action}
         fault = Fault(clause, sighting.divergence, trace, trace, False, confirmed, actions=actions)
-        self.faults.setdefault(clause, fault)
+        if confirmed or all(each.beyond for each in self._against([clause])):
+            self._add(fault)

@@ -50,6 +50,15 @@ class Shown:
         for key, values in zip(keys, answers, strict=True):
             self.record(view, key, values)
 
+    def forget_call(self) -> None:
+        for (view, key), old in self.earlier.items():
+            if old is None:
+                del self.views[view][key]
+            else:
+                self.views[view][key] = old
+        self.earlier.clear()
+        self._fresh.clear()
+
     def table(self, view: str, *, before: bool = False) -> Mapping[Key, Values]:
         """All of a view's answers, now or before the current call."""
         answers = self.views[view]

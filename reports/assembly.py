@@ -13,9 +13,9 @@ from typing import Any
 
 from referee.chain.artifacts import Artifact, Build
 from referee.fuzz.campaign import Campaign
+from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import OwnerStage
-from referee.fuzz.triage import Fault
 from referee.fuzz.weaknesses import Demonstration
 from referee.reports import acceptance, schema
 from referee.reports.activity import stored_fuzzing

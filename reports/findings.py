@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
+from referee.fuzz.confirmation import JUDGE
 from referee.fuzz.explanation import Explanation
+from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.trace import dump_trace
-from referee.fuzz.triage import JUDGE, Fault
 from referee.fuzz.weaknesses import Demonstration
 from referee.reports import fingerprints, schema, stories
 from referee.reports.wording import story_line

@@ -3,8 +3,8 @@
 import hashlib
 import json
 
+from referee.fuzz.faults import Fault
 from referee.fuzz.owner_stage import BackDoor
-from referee.fuzz.triage import Fault
 from referee.spec.routes import ANYONE
 
 FINGERPRINT = r"\S+/[0-9a-f]{12}"

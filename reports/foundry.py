@@ -2,8 +2,8 @@
 
 import re
 
+from referee.fuzz.faults import Fault
 from referee.fuzz.subject import Subject
-from referee.fuzz.triage import Fault
 from referee.reports.foundry_script import NotExportable, script_of
 from referee.reports.foundry_source import Source
 

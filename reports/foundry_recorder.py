@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from referee.chain.engine import DeploymentError, Engine, Outcome
+from referee.chain.engine import DeploymentError, Outcome
+from referee.chain.recording import RecordingEngine
 
 
 class Clock(NamedTuple):
@@ -44,7 +45,7 @@ Answers = Mapping[Question, bytes | None]
 class Recorder:
     """`kept` led to the present state. `tried` also has what failed, and what was undone."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: RecordingEngine) -> None:
         self.name, self._engine = engine.name, engine
         self.kept: list[Event] = []
         self.tried: list[Event] = []
@@ -73,6 +74,10 @@ class Recorder:
     @property
     def chain_id(self) -> int:
         return self._engine.chain_id
+
+    @property
+    def gas_used(self) -> int:
+        return self._engine.gas_used
 
     def set_chain_id(self, chain_id: int) -> None:
         self._engine.set_chain_id(chain_id)

@@ -9,12 +9,12 @@ from referee.chain.codec import Function
 from referee.chain.engine import Log
 from referee.chain.engines import fastest_engine, new_engine
 from referee.chain.hashing import keccak
+from referee.fuzz.faults import Fault
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.session import Reach, Session
 from referee.fuzz.subject import Subject
 from referee.fuzz.table import Sent, Table, add_transfer
 from referee.fuzz.trace import Intent
-from referee.fuzz.triage import Fault
 from referee.fuzz.views import View
 from referee.invariants.monitor import Key
 from referee.reports.foundry_checks import Answered, Check, Gains, Place, Probe, Shows
@@ -94,7 +94,7 @@ class _Rehearsal(Session):
         if steps:
             self.sweep("in use")
             script.steps += [self._take(intent, last=False) for intent in steps[:-1]]
-            lasting = any(each.symptom in ("state", "invariant") for each in self.divergences)
+            lasting = any(each.lasts for each in self.divergences)
             if self.derailed or (lasting and not self._strict):
                 return False
         self.comparison.adopting = False

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from referee.chain.codec import decode_words, encode_words
 from referee.chain.environment import GAS_LIMIT
 from referee.chain.hashing import keccak
+from referee.fuzz.faults import Fault
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.subject import Subject
-from referee.fuzz.triage import Fault
 from referee.reports.foundry_checks import Answered, Check, Covers, Gains, Place, Shows
 from referee.reports.foundry_machinery import CHEATCODES, HELPERS
 from referee.reports.foundry_recorder import Clock, Creation, Event, Message, Placement, Question

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from referee.fuzz.explanation import Explanation
+from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
-from referee.fuzz.triage import Fault
 from referee.reports import schema
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference

@@ -9,6 +9,8 @@ from referee.spec.routes import Route, SourceLine
 Status = Literal["cleared", "broken", "open"]
 # The last two stand for what an instruction does, where the model cannot have judged that.
 Kind = Literal["branch", "comparison", "cast", "write", "call"]
+# The ground of one that could only go the other way after the lifetime. It gets a note.
+LATER = "only after the lifetime"
 
 
 class Target(NamedTuple):
@@ -39,6 +41,8 @@ class Decision:
     reason: str
     place: SourceLine | None
     entry_points: tuple[Target, ...]
+    # Where a recorder knows it: the number of its code, and its offset.
+    site: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)

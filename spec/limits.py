@@ -32,7 +32,7 @@ class Limits:
     @property
     def blocks(self) -> tuple[int, int]:
         """Fast chains make four blocks a second, and have been at it for a while."""
-        return 1, 4 * (self.lifetime + 30 * YEAR)
+        return 1, 10**9 + 4 * self.lifetime
 
     @property
     def assumptions(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from hypothesis.stateful import initialize, rule
 
 from referee.fuzz.machine import SALT, Machine
 from referee.fuzz.stockboard import board_quests, money_quests, scenes, share_quests
+from referee.fuzz.stockboard.long_games import LONG_GAMES
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS
 from referee.spec.stockboard.parameters import CARDS, ITEMS, LUCKS, SQUARES
@@ -18,6 +19,7 @@ actions = st.sampled_from(scenes.GAME_ACTIONS)
 class StockboardMachine(Machine[Moves]):
     director_type = Moves
     quests = QUESTS
+    long_games = LONG_GAMES
 
     @initialize(salt=SALT, lockers=st.integers(2, len(PLAYERS)))
     def opening(self, salt: int, lockers: int) -> None:

@@ -15,6 +15,7 @@ from referee.fuzz.stockboard.world import (
     PLAYERS,
     START_RATES,
     STRANGER,
+    World,
 )
 from referee.invariants.stockboard.answers import Agent, Board
 from referee.spec.clauses import Clause
@@ -54,11 +55,15 @@ class Moves(Director):
         assert isinstance(model, Game)
         return model
 
-    def agent_id(self, who: str) -> int:
-        """The one that an actor started with."""
+    @property
+    def world(self) -> World:
         table = self.session.table
         assert isinstance(table, StockboardTable)
-        return table.world.agent_ids[who]
+        return table.world
+
+    def agent_id(self, who: str) -> int:
+        """The one that an actor started with."""
+        return self.world.agent_ids[who]
 
     def pawn_id(self, who: str) -> int:
         return self.game.pawn_id(self.address(who))
@@ -84,7 +89,7 @@ class Moves(Director):
     def some_amount(self) -> int:
         random = self.random
         if random.random() < 0.03:
-            return random.choice((1, 99, 2**64, 2**96 + 1, 2**128 + 1))
+            return self.within_supply(random.choice((1, 99, 2**64, 2**96 + 1, 2**128 + 1)))
         return random.randint(1, 300) * ONE + random.choice((0, random.randrange(ONE)))
 
     def some_stock(self) -> int:

@@ -5,6 +5,7 @@ from hypothesis.stateful import initialize, rule
 
 from referee.fuzz.machine import SALT, Machine
 from referee.fuzz.swarmopoly import scenes
+from referee.fuzz.swarmopoly.long_games import LONG_GAMES
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.quests import QUESTS
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES
@@ -20,6 +21,7 @@ purses = st.sampled_from(scenes.PURSES)
 class SwarmopolyMachine(Machine[Moves]):
     director_type = Moves
     quests = QUESTS
+    long_games = LONG_GAMES
 
     @initialize(salt=SALT, tiles=st.integers(2, 12))
     def opening(self, salt: int, tiles: int) -> None:

@@ -43,7 +43,7 @@ class Moves(Director):
     def some_amount(self) -> int:
         random = self.random
         if random.random() < 0.03:
-            return random.choice((1, 2**64, 2**96 + 1, 2**128 + 1, 2**140))
+            return self.within_supply(random.choice((1, 2**64, 2**96 + 1, 2**128 + 1, 2**140)))
         return random.randint(1, 300) * IMD + random.choice((0, random.randrange(IMD)))
 
     # Probing

@@ -1,5 +1,6 @@
 """Follows the transactions that showed something new, and rules on what they left untried."""
 
+import contextlib
 import gc
 import sys
 from collections import Counter, defaultdict
@@ -13,16 +14,19 @@ from referee.invariants.decisions.copies import Copies
 from referee.invariants.decisions.effects import Effects
 from referee.invariants.decisions.evidence import Evidence, Site, World
 from referee.invariants.decisions.flow import Follower
+from referee.invariants.decisions.leads import Guide, Lead, is_narrow
 from referee.invariants.decisions.outcomes import Outcomes
 from referee.invariants.decisions.places import Places
 from referee.invariants.decisions.routes import Routes
 from referee.invariants.decisions.rulings import Ruling
-from referee.invariants.decisions.run import Run, Sample, Trail
+from referee.invariants.decisions.run import Run, Sample, Trail, Write
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.storage import Storage
 from referee.spec.decisions import Accounting, Decision, Kind
 
 _DEEPEST = 10_000
+# Cleared for want of a way there, which a directed search may yet find.
+_WORTH_A_TRY = (rulings.DEFENSIVE, rulings.UNPROVOKED, rulings.COPY, rulings.DONE_ONCE)
 _ASSUMPTIONS = (
     "Calls are well formed, and tokens and pools answer as those in the run do.",
     "A decision is judged on the paths that led to it, and apart from other decisions.",
@@ -43,6 +47,7 @@ class _Accountant:
         self.storage = Storage(self.follower.families, world.limits)
         self.effects = Effects(world, evidence, self.follower.families, self.storage)
         self.routes, self.copies = Routes(world, self.places), Copies(world.known)
+        self.guide = Guide(self.follower, self.storage, evidence)
         self.cases: defaultdict[tuple[Site, Kind], list[_Case]] = defaultdict(list)
         # Code that never ran, and that an open decision leads to.
         self.behind_open: set[Site] = set()
@@ -50,9 +55,8 @@ class _Accountant:
     def follow(self) -> None:
         compared = [(each, None) for each in self.evidence.compared.witnesses]
         for witness, shown in (*compared, *self.evidence.probes.values()):
-            run = self.follower.follow(
-                Run(witness, "compared" if shown is None else "probed", shown or Counter())
-            )
+            run = Run(witness, "compared" if shown is None else "probed", shown or Counter())
+            self.guide.add_reader(self.follower.follow(run, self.samples.note))
             for each in (self.storage, self.effects, self.routes, self.copies):
                 each.add(run)
         self.storage.settle()
@@ -62,8 +66,7 @@ class _Accountant:
         for shapes in self.samples.one_sided.values():
             samples = [each for kept in shapes.values() for each in kept]
             for sample in sorted(samples, key=lambda each: not each.run.ok):
-                if self._add(sample, outcomes.rule(sample)).status != "cleared":
-                    break
+                self._add(sample, outcomes.rule(sample))
         for sample in self.samples.in_context():
             if (ruling := outcomes.rule(sample)).status != "cleared":
                 self._add(sample, ruling)
@@ -71,11 +74,16 @@ class _Accountant:
             case = _Case(effect.trail, effect.ruling, effect.run)
             self.cases[effect.trail[-1], effect.kind].append(case)
             self.routes.add_effect(effect)
+            if effect.ruling.status == "open" and isinstance(effect.subject, Write):
+                self.guide.open_writes.append((effect.run, effect.subject))
         for site, kind, ruling in list(self._unsampled()):
             self.cases[site, kind].append(_Case((site,), ruling))
 
-    def _add(self, sample: Sample, ruling: Ruling) -> Ruling:
-        if ruling.status == "open" and sample.other:
+    def _add(self, sample: Sample, ruling: Ruling) -> None:
+        is_open = ruling.status == "open"
+        if is_open or (ruling in _WORTH_A_TRY and is_narrow(sample)):
+            self.guide.leads[sample.trail[-1]].append(Lead(sample, is_open))
+        if is_open and sample.other:
             program = self.follower.program(sample.trail[-1][0])
             hidden = program.reach.region(sample.other).positions - program.ran
             self.behind_open.update((program.number, at) for at in hidden)
@@ -85,7 +93,6 @@ class _Accountant:
             "cast" if sample.cut else "branch" if sample.opcode == Op.JUMPI else "comparison"
         )
         self.cases[sample.trail[-1], kind].append(_Case(trail, ruling, sample.run))
-        return ruling
 
     def _tests(self) -> Iterator[tuple[Site, Kind]]:
         """Every branch and comparison that the code can reach at all."""
@@ -148,10 +155,15 @@ class _Accountant:
             ruling.reason,
             self.places.of(trail) if status == "cleared" else self.places.own(trail, run),
             tuple(entry_points),
+            site,
         )
 
 
-def account(world: World, evidence: Evidence, code_map: CodeMap) -> Accounting:
+@contextlib.contextmanager
+def account(
+    world: World, evidence: Evidence, code_map: CodeMap
+) -> Iterator[tuple[Accounting, Guide]]:
+    """The guide is good until the block ends."""
     accountant, usual_depth = _Accountant(world, evidence, code_map), sys.getrecursionlimit()
     # Loops nest terms deeply. Collecting millions of them as they grow would triple the time.
     sys.setrecursionlimit(max(usual_depth, _DEEPEST))
@@ -159,7 +171,10 @@ def account(world: World, evidence: Evidence, code_map: CodeMap) -> Accounting:
     try:
         accountant.follow()
         accountant.rule()
-        return accountant.accounting()
+        gc.freeze()
+        gc.enable()
+        yield accountant.accounting(), accountant.guide
     finally:
+        gc.unfreeze()
         gc.enable()
         sys.setrecursionlimit(usual_depth)

@@ -72,7 +72,7 @@ class Effects:
 
     def add(self, run: Run) -> None:
         if run.role == "compared":
-            self._reads |= run.reads
+            self._reads.update(run.reads)
             self._slots_read.update(slot for _, slot, _, _ in run.witness.storage)
             self._compared_calls.update(each.trail[-1] for each in run.calls)
             guards = self._guards_of(run) if run.writes else set()
@@ -116,7 +116,7 @@ class Effects:
                     yield Effect(run, write.trail, "write", ruling, "write any slot", write)
                 slots.add(shape)
                 if run.role == "setup" and (planted := self._planted(write)):
-                    yield Effect(run, write.trail, "write", planted)
+                    yield Effect(run, write.trail, "write", planted, None, write)
                 if run.role == "probed":
                     ruling = self._unknown_write(run, write)
                     harm: RouteKind | None = "reassign" if ruling.status == "open" else None

@@ -26,9 +26,12 @@ class Recording:
     def add(self, other: "Recording") -> None:
         self.count(other)
         for each in other.witnesses:
-            if not self._features.issuperset(each.features):
+            if not self.knows(each):
                 self._features.update(each.features)
                 self.witnesses.append(each)
+
+    def knows(self, witness: Witness) -> bool:
+        return self._features.issuperset(witness.features)
 
     def count(self, other: "Recording") -> None:
         for site, each in other.comparisons.items():

@@ -8,7 +8,7 @@ from typing import Any
 from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op
 from referee.chain.recording import Frame, outcome
 from referee.invariants.decisions.evidence import World
-from referee.invariants.decisions.inputs import SETTING, Argument, Counter
+from referee.invariants.decisions.inputs import SETTING, SIGNER, Argument, Counter
 from referee.invariants.decisions.memory import (
     Byte,
     as_inputs,
@@ -41,6 +41,8 @@ from referee.spec.decisions import Target
 _FREE_MEMORY_POINTER = 0x40
 _LAST_PRECOMPILE = 0x100
 _CALL_ARGUMENTS = 3
+# The precompiled contracts that check a signature.
+_RECOVERIES = (1, 0x100)
 
 
 class _Sum(int):
@@ -51,19 +53,19 @@ class _Sum(int):
 
 class Follower:
     def __init__(self, world: World, samples: Samples) -> None:
-        self.world, self.note, self.families = world, samples.note, Families()
+        self.world, self.families = world, Families()
         self.program = cache(lambda number: Program(number, world, samples.wants))
 
-    def follow(self, run: Run) -> Run:
+    def follow(self, run: Run, note: Callable[[Sample], None]) -> Run:
         frame = self.world.trace(run.witness)
         run.ok = frame.ok
-        _Transaction(self, run).enter(frame, run.witness.call[0], ())
+        _Transaction(self, run, note).enter(frame, run.witness.call[0], ())
         return run
 
 
 class _Transaction:
-    def __init__(self, follower: Follower, run: Run) -> None:
-        self.follower, self.world, self.run = follower, follower.world, run
+    def __init__(self, follower: Follower, run: Run, note: Callable[[Sample], None]) -> None:
+        self.follower, self.world, self.run, self.note = follower, follower.world, run, note
         self.inputs: dict[Hashable, Term] = {}
         # By the opcode that reads it, the address and the slot.
         self.written: dict[tuple[int, int, int], Word] = {}
@@ -208,13 +210,13 @@ class _Call:
         sample = Sample(self.run, self.trail(), len(self.run.jumps), opcode, (*args,), result, came)
         if opcode == Op.AND and sources_of(result) == Source.LOOP and sample.cut and not came:
             return self._cast_counter(sample, *sample.cut)
-        self.follower.note(sample)
+        self.transaction.note(sample)
         return result
 
     def _cast_counter(self, sample: Sample, counter: Term, size: int) -> Term:
         """By induction: a round is asked about only given that the one before it was not cut."""
         if counter.op != INPUT:
-            self.follower.note(sample._replace(result=counter))
+            self.transaction.note(sample._replace(result=counter))
         self._add_jump(Jump(sample.trail, apply(Op.LT, counter, size), True, (False, False)))
         return counter
 
@@ -245,7 +247,7 @@ class _Call:
         if sources_of(condition) == Source.SELECTOR and not self.outer:
             run.start = self.program.number, fork.state(taken)
         self._add_jump(Jump(trail, condition, taken, reverts, fork))
-        self.follower.note(Sample.of_jump(run, len(run.jumps) - 1))
+        self.transaction.note(Sample.of_jump(run, len(run.jumps) - 1))
 
     def _add_jump(self, jump: Jump) -> None:
         if isinstance(jump.condition, Term):
@@ -368,7 +370,7 @@ class _Call:
 
     def _sload(self, opcode: int, slot: Word) -> Word:
         family, key = self._family(opcode, slot), (opcode, self.frame.address, value_of(slot))
-        self.run.reads.add(family)
+        self.run.reads[family] = slot
         if key in self.transaction.written:
             return self.transaction.written[key]
         return self.transaction.input(key, Source.STORAGE, Stored(family, slot), self.result)
@@ -402,7 +404,8 @@ class _Call:
         else:
             _escape(*terms_in(data))
             doomed = transaction.enter(child, self.frame.address, trail)
-            self.answer = as_inputs(child.output, _answered, start=len(child.output) % 32)
+            answered = _recovered if value_of(target) in _RECOVERIES else _answered
+            self.answer = as_inputs(child.output, answered, start=len(child.output) % 32)
             self.answer_size = new_input(
                 Source.ANSWER_SIZE, "the size of an answer", len(self.answer), 20
             )
@@ -457,6 +460,10 @@ def _escape(*words: Word) -> None:
 
 def _answered(_: int, value: int) -> Term:
     return new_input(Source.OUTSIDE, "another contract's answer", value)
+
+
+def _recovered(_: int, value: int) -> Term:
+    return new_input(Source.OUTSIDE, SIGNER, value)
 
 
 def _choice(*operands: Word) -> tuple[Term, tuple[Word, Word]] | None:

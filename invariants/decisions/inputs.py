@@ -10,12 +10,13 @@ from referee.chain.codec import Function, signatures
 from referee.invariants.decisions.memory import Byte, as_inputs, bytes_of
 from referee.invariants.decisions.terms import Source, Word, apply, new_input, ones, shifted
 
+CHAIN_ID, SIGNER = "the chain id", "a signature's signer"
 # For each opcode: its source, its name, and its width.
 SETTING = {
     Op.ORIGIN: (Source.CALLER, "tx.origin", 160),
     Op.TIMESTAMP: (Source.TIME, "the time", 64),
     Op.NUMBER: (Source.BLOCK, "the block number", 64),
-    Op.CHAINID: (Source.CHAIN, "the chain id", 64),
+    Op.CHAINID: (Source.CHAIN, CHAIN_ID, 64),
     Op.COINBASE: (Source.CHAIN, "block.coinbase", 160),
     Op.GASLIMIT: (Source.CHAIN, "the block's gas limit", 64),
     Op.BASEFEE: (Source.CHAIN, "the base fee", 64),

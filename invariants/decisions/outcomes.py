@@ -12,6 +12,7 @@ from referee.invariants.decisions.evidence import Evidence, Site
 from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.inlined import inlined_around, needs_wide_product
 from referee.invariants.decisions.intervals import Intervals, Range
+from referee.invariants.decisions.lifetime import cut_later
 from referee.invariants.decisions.mirrors import are_kept_equal
 from referee.invariants.decisions.paths import solve
 from referee.invariants.decisions.refusals import Refusals
@@ -212,7 +213,7 @@ class Outcomes:
             return rulings.SPLITS
         unsigned = apply(Op.ADD, word, size // 2) if sample.opcode == Op.SIGNEXTEND else word
         if not self._reaches(sample, unsigned, size):
-            return rulings.FITS
+            return cut_later(sample, self._storage) or rulings.FITS
         if size.bit_count() > 1:
             return self._cuts(sample, word, word, size)
         bit = size.bit_length() - 1

@@ -3,9 +3,19 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from referee.invariants.decisions.inputs import Argument
-from referee.invariants.decisions.terms import Source, Term, Word, stored_word, variables
-from referee.spec.decisions import Status
+from referee.chain.bytecode import Op
+from referee.invariants.decisions.inputs import SIGNER, Argument
+from referee.invariants.decisions.terms import (
+    SLICE,
+    Source,
+    Term,
+    Word,
+    equated,
+    stored_word,
+    support_of,
+    variables,
+)
+from referee.spec.decisions import LATER, Status
 
 _ADDRESS_SIZED = range(140, 161)
 
@@ -122,6 +132,10 @@ def exact(formula: str) -> Ruling:
     return _cleared("exact arithmetic", reason)
 
 
+def later(when: str) -> Ruling:
+    return _cleared(LATER, f"{when} That is beyond the lifetime.")
+
+
 def worst(rulings: Iterable[Ruling]) -> Ruling:
     def rank(each: Ruling) -> int:
         if each.status != "cleared":
@@ -149,9 +163,25 @@ def number(value: int, like: int = 0) -> str:
     return f"{value:,}" if value < 10**24 else f"{value:#x}" if value >> 160 else f"{value:.3g}"
 
 
+def _secret(condition: Word) -> str:
+    """Who is treated differently, if that takes a key or a hash's preimage."""
+    if any(each.about == SIGNER for each in variables(condition)):
+        return "It checks a signature, so whoever holds the key is treated differently."
+    for each in equated(condition, True) or equated(condition, False):
+        whole = each.args[0] if isinstance(each, Term) and each.op == SLICE else each
+        if isinstance(whole, Term) and whole.op == Op.KECCAK256 and support_of(each) >> 32:
+            return (
+                f"It tests a hash of {listed(variables(whole))}, which cannot be solved for. "
+                "Whoever has the value behind that hash is treated differently."
+            )
+    return ""
+
+
 def still_open(ground: str, lead: str, condition: Word, values: Mapping[Term, int]) -> Ruling:
     """`values` are those that bring the outcome about, as far as they are known."""
     inputs = variables(condition)
+    if secret := _secret(condition):
+        return Ruling("open", ground, f"{lead} {secret}")
     changed = [each for each in inputs if values.get(each, each.value) != each.value]
     said = sorted({f"{name_of(each)} at {number(values[each], each.value)}" for each in changed})
     example = f" It can happen with {' and '.join(said)}." if 0 < len(said) <= 2 else ""

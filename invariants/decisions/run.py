@@ -15,6 +15,7 @@ from referee.invariants.decisions.terms import (
     Source,
     Term,
     Word,
+    apply,
     equated,
     sources_of,
     stored_word,
@@ -98,14 +99,15 @@ class Run:
     witness: Witness
     role: Role
     # For a probe: the changes that views showed.
-    shown: Counter[tuple[int, int]]
+    shown: Counter[tuple[int, int]] = field(default_factory=Counter)
     ok: bool = False
     entry: Target = field(default=Target("", ""))
     caller: int = 0
     # Where the dispatcher handed over to the entry point.
     start: tuple[int, State] = (0, (0, ()))
     jumps: list[Jump] = field(default_factory=list)
-    reads: set[Family] = field(default_factory=set)
+    # Each with one of its slots.
+    reads: dict[Family, Word] = field(default_factory=dict)
     writes: list[Write] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     # Whether its terms have been told if they are amounts.
@@ -179,6 +181,15 @@ class Sample(NamedTuple):
     def of_jump(cls, run: Run, number: int) -> "Sample":
         trail, condition, taken, _, fork = run.jumps[number]
         return cls(run, trail, number, Op.JUMPI, (condition,), condition, taken, fork)
+
+    @property
+    def goal(self) -> tuple[Word, bool]:
+        """The word that must be other than zero, or be zero, for the other outcome."""
+        if not self.cut:
+            return self.result, not self.outcome
+        word, size = self.cut
+        unsigned = apply(Op.ADD, word, size // 2) if self.opcode == Op.SIGNEXTEND else word
+        return apply(Op.LT, unsigned, size), False
 
     @property
     def other(self) -> State | None:

@@ -74,6 +74,17 @@ class Families:
         return family
 
 
+def keys_of(slot: Word) -> list[Word]:
+    """The keys and indexes that pick a slot out of its family, outermost first."""
+    if isinstance(slot, int):
+        return []
+    if slot.op == Op.KECCAK256 and slot.args:
+        return [*keys_of(slot.args[-1]), *slot.args[:-1]]
+    if slot.op in (Op.ADD, Op.MUL, Op.SHL):
+        return [key for each in slot.args for key in keys_of(each)]
+    return [slot]
+
+
 def _split(slot: Word) -> tuple[Term | None, int, bool]:
     """The hash, the constant, and whether anything else is added to them."""
     base, offset, indexed, addends = None, 0, False, [slot]

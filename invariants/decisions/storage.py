@@ -165,6 +165,11 @@ class Storage:
         piece = bits(write.value, field.low, field.width)
         return None if isinstance(piece, Term) and self.field(piece) == field else piece
 
+    def is_counter(self, field: Field) -> bool:
+        """Whether a write adds something to it that is no amount."""
+        addends = (each for _, _, piece in self._pieces(field) for each in _addends(piece))
+        return not self.is_amount(field) and field in map(self.field, addends)
+
     def writers(self, field: Field) -> set[Run]:
         return {run for run, _, _ in self._pieces(field)}
 

@@ -103,6 +103,7 @@ def _any_tile(scene: Scene, slot: int, deeds: dict[int, Deed], season_ids: range
         Tile,
         name,
         weight=sum(deed.weight for deed in deeds.values() if deed.slot == slot),
+        deeds=[number for number, deed in deeds.items() if deed.slot == slot],
         sponsorships={
             number: any_record(scene, Sponsorship, f"{name}.season {number}")
             for number in season_ids

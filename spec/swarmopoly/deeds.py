@@ -69,6 +69,7 @@ def buy_deed(
         settled_index=tile.rent_index,
     )
     game.deeds[len(game.deeds) + 1] = deed
+    tile.deeds.append(len(game.deeds))
     tile.weight += deed.weight
     player.can_buy = False
     game.ledger.move(game.currency, call.sender, POOL, amount)
@@ -78,8 +79,8 @@ def buy_deed(
     call.effect(clauses.RIGHT_TO_BUY)
     # A newcomer must neither share in rent paid earlier nor disturb it.
     call.effect(clauses.RENT_BY_WEIGHT, 0)
-    for other in game.deeds.values():
-        earning = (other.slot == slot) & (other.weight > 0) & (other.holder == call.sender)
+    for other in game.deeds_on(slot):
+        earning = (other.weight > 0) & (other.holder == call.sender)
         unsettled = earning & (other.settled_index < tile.rent_index)
         call.effect(clauses.RENT_CLAIM, case="a second deed", when=unsettled)
     return len(game.deeds)
@@ -99,6 +100,7 @@ def redeem(game: Game, call: Call, deed: int) -> None:
     game.ledger.move(tile.token, VAULT, call.sender, held.tokens)
     call.effect(clauses.REDEEM, held.tokens)
     call.effect(clauses.REDEEM, held.rent, "with unclaimed rent")
+    tile.deeds = [each for each in tile.deeds if each != deed]
     tile.weight -= held.weight
     held.tokens = held.weight = 0
 

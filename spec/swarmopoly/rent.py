@@ -15,7 +15,7 @@ NO_RENT = Refusal(clauses.RENT_ROUNDING, "there is no rent to claim")
 def charge_rent(game: Game, call: Call, slot: int) -> None:
     """The lander pays the tier's rent, or all that they have."""
     player, tile = game.players[call.sender], game.tiles[slot]
-    deeds = [deed for deed in game.deeds.values() if deed.slot == slot]
+    deeds = game.deeds_on(slot)
     is_holder = sum(deed.weight * (deed.holder == call.sender) for deed in deeds) > 0
     rent = game.rents[tile.tier - 1]
     call.effect(clauses.RENT_CHARGE, rent, "lander is a holder", when=is_holder)

@@ -77,6 +77,7 @@ class Tile:
     tier: int = 0
     listing: int = 0  # How often it has been listed.
     weight: int = 0
+    deeds: list[int] = field(default_factory=list)  # Those that are not redeemed.
     rent_index: int = 0  # All rent ever earned by one unit of weight, times the rent scale.
     season_start_index: int = 0
     sponsorships: dict[int, Sponsorship] = field(default_factory=dict)  # By season.
@@ -127,6 +128,9 @@ class Game(Model):
 
     def deed(self, deed_id: int) -> Deed:
         return self.deeds.get(deed_id) or Deed()
+
+    def deeds_on(self, slot: int) -> list[Deed]:
+        return [self.deeds[each] for each in self.tile(slot).deeds]
 
     def sponsorship(self, season_id: int, slot: int) -> Sponsorship:
         return self.tile(slot).sponsorships.get(season_id) or Sponsorship()

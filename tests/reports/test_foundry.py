@@ -10,12 +10,12 @@ import pytest
 from referee.chain.codec import Function
 from referee.chain.engines import resolve_engine
 from referee.contracts import ROOT
+from referee.fuzz.faults import Fault
 from referee.fuzz.game import load_game
 from referee.fuzz.replay import replay
 from referee.fuzz.setups import address_of
 from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent
-from referee.fuzz.triage import Fault
 from referee.reports.foundry import NotExportable, foundry_test
 from referee.reports.foundry_syntax import comment, constant_name, number, string
 from support import mutants, stockboard_mutants

@@ -86,7 +86,8 @@ def accounting_of(build, name, compared, probed=(), engine="revm"):
         has_code=lambda address: bool(chain.code(address)),
         trace=partial(trace_again, engine, "cancun"),
     )
-    return account(world, evidence, CodeMap(build))
+    with account(world, evidence, CodeMap(build)) as (accounting, _):
+        return accounting
 
 
 def marked(source):

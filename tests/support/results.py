@@ -4,12 +4,12 @@ from referee.chain.artifacts import Artifact
 from referee.fuzz.blame import Divergence
 from referee.fuzz.campaign import Campaign, Plan
 from referee.fuzz.evidence import EFFECT, Exercise, Goal, Tally
+from referee.fuzz.faults import Fault
 from referee.fuzz.game import load_game
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.probing import Probing
 from referee.fuzz.table import Contract
 from referee.fuzz.trace import Intent, Trace
-from referee.fuzz.triage import Fault
 from referee.reports.assembly import Stages, assemble_game, assemble_report
 from referee.spec.decisions import Accounting, Decision, Target
 from referee.spec.findings import Difference, in_units

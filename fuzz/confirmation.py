@@ -1,0 +1,40 @@
+"""Has py-evm judge a trace."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from referee.chain.engines import fastest_engine
+from referee.fuzz.replay import Replay, replay
+from referee.fuzz.session import Reach, Session
+from referee.fuzz.subject import Subject
+from referee.fuzz.trace import Intent
+
+JUDGE = "py-evm"
+# Most faults show without a sweep, which takes the judge seconds.
+_SWEEPS: tuple[Reach | None, ...] = (None, "every")
+# Of a longer trace, the judge runs only the end, on the state that revm has reached.
+_MOST_STEPS, _END = 1_500, 20
+
+
+def is_confirmed(
+    subject: Subject,
+    setup: Mapping[str, str],
+    steps: Sequence[Intent],
+    shows: Callable[[Replay], bool],
+) -> bool:
+    return any(shows(_judged(subject, setup, steps, sweep)) for sweep in _SWEEPS)
+
+
+def _judged(
+    subject: Subject, setup: Mapping[str, str], steps: Sequence[Intent], sweep: Reach | None
+) -> Replay:
+    if len(steps) <= _MOST_STEPS or fastest_engine() == JUDGE:
+        return replay(subject, JUDGE, setup, steps, sweep=sweep)
+    from referee.chain.relay import Relay
+
+    relay = Relay(subject.build.fork)
+
+    def hand_over(session: Session, _: Intent) -> None:
+        if len(session.steps) == len(steps) - _END:
+            relay.hand_over()
+
+    return replay(subject, relay, setup, steps, sweep=sweep, before=hand_over)

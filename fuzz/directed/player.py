@@ -1,0 +1,106 @@
+"""Plays one directed game at a time beside the model, and has what diverges triaged."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from referee.fuzz.director import Dimension, Director
+from referee.fuzz.evidence import Tally
+from referee.fuzz.faults import Fault, Sighting
+from referee.fuzz.replay import LONG
+from referee.fuzz.setups import CROWD, Setup
+from referee.fuzz.shard import Shard
+from referee.fuzz.subject import Subject
+from referee.fuzz.triage import Triage
+
+_UNLIMITED = 10**9
+# A unit of growth takes up to this many steps, but seldom more than half as many.
+_STEPS_A_UNIT = 8
+
+
+class Growth(NamedTuple):
+    dimension: Dimension
+    size: int
+
+    def added_to(self, setup: Setup) -> Setup:
+        return {**setup, CROWD: str(self.size)} if self.dimension.crowd else setup
+
+    def play(self, director: Director, actor: str) -> None:
+        session, usual = director.session, director.sweep_interval
+        director.sweep_interval = math.inf
+        hurries = self.size * _STEPS_A_UNIT > 2 * LONG
+        with session.hurrying() if hurries else contextlib.nullcontext():
+            self.dimension.grow(director, self.size, actor)
+        director.sweep("in use")
+        # A sweep takes as long as the game is large.
+        director.sweep_interval = max(usual, self.size)
+
+
+class _Shard(Shard):
+    """Stops at the first divergence that is not known."""
+
+    is_known: Callable[[Sighting], bool]
+
+    def sight(self, sighting: Sighting) -> None:
+        if not (self.stopped() or self.is_known(sighting)):
+            super().sight(sighting)
+            self.stop()
+
+
+class Player:
+    def __init__(
+        self,
+        subject: Subject,
+        engine: str,
+        seed: int,
+        tally: Tally,
+        known: Sequence[Fault],
+        seen: Sequence[Sighting],
+        interrupted: Callable[[], bool],
+    ) -> None:
+        """`tally`, `known` and `seen` are what ordinary play came to."""
+        self.subject, self.engine, self.seed, self.interrupted = subject, engine, seed, interrupted
+        self.long_games = subject.game.machine().long_games
+        self._tally, self._known = tally, known
+        self._seen = {each.divergence.signature for each in seen}
+        self.faults: list[Fault] = []
+        self.games = self.calls = 0
+
+    @contextlib.contextmanager
+    def game(self, setup: Setup, *, record: bool = False) -> Iterator[Director]:
+        """The block is left at the first new divergence."""
+        shard = _Shard(
+            self.subject,
+            self.engine,
+            self.seed,
+            _UNLIMITED,
+            check_in=lambda *_: self.interrupted(),
+            record=record,
+        )
+        shard.is_known = lambda sighting: sighting.divergence.signature in self._seen
+        shard.untried.clear()
+        setup = self.subject.game.whole_setup(setup)
+        director = self.subject.game.machine().director_type(shard, setup)
+        director.random.seed(f"directed/{self.seed}")
+        with director.session, director.guarded():
+            try:
+                director.sweep("in use")
+                yield director
+            finally:
+                self.games, self.calls = self.games + 1, self.calls + len(director.session.steps)
+
+    def tour(self, director: Director, actor: str, unit: int = 0) -> None:
+        # The same tour whatever came before it, so that its gas can be compared.
+        director.random.seed(f"tour/{self.seed}")
+        self.long_games.tour(director, actor, unit)
+
+    def triage(self, director: Director, others: Sequence[Fault] = ()) -> list[Fault]:
+        """The game's new faults. It may have met one of the `others` again."""
+        known = [*self._known, *others]
+        judge = Triage(
+            self.subject, self.engine, self._tally, self.interrupted, lambda _: None, known=known
+        )
+        found = judge.run(director.shard.sightings)
+        self.faults += found
+        return found

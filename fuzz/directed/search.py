@@ -1,0 +1,77 @@
+"""The directed search: long lives first, and then the decisions that are still untaken."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from referee.fuzz.campaign import Campaign
+from referee.fuzz.directed.lives import Lives
+from referee.fuzz.directed.player import Player
+from referee.fuzz.directed.pursuit import Pursuit
+from referee.fuzz.faults import Fault
+from referee.fuzz.subject import Subject
+from referee.invariants.decisions.leads import Guide
+from referee.spec.decisions import LATER, Accounting, Decision
+from referee.spec.gas import Curve
+
+# The least that is spent on leads. Otherwise it is as many steps as the search had calls.
+_LEAST_STEPS = 10_000
+
+
+@dataclass(frozen=True)
+class Directed:
+    games: int
+    calls: int
+    faults: list[Fault]
+    curves: Sequence[Curve]
+
+
+def search_directed(
+    subject: Subject,
+    campaign: Campaign,
+    known: Sequence[Fault],
+    accounting: Accounting,
+    guide: Guide,
+    interrupted: Callable[[], bool],
+) -> tuple[Directed, Accounting]:
+    """Give also the account of decisions as it stands afterwards."""
+    plan = campaign.plan
+
+    def should_stop() -> bool:
+        rules, faults = subject.game.rules.clauses, [*known, *player.faults]
+        broken = (rules[e.clause].tier == "published" and e.is_shown for e in faults)
+        return (plan.fail_fast and any(broken)) or interrupted()
+
+    player = Player(
+        subject, plan.engine, plan.seed, campaign.tally, known, campaign.sightings, should_stop
+    )
+    lives, pursuit = Lives(player), Pursuit(player, guide, max(campaign.calls, _LEAST_STEPS))
+    lives.play()
+    pursuit.run()
+    decisions = tuple(_after(each, pursuit) for each in accounting.decisions)
+    for each in decisions:
+        if each.place and (fault := pursuit.broken.get(each.site)):
+            fault.lines = [*dict.fromkeys([*fault.lines, each.place])]
+    directed = Directed(player.games, player.calls, player.faults, lives.curves)
+    return directed, replace(accounting, decisions=decisions)
+
+
+def _after(decision: Decision, pursuit: Pursuit) -> Decision:
+    """A game that was aimed at a decision shows too little around it to clear it."""
+    site, reason = decision.site, decision.reason
+    if fault := pursuit.broken.get(site):
+        shown = f"A directed game went the other way, and broke {fault.clause}."
+        reason = f"{reason} {shown}" if decision.status == "open" else shown
+        return replace(decision, status="broken", ground="broken by a directed game", reason=reason)
+    if decision.status != "open":
+        return decision
+    if games := pursuit.harmless[site]:
+        played = "1 directed game" if games == 1 else f"{games} directed games"
+        return replace(decision, reason=f"{reason} In {played} that tried it, nothing differed.")
+    if growth := pursuit.late.get(site):
+        needs = f"It takes {growth.size:,} {growth.dimension.name}. That is beyond the lifetime."
+        what = "It can cut a count." if decision.kind == "cast" else "It can go another way."
+        return replace(decision, status="cleared", ground=LATER, reason=f"{what} {needs}")
+    if growth := pursuit.too_far.get(site):
+        needs = f"It takes {growth.size:,} {growth.dimension.name}, which is too many to play."
+        return replace(decision, reason=f"{reason} {needs}")
+    return decision

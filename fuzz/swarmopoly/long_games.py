@@ -1,0 +1,157 @@
+"""A tour of all actions, and the ways in which a game of Swarmopoly grows."""
+
+from referee.fuzz.director import Dimension, LongGames
+from referee.fuzz.setups import crowd_of
+from referee.fuzz.swarmopoly.moves import Moves
+from referee.fuzz.swarmopoly.world import OWNER, PLAYERS
+from referee.spec.model import DAY
+from referee.spec.swarmopoly.board import CARDS
+from referee.spec.swarmopoly.parameters import IMD, SQUARES
+
+# Enough for a tour, and for what has grown before it.
+_DAYS_LEFT = 90
+
+
+def tour(m: Moves, who: str, unit: int) -> None:
+    game, board, unit = m.game, m.game.conventions, unit or IMD
+    other = next(each for each in PLAYERS if each != who)
+    m.do("fund_pot", who if board.anyone_funds_pot else OWNER, amount=100 * unit)
+    _season(m, unit)
+    slot = _busy_lot(m)
+    m.attempt("sponsor", who, slot=slot, amount=10 * unit, per_landing=unit)
+    for each, lock_days in ((other, 90), (who, 30), (other, 0), (who, 0)):
+        m.join(each)
+        m.attempt("deposit", each, amount=50 * unit)
+        if m.land(each, slot):
+            # A pool is only so deep.
+            m.buy(each, lock_days, amount=min(7 * unit, game.current.max_buy, 10**29))
+    m.do("quote", who, slot=slot, amount=IMD)
+    for square in (board.parking_square, board.tax_squares[0], board.go_to_jail_square):
+        m.land(who, square)
+    m.attempt("pay_bail", who)
+    for card in CARDS:
+        m.land(who, min(board.card_squares, key=lambda each: m.distance(who, each)), card)
+        m.wait_until(m.player(who).next_roll)
+        m.attempt("skip_jail_roll", who)
+    if m.get_ready(who) and m.commit(who, 3):
+        m.session.wait(DAY, 300)
+        m.expire(who)
+    m.land(other, slot)
+    m.collect(who)
+    m.attempt("withdraw", who, amount=unit)
+    m.pause(True, True)
+    m.pause(False, False)
+    m.new_season({}, buy_in=unit, roll_bond=IMD, max_buy=100 * IMD)
+    m.collect(who)
+    m.land(who, slot)
+
+
+def _season(m: Moves, unit: int = IMD) -> None:
+    """Have one that will last."""
+    game, board = m.game, m.game.conventions
+    if game.current.end - game.now < min(_DAYS_LEFT * DAY, board.max_season):
+        terms = {"buy_in": unit, "roll_bond": IMD, "max_buy": min(100 * unit, board.max_buy_cap)}
+        m.new_season(duration=board.max_season, **terms)
+
+
+def _busy_lot(m: Moves) -> int:
+    """It is one throw beyond the first card square."""
+    slot = min(each for each in m.lots() if each >= min(m.game.conventions.card_squares) + 2)
+    if not m.game.tile(slot).listed:
+        m.do("list_tile", OWNER, slot=slot, pool="HIVE", tier=1)
+    return slot
+
+
+def _quickest(m: Moves) -> None:
+    """Rolls come as fast as they may, and cost little."""
+    board = m.game.conventions
+    m.end_season()
+    m.do("set_params", OWNER, salary_bps=1, cooldown=board.min_cooldown, rents=board.tier_rents)
+    _season(m)
+
+
+def _throw(m: Moves, who: str, totals: list[int], card: str = "nothing") -> bool:
+    """Roll the first total that ends where a player can go on from."""
+    player, game = m.player(who), m.game
+    if game.current.end - game.now < 2 * DAY:
+        _season(m)
+    m.join(who)
+    if player.balance < 100 * IMD:
+        m.do("deposit", who, amount=10**6 * IMD)
+    jail = game.conventions.go_to_jail_square
+    total = next(each for each in totals if (player.position + each) % SQUARES != jail)
+    m.wait_until(player.next_roll)
+    if not m.do("commit", who, **m.throw(who, total, card)):
+        return False
+    m.session.wait(0, player.roll.entropy_block + 1 - game.block)
+    return m.do("reveal", who)
+
+
+def rolls(m: Moves, count: int, who: str) -> None:
+    _quickest(m)
+    for _ in range(count):
+        if not _throw(m, who, [7, 6]):
+            return
+
+
+def deeds(m: Moves, count: int, who: str) -> None:
+    """One a roll. Of very many, most are redeemed, as the model would slow down with them."""
+    game = m.game
+    _quickest(m)
+    for slot in m.lots():
+        m.do_if_allowed("list_tile", OWNER, slot=slot, pool="HIVE", tier=1)
+    for _ in range(count):
+        position = m.player(who).position * game.has_joined(m.address(who))
+        totals = [n for n in (7, 6, 8, 5, 9, 4, 10) if game.tile((position + n) % SQUARES).listed]
+        if not _throw(m, who, totals or [7, 6]):
+            return
+        m.do("buy_deed", who, slot=m.player(who).position, amount=IMD, min_out=1)
+        if count > 5_000:
+            m.do_if_allowed("redeem", who, deed=max(len(game.deeds) - 30, 0))
+
+
+def seasons(m: Moves, count: int, who: str) -> None:
+    game, terms = m.game, {"buy_in": IMD, "roll_bond": IMD, "max_buy": IMD}
+    m.end_season()
+    for _ in range(count):
+        m.do("start_season", OWNER, duration=game.conventions.min_season, **terms)
+        m.do("join", who)
+        m.wait_until(game.current.end)
+        m.do("finalize", who)
+
+
+def entrants(m: Moves, count: int, who: str) -> None:
+    _season(m)
+    for each in crowd_of(m.setup)[:count]:
+        m.do("join", each)
+
+
+def holders(m: Moves, count: int, who: str) -> None:
+    """Each scores, wins an award, and buys a deed on the same tile."""
+    _season(m)
+    slot, cards = _busy_lot(m), min(m.game.conventions.card_squares)
+    m.do_if_allowed("sponsor", who, slot=slot, amount=count * IMD, per_landing=IMD)
+    crowd = crowd_of(m.setup)[:count]
+    for each in crowd:
+        _throw(m, each, [min(max(cards, 2), 12)], "reward")
+    for each in crowd:
+        if _throw(m, each, [min(m.distance(each, slot), 12), 2]):
+            m.do_if_allowed("buy_deed", each, slot=slot, amount=IMD, min_out=1)
+
+
+def idle_days(m: Moves, count: int, who: str) -> None:
+    _season(m)
+    m.land(who, _busy_lot(m))
+    m.buy(who, 0, amount=IMD)
+    m.wait_until(m.game.now + count * DAY)
+
+
+_DIMENSIONS = (
+    Dimension("entrants", entrants, most=70_000, crowd=True),
+    Dimension("deeds", deeds, most=70_000),
+    Dimension("rolls of one player", rolls, most=70_000, pace=lambda board: board.min_cooldown),
+    Dimension("seasons", seasons, most=20_000, pace=lambda board: board.min_season),
+    Dimension("holders of one tile", holders, most=3_000, crowd=True),
+    Dimension("idle days", idle_days, most=10**6, pace=lambda board: DAY),
+)
+LONG_GAMES = LongGames(tour, Moves.end_season, _DIMENSIONS)

@@ -1,0 +1,225 @@
+"""What the analysis tells a directed search: where to start from, and which values to change."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from referee.chain.bytecode import COMPARISONS, Op
+from referee.chain.recording import Comparison, Witness
+from referee.invariants.decisions.evidence import Evidence, Site
+from referee.invariants.decisions.flow import Follower
+from referee.invariants.decisions.inputs import CHAIN_ID
+from referee.invariants.decisions.intervals import Range
+from referee.invariants.decisions.inversion import Values, invert
+from referee.invariants.decisions.run import Run, Sample, Write
+from referee.invariants.decisions.slots import Family, keys_of
+from referee.invariants.decisions.storage import Storage
+from referee.invariants.decisions.terms import (
+    Source,
+    Term,
+    Word,
+    bottom_up,
+    is_variable,
+    stored_word,
+    value_of,
+)
+
+_STEERABLE = Source.CHOSEN | Source.STORAGE | Source.OUTSIDE
+_MOST_VARIABLES, _READERS_AN_ENTRY = 4, 2
+# Real addresses have few leading zeros.
+_ADDRESSES = 2**150
+
+
+class Change(NamedTuple):
+    """`name` is the same for the same input in another run of the same code."""
+
+    source: int
+    name: object
+    old: int
+    new: int
+
+
+class Lead(NamedTuple):
+    """An outcome that never came about. It `blocks` a pass if its decision is open."""
+
+    sample: Sample
+    blocks: bool
+
+    @property
+    def site(self) -> Site:
+        return self.sample.trail[-1]
+
+    @property
+    def origin(self) -> Any:
+        return self.sample.run.witness.origin
+
+    def was_taken(self, comparisons: Mapping[Site, Comparison]) -> bool:
+        sample, seen = self.sample, comparisons.get(self.site)
+        if seen and (cut := sample.cut):
+            size = cut[1] // 2 if sample.opcode == Op.SIGNEXTEND else cut[1]
+            return seen.most[sample.operands.index(cut[0])] >= size
+        return bool(seen and seen.outcomes[not sample.outcome])
+
+
+class Switch(NamedTuple):
+    """A write that the model cannot know of, and a compared run that reads the same variable.
+
+    `keys` pair each key of the write with the reader's. `others` are further values of the
+    reader's that the write may have to name.
+    """
+
+    site: Site
+    writer: Run
+    reader: Run
+    keys: Sequence[tuple[Word, Word]]
+    others: Sequence[int]
+    # What was written, and what would turn a decision of the reader's.
+    value: tuple[int, int] | None
+
+
+class Guide:
+    def __init__(self, follower: Follower, storage: Storage, evidence: Evidence) -> None:
+        self._follower, self._storage, self._evidence = follower, storage, evidence
+        self.leads: defaultdict[Site, list[Lead]] = defaultdict(list)
+        self.open_writes: list[tuple[Run, Write]] = []
+        self._readers: defaultdict[Family, list[Run]] = defaultdict(list)
+
+    def add_reader(self, run: Run) -> None:
+        for family in run.reads if run.role == "compared" and run.witness.origin else ():
+            readers = self._readers[family]
+            alike = sum((each.entry, each.ok) == (run.entry, run.ok) for each in readers)
+            if alike < _READERS_AN_ENTRY:
+                readers.append(run)
+
+    def changes(self, lead: Lead) -> Iterator[tuple[Change, ...]]:
+        """Ways to the other outcome: by each input alone, and failing that by several."""
+        inputs, found = _inputs(lead.sample), False
+        for each in inputs:
+            if values := self._inverted(lead, [each]):
+                found = True
+                yield _changes(values)
+        if lead.blocks and len(inputs) > 1 and not found:
+            chosen = [e for e in inputs if e.sources & Source.CHOSEN or not e.is_amount]
+            if len(chosen) > 1 and (values := self._inverted(lead, chosen)):
+                yield _changes(values)
+
+    def change_after(self, lead: Lead, name: object, witness: Witness) -> Change | None:
+        """What is still needed of one input, in another run that came to the same decision."""
+        for sample in self._samples_in(witness, lead.sample.run):
+            if sample.trail == lead.sample.trail:
+                same = [each for each in _inputs(sample) if _name(each) == name][:1]
+                if same and (values := self._inverted(Lead(sample, lead.blocks), same)):
+                    return next(iter(_changes(values)), None)
+        return None
+
+    def further(self, lead: Lead, witnesses: Iterable[Witness]) -> Iterator[Lead]:
+        """The decisions that lay behind a lead's, and the open ones that came with it."""
+        compared, sites = self._evidence.compared, {lead.site}
+        news = (each for each in witnesses if not compared.knows(each))
+        for witness in islice(news, 4):
+            for sample in self._samples_in(witness, lead.sample.run):
+                site = sample.trail[-1]
+                is_new = site not in compared.comparisons and is_narrow(sample)
+                is_open = any(
+                    e.blocks and e.sample.outcome == sample.outcome
+                    for e in self.leads.get(site, ())
+                )
+                if site not in sites and (is_new or is_open) and _inputs(sample):
+                    sites.add(site)
+                    yield Lead(sample, blocks=True)
+
+    def switches(self) -> Iterator[Switch]:
+        root = self._follower.families.root
+        for writer, write in self.open_writes:
+            family, site, keys = root(write.family), write.trail[-1], keys_of(write.slot)
+            for lead, word in self._decided_by(family):
+                inputs = [
+                    each.value for each in _inputs(lead.sample) if stored_word(each) is not word
+                ]
+                fields = [each for each in _inputs(lead.sample) if stored_word(each) is word]
+                values = self._inverted(lead, fields[:1]) or {}
+                value = next(((value_of(write.value), each) for each in values.values()), None)
+                pairs = [*zip(keys, keys_of(word.about.slot), strict=False)]
+                yield Switch(site, writer, lead.sample.run, pairs, inputs, value)
+            readers = [
+                (r, r.reads[f]) for f, rs in self._readers.items() if root(f) == family for r in rs
+            ]
+            for reader, slot in sorted(readers, key=lambda each: each[0].is_view):
+                pairs = [*zip(keys, keys_of(slot), strict=False)]
+                yield Switch(site, writer, reader, pairs, (), None)
+
+    def _decided_by(self, family: Family) -> Iterator[tuple[Lead, Term]]:
+        for leads in self.leads.values():
+            for lead in [each for each in leads if each.blocks and each.origin][:4]:
+                for word in filter(None, map(stored_word, _inputs(lead.sample))):
+                    if self._follower.families.root(word.about.family) == family:
+                        yield lead, word
+
+    def _samples_in(self, witness: Witness, like: Run) -> list[Sample]:
+        samples: list[Sample] = []
+        role = like.role if like.role == "probed" else "compared"
+        self._storage.mark_amounts(self._follower.follow(Run(witness, role), samples.append))
+        return samples
+
+    def _inverted(self, lead: Lead, free: Sequence[Term]) -> Values | None:
+        def of_variable(variable: Term, likely: bool) -> Range:
+            low, high = self._storage.range(variable)
+            if variable.sources == Source.ARGUMENT:
+                supply = max(self._storage.limits.supply, variable.value)
+                high = min(variable.support, supply) if likely else variable.support
+            if variable.sources & Source.CLOCK and likely:
+                low = variable.value
+            if likely and _is_address(variable):
+                low, high = _ADDRESSES, 2**160 - 1
+            return max(low, int(variable.about == CHAIN_ID)), high
+
+        sample = lead.sample
+        if values := invert(sample, free, lambda each: of_variable(each, True), hard=lead.blocks):
+            return values
+        differs = any(of_variable(each, True) != of_variable(each, False) for each in free)
+        if lead.blocks and differs:
+            return invert(sample, free, lambda each: of_variable(each, False))
+        return None
+
+
+def is_narrow(sample: Sample) -> bool:
+    """Whether it holds a value against a number that someone chose, and not a bound of a word."""
+    word, seen = sample.result, set[Term]()
+    while isinstance(word, Term) and word.op == Op.ISZERO:
+        word = word.args[0]
+    if sample.cut or not isinstance(word, Term) or word.sources & Source.DISPATCH:
+        return False
+    for term in bottom_up(word, seen.__contains__):
+        seen.add(term)
+        if term.op in (*COMPARISONS, Op.SUB, Op.XOR) and (term is word or term.support == 1):
+            if any(isinstance(each, int) and 1 < each < 2**200 for each in term.args):
+                return True
+    return False
+
+
+def _inputs(sample: Sample) -> list[Term]:
+    """Those that a game could have had otherwise, the easiest first, and the nearest the test."""
+    word, _ = sample.goal
+    found, waiting, seen = [], [word], set[Word]()
+    for each in waiting:
+        if isinstance(each, Term) and each not in seen and each.sources & _STEERABLE:
+            seen.add(each)
+            if not is_variable(each):
+                waiting += each.args
+            elif each.sources != Source.CHAIN or each.about == CHAIN_ID:
+                found.append(each)
+    return sorted(found, key=lambda each: not each.sources & Source.CHOSEN)[:_MOST_VARIABLES]
+
+
+def _is_address(variable: Term) -> bool:
+    return _ADDRESSES <= variable.value < 2**160 and variable.sources != Source.OUTSIDE
+
+
+def _name(variable: Term) -> object:
+    return variable.shape, None if stored_word(variable) else variable.about
+
+
+def _changes(values: Values) -> tuple[Change, ...]:
+    changed = ((each, new) for each, new in values.items() if new != each.value)
+    return tuple(Change(each.sources, _name(each), each.value, new) for each, new in changed)
