@@ -1,6 +1,7 @@
 """Which blocks of a build's code each call runs."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -33,12 +34,12 @@ class Tracer:
     @contextlib.contextmanager
     def recording(
         self, engine: Any, *, afresh: bool, views: bool = True
-    ) -> Iterator[list[list[Mark]]]:
-        """Give a list that gets the marks, in order, of each call which takes a new path.
+    ) -> Iterator[list[Counter[Mark]]]:
+        """Give a list that gets the marks, in order and counted, of each call on a new path.
 
         The paths of earlier recordings are not new, unless `afresh`.
         """
-        recorder, calls = self._lasting, list[list[Mark]]()
+        recorder, calls = self._lasting, list[Counter[Mark]]()
         if afresh:
             recorder = new_recorder(self._name, self._codes.identify)
         engine.recorder = recorder
@@ -49,7 +50,7 @@ class Tracer:
             for each in recorder.take_witnesses():
                 if views or each.call[0] != VIEW_SENDER:
                     marks = self._marks(trace_again(self._name, self._fork, each))
-                    calls.append(list(dict.fromkeys(marks)))
+                    calls.append(Counter(marks))
 
     def _marks(self, frame: Frame) -> Iterator[Mark]:
         if (number := self._codes.identify(frame.code)) is None:

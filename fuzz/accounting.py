@@ -19,7 +19,10 @@ from referee.spec.decisions import Accounting, Target
 
 
 def account_for(
-    subject: Subject, campaign: Campaign, probing: Probing, interrupted: Callable[[], bool]
+    subject: Subject,
+    campaign: Campaign,
+    probing: Probing,
+    interrupted: Callable[[], bool] = lambda: False,
 ) -> tuple[Directed, Accounting]:
     engine, evidence = campaign.plan.engine, Evidence()
     recorders = Recorders(engine, subject.codes)

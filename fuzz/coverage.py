@@ -86,12 +86,12 @@ class Coverage:
         for place in program.forks.values():
             reached.forks.setdefault(place, [0, 0])
 
-    def _count(self, calls: Sequence[Sequence[Mark]], *, innocent: bool) -> None:
+    def _count(self, calls: Sequence[Counter[Mark]], *, innocent: bool) -> None:
         reached = self._reached
         for marks in calls:
             reached.calls += 1
             if innocent:
-                self.innocent.update(marks)
+                self.innocent.update(marks.keys())
             blocks = [(program, at) for program, at, jumped in marks if jumped is None]
             _add(reached.statements, [program.statements.get(at, ()) for program, at in blocks])
             _add(reached.functions, [program.functions.get(at, ()) for program, at in blocks])

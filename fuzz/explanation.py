@@ -11,7 +11,7 @@ from referee.chain.code_map import Place
 from referee.chain.tracing import Mark
 from referee.fuzz.coverage import Coverage
 from referee.fuzz.faults import Fault
-from referee.fuzz.session import Session
+from referee.fuzz.session import OUT_OF_GAS, Session
 from referee.invariants.decisions.places import source_line
 from referee.spec.routes import SourceLine
 
@@ -35,7 +35,7 @@ def explain(coverage: Coverage, fault: Fault) -> Explanation:
     table = coverage.table(fault.trace.setup)
     views = {view.name: view for view in game.views}
     outcomes: list[str] = []
-    ran: list[list[Mark]] = []
+    ran: list[Counter[Mark]] = []
     # The story is of what the rules call for, so the model adopts nothing.
     with Session(game, table, adopting=False) as session:
         try:
@@ -57,7 +57,9 @@ def explain(coverage: Coverage, fault: Fault) -> Explanation:
     return Explanation(outcomes, _suspect_lines(coverage, fault, ran))
 
 
-def _suspect_lines(coverage: Coverage, fault: Fault, ran: Sequence[list[Mark]]) -> list[SourceLine]:
+def _suspect_lines(
+    coverage: Coverage, fault: Fault, ran: Sequence[Counter[Mark]]
+) -> list[SourceLine]:
     """A line is suspect if calls that agreed seldom ran it, and if it uses the clause's words."""
     code_map, divergence = coverage.code_map, fault.divergence
     rarity: dict[Place, float] = {}
@@ -87,8 +89,11 @@ def _suspect_lines(coverage: Coverage, fault: Fault, ran: Sequence[list[Mark]]) 
         taken[function] += 1
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     if divergence.symptom == "refused" and ran:
-        # No guess is needed for the line that reverted.
-        blocks = [m.program.statements.get(m.position) for m in ran[0] if m.jumped is None]
+        # No guess is needed for the line that reverted, or that ran most often.
+        marks = [*ran[0]]
+        if OUT_OF_GAS in divergence.traits:
+            marks.sort(key=ran[0].__getitem__)
+        blocks = [m.program.statements.get(m.position) for m in marks if m.jumped is None]
         ranked[:0] = [places[-1] for places in blocks if places][-1:]
     return list(dict.fromkeys(source_line(code_map, place) for place in ranked))[:PLACES]
 

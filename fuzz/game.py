@@ -15,7 +15,7 @@ from referee.fuzz.binding import Binding
 from referee.fuzz.foreign import FOREIGN, ForeignCall
 from referee.fuzz.mutation.mutants import KnownFault
 from referee.fuzz.setups import Number, crowd_of
-from referee.fuzz.stage import compile_fixtures
+from referee.fuzz.stage import ODD_TOKENS, TOKEN_STYLES, compile_fixtures
 from referee.fuzz.table import Table
 from referee.fuzz.telling import Teller
 from referee.fuzz.trace import Intent, Trace, TraceError, first_problem
@@ -142,6 +142,11 @@ class Game:
         except ValidationError as error:
             raise ValueError(f"parameter {first_problem(error)}") from error
 
+    @property
+    def token_parts(self) -> list[str]:
+        """The parts of a setup that choose a token's style."""
+        return [part for part, choices in self.setups.items() if {*choices} == {*TOKEN_STYLES}]
+
     def whole_setup(self, setup: Mapping[str, str]) -> dict[str, str]:
         return {part: choices[0] for part, choices in self.setups.items()} | dict(setup)
 
@@ -156,7 +161,8 @@ class Game:
                 self.numbers[part].check(part, choice)
             else:
                 _choose("part of the setup", part, self.setups)
-                _choose(f"setup of {part}", choice, self.setups[part])
+                odd = ODD_TOKENS * (part in self.token_parts)
+                _choose(f"setup of {part}", choice, [*self.setups[part], *odd])
         setup, crowd = self.whole_setup(trace.setup), set(crowd_of(trace.setup))
         shapes = {**self.intents, FOREIGN: ForeignCall}
         adapters = {action: TypeAdapter(shape) for action, shape in shapes.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from referee.fuzz.faults import Fault
 from referee.fuzz.probing import Probing, targets_in
@@ -9,6 +10,9 @@ from referee.fuzz.table import Contract
 from referee.spec.decisions import Accounting, Target
 from referee.spec.privileges import Privileges
 from referee.spec.routes import Route
+
+if TYPE_CHECKING:
+    from referee.fuzz.directed.search import Directed
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class OwnerStage:
     accounting: Accounting | None
     privileges: Privileges | None
     probing: Probing | None
+    directed: "Directed | None" = None
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [fault for part in (self.probing, self.directed) if part for fault in part.faults]
 
     def back_doors(self, fuzz_faults: Sequence[Fault], owner_clause: str) -> list[BackDoor]:
         """Pair forbidden routes with the runs that show them. The search may have made one."""
@@ -36,9 +45,9 @@ class OwnerStage:
             if routes := tuple(each for each in ran if each.allowed_as is None):
                 forbidden[target] = routes
 
-        doors, probed = [], self.probing.faults if self.probing else []
+        doors, probed = [], self.faults
         for fault in probed:
-            if fault.confirmed is not False and (targets := targets_in(fault)):
+            if fault.is_shown and (targets := targets_in(fault)):
                 routes = tuple(route for each in targets for route in forbidden.get(each, ()))
                 doors.append(BackDoor(tuple(targets), routes, fault))
         demonstrated = {target for door in doors for target in door.entry_points}
@@ -46,7 +55,7 @@ class OwnerStage:
         thefts = [
             fault
             for fault in (*fuzz_faults, *probed)
-            if fault.clause == owner_clause and fault.confirmed is not False
+            if fault.clause == owner_clause and fault.is_shown
         ]
         for target in sorted(forbidden.keys() - demonstrated):
             contract = self.contracts.get(target.contract)
@@ -56,11 +65,18 @@ class OwnerStage:
         return doors
 
     def other_faults(self, known: Sequence[Fault]) -> list[Fault]:
-        """What the probing games ran into besides back doors, unless it is `known`."""
-        clauses = {clause for each in known for clause in (each.clause, *each.consequences)}
+        """What its games ran into besides back doors, unless it is `known`."""
+        clauses = {
+            clause
+            for each in known
+            if not each.beyond
+            for clause in (each.clause, *each.consequences)
+        }
+        # A directed search has been told what is known, and probing has not.
+        directed = self.directed.faults if self.directed else []
         return [
             fault
-            for fault in (self.probing.faults if self.probing else ())
-            if not any(fault is each for each in known)
-            and (fault.confirmed is False if targets_in(fault) else fault.clause not in clauses)
+            for fault in self.faults
+            if fault not in known
+            and (fault in directed or targets_in(fault) or fault.clause not in clauses)
         ]

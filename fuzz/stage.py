@@ -6,7 +6,7 @@ from itertools import starmap
 from typing import Any
 
 from referee.chain.artifacts import Artifact, Build
-from referee.chain.codec import Function, decode_words, encode_words, signatures
+from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words, signatures
 from referee.chain.compiler import compile_folder
 from referee.chain.engine import DeploymentError, Engine, Outcome
 from referee.chain.errors import BuildError
@@ -22,6 +22,11 @@ from referee.spec.limits import LAUNCH
 
 # How a token answers: true or a revert, nothing or a revert, true or false.
 TOKEN_STYLES = ("standard", "returns nothing", "returns false")
+# Styles that the search leaves out. The first four are the habits of `OddToken`.
+ODD_TOKENS = ("fee on transfer", "rebasing", "blocklist", "callbacks", "6 decimals")
+_, _, _BLOCKLIST, _CALLBACKS, SIX_DECIMALS = ODD_TOKENS
+# A billion of such a token.
+_SIX_DECIMAL_FUNDS = 10**15
 
 _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
@@ -65,6 +70,8 @@ class Stage:
         del self.names[HARNESS]
         self.tokens: dict[int, Token] = {}
         self._wallet_operators: dict[int, int] = {}
+        self._styles: dict[int, str] = {}
+        self._watching: list[int] = []
 
     def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
         try:
@@ -78,9 +85,10 @@ class Stage:
             raise TraceError(f"the setup gives {address:#042x} to {name} and to another account")
         return address
 
-    def funds_of(self, actor: str) -> int:
-        """What its wallet starts with, of each token."""
-        return number(self.setup, setups.funds_part(actor), setups.WALLET_FUNDS)
+    def funds_of(self, actor: str, token: int) -> int:
+        """What its wallet starts with."""
+        usual = _SIX_DECIMAL_FUNDS if self._styles[token] == SIX_DECIMALS else setups.WALLET_FUNDS
+        return number(self.setup, setups.funds_part(actor), usual)
 
     def place(self, address: int, artifact: Artifact, *arguments: int) -> int:
         """Put a contract that keeps nothing in storage at a chosen address."""
@@ -88,8 +96,15 @@ class Stage:
         return address
 
     def add_token(self, address: int, symbol: str, decimals: int, style: str) -> int:
+        self._styles[address] = style
+        if style == SIX_DECIMALS:
+            decimals, style = 6, TOKEN_STYLES[0]
         self.tokens[address] = Token(symbol, decimals, style == "returns false")
         self.names[self._unused(address)] = symbol
+        if style in ODD_TOKENS:
+            self._watching += [address] * (style in (_BLOCKLIST, _CALLBACKS))
+            odd = self.fixtures.artifact("OddToken")
+            return self.place(address, odd, decimals, ODD_TOKENS.index(style))
         token = self.fixtures.artifact("TestToken")
         return self.place(address, token, decimals, TOKEN_STYLES.index(style))
 
@@ -102,6 +117,12 @@ class Stage:
         return address in self._wallet_operators
 
     def send(self, sender: int, to: int, data: bytes) -> Outcome:
+        for token in self._watching if self._wallet_operators else ():
+            # The first contract wallet is the one that is barred, or that sends its call again.
+            wallet = next(iter(self._wallet_operators))
+            again = encode_words(to) + data if sender == wallet else b""
+            watch = encode_dynamic("watch(address,bytes)", wallet, again)
+            self.engine.transact(HARNESS, token, watch)
         if (operator := self._wallet_operators.get(sender)) is None:
             return self.engine.transact(sender, to, data)
         return self.engine.transact(operator, sender, encode_words(to) + data)

@@ -26,12 +26,18 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Weakness:
-    """Its topic is that of its first clause. `play` gets the game's own kind of director."""
+class Described:
+    """A weakness as a report tells it. Its topic is that of its first clause."""
 
     name: str
     clauses: tuple[Clause, ...]
     summary: str
+
+
+@dataclass(frozen=True)
+class Weakness(Described):
+    """`play` gets the game's own kind of director."""
+
     play: Callable[[Any], Outcome]
 
 
@@ -39,7 +45,7 @@ class Weakness:
 class Demonstration:
     """`outcome` is None if the abuse did not work here, and then `obstacle` says why."""
 
-    weakness: Weakness
+    weakness: Described
     outcome: Outcome | None
     trace: Trace | None
     obstacle: str = ""

@@ -59,6 +59,9 @@ def check(
     coverage: bool | None = None,
     corpus: _Path | None = None,
     scheduler: str | None = None,
+    lifetime: int | str | None = None,
+    supply: int | str | None = None,
+    odd_tokens: bool | None = None,
 ) -> Report:
     """Do what `referee check` does, and return the report. A finding is a result, not an error.
 
@@ -86,6 +89,9 @@ def check(
         coverage=coverage,
         corpus=corpus,
         scheduler=scheduler,
+        lifetime=lifetime,
+        supply=supply,
+        odd_tokens=odd_tokens,
     )
     return run(settings, folder, None if save_smt is None else Path(save_smt))
 

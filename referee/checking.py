@@ -16,13 +16,13 @@ from referee.fuzz.campaign import Campaign, Plan, run_campaign
 from referee.fuzz.corpus import CorpusError
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game import Game, game_names, load_game
+from referee.fuzz.odd_tokens import try_odd_tokens
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.pools import SchedulerError
 from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
 from referee.fuzz.weaknesses import demonstrate_all
 from referee.interruption import Interruption
-from referee.invariants.decisions.evidence import Evidence
 from referee.options import Options
 from referee.parameters import read_parameters
 from referee.reports.assembly import Stages, assemble_game, assemble_report
@@ -76,13 +76,24 @@ def check(
         changed = parameters[game.name]
         subject = _abruptly(
             interruption,
-            partial(Subject.compile, game, options.contracts, changed, options.binding, invariants),
+            partial(
+                Subject.compile,
+                game,
+                options.contracts,
+                changed,
+                options.binding,
+                invariants,
+                options.limits,
+            ),
         )
         stages, deployed = Stages(), []
         if subject:
             if len(games) == 1:
                 _validate_waivers(subject.game, request.settings)
             stages = _run_stages(subject, scope, plan, request.smt_folder, progress, interruption)
+            if options.odd_tokens:
+                odd = _abruptly(interruption, partial(try_odd_tokens, subject, plan.engine))
+                stages.weaknesses = [*stages.weaknesses, *(odd or ())]
             measure = request.coverage if options.coverage is None else options.coverage
             add_details(subject, stages, interruption, measure=measure, export=bool(folder))
             deployed = [e.artifact for e in subject.table(plan.engine, {}).contracts.values()]
@@ -99,6 +110,7 @@ def check(
             binding=options.binding,
             invariants=invariants,
             accepted=accepted,
+            limits=options.limits,
             deployed=deployed,
             kills=kills_by_clause(folder.path, game.name, subject.build.source_hash)
             if folder and subject
@@ -216,7 +228,7 @@ def _run_stages(
     if "prove" in scope:
         stages.proofs = [] if interruption() else _prove(subject, plan, smt_folder, interruption)
     if "owner" in scope and stages.campaign:
-        stages.owner = _owner_paths(subject, plan, stages.campaign.evidence, interruption)
+        stages.owner = _owner_paths(subject, plan, stages.campaign, interruption)
     stages.weaknesses = _abruptly(interruption, lambda: demonstrate_all(subject, plan.engine)) or ()
     return stages
 
@@ -238,7 +250,7 @@ def _prove(
 
 
 def _owner_paths(
-    subject: Subject, plan: Plan, searched: Evidence, interruption: Interruption
+    subject: Subject, plan: Plan, campaign: Campaign, interruption: Interruption
 ) -> OwnerStage:
     from referee.fuzz.accounting import account_for
     from referee.invariants.privileges import map_privileges
@@ -248,12 +260,11 @@ def _owner_paths(
         return OwnerStage(contracts, None, None, None)
     log.info("Trying every entry point of %s, and accounting for its code", subject.game_name)
     probing = run_probing(subject, plan.engine, plan.seed, interruption)
-    accounting = _abruptly(
-        interruption, partial(account_for, subject, plan.engine, searched, probing)
-    )
+    accounted = _abruptly(interruption, partial(account_for, subject, campaign, probing))
+    directed, accounting = accounted or (None, None)
     names = [f"{each.artifact.source}:{each.artifact.name}" for each in contracts.values()]
     privileges = _abruptly(interruption, partial(map_privileges, subject.build, names))
-    return OwnerStage(contracts, accounting, privileges, probing)
+    return OwnerStage(contracts, accounting, privileges, probing, directed)
 
 
 def _fuzz(

@@ -134,6 +134,22 @@ def check(
         bool | None,
         typer.Option("--coverage/--no-coverage", help="Measure Solidity coverage. [default: on]"),
     ] = None,
+    lifetime: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="How long the game must last. [default: 50 years]"),
+    ] = None,
+    supply: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N", help="The most of a token, in its smallest unit. [default: 1e33]"
+        ),
+    ] = None,
+    odd_tokens: Annotated[
+        bool | None,
+        typer.Option(
+            "--odd-tokens/--no-odd-tokens", help="Report what tokens with odd habits would break."
+        ),
+    ] = None,
     save_smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the prover's queries as SMT-LIB.")
     ] = None,
@@ -179,6 +195,9 @@ def check(
                     corpus=corpus,
                     fail_fast=fail_fast,
                     coverage=coverage,
+                    lifetime=lifetime,
+                    supply=supply,
+                    odd_tokens=odd_tokens,
                 )
                 request = checking.Request(settings, _usable_cores(), save_smt)
                 report = checking.check(request, folder, progress, interruption)

@@ -29,6 +29,9 @@ version = {version}
 # workers = 4
 # fail_fast = false
 # coverage = true
+# lifetime = "50 years"
+# supply = "1e33"
+# odd_tokens = false
 
 # The budget: calls or time. By default, the game's own number of calls.
 # calls = 200_000

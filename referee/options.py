@@ -16,7 +16,8 @@ from pydantic import (
 )
 
 from referee.quantities import exact_number, whole_number
-from referee.spec.units import DURATION
+from referee.spec.limits import YEAR, Limits
+from referee.spec.units import DURATION, LIFETIME
 from referee.suggestions import unknown
 
 
@@ -34,6 +35,20 @@ def _seconds(value: object) -> float:
     if not 0 < seconds < math.inf:
         raise ValueError(f"must be a positive number of seconds, not {seconds:g}")
     return seconds
+
+
+def _lifetime(value: object) -> int:
+    seconds = whole_number(value, LIFETIME)
+    if not YEAR <= seconds <= 1_000 * YEAR:
+        raise ValueError(f'must be from 1 to 1,000 years, written as "50 years", not {value!r}')
+    return seconds
+
+
+def _supply(value: object) -> int:
+    # Less is spent in one ordinary game, and more would not fit the wallets many times over.
+    if not 10**26 <= (units := whole_number(value, None)) <= 10**45:
+        raise ValueError(f"must be from 1e26 to 1e45 of a token's smallest unit, not {value!r}")
+    return units
 
 
 def _path(value: object) -> object:
@@ -82,7 +97,14 @@ class Options(Table):
     corpus: Annotated[Path, BeforeValidator(_path)] | None = None
     scheduler: Annotated[str, Field(min_length=1)] | None = None
     coverage: Annotated[bool, Field(strict=True)] | None = None
+    lifetime: Annotated[int, BeforeValidator(_lifetime)] | None = None
+    supply: Annotated[int, BeforeValidator(_supply)] | None = None
+    odd_tokens: Annotated[bool, Field(strict=True)] | None = None
     parameters: dict[str, Any] = {}
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.supply or Limits.supply, self.lifetime or Limits.lifetime)
 
     @model_validator(mode="after")
     def _one_budget(self) -> "Options":

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import platform
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -17,16 +18,19 @@ from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.weaknesses import Demonstration
-from referee.reports import acceptance, schema
+from referee.reports import acceptance, fingerprints, schema
 from referee.reports.activity import stored_fuzzing
 from referee.reports.findings import Attach, Details, FindingWriter
+from referee.reports.notes import notes_of, unshown_growth
 from referee.reports.owner_paths import stored_owner_paths
 from referee.reports.parameters import parameter_values
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
 from referee.spec.clauses import Clause
 from referee.spec.findings import Stage
+from referee.spec.limits import Limits
 from referee.spec.proofs import Proof
 
+_USUAL_LIMITS = Limits()
 _DISTRIBUTIONS = (
     "evm-referee",
     "hypothesis",
@@ -51,8 +55,7 @@ class Stages:
 
     @property
     def faults(self) -> list[Fault]:
-        probing = self.owner.probing if self.owner else None
-        return [fault for stage in (self.campaign, probing) if stage for fault in stage.faults]
+        return [fault for stage in (self.campaign, self.owner) if stage for fault in stage.faults]
 
 
 def assemble_report(
@@ -89,6 +92,7 @@ def assemble_game(
     binding: str | None = None,
     invariants: Sequence[str] = (),
     accepted: Sequence[schema.Acceptance] = (),
+    limits: Limits = _USUAL_LIMITS,
     deployed: Sequence[Artifact] = (),
     kills: Mapping[str, schema.Kills] | None = None,
 ) -> schema.GameResult:
@@ -102,7 +106,9 @@ def assemble_game(
         for clause in game.rules.clauses.values()
     ]
     proofs = [_proof(each) for each in stages.proofs or ()]
-    owner = stored_owner_paths(stages.owner) if stages.owner else None
+    gas = stages.campaign.tally.gas if stages.campaign else Counter()
+    gas_of_calls = {e: gas[e] for e in game.actions if gas[e] and e not in game.uncounted_actions}
+    owner = stored_owner_paths(stages.owner, gas_of_calls) if stages.owner else None
     reasons = [
         *reasons_against_a_pass(
             clauses,
@@ -113,6 +119,7 @@ def assemble_game(
             waived=waived,
             drill_waived=game.drill_clause.id in waived,
         ),
+        *unshown_growth(stages.owner),
         *map(writer.doubt, doubtful),
     ]
     excepted = {each.clause for each in findings if each.accepted}
@@ -154,6 +161,8 @@ def assemble_game(
             for each in deployed
         ],
         coverage=stages.coverage,
+        notes=notes_of(stages.faults, stages.owner, writer),
+        limits=schema.Limits(supply=str(limits.supply), lifetime=limits.lifetime),
     )
 
 
@@ -178,11 +187,12 @@ def _findings(
     probed = stages.owner.other_faults(known) if stages.owner else []
     findings = [
         *(writer.of_back_door(door, number) for number, door in enumerate(doors, 1)),
-        *(writer.of_fault(each, "fuzz") for each in fuzzed if each.confirmed is not False),
-        *(writer.of_fault(each, "owner") for each in probed if each.confirmed is not False),
+        *(writer.of_fault(each, "fuzz") for each in fuzzed if each.is_shown),
+        *(writer.of_fault(each, "owner") for each in probed if each.is_shown),
         *(writer.of_refutation(each) for each in stages.proofs or () if each.status == "refuted"),
     ]
-    return findings, [each for each in (*fuzzed, *probed) if each.confirmed is False]
+    doubtful = [each for each in (*fuzzed, *probed) if each.confirmed is False and not each.beyond]
+    return fingerprints.told_apart(findings), doubtful
 
 
 def _clause_result(

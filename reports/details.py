@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable
 
 from referee.fuzz.coverage import Coverage
-from referee.fuzz.explanation import explain
+from referee.fuzz.explanation import Explanation, explain
+from referee.fuzz.replay import LONG
 from referee.fuzz.subject import Subject
 from referee.reports.assembly import Stages
 from referee.reports.findings import Details
@@ -29,7 +30,9 @@ def add_details(
         reached = coverage.measure([*stages.campaign.discoveries.kept, *probed], interrupted)
         stages.coverage = stored_coverage(coverage.code_map, reached)
     for fault in stages.faults:
-        if fault.confirmed and not interrupted():
+        if len(fault.trace.steps) > LONG:
+            stages.details[id(fault)] = Details(Explanation(), None, "The trace is too long.")
+        elif fault.confirmed and not fault.beyond and not interrupted():
             test, no_test = None, "No files were asked for."
             if export:
                 try:

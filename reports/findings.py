@@ -16,6 +16,7 @@ from referee.fuzz.weaknesses import Demonstration
 from referee.reports import fingerprints, schema, stories
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference, Quantity, Stage
+from referee.spec.limits import date_of
 from referee.spec.proofs import Proof
 from referee.spec.routes import Route
 
@@ -47,6 +48,8 @@ class FindingWriter:
     def of_fault(self, fault: Fault, stage: Stage, suffix: str = "") -> schema.Finding:
         stem = f"traces/{self.game.name}-{fault.clause}{suffix}"
         told, test, no_test = self.details.get(id(fault), _NO_DETAILS)
+        story = stories.story(self.game, fault, told)
+        places = list(dict.fromkeys((*fault.lines, *told.places)))
         return self._finding(
             fault.clause,
             stage,
@@ -54,10 +57,12 @@ class FindingWriter:
             trace=self.attach(f"{stem}.json", dump_trace(fault.trace)),
             original_trace=self.attach(f"{stem}-original.json", dump_trace(fault.original)),
             step=fault.divergence.step + 1,
-            story=stories.story(self.game, fault, told),
+            story=story,
+            story_from=len(fault.trace.steps) - len(story) + 1,
+            setup=stories.numbers(self.game, fault),
             headline=stories.headline(self.game, fault, told),
             losses=stories.losses(fault.divergence.differences),
-            places=[dataclasses.asdict(place) for place in told.places],
+            places=[dataclasses.asdict(place) for place in places],
             foundry_test=self.attach(f"foundry/{test[0]}", test[1]) if test else None,
             no_foundry_test=no_test,
             differences=stored_differences(fault.divergence.differences),
@@ -97,6 +102,16 @@ class FindingWriter:
         story = [f"{name} = {value}" for name, value in proof.counterexample]
         named = _named(fingerprints.of_refutation(self.game.name, clauses[0], proof.name))
         return self._finding(clauses[0], "prove", summary, story=story, demonstrated=True, **named)
+
+    def note(self, fault: Fault) -> schema.Note:
+        assert fault.beyond
+        told = stories.headline(self.game, fault, Explanation())
+        path = f"traces/{self.game.name}-{fault.clause}-beyond-the-lifetime.json"
+        return schema.Note(
+            text=f"{fault.clause} is broken by {date_of(fault.beyond)}, which is beyond the "
+            f"lifetime: {told}.",
+            trace=self.attach(path, dump_trace(fault.trace)),
+        )
 
     def doubt(self, fault: Fault) -> schema.Reason:
         # Not the minimised trace, which may be the very thing that fails to show it.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.reports.schema import Flow, Fuzzing, Square
+from referee.reports.schema import Flow, Fuzzing, GasCurve, Square
 
 CELL = 60
 _SHADES = 5
@@ -143,6 +143,20 @@ def _steps(points: list[tuple[int, int]], calls: int, whole: int) -> str:
         for at, reached in points
     )
     return f"M0 {PLOT_HEIGHT}{moves}H{PLOT_WIDTH}"
+
+
+GAS_HEIGHT = 90
+
+
+def gas_points(curve: GasCurve, cap: int) -> list[tuple[float, float]]:
+    """The top right corner is where it would pass the cap."""
+    return [
+        (
+            round(PLOT_WIDTH * each.size / max(curve.crossing, 1), 1),
+            round(GAS_HEIGHT * (1 - each.gas / max(cap, 1)), 1),
+        )
+        for each in curve.points
+    ]
 
 
 def brief(count: int) -> str:

@@ -7,7 +7,14 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
-from referee.reports.phrases import describe_loss, headline, remarks, replay_command, verdict_claim
+from referee.reports.phrases import (
+    describe_loss,
+    headline,
+    numbered_story,
+    remarks,
+    replay_command,
+    verdict_claim,
+)
 from referee.reports.schema import (
     ClauseResult,
     Finding,
@@ -134,7 +141,7 @@ def _incomplete(
 
 def _describe(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
     yield headline(finding)
-    yield from (f"  {number}. {line}" for number, line in enumerate(finding.story, 1))
+    yield from (f"  {number} {line}" for number, line in numbered_story(finding))
     if finding.step is not None:
         yield f"At {f'step {finding.step}' if finding.step else 'deployment'}: {finding.summary}"
     for each in finding.differences:

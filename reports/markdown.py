@@ -9,7 +9,10 @@ from referee.reports.acceptance import as_toml_value
 from referee.reports.phrases import (
     KEY_TOPICS,
     describe_loss,
+    describe_note,
+    gas_rows,
     headline,
+    numbered_story,
     remarks,
     repeat_command,
     replay_command,
@@ -53,6 +56,7 @@ def render_markdown(report: Report, out: Path) -> str:
         *(block for game in report.games for block in _key_topics(game)),
         "## Findings" if findings else "",
         *_within(_MOST_BYTES_OF_FINDINGS, sections, "More findings are"),
+        *(block for game in report.games for block in _long_lives(game)),
         *_trust(report),
         # Last, as the longest part is the first to be left out.
         *(block for game in report.games for block in _not_compared(game)),
@@ -152,10 +156,8 @@ def _finding(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
     if finding.accepted:
         yield f"**Accepted:** {as_text(finding.accepted_because or '')}"
     yield _bullets([describe_loss(each) for each in finding.losses])
-    steps = [f"{number:>3}. {line}" for number, line in enumerate(finding.story, 1)]
-    if len(steps) > _STEPS_SHOWN:
-        steps[:-_STEPS_SHOWN] = [f"     ({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]
-    yield fenced(map(_clipped, steps))
+    steps = numbered_story(finding, _STEPS_SHOWN)
+    yield fenced(_clipped(f"{number:>4} {line}") for number, line in steps)
     if finding.step is not None:
         moment = f"step {finding.step}" if finding.step else "deployment"
         yield as_text(f"At {moment}: {finding.summary}")
@@ -190,6 +192,16 @@ def _source(game: GameResult, lines: Sequence[SourceLine]) -> str:
     return fenced(_first(shown))
 
 
+def _long_lives(game: GameResult) -> Iterator[str]:
+    if game.notes:
+        yield f"## Beyond the lifetime of {as_text(game.name)}"
+        yield _bullets([describe_note(each) for each in game.notes], _CAVEATS_SHOWN)
+    if directed := game.owner and game.owner.directed:
+        yield f"## Gas in {as_text(game.name)}"
+        yield f"A transaction may use {directed.gas.cap:,}."
+        yield table_of(["Action", "Most gas", "Grows with"], gas_rows(directed.gas), _CAVEATS_SHOWN)
+
+
 def _trust(report: Report) -> Iterator[str]:
     yield "## How far to trust this"
     yield (
@@ -221,6 +233,9 @@ def _evidence(report: Report, game: GameResult) -> Iterator[str]:
         yield f"Fuzzing: {calls} on {fuzz.engine}, seed {report.seed}, digest {fuzz.digest[:12]}."
     else:
         yield "Fuzzing: not run."
+    if directed := game.owner and game.owner.directed:
+        games = counted(directed.games, "game")
+        yield f"Directed search: {counted(directed.calls, 'call')} in {games}."
     if by_money := [each.id for each in game.clauses if each.observed == "through money"]:
         yield f"Seen through money only: {', '.join(by_money)}."
     if hidden := [each.id for each in game.clauses if each.status == "unchecked"]:

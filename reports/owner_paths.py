@@ -1,7 +1,7 @@
 """The owner stage as the report holds it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from referee.chain.codec import signatures
@@ -17,7 +17,8 @@ from referee.spec.routes import ANYONE
 _CONSTRUCTOR = "constructor"
 
 
-def stored_owner_paths(stage: OwnerStage) -> schema.OwnerPaths:
+def stored_owner_paths(stage: OwnerStage, gas: Mapping[str, int]) -> schema.OwnerPaths:
+    """`gas` is the most that each action used in the search."""
     privileges = stage.privileges or Privileges(not_run="the run was interrupted")
     accounting = _accounting(stage.accounting) if stage.accounting else None
     decisions = accounting.decisions if accounting else []
@@ -40,7 +41,25 @@ def stored_owner_paths(stage: OwnerStage) -> schema.OwnerPaths:
         not_run=privileges.not_run,
         accounting=accounting,
         roles=_roles(privileges),
+        directed=_directed(stage, gas),
     )
+
+
+def _directed(stage: OwnerStage, searched: Mapping[str, int]) -> schema.DirectedSearch | None:
+    if (directed := stage.directed) is None:
+        return None
+    curves = [
+        schema.GasCurve(
+            action=each.action,
+            dimension=each.dimension,
+            points=[schema.GasPoint(size=size, gas=gas) for size, gas in each.points],
+            crossing=each.crossing,
+        )
+        for each in directed.curves
+    ]
+    most = {action: max(gas, directed.gas.get(action, 0)) for action, gas in searched.items()}
+    gas = schema.Gas(cap=directed.cap, most=most, curves=curves)
+    return schema.DirectedSearch(games=directed.games, calls=directed.calls, gas=gas)
 
 
 def _signatures(contract: Contract) -> Iterator[tuple[str, bool]]:

@@ -2,12 +2,15 @@
 
 import json
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from referee.reports.parameters import describe_parameters
-from referee.reports.schema import Finding, GameResult, Loss, Report
+from referee.reports.schema import Finding, GameResult, Gas, Loss, Note, Report
 from referee.reports.wording import counted
+from referee.spec.gas import rounded
+from referee.spec.limits import Limits
 
 # Where a game's money is most at risk. Each is the name of a topic of clauses.
 KEY_TOPICS = ("rent splits", "reserves", "prize shares", "owner withdrawal")
@@ -50,6 +53,27 @@ def headline(finding: Finding) -> str:
     return finding.headline or finding.summary
 
 
+def numbered_story(finding: Finding, most: int | None = None) -> list[tuple[str, str]]:
+    """The last lines, each with its step's number, after one for those that are left out."""
+    lines = [(f"{n}.", line) for n, line in enumerate(finding.story, finding.story_from)]
+    lines = lines[-most:] if most else lines
+    earlier = finding.story_from - 1 + len(finding.story) - len(lines)
+    return [("", f"({counted(earlier, 'earlier step')})")] * bool(earlier) + lines
+
+
+def describe_note(note: Note) -> str:
+    return f"{note.place.file}:{note.place.line}: {note.text}" if note.place else note.text
+
+
+def gas_rows(gas: Gas) -> list[tuple[str, str, str]]:
+    """Each action, the most that it used, and what it grows with. The dearest come first."""
+    growth = defaultdict(list)
+    for each in gas.curves:
+        growth[each.action].append(f"{each.dimension} (cap at {rounded(each.crossing):,})")
+    dearest = sorted(gas.most, key=lambda action: -gas.most[action])
+    return [(action, f"{gas.most[action]:,}", ", ".join(growth[action])) for action in dearest]
+
+
 def describe_loss(loss: Loss) -> str:
     return f"{loss.who} {'loses' if loss.lost else 'gains'} {loss.amount.text} ({loss.what})"
 
@@ -88,6 +112,10 @@ def repeat_command(report: Report, game: GameResult) -> str:
     command += ["--only", ",".join(report.scope), "--seed", str(report.seed)]
     if fuzz := game.fuzz:
         command += ["--engine", fuzz.engine, "--calls", str(fuzz.budget or max(fuzz.calls, 1))]
+    if game.limits and game.limits.lifetime != Limits.lifetime:
+        command += ["--lifetime", str(game.limits.lifetime)]
+    if game.limits and int(game.limits.supply) != Limits.supply:
+        command += ["--supply", game.limits.supply]
     for name, value in game.changed_parameters.items():
         # Integers are stored as strings, and no parameter is text.
         command += ["--param", f"{name}={json.dumps(value).replace(chr(34), '')}"]

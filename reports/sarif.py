@@ -10,7 +10,14 @@ from urllib.parse import quote
 
 from referee.reports import decisions
 from referee.reports.folder import REPORT
-from referee.reports.phrases import describe_loss, headline, remarks, replay_command, verdict_claim
+from referee.reports.phrases import (
+    describe_loss,
+    headline,
+    numbered_story,
+    remarks,
+    replay_command,
+    verdict_claim,
+)
 from referee.reports.schema import ClauseResult, Finding, GameResult, Report, Route, SourceLine
 from referee.reports.wording import visible
 
@@ -163,7 +170,7 @@ def _describe(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
     yield f"{label} {finding.clause}: {headline(finding)}"
     if finding.accepted:
         yield f"Accepted: {finding.accepted_because}"
-    steps = [f"{number}. {line}" for number, line in enumerate(finding.story, 1)]
+    steps = [f"{number} {line}".strip() for number, line in numbered_story(finding)]
     yield from steps[-_STEPS_SHOWN:]
     for each in finding.differences[:_ITEMS_SHOWN]:
         yield f"{each.subject}: expected {each.expected.text}, actual {each.actual.text}"

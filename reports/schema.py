@@ -133,6 +133,56 @@ class Finding(Record):
     """A Solidity test that fails until the fault is mended, relative to the report's folder."""
     no_foundry_test: str = ""
     """Why a finding with a trace has no such test."""
+    setup: dict[str, str] = {}
+    """The addresses, chain id, date or crowd that `trace` needs, where they are not the usual."""
+    story_from: int = 1
+    """The step that `story` starts at. Of a very long trace it tells only the end."""
+
+
+class Note(Record):
+    """Something that goes wrong only beyond the lifetime. It has no part in the verdict."""
+
+    text: str
+    place: SourceLine | None = None
+    trace: str | None = None
+    """Relative to the report's folder."""
+
+
+class GasPoint(Record):
+    size: int
+    gas: int
+
+
+class GasCurve(Record):
+    """An action whose gas rises for as far as it was measured."""
+
+    action: str
+    dimension: str
+    """What it rises with, such as `entrants`."""
+    points: list[GasPoint]
+    crossing: int
+    """The size at which it would pass the cap."""
+
+
+class Gas(Record):
+    cap: int
+    """Of one transaction."""
+    most: dict[str, int]
+    """By action: the most that an accepted call used, in any game."""
+    curves: list[GasCurve]
+
+
+class DirectedSearch(Record):
+    games: int
+    calls: int
+    gas: Gas
+
+
+class Limits(Record):
+    supply: Decimal
+    """The most of a token, in its smallest unit."""
+    lifetime: int
+    """In seconds."""
 
 
 class Kills(Record):
@@ -295,6 +345,8 @@ class OwnerPaths(Record):
     accounting: Accounting | None = None
     """Null if the run was interrupted first."""
     roles: list[Role] = []
+    directed: DirectedSearch | None = None
+    """Null if the run was interrupted first."""
 
 
 class Power(Record):
@@ -469,6 +521,8 @@ class GameResult(Record):
     bytecode: list[Bytecode] = []
     coverage: Coverage | None = None
     """Null if it was not asked for."""
+    notes: list[Note] = []
+    limits: Limits | None = None
 
 
 class Acceptance(Record):

@@ -5,20 +5,40 @@ from collections.abc import Sequence
 from referee.fuzz.explanation import Explanation
 from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
+from referee.fuzz.setups import CROWD, START_TIME, read
 from referee.reports import schema
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference
+from referee.spec.limits import date_of
+
+_LONGEST_STORY = 200
 
 
 def story(game: Game, fault: Fault, told: Explanation) -> list[str]:
     outcomes = [*told.outcomes, *[""] * len(fault.trace.steps)]
+    steps = list(zip(fault.trace.steps, outcomes, strict=False))[-_LONGEST_STORY:]
     return [
         story_line(game, step) + (f": {outcome.removeprefix(step.actor + ' ')}" if outcome else "")
-        for step, outcome in zip(fault.trace.steps, outcomes, strict=False)
+        for step, outcome in steps
     ]
 
 
+def numbers(game: Game, fault: Fault) -> dict[str, str]:
+    return {part: value for part, value in fault.trace.setup.items() if part in game.numbers}
+
+
 def headline(game: Game, fault: Fault, told: Explanation) -> str:
+    needs = [_said(*each) for each in numbers(game, fault).items()]
+    return (f"with {' and '.join(needs)}: " if needs else "") + _deed(game, fault, told)
+
+
+def _said(part: str, value: str) -> str:
+    if part == START_TIME:
+        return f"a start on {date_of(read(value))}"
+    return f"a crowd of {read(value):,}" if part == CROWD else f"the {part} at {value}"
+
+
+def _deed(game: Game, fault: Fault, told: Explanation) -> str:
     divergence, steps = fault.divergence, fault.trace.steps
     if not steps:
         deed = "as deployed"

@@ -6,7 +6,13 @@ from pathlib import Path
 
 from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import FORMS, REPORT
-from referee.reports.phrases import describe_loss, remarks, replay_command, verdict_claim
+from referee.reports.phrases import (
+    describe_loss,
+    numbered_story,
+    remarks,
+    replay_command,
+    verdict_claim,
+)
 from referee.reports.schema import (
     ClauseResult,
     Difference,
@@ -19,6 +25,7 @@ from referee.reports.schema import (
 )
 from referee.reports.screen import Part, Screen
 from referee.reports.terminal_stages import (
+    show_notes,
     show_owner_paths,
     show_powers,
     show_proofs,
@@ -56,6 +63,8 @@ def show_report(screen: Screen, report: Report, out: Path) -> None:
             show_proofs(screen, game.proofs)
         if game.owner:
             show_owner_paths(screen, game.owner)
+        if game.notes:
+            show_notes(screen, game.notes)
         if game.owner and game.powers:
             show_powers(screen, game.powers)
         if game.weaknesses:
@@ -185,10 +194,7 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
     show_clause_at_fault(screen, finding.clause, text, published=finding.kind == "rule")
     if finding.headline:
         screen.say((finding.headline, "bold"), indent=2)
-    steps = [[f"{number}.", line] for number, line in enumerate(finding.story, 1)]
-    if len(steps) > _STEPS_SHOWN:
-        steps[:-_STEPS_SHOWN] = [["", f"({counted(len(steps) - _STEPS_SHOWN, 'earlier step')})"]]
-    screen.grid(steps, "><", indent=4)
+    screen.grid(numbered_story(finding, _STEPS_SHOWN), "><", indent=4)
     show_divergence(screen, finding.step, finding.summary, finding.differences)
     for loss in finding.losses[:_DIFFERENCES_SHOWN]:
         screen.say(describe_loss(loss), indent=2)

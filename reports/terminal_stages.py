@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from referee.reports import decisions
 from referee.reports.folder import REPORT
-from referee.reports.schema import GameResult, OwnerPaths, Power, Proof, Route, SourceLine
+from referee.reports.phrases import describe_note, gas_rows
+from referee.reports.schema import GameResult, Note, OwnerPaths, Power, Proof, Route, SourceLine
 from referee.reports.screen import Part, Screen
 from referee.reports.wording import counted
 
@@ -39,6 +40,13 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
         screen.say(f"and {more:,} more in {REPORT}", indent=2)
     if owner.not_run:
         screen.unbroken(f"Who may call what was not mapped, as {owner.not_run}.", indent=2)
+    if directed := owner.directed:
+        games = f"{counted(directed.calls, 'call')} in {counted(directed.games, 'game')}"
+        _heading(screen, f"Directed search: {games}")
+        (action, most, _), *_ = gas = gas_rows(directed.gas) or [("", "0", "")]
+        screen.say(f"The most gas, of a cap of {directed.gas.cap:,}: {most} {action}", indent=2)
+        for action, _, growth in (each for each in gas if each[2]):
+            screen.say((f"The gas of {action} grows with {growth}.", "yellow"), indent=2)
     drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
     _heading(screen, f"Probing: {drills} paid in full")
     if extras := [entry for entry in owner.entry_points if not entry.known]:
@@ -52,6 +60,14 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
             for entry in extras
         ]
         screen.grid(rows, "<<<", indent=4)
+
+
+def show_notes(screen: Screen, notes: Sequence[Note]) -> None:
+    _heading(screen, "Beyond the lifetime (these fail no run)")
+    for note in notes[:_OPEN_SHOWN]:
+        screen.unbroken(describe_note(note), indent=2)
+    if more := len(notes[_OPEN_SHOWN:]):
+        screen.say(f"and {more:,} more in {REPORT}", indent=2)
 
 
 def show_route(screen: Screen, route: Route) -> None:

@@ -1,6 +1,6 @@
 """How the gas of an action grows with a game."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Point(NamedTuple):
@@ -11,11 +11,19 @@ class Point(NamedTuple):
 class Curve(NamedTuple):
     """`crossing` is the size at which the gas would pass the cap of a transaction.
 
-    It is `unshown` if that lies within the lifetime, and beyond what could be played.
+    That lies beyond the lifetime, or led to a finding, or is beyond what could be played.
     """
 
     action: str
     dimension: str
     points: tuple[Point, ...]
     crossing: int
-    unshown: bool
+    status: Literal["late", "shown", "unshown"]
+
+    @property
+    def about(self) -> int:
+        return rounded(self.crossing)
+
+
+def rounded(size: int) -> int:
+    return int(float(f"{size:.3g}"))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from referee.spec.limits import YEAR
 from referee.spec.model import DAY, HOUR, MINUTE
 
 
@@ -27,5 +28,8 @@ DURATION = Unit(
         )
         for symbol in symbols.split()
     ),
+)
+LIFETIME = Unit(
+    "seconds", (*DURATION.symbols, *((symbol, YEAR) for symbol in ("y", "year", "years")))
 )
 Seconds = Annotated[int, DURATION]

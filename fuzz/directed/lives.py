@@ -3,6 +3,7 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from referee.chain.environment import FORKS
 from referee.fuzz.directed.player import Growth, Player
@@ -10,7 +11,7 @@ from referee.fuzz.director import Dimension
 from referee.fuzz.faults import Fault
 from referee.fuzz.session import OUT_OF_GAS
 from referee.fuzz.setups import CHAIN, START_BLOCK, START_TIME, Setup
-from referee.spec.gas import Curve, Point
+from referee.spec.gas import Curve, Point, rounded
 from referee.spec.limits import COUNT, LAUNCH, YEAR
 from referee.spec.model import DAY
 
@@ -26,9 +27,11 @@ class Lives:
     def __init__(self, player: Player) -> None:
         self._player, self._subject = player, player.subject
         self._actor = self._subject.game.actors[-1 if len(self._subject.game.actors) < 5 else 4]
-        self._cap = FORKS[self._subject.build.fork]
+        self.cap = FORKS[self._subject.build.fork]
         self.faults: list[Fault] = []
         self.curves: list[Curve] = []
+        # Actions that have been seen to run out of gas.
+        self._exhausted: set[str] = set()
 
     def play(self) -> None:
         limits = self._subject.limits
@@ -58,10 +61,11 @@ class Lives:
         """Measure at three sizes, and then go as far as it takes to see where a rise ends."""
         reach = reach_of(dimension, self._player)
         points: defaultdict[str, list[Point]] = defaultdict(list)
-        sizes, ended = [each for each in SIZES if each <= reach], False
+        sizes = [each for each in SIZES if each <= reach]
         for _ in range(len(sizes) + _ROUNDS):
             if not sizes:
-                crossings = [n for each in points.values() if (n := self._crossing(each))]
+                unblamed = (e for action, e in points.items() if action not in self._exhausted)
+                crossings = [n for each in unblamed if (n := self._crossing(each))]
                 played = max((each[-1].size for each in points.values()), default=reach)
                 if not crossings or played >= min(reach, dimension.most):
                     break
@@ -69,24 +73,20 @@ class Lives:
                 farthest = dimension.most if played > SIZES[-1] else 8 * played
                 wanted = min(crossings) + min(crossings) // 200 + 1
                 sizes = [min(wanted, farthest, reach, dimension.most)]
-            if ended := not self._measure(Growth(dimension, sizes.pop(0)), points):
+            if not self._measure(Growth(dimension, sizes.pop(0)), points):
                 break
         for action, measured in points.items():
-            if measured[-1].gas - measured[0].gas >= _LEAST_SLOPE * SIZES[0] and (
-                crossing := self._crossing(measured)
-            ):
-                unshown = not ended and crossing <= reach
-                self.curves.append(
-                    Curve(action, dimension.name, tuple(measured), crossing, unshown)
-                )
+            if crossing := self._crossing(measured):
+                shown = action in self._exhausted
+                status: Any = "late" if crossing > reach else "shown" if shown else "unshown"
+                self.curves.append(Curve(action, dimension.name, (*measured,), crossing, status))
 
     def _measure(self, growth: Growth, points: Mapping[str, list[Point]]) -> bool:
         """Tell whether the contracts kept to the rules."""
         with self._player.game(growth.added_to({})) as director:
             growth.play(director, self._actor)
             self._player.tour(director, self._actor)
-            # In a hurried game, most of the exits would be many more of the same.
-            director.finish() if growth.size <= SIZES[-1] else director.sweep("in use")
+            self._player.end(director, growth)
         if not director.shard.sightings:
             for action, gas in director.shard.tally.gas.items():
                 if action not in self._subject.game.uncounted_actions:
@@ -96,10 +96,11 @@ class Lives:
             self.faults.append(fault)
             action = fault.divergence.action
             if OUT_OF_GAS in fault.divergence.traits:
-                about = float(f"{self._crossing(points.get(action, [])) or growth.size:.3g}")
+                self._exhausted.add(action)
+                about = rounded(self._crossing(points.get(action, [])) or growth.size)
                 summary = (
-                    f"{self._function(action)} cannot run beyond about {about:,.0f} "
-                    f"{growth.dimension.name}: it needs more than {self._cap:,} gas"
+                    f"{self._function(action)} cannot run beyond about {about:,} "
+                    f"{growth.dimension.name}: it needs more than {self.cap:,} gas"
                 )
                 fault.divergence = dataclasses.replace(fault.divergence, summary=summary)
         return False
@@ -114,7 +115,7 @@ class Lives:
         )
         if min(before, slope) < _LEAST_SLOPE or slope < before / 2:
             return None
-        return last.size + int((self._cap - last.gas) / slope) + 1
+        return last.size + int((self.cap - last.gas) / slope) + 1
 
     def _function(self, action: str) -> str:
         contracts = self._subject.table(self._player.engine, {}).contracts.values()

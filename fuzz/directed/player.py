@@ -2,26 +2,30 @@
 
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from referee.fuzz.director import Dimension, Director
 from referee.fuzz.evidence import Tally
 from referee.fuzz.faults import Fault, Sighting
-from referee.fuzz.replay import LONG
 from referee.fuzz.setups import CROWD, Setup
 from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.triage import Triage
 
 _UNLIMITED = 10**9
-# A unit of growth takes up to this many steps, but seldom more than half as many.
-_STEPS_A_UNIT = 8
+_LARGE = 300
 
 
 class Growth(NamedTuple):
     dimension: Dimension
     size: int
+
+    @property
+    def is_large(self) -> bool:
+        """Too large to compare all along, and to wind up with an exit drill."""
+        return self.size > _LARGE
 
     def added_to(self, setup: Setup) -> Setup:
         return {**setup, CROWD: str(self.size)} if self.dimension.crowd else setup
@@ -29,8 +33,7 @@ class Growth(NamedTuple):
     def play(self, director: Director, actor: str) -> None:
         session, usual = director.session, director.sweep_interval
         director.sweep_interval = math.inf
-        hurries = self.size * _STEPS_A_UNIT > 2 * LONG
-        with session.hurrying() if hurries else contextlib.nullcontext():
+        with session.hurrying() if self.is_large else contextlib.nullcontext():
             self.dimension.grow(director, self.size, actor)
         director.sweep("in use")
         # A sweep takes as long as the game is large.
@@ -66,6 +69,7 @@ class Player:
         self._seen = {each.divergence.signature for each in seen}
         self.faults: list[Fault] = []
         self.games = self.calls = 0
+        self.gas: Counter[str] = Counter()
 
     @contextlib.contextmanager
     def game(self, setup: Setup, *, record: bool = False) -> Iterator[Director]:
@@ -88,12 +92,16 @@ class Player:
                 director.sweep("in use")
                 yield director
             finally:
+                self.gas |= shard.tally.gas
                 self.games, self.calls = self.games + 1, self.calls + len(director.session.steps)
 
     def tour(self, director: Director, actor: str, unit: int = 0) -> None:
         # The same tour whatever came before it, so that its gas can be compared.
         director.random.seed(f"tour/{self.seed}")
         self.long_games.tour(director, actor, unit)
+
+    def end(self, director: Director, growth: Growth | None) -> None:
+        director.sweep("in use") if growth and growth.is_large else director.finish()
 
     def triage(self, director: Director, others: Sequence[Fault] = ()) -> list[Fault]:
         """The game's new faults. It may have met one of the `others` again."""

@@ -257,12 +257,11 @@ class Pursuit:
             if hit or play_on:
                 d.follow(rest * hit)
                 player.tour(d, actor)
-                d.finish() if not growth or growth.size < 300 else d.sweep("in use")
+                player.end(d, growth)
         for fault in player.triage(d):
-            if fault.confirmed is not False and not fault.beyond:
+            if fault.is_shown:
                 self._note_broken(fault)
-                if hit or fault.divergence.step >= 0:
-                    self.broken.setdefault(site, fault)
+                self.broken.setdefault(site, fault)
         self._go_on(site) if site in self.broken else None
         self.harmless[site] += hit
         evidence = recorders.evidence()
@@ -273,7 +272,7 @@ class Pursuit:
     def _note_broken(self, fault: Fault) -> None:
         """All the open decisions that its trace takes the other way are put down to it."""
         subject, engine, trace = self._player.subject, self._player.engine, fault.trace
-        if fault.confirmed is False or fault.beyond or len(trace.steps) > LONG:
+        if not fault.is_shown or len(trace.steps) > LONG:
             return
         recorders = Recorders(engine, subject.codes)
         replay(subject, engine, trace.setup, trace.steps, recorders=recorders)

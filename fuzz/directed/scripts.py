@@ -43,8 +43,8 @@ class Script:
     def of(cls, origin: Origin | None) -> "Script":
         if origin is None or origin.step is None:
             return cls(origin.setup if origin else {}, ())
-        setup, game, earlier, step = origin
-        return cls(setup, (*game[:earlier], step), (*game[earlier + 1 :][:_STEPS_AFTER],))
+        setup, game, earlier, _ = origin
+        return cls(setup, (*game[:earlier], origin.step), (*game[earlier + 1 :][:_STEPS_AFTER],))
 
     def with_step(self, index: int, step: Intent) -> "Script":
         steps = list(self.steps)

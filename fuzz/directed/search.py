@@ -1,6 +1,6 @@
 """The directed search: long lives first, and then the decisions that are still untaken."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from referee.fuzz.campaign import Campaign
@@ -22,6 +22,9 @@ class Directed:
     games: int
     calls: int
     faults: list[Fault]
+    # The most that each action used, and the cap.
+    gas: Mapping[str, int]
+    cap: int
     curves: Sequence[Curve]
 
 
@@ -51,7 +54,9 @@ def search_directed(
     for each in decisions:
         if each.place and (fault := pursuit.broken.get(each.site)):
             fault.lines = [*dict.fromkeys([*fault.lines, each.place])]
-    directed = Directed(player.games, player.calls, player.faults, lives.curves)
+    directed = Directed(
+        player.games, player.calls, player.faults, player.gas, lives.cap, lives.curves
+    )
     return directed, replace(accounting, decisions=decisions)
 
 

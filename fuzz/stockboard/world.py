@@ -88,7 +88,7 @@ class World(Stage):
         for token in self.tokens:
             self._fund(token, self.pair, PAIR_FUNDS, self.pair)
             for actor, holder in self.actors.items():
-                self._fund(token, holder, self.funds_of(actor), self.pair)
+                self._fund(token, holder, self.funds_of(actor, token), self.pair)
         for holder in self.actors.values():
             self.endow(self.token, holder, 0, vault)
 

@@ -41,7 +41,7 @@ def tour(m: Moves, who: str, unit: int) -> None:
     m.attempt("withdraw", who, amount=unit)
     m.pause(True, True)
     m.pause(False, False)
-    m.new_season({}, buy_in=unit, roll_bond=IMD, max_buy=100 * IMD)
+    m.new_season({}, buy_in=unit, roll_bond=min(unit, IMD), max_buy=100 * IMD)
     m.collect(who)
     m.land(who, slot)
 
@@ -50,8 +50,8 @@ def _season(m: Moves, unit: int = IMD) -> None:
     """Have one that will last."""
     game, board = m.game, m.game.conventions
     if game.current.end - game.now < min(_DAYS_LEFT * DAY, board.max_season):
-        terms = {"buy_in": unit, "roll_bond": IMD, "max_buy": min(100 * unit, board.max_buy_cap)}
-        m.new_season(duration=board.max_season, **terms)
+        terms = {"buy_in": unit, "max_buy": min(100 * unit, board.max_buy_cap)}
+        m.new_season(None, duration=board.max_season, roll_bond=min(unit, IMD), **terms)
 
 
 def _busy_lot(m: Moves) -> int:

@@ -88,7 +88,7 @@ class SwarmopolyTable(Table):
         model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
         for token in self.tokens:
             for actor, holder in self.actors.items():
-                model.ledger.balances[token, holder] = world.funds_of(actor)
+                model.ledger.balances[token, holder] = world.funds_of(actor, token)
         return model
 
     def new_monitor(self, shown: Shown) -> SwarmopolyMonitor:

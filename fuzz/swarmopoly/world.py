@@ -130,7 +130,7 @@ class World(Stage):
         for token in self.tokens:
             spender = currency_spender if token == self.currency else token_spender
             for actor, holder in self.actors.items():
-                self.endow(token, holder, self.funds_of(actor), spender)
+                self.endow(token, holder, self.funds_of(actor, token), spender)
 
     def try_swap(self, pool_id: int, amount: int) -> tuple[int, int]:
         """What a pool would take and give for `amount` of IMD. Only the pool is asked."""
