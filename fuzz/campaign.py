@@ -22,6 +22,7 @@ __all__ = [
     "Plan",
     "Progress",
     "Search",
+    "campaign_of",
     "run_campaign",
     "search",
     "triage",
@@ -80,7 +81,6 @@ def run_campaign(
 ) -> Campaign:
     """Once `interrupted` answers true, wind up at once with what has been seen so far."""
     game, found = subject.game, search(subject, plan, on_progress, interrupted)
-    tally = found.tally
 
     def announce(activity: str) -> None:
         on_progress(Progress(found.calls, found.budget, len(found.sightings), activity))
@@ -93,6 +93,11 @@ def run_campaign(
         # A fault's own trace names its clause, so it is never one of these.
         for path in found.unminimised:
             path.unlink(missing_ok=True)
+    return campaign_of(subject, plan, found, faults)
+
+
+def campaign_of(subject: Subject, plan: Plan, found: Search, faults: list[Fault]) -> Campaign:
+    game, tally = subject.game, found.tally
     return Campaign(
         plan,
         found.calls,

@@ -20,15 +20,21 @@ def is_confirmed(
     setup: Mapping[str, str],
     steps: Sequence[Intent],
     shows: Callable[[Replay], bool],
+    *,
+    hurry: bool = False,
 ) -> bool:
-    return any(shows(_judged(subject, setup, steps, sweep)) for sweep in _SWEEPS)
+    return any(shows(_judged(subject, setup, steps, sweep, hurry)) for sweep in _SWEEPS)
 
 
 def _judged(
-    subject: Subject, setup: Mapping[str, str], steps: Sequence[Intent], sweep: Reach | None
+    subject: Subject,
+    setup: Mapping[str, str],
+    steps: Sequence[Intent],
+    sweep: Reach | None,
+    hurry: bool,
 ) -> Replay:
     if len(steps) <= _MOST_STEPS or fastest_engine() == JUDGE:
-        return replay(subject, JUDGE, setup, steps, sweep=sweep)
+        return replay(subject, JUDGE, setup, steps, sweep=sweep, hurry=hurry)
     from referee.chain.relay import Relay
 
     relay = Relay(subject.build.fork)
@@ -37,4 +43,4 @@ def _judged(
         if len(session.steps) == len(steps) - _END:
             relay.hand_over()
 
-    return replay(subject, relay, setup, steps, sweep=sweep, before=hand_over)
+    return replay(subject, relay, setup, steps, sweep=sweep, hurry=hurry, before=hand_over)

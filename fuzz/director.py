@@ -47,7 +47,8 @@ class Dimension(NamedTuple):
     """Something that a long game has ever more of. `grow(director, count, actor)` adds some.
 
     `most` is the largest count that can be played in a minute or so. `pace` gives the fewest
-    seconds that the conventions allow for each. A `crowd` takes a new actor for each.
+    seconds that the conventions allow for each. A `crowd` takes a new actor for each. Days that
+    pass while the game `is_waiting` cost so little that they are played up to the lifetime.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Dimension(NamedTuple):
     most: int
     pace: Callable[[Any], int] = lambda conventions: 0
     crowd: bool = False
+    is_waiting: bool = False
 
 
 class LongGames(NamedTuple):
@@ -325,9 +327,8 @@ class Director:
             lasting = any(each.lasts for each in session.divergences[:index])
             divergence = session.divergences[index]
             beyond = self.shard.subject.outlives(self.setup, session.steps)
-            self.shard.sight(
-                Sighting(self.setup, session.steps, divergence, self._clean_until, lasting, beyond)
-            )
+            met = (self.setup, session.steps, divergence, self._clean_until)
+            self.shard.sight(Sighting(*met, lasting, beyond, not session.monitored))
             if self.stops_when_lost and session.comparison.lost_track and not divergence.late:
                 self.shard.troubled_actions.add(divergence.action)
         if session.undone:

@@ -90,10 +90,8 @@ def _suspect_lines(
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     if divergence.symptom == "refused" and ran:
         # No guess is needed for the line that reverted, or that ran most often.
-        marks = [*ran[0]]
-        if OUT_OF_GAS in divergence.traits:
-            marks.sort(key=ran[0].__getitem__)
-        blocks = [m.program.statements.get(m.position) for m in marks if m.jumped is None]
+        last = sorted(ran[0], key=ran[0].__getitem__) if OUT_OF_GAS in divergence.traits else ran[0]
+        blocks = [m.program.statements.get(m.position) for m in last if m.jumped is None]
         ranked[:0] = [places[-1] for places in blocks if places][-1:]
     return list(dict.fromkeys(source_line(code_map, place) for place in ranked))[:PLACES]
 

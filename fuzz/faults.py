@@ -7,6 +7,8 @@ from referee.fuzz.blame import Divergence
 from referee.fuzz.trace import Intent, Trace
 from referee.spec.routes import SourceLine
 
+MOST_STEPS_TO_CUT = 3_000
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -18,6 +20,12 @@ class Sighting:
     clean_until: int
     after_another: bool
     beyond: bool = False
+    # Its game grew so far that not everything was compared on the way.
+    hurried: bool = False
+
+    @property
+    def is_too_long(self) -> bool:
+        return self.hurried and len(self.steps) > MOST_STEPS_TO_CUT
 
     @property
     def signature(self) -> tuple[object, ...]:

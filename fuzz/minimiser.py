@@ -16,6 +16,8 @@ from referee.fuzz.trace import Intent, without_steps
 _SHORTEST_TAIL = 16
 # A fault that needs hundreds of like steps would take the square of that to try them one by one.
 _MOST_TRIED_SINGLY, _TAIL_TRIED_SINGLY, _MOST_GROUPS = 400, 24, 80
+# In steps replayed, for such a trace.
+_MOST_EFFORT = 100_000
 
 
 class Run(NamedTuple):
@@ -44,7 +46,7 @@ class Minimiser:
         self._replay: Callable[[Sequence[Intent]], Replay]
         self._screen: Callable[[Sequence[Intent]], Sign | None] | None
         self._failed: set[int] = set()
-        self._coarse_cuts_failed = False
+        self._coarse_cuts_failed, self._effort = False, 0
 
     def shows_under(self, run: Run) -> bool:
         last = run.replay(self.best.steps).last
@@ -189,6 +191,9 @@ class Minimiser:
         return steps
 
     def _try(self, steps: list[Intent]) -> bool:
+        self._effort += len(steps)
+        if self._is_long and self._effort > _MOST_EFFORT:
+            return False
         if self.should_stop() or (key := hash(repr(steps))) in self._failed:
             return False
         if (self._screen is None or self._screen(steps)) and self._take(steps):

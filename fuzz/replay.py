@@ -12,9 +12,6 @@ from referee.fuzz.subject import Subject
 from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Key
 
-# Longer than any game of a search. Only a trace that drives a counter far up is.
-LONG = 8_000
-
 
 @dataclass(frozen=True)
 class Replay:
@@ -45,13 +42,14 @@ def replay(
     sweep: Reach | None = "every",
     watch: Sequence[tuple[str, Key]] = (),
     adopting: bool = True,
+    hurry: bool = False,
     before: Callable[[Session, Intent], None] | None = None,
     recorders: Recorders | None = None,
 ) -> Replay:
     """Replay `steps`, comparing what each bears on and the `watch`ed views.
 
     From step `sweep_from` on, by default the last, the views in reach of `sweep` are compared
-    around each step. Before that, a `LONG` trace has no views compared, nor ever its invariants.
+    around each step. In a `hurry` none are before that, and the invariants are not judged.
     """
     first_swept = len(steps) - 1 if sweep_from is None else sweep_from
     views = {view.name: view for view in subject.game.views}
@@ -65,7 +63,7 @@ def replay(
                     session.sweep(sweep)
                 if before:
                     before(session, intent)
-                hurries = len(steps) > LONG and index < first_swept
+                hurries = hurry and index < first_swept
                 with session.hurrying() if hurries else contextlib.nullcontext():
                     session.play(intent, sweep if index >= first_swept else None)
                 if session.derailed:

@@ -1,8 +1,8 @@
 """One game from its deployment on, with the model and the contracts in step."""
 
 import contextlib
+import copy
 import hashlib
-import pickle
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, Self
@@ -72,8 +72,8 @@ class Session:
         # Actions whose step is undone if the model cannot go on from it, and whether the last was.
         self.undoing: Collection[str] = ()
         self.undone = False
-        self._saved = b""
-        self._hurried, self._monitored = False, True
+        self._saved: dict[str, Any] = {}
+        self._hurried, self.monitored = False, True
         self._requests: list[Request] = []
         self._seconds = self._blocks = self._gas = 0
         self._broken_invariants: set[Clause] = set()
@@ -92,7 +92,7 @@ class Session:
     @contextlib.contextmanager
     def hurrying(self) -> Iterator[None]:
         """Compare only acceptance, money and results. The invariants cannot be judged after it."""
-        self._hurried, self._monitored = True, False
+        self._hurried, self.monitored = True, False
         try:
             yield
         finally:
@@ -121,7 +121,7 @@ class Session:
             raise TraceError(f"the binding has no {action}")
         engine, model = self.table.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
-        self._saved = pickle.dumps(vars(model)) if action in self.undoing else b""
+        self._saved = copy.deepcopy(vars(model)) if action in self.undoing else {}
         self.undone = False
         model.block += (skipped := self.table.blocks_to_skip(model, intent))
         if self._seconds or self._blocks or skipped:
@@ -205,7 +205,7 @@ class Session:
                 self._read_affected(call, arguments)
             if self._saved and self._undo_if_lost(calls):
                 return False
-        if self._monitored:
+        if self.monitored:
             self.monitor.after_call(
                 Observed(
                     intent.action,
@@ -235,7 +235,7 @@ class Session:
         if comparison.lost_track:
             self._conclude(calls)
             comparison.forget_call()
-            vars(self.model).update(pickle.loads(self._saved))
+            vars(self.model).update(self._saved)
             del self._requests[-len(calls) :]
             self.undone = True
         return self.undone
@@ -304,7 +304,7 @@ class Session:
     def _read_all(self, reach: Reach) -> None:
         self.comparison.shown.start_sweep(self.model.now, self.model.block)
         read = self._compare_all(reach)
-        if not self._monitored:
+        if not self.monitored:
             return
         self.monitor.at_rest()
         for each in self.game.added_invariants:

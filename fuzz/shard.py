@@ -78,8 +78,7 @@ class Shard:
         self.tally = Tally()
         self.goals = goals_of(subject.game, subject.conventions)
         self.untried: defaultdict[str, set[GoalKey]] = defaultdict(set)
-        for goal in chain.from_iterable(self.goals.values()):
-            self.untried[goal.action].add(goal)
+        self.hunt_goals()
         self.quest_attempts: Counter[object] = Counter()
         self.exhausted: set[str] = set()
         # Those after which the model has lost track of a game.
@@ -92,6 +91,10 @@ class Shard:
         self._discoveries: list[Discovery] = []
         self._firsts: list[First] = []
         self._observations = 0
+
+    def hunt_goals(self) -> None:
+        for goal in chain.from_iterable(self.goals.values()):
+            self.untried[goal.action].add(goal)
 
     def run(self) -> ShardResult:
         machine = self.game.machine()

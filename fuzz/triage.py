@@ -10,7 +10,7 @@ from referee.fuzz.confirmation import JUDGE, is_confirmed
 from referee.fuzz.evidence import Tally
 from referee.fuzz.faults import Fault, Sighting
 from referee.fuzz.minimiser import Minimiser, Run
-from referee.fuzz.replay import LONG, Replay, replay
+from referee.fuzz.replay import Replay, replay
 from referee.fuzz.screening import first_sign
 from referee.fuzz.setups import CROWD, crowd_of
 from referee.fuzz.subject import Subject
@@ -31,9 +31,14 @@ class Triage:
         announce: Callable[[str], None],
         witness: Callable[[], Tally] | None = None,
         known: Sequence[Fault] = (),
+        *,
+        directed: bool = False,
     ) -> None:
-        """`witness` plays some more, if that is needed to tell suspects apart."""
-        self._witness = witness
+        """`witness` plays some more, if that is needed to tell suspects apart.
+
+        `directed` games come after ordinary play, in which a different convention would have shown.
+        """
+        self._witness, self._directed = witness, directed
         self.subject, self.engine, self.tally = subject, engine, tally
         self.should_stop, self.announce = should_stop, announce
         self.faults = list(known)
@@ -48,7 +53,7 @@ class Triage:
         for sighting in sorted(sightings, key=lambda each: each.cost):
             if self._explained(sighting.divergence) or self._is_known_echo(sighting):
                 continue
-            if self.should_stop() or len(sighting.steps) > LONG:
+            if self.should_stop() or sighting.is_too_long:
                 self._keep_as_seen(sighting, confirmed=self._confirm_as_seen(sighting))
                 continue
             located = self._locate(sighting)
@@ -127,7 +132,7 @@ class Triage:
         setup, steps = sighting.setup, sighting.steps[: located.step + 1]
         start = replay(self.subject, self.engine, setup, steps)
         self._gather_evidence(located)
-        clauses = located.likeliest(self.tally)
+        clauses = self._likeliest(located)
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(sighting, located)
             return
@@ -165,6 +170,12 @@ class Triage:
         self._add(fault)
         self._add_broken_invariants(sighting, best.last)
         self._add_broken_invariants(sighting, located)
+
+    def _likeliest(self, divergence: Divergence) -> Sequence[str]:
+        clauses = divergence.likeliest(self.tally)
+        if self._directed and all(self.tally.seen[each] for each in divergence.suspects):
+            return sorted(clauses, key=lambda each: not self._is_published(each))
+        return clauses
 
     def _plainest(
         self, setup: Mapping[str, str], outcome: Replay, clauses: Sequence[str]
@@ -292,10 +303,10 @@ class Triage:
         if self.should_stop():
             return None
         self.announce(f"confirming a trace of {len(sighting.steps):,} steps on {JUDGE}")
-        return is_confirmed(self.subject, sighting.setup, sighting.steps, shows)
+        return is_confirmed(self.subject, sighting.setup, sighting.steps, shows, hurry=True)
 
     def _keep_as_seen(self, sighting: Sighting, *, confirmed: bool | None) -> None:
-        clause = sighting.divergence.likeliest(self.tally)[0]
+        clause = self._likeliest(sighting.divergence)[0]
         trace = self.subject.trace(sighting.setup, sighting.steps, clause)
         actions = {sighting.divergence.action}
         fault = Fault(clause, sighting.divergence, trace, trace, False, confirmed, actions=actions)

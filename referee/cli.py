@@ -216,6 +216,10 @@ def mutate(
     contracts: Contracts = None,
     known: Annotated[bool, typer.Option("--known", help="Only the known faults.")] = False,
     generated: Annotated[bool, typer.Option("--generated", help="Only generated mutants.")] = False,
+    narrow: Annotated[
+        bool,
+        typer.Option("--narrow", help="Only mutants behind one value, a long life or a crowd."),
+    ] = False,
     sample: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Draw N generated mutants that compile."),
@@ -298,6 +302,7 @@ def mutate(
                     out,
                     known=known,
                     generated=generated,
+                    narrow=narrow,
                     sample=sample,
                     seeds=seeds,
                     names=name or (),

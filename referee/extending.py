@@ -4,9 +4,10 @@ from referee.chain.artifacts import Artifact, Build
 from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words, revert_reason
 from referee.chain.engine import CHAIN_ID, Engine, Outcome
 from referee.chain.hashing import block_hash, keccak
-from referee.fuzz.director import Director, Quests
+from referee.fuzz.director import Dimension, Director, LongGames, Quests
 from referee.fuzz.game import Game
 from referee.fuzz.machine import SALT, Machine
+from referee.fuzz.setups import crowd_of, numbers_for
 from referee.fuzz.stage import TOKEN_STYLES, Stage, compile_fixtures, joined, require_functions
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import World as StockboardWorld
@@ -25,10 +26,11 @@ from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
 __all__ = [
     "CHAIN_ID", "GAME", "POOLS", "POT", "SALT", "TOKEN_STYLES", "VAULT", "Artifact", "Build",
-    "Call", "Clause", "Contract", "Director", "Engine", "Field", "Function", "Game", "Intent",
-    "Invariant", "Key", "Machine", "Model", "Monitor", "Observed", "Outcome", "Quests", "Reader",
-    "Refusal", "Rulebook", "Sent", "Shown", "Stage", "State", "StockboardBinding",
-    "StockboardWorld", "SwarmopolyBinding", "SwarmopolyWorld", "Table", "Values", "View", "Word",
-    "block_hash", "compile_fixtures", "decode_words", "encode_dynamic", "encode_words", "invariant",
-    "joined", "keccak", "keys_of", "require_functions", "revert_reason",
+    "Call", "Clause", "Contract", "Dimension", "Director", "Engine", "Field", "Function", "Game",
+    "Intent", "Invariant", "Key", "LongGames", "Machine", "Model", "Monitor", "Observed", "Outcome",
+    "Quests", "Reader", "Refusal", "Rulebook", "Sent", "Shown", "Stage", "State",
+    "StockboardBinding", "StockboardWorld", "SwarmopolyBinding", "SwarmopolyWorld", "Table",
+    "Values", "View", "Word", "block_hash", "compile_fixtures", "crowd_of", "decode_words",
+    "encode_dynamic", "encode_words", "invariant", "joined", "keccak", "keys_of", "numbers_for",
+    "require_functions", "revert_reason",
 ]  # fmt: skip

@@ -19,6 +19,7 @@ from referee.fuzz.game import Game
 from referee.fuzz.mutation.equivalents import DEFAULT_NAME, EquivalentsError, load_equivalents
 from referee.fuzz.mutation.generator import generate, shuffled
 from referee.fuzz.mutation.mutants import KnownFault, Mutant
+from referee.fuzz.mutation.narrow import NARROW
 from referee.fuzz.mutation.runner import Runner
 from referee.fuzz.subject import Subject
 from referee.interruption import Interruption
@@ -46,6 +47,7 @@ class Request:
     sample: int | None = None
     seeds: int = 1
     names: Sequence[str] = ()
+    narrow: bool = False
     retry_survivors: bool = False
     equivalents: Path | None = None
     min_score: float = 95
@@ -93,6 +95,8 @@ def _validate(request: Request, games: Sequence[Game]) -> None:
     options = request.options
     if request.known and request.generated:
         raise UsageError("give --known or --generated, not both; with neither, both kinds run")
+    if request.known and request.narrow:
+        raise UsageError("give --known or --narrow, not both: narrow mutants are generated")
     if request.known and options.contracts:
         raise UsageError("--known: the known faults are edits to the reference contracts only")
     if request.sample and (request.known or request.names):
@@ -131,6 +135,7 @@ class _Run:
             read_parameters(game, options.parameters),
             options.binding,
             options.invariants or (),
+            options.limits,
         )
         calls = options.calls or subject.game.default_calls[engine]
         self._plan = Plan(
@@ -147,9 +152,10 @@ class _Run:
 
         known = [] if options.contracts else list(game.known_faults())
         generated = generate(self._rebuilder)
+        chosen = [each for each in generated if each.operator in NARROW or not request.narrow]
         self.candidates: list[Mutant | KnownFault] = [
-            *([] if request.generated else known),
-            *([] if request.known else shuffled(generated, seed)),
+            *([] if request.generated or request.narrow else known),
+            *([] if request.known else shuffled(chosen, seed)),
         ]
         if not self.candidates:
             kind = "known faults" if request.known else "code of its own to mutate"

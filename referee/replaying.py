@@ -22,6 +22,8 @@ from referee.reports.wording import counted, story_line
 
 # Comparing every view after every step is too slow for a longer trace.
 _LONGEST_FULLY_SWEPT = 40
+# Longer than any game of a search. Only a trace that drives a counter far up is.
+_LONGEST_FULLY_JUDGED = 8_000
 
 
 def replay_trace(
@@ -45,7 +47,10 @@ def replay_trace(
         outcome = replay_on_node(subject, node, trace.setup, trace.steps)
         engine = str(node.endpoint)
     else:
-        outcome = replay(subject, engine, trace.setup, trace.steps, sweep_from=sweep_from)
+        hurry = len(trace.steps) > _LONGEST_FULLY_JUDGED
+        outcome = replay(
+            subject, engine, trace.setup, trace.steps, sweep_from=sweep_from, hurry=hurry
+        )
 
     screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
     screen.say("Setup: ", ", ".join(f"{part} = {choice}" for part, choice in trace.setup.items()))

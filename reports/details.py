@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from referee.fuzz.coverage import Coverage
 from referee.fuzz.explanation import Explanation, explain
-from referee.fuzz.replay import LONG
+from referee.fuzz.faults import MOST_STEPS_TO_CUT
 from referee.fuzz.subject import Subject
 from referee.reports.assembly import Stages
 from referee.reports.findings import Details
@@ -30,7 +30,7 @@ def add_details(
         reached = coverage.measure([*stages.campaign.discoveries.kept, *probed], interrupted)
         stages.coverage = stored_coverage(coverage.code_map, reached)
     for fault in stages.faults:
-        if len(fault.trace.steps) > LONG:
+        if len(fault.trace.steps) > MOST_STEPS_TO_CUT:
             stages.details[id(fault)] = Details(Explanation(), None, "The trace is too long.")
         elif fault.confirmed and not fault.beyond and not interrupted():
             test, no_test = None, "No files were asked for."

@@ -34,7 +34,7 @@ class Conditions(Record):
 
 class TrialResult(Record):
     seed: int
-    found_by: Literal["deployment", "search", "probing"] | None
+    found_by: Literal["deployment", "search", "probing", "directed search"] | None
     clauses: list[str]
     """Those blamed, the first foremost."""
     calls: int

@@ -68,7 +68,7 @@ def fate(result: KnownResult | MutantResult) -> str:
         trial = result.trials[0]
         if trial.found_by == "deployment":
             return "killed at deployment"
-        means = "probing" if trial.found_by == "probing" else counted(trial.calls, "call")
+        means = counted(trial.calls, "call") if trial.found_by == "search" else trial.found_by
         return f"killed by {means}, blamed on {_blamed(result)}"
     if result.status == "survived":
         return f"survived seed {result.trials[-1].seed}"

@@ -2,8 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from referee.chain.environment import FORKS
 from referee.fuzz.directed.player import Growth, Player
@@ -11,111 +10,118 @@ from referee.fuzz.director import Dimension
 from referee.fuzz.faults import Fault
 from referee.fuzz.session import OUT_OF_GAS
 from referee.fuzz.setups import CHAIN, START_BLOCK, START_TIME, Setup
-from referee.spec.gas import Curve, Point, rounded
-from referee.spec.limits import COUNT, LAUNCH, YEAR
+from referee.spec.gas import Curve, Point, Status, crossing, rounded
+from referee.spec.limits import LAUNCH, YEAR
 from referee.spec.model import DAY
 
 # The last is past what a byte holds.
 SIZES = (65, 130, 260)
-# A loop that does nothing costs about as much a round.
-_LEAST_SLOPE = 30
-_ROUNDS = 4
+_LARGER_GAMES = 3
 _LAST_SIGNED_SECOND, _LAST_UNSIGNED_SECOND = 2**31 - 1, 2**32 - 1
+# A tour and its exit drill last from weeks to years.
+_TOUR = 4 * YEAR
 
 
 class Lives:
     def __init__(self, player: Player) -> None:
         self._player, self._subject = player, player.subject
-        self._actor = self._subject.game.actors[-1 if len(self._subject.game.actors) < 5 else 4]
         self.cap = FORKS[self._subject.build.fork]
-        self.faults: list[Fault] = []
-        self.curves: list[Curve] = []
-        # Actions that have been seen to run out of gas.
+        self._faults: list[Fault] = []
+        self._points: defaultdict[tuple[Dimension, str], list[Point]] = defaultdict(list)
+        # Actions that have run out of gas, and the dimensions in which the rules were left.
         self._exhausted: set[str] = set()
+        self._ended: set[Dimension] = set()
+        self._largest: dict[Dimension, int] = {}
 
-    def play(self) -> None:
-        limits = self._subject.limits
+    def play(self, widest: int) -> None:
+        """`widest` is the number of bits that each counter should outgrow."""
+        limits, dimensions = self._subject.limits, self._player.long_games.dimensions
         self._tour({}, limits.supply // 1_000)
         for setup in self._elsewhere():
             if setup.keys() <= self._subject.game.numbers.keys():
                 self._tour(setup)
-        for dimension in self._player.long_games.dimensions:
-            self._grow(dimension)
+        for dimension in dimensions:
+            for size in self._sizes(dimension, widest):
+                self._measure(Growth(dimension, size))
+        for _ in range(_LARGER_GAMES * len(dimensions)):
+            if (
+                growth := min(self._larger_games(), key=lambda each: each.size, default=None)
+            ) is None:
+                break
+            self._measure(growth)
+
+    def curves(self) -> list[Curve]:
+        found = []
+        for (dimension, action), points in self._points.items():
+            if size := crossing(points, self.cap):
+                status: Status = "shown" if action in self._exhausted else "unshown"
+                status = "late" if size > self._player.reach_of(dimension) else status
+                found.append(Curve(action, dimension.name, tuple(points), size, status))
+        return found
 
     def _elsewhere(self) -> Iterator[Setup]:
         limits = self._subject.limits
         yield {CHAIN: "1"}
         yield {START_BLOCK: str(limits.blocks[1])}
-        # A tour lasts from weeks to years, and each of these is to be passed in the midst of play.
+        # Each of these is to be passed in the midst of play.
         ends = (_LAST_SIGNED_SECOND - 7 * DAY, _LAST_UNSIGNED_SECOND - 7 * DAY)
-        for start in sorted({*ends, max(limits.end - 4 * YEAR, LAUNCH)}):
+        for start in sorted({*ends, max(limits.end - _TOUR, LAUNCH)}):
             yield {START_TIME: str(start)}
+
+    def _sizes(self, dimension: Dimension, widest: int) -> list[int]:
+        sizes = [*SIZES, 2**widest + 4]
+        if dimension.is_waiting:
+            sizes.append((self._subject.limits.lifetime - _TOUR) // DAY)
+        most = min(self._player.reach_of(dimension), dimension.most)
+        return sorted({each for each in sizes if SIZES[0] <= each <= most})
+
+    def _larger_games(self) -> Iterator[Growth]:
+        """For each rise that goes on: the size at which it fails, if that can be played."""
+        for (dimension, action), points in self._points.items():
+            size, played = crossing(points, self.cap), points[-1].size
+            if size and action not in self._exhausted and dimension not in self._ended:
+                most = min(self._player.reach_of(dimension), dimension.most)
+                size += size // 200 + 1
+                # First only far enough to see whether it ends, before a game that takes minutes.
+                size = min(size, 8 * SIZES[-1], most) if played < 8 * SIZES[-1] else size
+                if self._largest[dimension] < size <= most:
+                    yield Growth(dimension, size)
 
     def _tour(self, setup: Setup, unit: int = 0) -> None:
         with self._player.game(setup) as director:
-            self._player.tour(director, self._actor, unit)
+            self._player.tour(director, self._player.someone, unit)
             director.finish()
-        self.faults += self._player.triage(director, self.faults)
+        self._faults += self._player.triage(director, self._faults)
 
-    def _grow(self, dimension: Dimension) -> None:
-        """Measure at three sizes, and then go as far as it takes to see where a rise ends."""
-        reach = reach_of(dimension, self._player)
-        points: defaultdict[str, list[Point]] = defaultdict(list)
-        sizes = [each for each in SIZES if each <= reach]
-        for _ in range(len(sizes) + _ROUNDS):
-            if not sizes:
-                unblamed = (e for action, e in points.items() if action not in self._exhausted)
-                crossings = [n for each in unblamed if (n := self._crossing(each))]
-                played = max((each[-1].size for each in points.values()), default=reach)
-                if not crossings or played >= min(reach, dimension.most):
-                    break
-                # Far enough to be sure of the slope, before a game that may take minutes.
-                farthest = dimension.most if played > SIZES[-1] else 8 * played
-                wanted = min(crossings) + min(crossings) // 200 + 1
-                sizes = [min(wanted, farthest, reach, dimension.most)]
-            if not self._measure(Growth(dimension, sizes.pop(0)), points):
-                break
-        for action, measured in points.items():
-            if crossing := self._crossing(measured):
-                shown = action in self._exhausted
-                status: Any = "late" if crossing > reach else "shown" if shown else "unshown"
-                self.curves.append(Curve(action, dimension.name, (*measured,), crossing, status))
+    def _measure(self, growth: Growth) -> None:
+        player, dimension = self._player, growth.dimension
+        if dimension in self._ended or player.interrupted():
+            return
+        self._largest[dimension] = growth.size
+        with player.game(growth.added_to({})) as director:
+            growth.play(director, player.someone)
+            player.tour(director, player.someone)
+            player.end(director, growth)
+        if director.shard.sightings:
+            self._ended.add(dimension)
+            self._note(player.triage(director, self._faults), growth)
+            return
+        for action, gas in director.shard.tally.gas.items():
+            if action not in self._subject.game.uncounted_actions:
+                self._points[dimension, action].append(Point(growth.size, gas))
 
-    def _measure(self, growth: Growth, points: Mapping[str, list[Point]]) -> bool:
-        """Tell whether the contracts kept to the rules."""
-        with self._player.game(growth.added_to({})) as director:
-            growth.play(director, self._actor)
-            self._player.tour(director, self._actor)
-            self._player.end(director, growth)
-        if not director.shard.sightings:
-            for action, gas in director.shard.tally.gas.items():
-                if action not in self._subject.game.uncounted_actions:
-                    points[action].append(Point(growth.size, gas))
-            return not self._player.interrupted()
-        for fault in self._player.triage(director, self.faults):
-            self.faults.append(fault)
+    def _note(self, faults: Sequence[Fault], growth: Growth) -> None:
+        self._faults += faults
+        for fault in (each for each in faults if OUT_OF_GAS in each.divergence.traits):
             action = fault.divergence.action
-            if OUT_OF_GAS in fault.divergence.traits:
-                self._exhausted.add(action)
-                about = rounded(self._crossing(points.get(action, [])) or growth.size)
-                summary = (
-                    f"{self._function(action)} cannot run beyond about {about:,} "
-                    f"{growth.dimension.name}: it needs more than {self.cap:,} gas"
-                )
-                fault.divergence = dataclasses.replace(fault.divergence, summary=summary)
-        return False
-
-    def _crossing(self, points: list[Point]) -> int | None:
-        """The size at which the gas would pass the cap, if it rises all along as a loop's does."""
-        if len(points) < len(SIZES):
-            return None
-        first, middle, last = points[-3:]
-        before, slope = (
-            (b.gas - a.gas) / (b.size - a.size) for a, b in ((first, middle), (middle, last))
-        )
-        if min(before, slope) < _LEAST_SLOPE or slope < before / 2:
-            return None
-        return last.size + int((self.cap - last.gas) / slope) + 1
+            self._exhausted.add(action)
+            points = self._points.get((growth.dimension, action), [])
+            summary = (
+                f"{self._function(action)} cannot run beyond about "
+                f"{rounded(crossing(points, self.cap) or growth.size):,} {growth.dimension.name}: "
+                f"it needs more than {self.cap:,} gas"
+            )
+            fault.divergence = dataclasses.replace(fault.divergence, summary=summary)
 
     def _function(self, action: str) -> str:
         contracts = self._subject.table(self._player.engine, {}).contracts.values()
@@ -123,9 +129,3 @@ class Lives:
             name for each in contracts for name, known in each.known.items() if known == action
         )
         return next(names, action).partition("(")[0]
-
-
-def reach_of(dimension: Dimension, player: Player) -> int:
-    """The most that it can come to within the lifetime."""
-    pace = dimension.pace(player.subject.conventions)
-    return min(player.subject.limits.lifetime // pace, COUNT) if pace else COUNT

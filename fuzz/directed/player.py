@@ -13,6 +13,7 @@ from referee.fuzz.setups import CROWD, Setup
 from referee.fuzz.shard import Shard
 from referee.fuzz.subject import Subject
 from referee.fuzz.triage import Triage
+from referee.spec.limits import COUNT
 
 _UNLIMITED = 10**9
 _LARGE = 300
@@ -65,11 +66,18 @@ class Player:
         """`tally`, `known` and `seen` are what ordinary play came to."""
         self.subject, self.engine, self.seed, self.interrupted = subject, engine, seed, interrupted
         self.long_games = subject.game.machine().long_games
+        # Games list their roles first.
+        self.someone = subject.game.actors[:5][-1]
         self._tally, self._known = tally, known
         self._seen = {each.divergence.signature for each in seen}
         self.faults: list[Fault] = []
         self.games = self.calls = 0
         self.gas: Counter[str] = Counter()
+
+    def reach_of(self, dimension: Dimension) -> int:
+        """The most that it can come to within the lifetime."""
+        pace = dimension.pace(self.subject.conventions)
+        return min(self.subject.limits.lifetime // pace, COUNT) if pace else COUNT
 
     @contextlib.contextmanager
     def game(self, setup: Setup, *, record: bool = False) -> Iterator[Director]:
@@ -99,6 +107,21 @@ class Player:
         # The same tour whatever came before it, so that its gas can be compared.
         director.random.seed(f"tour/{self.seed}")
         self.long_games.tour(director, actor, unit)
+        self.try_refusals(director, actor)
+
+    def try_refusals(self, director: Director, actor: str) -> None:
+        """Send all that one guard alone forbids this actor now."""
+        if type(director).variants is not Director.variants:
+            director.shard.exhausted.clear()
+            for action in self.subject.game.actions:
+                director.exhaust(actor, action)
+
+    def play_quests(self, director: Director) -> None:
+        """Reach every goal that quests can, in this one game."""
+        quests = self.subject.game.machine().quests
+        director.shard.hunt_goals()
+        for _ in quests:
+            director.pursue(quests)
 
     def end(self, director: Director, growth: Growth | None) -> None:
         director.sweep("in use") if growth and growth.is_large else director.finish()
@@ -107,7 +130,13 @@ class Player:
         """The game's new faults. It may have met one of the `others` again."""
         known = [*self._known, *others]
         judge = Triage(
-            self.subject, self.engine, self._tally, self.interrupted, lambda _: None, known=known
+            self.subject,
+            self.engine,
+            self._tally,
+            self.interrupted,
+            lambda _: None,
+            known=known,
+            directed=True,
         )
         found = judge.run(director.shard.sightings)
         self.faults += found

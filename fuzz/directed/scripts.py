@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,8 +13,8 @@ from referee.fuzz.directed.player import Growth
 from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.game import Game
 from referee.fuzz.recorders import Origin
-from referee.fuzz.setups import START_BLOCK, START_TIME, Setup, funds_part, number
-from referee.fuzz.trace import MOST_WAIT, Intent
+from referee.fuzz.setups import CROWD, START_BLOCK, START_TIME, Setup, funds_part, number
+from referee.fuzz.trace import MOST_WAIT, Intent, without_steps
 from referee.invariants.decisions.leads import Change
 from referee.invariants.decisions.terms import Source
 from referee.spec.model import DAY
@@ -21,6 +22,7 @@ from referee.spec.model import DAY
 # Nobody holds its key, and sound code may treat it as the place to burn.
 _DEAD = 0xDEAD
 _STEPS_AFTER = 250
+_TAILS = (40, 160, 640)
 # Below this an equal value is more likely chance than the same value.
 _TELLING = 256
 _AMOUNT = 10**6
@@ -72,30 +74,39 @@ class Editor:
             yield from self.edits(edited, changes[1:])
 
     def _edits(self, script: Script, change: Change) -> Iterator[Script | None]:
-        source, _, old, new = change
+        source, _, old, new, gave_old = change
+        came_from = gave_old or (lambda value: value == old >= _TELLING)
         if source == Source.ARGUMENT and script.steps:
-            yield self.with_argument(script, -1, old, new)
-        parts = self._game.numbers
-        if not source & Source.CLOCK and old >= _TELLING:
-            for part in parts:
-                is_name = not part.startswith((START_TIME, START_BLOCK, funds_part("")))
-                if is_name and self._number(script, part) == old:
-                    yield self.with_number(script, part, new)
+            yield self._with_argument(script, -1, old, new)
+        for part in () if source & Source.CLOCK else self._game.numbers:
+            is_name = not part.startswith((START_TIME, START_BLOCK, CROWD, funds_part("")))
+            if is_name and came_from(value := self._number(script, part)):
+                yield self._with_number(self._renamed(script, value, new), part, new)
         if source == Source.OUTSIDE and script.steps:
             # A wallet has what it started with, less the little that it has spent.
             funds = funds_part(script.steps[-1].actor)
-            if funds in parts and abs(old - (start := self._number(script, funds))) < start // 99:
-                yield self.with_number(script, funds, start + new - old)
+            start = self._number(script, funds) if funds in self._game.numbers else 0
+            if abs(old - start) < start // 99:
+                yield self._with_number(script, funds, start + new - old)
         if source & (Source.STORAGE | Source.OUTSIDE):
-            given = [i for i, step in enumerate(script.steps) if old in _numbers_in(step)]
-            for index in reversed(given[-2:] if old >= _TELLING else ()):
-                yield self.with_argument(script, index, old, new)
-        if source & (Source.CLOCK | Source.STORAGE):
+            numbers = (
+                (i, each) for i, step in enumerate(script.steps) for each in _numbers_in(step)
+            )
+            for index, value in reversed([each for each in numbers if came_from(each[1])][-2:]):
+                yield self._with_argument(script, index, value, new)
+        if source & (Source.CLOCK | Source.STORAGE) and not gave_old:
             yield from self._moved(script, change)
+
+    def _renamed(self, script: Script, old: int, new: int) -> Script:
+        steps, rest = (
+            tuple(self.replaced(step, {old: new}) or step for step in each)
+            for each in (script.steps, script.rest)
+        )
+        return replace(script, steps=steps, rest=rest)
 
     def _moved(self, script: Script, change: Change) -> Iterator[Script | None]:
         """With the whole game later, or only its last step, or all that follows the deployment."""
-        source, _, old, new = change
+        source, _, old, new, _ = change
         clocks = (START_TIME, "seconds", Source.TIME), (START_BLOCK, "blocks", Source.BLOCK)
         for part, unit, own in clocks:
             start = self._number(script, part) if part in self._game.numbers else 0
@@ -103,10 +114,10 @@ class Editor:
             is_stored = source == Source.STORAGE and start - DAY * (own == Source.TIME) <= old
             if source == own or (is_stored and start and old <= 2 * now):
                 if start:
-                    yield self.with_number(script, part, start + new - old)
+                    yield self._with_number(script, part, start + new - old)
                 if start and own == Source.TIME and (new - old) % DAY:
                     # A game that goes by the day plays alike only at the same hours.
-                    yield self.with_number(script, part, start - (old - new) // DAY * DAY)
+                    yield self._with_number(script, part, start - (old - new) // DAY * DAY)
                 for index in (-1, 0) if script.steps and 0 < new - old < MOST_WAIT // 2 else ():
                     wait = {unit: getattr(script.steps[index], unit) + new - old}
                     yield script.with_step(index, script.steps[index]._replace(**wait))
@@ -114,13 +125,13 @@ class Editor:
     def _number(self, script: Script, part: str) -> int:
         return number(script.setup, part, self._game.numbers[part].usual)
 
-    def with_number(self, script: Script, part: str, value: int) -> Script | None:
+    def _with_number(self, script: Script, part: str, value: int) -> Script | None:
         kind = self._game.numbers[part]
         if not kind.least <= value <= kind.most or (kind.is_address and value == _DEAD):
             return None
         return replace(script, setup={**script.setup, part: kind.spelt(value)})
 
-    def with_argument(self, script: Script, index: int, old: int, new: int) -> Script | None:
+    def _with_argument(self, script: Script, index: int, old: int, new: int) -> Script | None:
         step = script.steps[index]
         edited = self.replaced(step, {old: new})
         return script.with_step(index, edited) if edited and edited != step else None
@@ -129,7 +140,8 @@ class Editor:
         """None if a new value does not fit its argument's type."""
         if step.action == FOREIGN:
             return _with_words(step, values)
-        return self.with_args(step, {name: _replaced(e, values) for name, e in step.args.items()})
+        args = {name: _replaced(each, values) for name, each in step.args.items()}
+        return step if args == step.args else self.with_args(step, args)
 
     def with_args(self, step: Intent, args: Mapping[str, Any]) -> Intent | None:
         try:
@@ -137,6 +149,19 @@ class Editor:
         except ValidationError:
             return None
         return step._replace(args=args)
+
+    def shorter(self, script: Script) -> Iterator[Script]:
+        """With only the end of the game, and what may last from before it. Shortest first."""
+        steps, lasting = script.steps, self._game.lasting_actions
+        for tail, whose in product(_TAILS, ({steps[-1].actor}, None)):
+            gone = {
+                index
+                for index, step in enumerate(steps[:-1])
+                if step.action not in lasting
+                and (index < len(steps) - tail or (whose and step.actor not in whose))
+            }
+            if 2 * len(gone) > len(steps):
+                yield Script(script.setup, tuple(without_steps(steps, gone)))
 
     def levers(self, script: Script) -> Iterator["Lever"]:
         """The latest amount of each kind in a game, and then a new call of each kind."""

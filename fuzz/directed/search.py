@@ -47,15 +47,16 @@ def search_directed(
     player = Player(
         subject, plan.engine, plan.seed, campaign.tally, known, campaign.sightings, should_stop
     )
-    lives, pursuit = Lives(player), Pursuit(player, guide, max(campaign.calls, _LEAST_STEPS))
-    lives.play()
-    pursuit.run()
+    lives = Lives(player)
+    lives.play(guide.widest_odd_mask)
+    pursuit = Pursuit(player, guide)
+    pursuit.run(max(campaign.calls, _LEAST_STEPS))
     decisions = tuple(_after(each, pursuit) for each in accounting.decisions)
     for each in decisions:
-        if each.place and (fault := pursuit.broken.get(each.site)):
+        if each.place and (fault := pursuit.trials.broken.get(each.site)):
             fault.lines = [*dict.fromkeys([*fault.lines, each.place])]
     directed = Directed(
-        player.games, player.calls, player.faults, player.gas, lives.cap, lives.curves
+        player.games, player.calls, player.faults, player.gas, lives.cap, lives.curves()
     )
     return directed, replace(accounting, decisions=decisions)
 
@@ -63,13 +64,13 @@ def search_directed(
 def _after(decision: Decision, pursuit: Pursuit) -> Decision:
     """A game that was aimed at a decision shows too little around it to clear it."""
     site, reason = decision.site, decision.reason
-    if fault := pursuit.broken.get(site):
+    if fault := pursuit.trials.broken.get(site):
         shown = f"A directed game went the other way, and broke {fault.clause}."
         reason = f"{reason} {shown}" if decision.status == "open" else shown
         return replace(decision, status="broken", ground="broken by a directed game", reason=reason)
     if decision.status != "open":
         return decision
-    if games := pursuit.harmless[site]:
+    if games := pursuit.trials.harmless[site]:
         played = "1 directed game" if games == 1 else f"{games} directed games"
         return replace(decision, reason=f"{reason} In {played} that tried it, nothing differed.")
     if growth := pursuit.late.get(site):

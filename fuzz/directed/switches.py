@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from referee.fuzz.directed.scripts import Editor, Script, words_of
+from referee.fuzz.foreign import FOREIGN
 from referee.fuzz.trace import Intent
 from referee.invariants.decisions.leads import Change, Switch
 from referee.invariants.decisions.terms import Source, sources_of, value_of
+
+_SMALL_IDS = 41
 
 
 def scripts_for(switch: Switch, editor: Editor, names: Mapping[int, str]) -> Iterator[Script]:
@@ -46,3 +49,17 @@ def _calls(switch: Switch, editor: Editor, names: Mapping[int, str]) -> Iterator
     for choice in choices:
         if edited := editor.replaced(call, subjects | choice):
             yield edited
+
+
+def script_for_all(switch: Switch, editor: Editor, names: Mapping[int, str]) -> Script:
+    """The switch is set for every actor, or for every small id, once its function works."""
+    script = Script.of(switch.writer.witness.origin)
+    call, calls = script.steps[-1]._replace(seconds=0, blocks=0), []
+    for written, _ in switch.keys[:1]:
+        if sources_of(written) == Source.CALLER:
+            calls = [call._replace(actor=each) for each in names.values()]
+        else:
+            subjects = names if value_of(written) in names else range(_SMALL_IDS)
+            calls = [editor.replaced(call, {value_of(written): each}) or call for each in subjects]
+    earlier = [each for each in script.steps[:-1] if each.action != FOREIGN]
+    return Script(script.setup, (*earlier, script.steps[-1], *calls[:_SMALL_IDS]))

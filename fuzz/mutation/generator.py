@@ -10,6 +10,7 @@ from referee.chain.outline import span_of
 from referee.chain.rebuilding import Rebuilder
 from referee.chain.syntax import Node
 from referee.fuzz.mutation.mutants import Mutant
+from referee.fuzz.mutation.narrow import narrow_changes
 from referee.fuzz.mutation.operators import Change, Site, changes_at, is_guard
 
 _ID_DIGITS = 12
@@ -59,7 +60,7 @@ def _changes(site: Site, event: bool = False) -> Iterator[tuple[Change, bool]]:
     repeated = None
     if node["nodeType"] == "IfStatement" and is_guard(node):
         repeated = span_of(node["trueBody"].get("statements", [node["trueBody"]])[0])[0]
-    for change in changes_at(site):
+    for change in (*changes_at(site), *narrow_changes(site)):
         yield change, event
     for child in sorted(_children(node), key=span_of):
         for change, in_event in _changes(site._replace(node=child, parent=node), event):

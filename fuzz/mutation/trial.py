@@ -3,17 +3,17 @@
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError
-from referee.fuzz.campaign import Plan, run_campaign, search
+from referee.fuzz.campaign import Plan, campaign_of, search, triage
 from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
 
-Finder = Literal["deployment", "search", "probing"]
+Finder = Literal["deployment", "search", "probing", "directed search"]
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Trial:
     crash: str | None = None
 
 
-def run_trial(subject: Subject, plan: Plan, triage: bool, stop: Path) -> Trial:
-    """With `triage`, the blame is the one that a check reports. It gives up once `stop` exists."""
+def run_trial(subject: Subject, plan: Plan, blame: bool, stop: Path) -> Trial:
+    """With `blame`, the clauses are those that a check reports. It gives up once `stop` exists."""
     started = time.monotonic()
     try:
-        found_by, clauses, calls = _hunt(subject, plan, triage, stop.exists)
+        found_by, clauses, calls = _hunt(subject, plan, blame, stop.exists)
     except DeploymentError:
         found_by, clauses, calls = "deployment", [], 0
     except KeyboardInterrupt:
@@ -51,7 +51,7 @@ def crashed(seed: int, error: BaseException) -> Trial:
 
 
 def _hunt(
-    subject: Subject, plan: Plan, triage: bool, stopped: Callable[[], bool]
+    subject: Subject, plan: Plan, blame: bool, stopped: Callable[[], bool]
 ) -> tuple[Finder | None, list[str], int]:
     try:
         subject.table(plan.engine, {})
@@ -59,20 +59,25 @@ def _hunt(
         # The ABI no longer fits the binding, so a check would refuse these contracts.
         return "deployment", [], 0
 
-    clauses = []
-    if triage:
-        campaign = run_campaign(subject, plan, interrupted=stopped)
-        calls = campaign.calls
-        clauses = [each.clause for each in campaign.faults if each.confirmed is not False]
-    else:
-        found = search(subject, plan, interrupted=stopped)
-        calls = found.calls
-        if found.sightings:
-            clearest = min(found.sightings, key=lambda each: each.cost)
-            clauses = [clearest.divergence.likeliest(found.tally)[0]]
+    plan = replace(plan, record=True)
+    found = search(subject, plan, interrupted=stopped)
+    timely = [each for each in found.sightings if not each.beyond]
+    faults = triage(subject, plan, found, stopped) if blame else []
+    clauses = [each.clause for each in faults if each.is_shown]
+    if timely and not blame:
+        clearest = min(timely, key=lambda each: each.cost)
+        clauses = [clearest.divergence.likeliest(found.tally)[0]]
+    finder: Finder | None = "search" if clauses else None
     if (clauses and plan.fail_fast) or stopped():
-        return "search" if clauses else None, clauses, calls
+        return finder, clauses, found.calls
 
-    faults = run_probing(subject, plan.engine, plan.seed, stopped).faults
-    probed = [each.clause for each in faults if each.confirmed is not False]
-    return "search" if clauses else "probing" if probed else None, clauses + probed, calls
+    probing = run_probing(subject, plan.engine, plan.seed, stopped)
+    clauses += [each.clause for each in probing.faults if each.is_shown]
+    if clauses or stopped():
+        return finder or ("probing" if clauses else None), clauses, found.calls
+
+    from referee.fuzz.accounting import account_for
+
+    directed, _ = account_for(subject, campaign_of(subject, plan, found, faults), probing, stopped)
+    clauses = [each.clause for each in directed.faults if each.is_shown]
+    return "directed search" if clauses else None, clauses, found.calls

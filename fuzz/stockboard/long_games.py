@@ -27,7 +27,7 @@ def tour(m: Moves, who: str, unit: int) -> None:
     m.update_index(square, 100 * ONE)
     m.next_day()
     m.refresh_rates()
-    m.update_index(square, 105 * ONE)
+    m.update_index(square, 150 * ONE)
     for each in (other, who):
         m.land(each, square)
     for item in (FEE_REBATE, FAST_BLOCK):
@@ -49,6 +49,9 @@ def tour(m: Moves, who: str, unit: int) -> None:
     m.attempt("claim", who)
     m.attempt("pay_platform", who)
     m.roll(who)
+    if m.attempt("request_unlock", who):
+        m.wait_until(m.pawn(who).unlock_at)
+        m.attempt("withdraw_lock", who)
 
 
 def wind_up(m: Moves) -> None:
@@ -106,6 +109,17 @@ def seasons(m: Moves, count: int, who: str) -> None:
         m.do("finalize_season", who)
 
 
+def payments(m: Moves, count: int, who: str) -> None:
+    """Each call that can be repeated at once, for next to nothing."""
+    other = next(each for each in PLAYERS if each != who)
+    m.enter(other)
+    for _ in range(count):
+        m.do_if_allowed("trade", other, buying=True, volume=10**6)
+        m.do_if_allowed("lock", other, amount=1)
+        for action in ("advance", "pay_platform"):
+            m.do_if_allowed(action, other)
+
+
 def idle_days(m: Moves, count: int, who: str) -> None:
     m.fund()
     m.lock(who)
@@ -119,6 +133,7 @@ _DIMENSIONS = (
     Dimension("rolls of one pawn", rolls, most=70_000, pace=lambda board: REFILL),
     Dimension("seasons", seasons, most=5_000, pace=lambda board: _SEASON),
     Dimension("entrants", entrants, most=3_000, crowd=True),
-    Dimension("idle days", idle_days, most=70_000, pace=lambda board: DAY),
+    Dimension("payments", payments, most=20_000),
+    Dimension("idle days", idle_days, most=70_000, pace=lambda board: DAY, is_waiting=True),
 )
 LONG_GAMES = LongGames(tour, wind_up, _DIMENSIONS)

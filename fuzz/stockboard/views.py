@@ -9,6 +9,7 @@ from referee.invariants.monitor import Key
 from referee.spec.clauses import Clause
 from referee.spec.stockboard import clauses as c
 from referee.spec.stockboard import views as answers
+from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.holdings import holders
 from referee.spec.stockboard.parameters import AGENTS_PER_PAGE, ITEMS, SQUARES, TOP
 from referee.spec.stockboard.state import Game, season_of
@@ -70,6 +71,11 @@ def _own(label: str, name: str, clause: Clause, unit: str = "number") -> Field:
     return Field(f"pawn {{pawn}}'s {label}", name, clause, unit, adopter(Game.pawn, name))
 
 
+def _adopt_coins(game: Game, pawn: int, coins: int) -> None:
+    player = game.player(pawn)
+    player.cash += coins - coins_of(game, player)
+
+
 def _fields(title: str, *words: tuple[str, str, Clause, str]) -> list[Field]:
     """Words that the model cannot go on from, since more lies behind them than they show."""
     return [Field(title + label, fact, clause, unit) for label, fact, clause, unit in words]
@@ -88,8 +94,10 @@ _CURSOR = _fields(
 _BOARD = [
     Field("the number of pawns", "pawns", c.REGISTER),
     Field("the season's entrants", "entrants", c.PLAYING),
-    Field("the coins minted", "minted", c.COIN_SUPPLY, "coins"),
-    Field("the coins burned", "burned", c.COIN_SUPPLY, "coins"),
+    *(
+        Field(f"the coins {name}", name, c.COIN_SUPPLY, "coins", adopter(lambda g: g.current, name))
+        for name in ("minted", "burned")
+    ),
     _total("the roll ticket", "roll_ticket", c.TICKETS_STAY, "GAME"),
     _total("the shop ticket", "shop_ticket", c.TICKETS_STAY, "GAME"),
     _total("the game's burns", "game_burns", c.SUPPLY_NUMBERS, "GAME"),
@@ -107,7 +115,10 @@ _AGENT = [
         ("wallet", "identity", c.REGISTER, "address"),
         ("Agent ID", "identity", c.REGISTER, "number"),
         ("having joined", "joined", c.SEASON_LENGTH, "flag"),
-        ("coins", "coins", c.COIN_SUPPLY, "coins"),
+    ),
+    Field("pawn {pawn}'s coins", "coins", c.COIN_SUPPLY, "coins", _adopt_coins),
+    *_fields(
+        "pawn {pawn}'s ",
         ("book value", "book", c.DECAY, "coins"),
         ("score", "score", c.SCORE, "coins"),
         ("square", "position", c.MOVE, "number"),
@@ -157,9 +168,15 @@ _PAGE = [
     )
 ]
 _TOP = [
+    Field(
+        "season {season}'s pool",
+        "pools",
+        c.PRIZE_POOL,
+        "QUOTE",
+        adopter(Game.stored_season, "pool"),
+    ),
     *_fields(
         "season {season}'s ",
-        ("pool", "pools", c.PRIZE_POOL, "QUOTE"),
         ("entrants", "ranked", c.PLAYING, "number"),
         ("entrants ranked", "ranked", c.FINALIZE, "number"),
         ("being finalized", "ranked", c.FINALIZE, "flag"),

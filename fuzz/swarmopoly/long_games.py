@@ -95,7 +95,7 @@ def rolls(m: Moves, count: int, who: str) -> None:
 
 
 def deeds(m: Moves, count: int, who: str) -> None:
-    """One a roll. Of very many, most are redeemed, as the model would slow down with them."""
+    """One a roll, all over the board."""
     game = m.game
     _quickest(m)
     for slot in m.lots():
@@ -106,8 +106,6 @@ def deeds(m: Moves, count: int, who: str) -> None:
         if not _throw(m, who, totals or [7, 6]):
             return
         m.do("buy_deed", who, slot=m.player(who).position, amount=IMD, min_out=1)
-        if count > 5_000:
-            m.do_if_allowed("redeem", who, deed=max(len(game.deeds) - 30, 0))
 
 
 def seasons(m: Moves, count: int, who: str) -> None:
@@ -139,6 +137,22 @@ def holders(m: Moves, count: int, who: str) -> None:
             m.do_if_allowed("buy_deed", each, slot=slot, amount=IMD, min_out=1)
 
 
+def payments(m: Moves, count: int, who: str) -> None:
+    """Each call that can be repeated at once, for next to nothing."""
+    _season(m)
+    slot, other = _busy_lot(m), next(each for each in PLAYERS if each != who)
+    deed = m.acquire(other, slot, 0)
+    for _ in range(count):
+        for action, args in (
+            ("deposit", {"amount": 2}),
+            ("withdraw", {"amount": 1}),
+            ("fund_pot", {"amount": 1}),
+            ("sponsor", {"slot": slot, "amount": 1, "per_landing": IMD}),
+            ("claim_rent", {"deed": deed}),
+        ):
+            m.do_if_allowed(action, other, **args)
+
+
 def idle_days(m: Moves, count: int, who: str) -> None:
     _season(m)
     m.land(who, _busy_lot(m))
@@ -151,7 +165,8 @@ _DIMENSIONS = (
     Dimension("deeds", deeds, most=70_000),
     Dimension("rolls of one player", rolls, most=70_000, pace=lambda board: board.min_cooldown),
     Dimension("seasons", seasons, most=20_000, pace=lambda board: board.min_season),
-    Dimension("holders of one tile", holders, most=3_000, crowd=True),
-    Dimension("idle days", idle_days, most=10**6, pace=lambda board: DAY),
+    Dimension("holders of one tile", holders, most=10_000, crowd=True),
+    Dimension("payments", payments, most=20_000),
+    Dimension("idle days", idle_days, most=10**6, pace=lambda board: DAY, is_waiting=True),
 )
 LONG_GAMES = LongGames(tour, Moves.end_season, _DIMENSIONS)

@@ -22,7 +22,7 @@ from referee.invariants.decisions.rulings import Ruling
 from referee.invariants.decisions.run import Run, Sample, Trail, Write
 from referee.invariants.decisions.samples import Samples
 from referee.invariants.decisions.storage import Storage
-from referee.spec.decisions import Accounting, Decision, Kind
+from referee.spec.decisions import LATER, Accounting, Decision, Kind
 
 _DEEPEST = 10_000
 # Cleared for want of a way there, which a directed search may yet find.
@@ -70,6 +70,12 @@ class _Accountant:
         for sample in self.samples.in_context():
             if (ruling := outcomes.rule(sample)).status != "cleared":
                 self._add(sample, ruling)
+        zeros = ((each, False) for each in self.samples.zeros.values())
+        for sample, may_be_open in (*self.samples.divisions(), *zeros):
+            if not may_be_open:
+                self.guide.add(Lead(sample, blocks=False))
+            elif (ruling := outcomes.rule(sample)).status != "cleared" or ruling.ground == LATER:
+                self._add(sample, ruling)
         for effect in self.effects.rule():
             case = _Case(effect.trail, effect.ruling, effect.run)
             self.cases[effect.trail[-1], effect.kind].append(case)
@@ -82,7 +88,7 @@ class _Accountant:
     def _add(self, sample: Sample, ruling: Ruling) -> None:
         is_open = ruling.status == "open"
         if is_open or (ruling in _WORTH_A_TRY and is_narrow(sample)):
-            self.guide.leads[sample.trail[-1]].append(Lead(sample, is_open))
+            self.guide.add(Lead(sample, is_open))
         if is_open and sample.other:
             program = self.follower.program(sample.trail[-1][0])
             hidden = program.reach.region(sample.other).positions - program.ran
@@ -92,7 +98,7 @@ class _Accountant:
         kind: Kind = (
             "cast" if sample.cut else "branch" if sample.opcode == Op.JUMPI else "comparison"
         )
-        self.cases[sample.trail[-1], kind].append(_Case(trail, ruling, sample.run))
+        self.cases[sample.site, kind].append(_Case(trail, ruling, sample.run))
 
     def _tests(self) -> Iterator[tuple[Site, Kind]]:
         """Every branch and comparison that the code can reach at all."""

@@ -1,17 +1,19 @@
 """What the analysis tells a directed search: where to start from, and which values to change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from referee.chain.bytecode import COMPARISONS, Op
-from referee.chain.recording import Comparison, Witness
+from referee.chain.environment import VIEW_SENDER
+from referee.chain.recording import Witness, is_mask
 from referee.invariants.decisions.evidence import Evidence, Site
 from referee.invariants.decisions.flow import Follower
 from referee.invariants.decisions.inputs import CHAIN_ID
 from referee.invariants.decisions.intervals import Range
-from referee.invariants.decisions.inversion import Values, invert
+from referee.invariants.decisions.inversion import Formula, Values, invert
 from referee.invariants.decisions.run import Run, Sample, Write
 from referee.invariants.decisions.slots import Family, keys_of
 from referee.invariants.decisions.storage import Storage
@@ -19,6 +21,7 @@ from referee.invariants.decisions.terms import (
     Source,
     Term,
     Word,
+    apply,
     bottom_up,
     is_variable,
     stored_word,
@@ -26,18 +29,23 @@ from referee.invariants.decisions.terms import (
 )
 
 _STEERABLE = Source.CHOSEN | Source.STORAGE | Source.OUTSIDE
-_MOST_VARIABLES, _READERS_AN_ENTRY = 4, 2
+_MOST_VARIABLES, _READERS_AN_ENTRY, _WITNESSES_FOLLOWED = 4, 2, 3
+_WIDEST_OUTGROWN = 13
 # Real addresses have few leading zeros.
 _ADDRESSES = 2**150
 
 
 class Change(NamedTuple):
-    """`name` is the same for the same input in another run of the same code."""
+    """`name` is the same for the same input in another run of the same code.
+
+    If `old` was worked out from the value to change, `gave_old` tells which value that was.
+    """
 
     source: int
     name: object
     old: int
     new: int
+    gave_old: Callable[[int], bool] | None = None
 
 
 class Lead(NamedTuple):
@@ -48,18 +56,21 @@ class Lead(NamedTuple):
 
     @property
     def site(self) -> Site:
-        return self.sample.trail[-1]
+        return self.sample.site
 
     @property
     def origin(self) -> Any:
         return self.sample.run.witness.origin
 
-    def was_taken(self, comparisons: Mapping[Site, Comparison]) -> bool:
-        sample, seen = self.sample, comparisons.get(self.site)
-        if seen and (cut := sample.cut):
-            size = cut[1] // 2 if sample.opcode == Op.SIGNEXTEND else cut[1]
-            return seen.most[sample.operands.index(cut[0])] >= size
-        return bool(seen and seen.outcomes[not sample.outcome])
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.sample.cut) or is_narrow(self.sample)
+
+    def is_like(self, other: "Lead") -> bool:
+        """Whether its run came to much the same."""
+        ours, theirs = self.sample.run, other.sample.run
+        paid = ([bool(value_of(e.amount or 0)) for e in run.calls] for run in (ours, theirs))
+        return ours.ok == theirs.ok and next(paid) == next(paid)
 
 
 class Switch(NamedTuple):
@@ -85,6 +96,9 @@ class Guide:
         self.open_writes: list[tuple[Run, Write]] = []
         self._readers: defaultdict[Family, list[Run]] = defaultdict(list)
 
+    def add(self, lead: Lead) -> None:
+        self.leads[lead.site].append(lead)
+
     def add_reader(self, run: Run) -> None:
         for family in run.reads if run.role == "compared" and run.witness.origin else ():
             readers = self._readers[family]
@@ -99,19 +113,69 @@ class Guide:
             if values := self._inverted(lead, [each]):
                 found = True
                 yield _changes(values)
+                yield from self._at_the_source(lead, each, values[each]) if lead.blocks else ()
         if lead.blocks and len(inputs) > 1 and not found:
             chosen = [e for e in inputs if e.sources & Source.CHOSEN or not e.is_amount]
             if len(chosen) > 1 and (values := self._inverted(lead, chosen)):
                 yield _changes(values)
 
-    def change_after(self, lead: Lead, name: object, witness: Witness) -> Change | None:
-        """What is still needed of one input, in another run that came to the same decision."""
-        for sample in self._samples_in(witness, lead.sample.run):
-            if sample.trail == lead.sample.trail:
-                same = [each for each in _inputs(sample) if _name(each) == name][:1]
-                if same and (values := self._inverted(Lead(sample, lead.blocks), same)):
-                    return next(iter(_changes(values)), None)
-        return None
+    def _at_the_source(self, lead: Lead, stored: Term, wanted: int) -> Iterator[tuple[Change]]:
+        """What an earlier call would have had to bring, to store the value that is wanted."""
+        field = self._storage.field(stored)
+        for run, write, piece in self._storage.recipes(field)[:2] if field else ():
+            equal = apply(Op.EQ, piece, wanted)
+            there = Sample(run, write.trail, write.jumps, Op.EQ, (), equal, False)
+            for each in (e for e in _inputs(there) if not e.sources & Source.CLOCK):
+                if not each.is_amount and (values := self._inverted(Lead(there, True), [each])):
+                    gives = Formula([(apply(Op.EQ, piece, stored.value), True)], [each])
+                    gave_old = partial(_holds, gives)
+                    yield (Change(Source.STORAGE, None, stored.value, values[each], gave_old),)
+
+    def was_taken(self, lead: Lead, evidence: Evidence) -> bool:
+        """Whether the calls that this is the evidence of took the decision the other way."""
+        sample = lead.sample
+        recording = evidence.probed if sample.run.role == "probed" else evidence.compared
+        if not (seen := recording.comparisons.get(sample.trail[-1])):
+            return False
+        if sample.in_context:
+            return any(
+                e.outcome != sample.outcome for e in self._repeats(lead, recording.witnesses)
+            )
+        if cut := sample.cut:
+            size = cut[1] // 2 if sample.opcode == Op.SIGNEXTEND else cut[1]
+            return seen.most[sample.operands.index(cut[0])] >= size
+        return bool(seen.outcomes[not sample.outcome])
+
+    def again(self, lead: Lead, witnesses: Iterable[Witness]) -> Lead | None:
+        """The same decision, in another game that came to it."""
+        same = (
+            each for each in self._repeats(lead, witnesses) if each.outcome == lead.sample.outcome
+        )
+        return next((Lead(each, lead.blocks) for each in same), None)
+
+    def _repeats(self, lead: Lead, witnesses: Iterable[Witness]) -> Iterator[Sample]:
+        sender, _, data = lead.sample.run.witness.call
+        alike = [e for e in witnesses if (e.call[0] == VIEW_SENDER) == (sender == VIEW_SENDER)]
+        alike.sort(key=lambda each: each.call[2][:4] != data[:4])
+        for witness in alike[:_WITNESSES_FOLLOWED]:
+            for sample in self._samples_in(witness, lead.sample.run):
+                if sample.trail == lead.sample.trail:
+                    yield sample._replace(in_context=lead.sample.in_context)
+
+    def change_of(self, lead: Lead, name: object) -> Change | None:
+        same = [each for each in _inputs(lead.sample) if _name(each) == name][:1]
+        values = self._inverted(lead, same) if same else None
+        return next(iter(_changes(values or {})), None)
+
+    @property
+    def widest_odd_mask(self) -> int:
+        """In bits. A mask of whole bytes is a field's own, and is judged where that is written."""
+        codes, widths = self._follower.world.codes, [8]
+        for (number, at), seen in self._evidence.compared.comparisons.items():
+            if codes[number].built[at] == Op.AND:
+                constants = (a for a, b in zip(seen.least, seen.most, strict=True) if a == b)
+                widths += [each.bit_length() for each in constants if is_mask(each)]
+        return max(each for each in widths if each <= _WIDEST_OUTGROWN)
 
     def further(self, lead: Lead, witnesses: Iterable[Witness]) -> Iterator[Lead]:
         """The decisions that lay behind a lead's, and the open ones that came with it."""
@@ -192,9 +256,9 @@ def is_narrow(sample: Sample) -> bool:
         return False
     for term in bottom_up(word, seen.__contains__):
         seen.add(term)
-        if term.op in (*COMPARISONS, Op.SUB, Op.XOR) and (term is word or term.support == 1):
-            if any(isinstance(each, int) and 1 < each < 2**200 for each in term.args):
-                return True
+        compares = term.op in (*COMPARISONS, Op.SUB, Op.XOR) and (term is word or term.support == 1)
+        if compares and any(isinstance(each, int) and 1 < each < 2**200 for each in term.args):
+            return True
     return False
 
 
@@ -210,6 +274,10 @@ def _inputs(sample: Sample) -> list[Term]:
             elif each.sources != Source.CHAIN or each.about == CHAIN_ID:
                 found.append(each)
     return sorted(found, key=lambda each: not each.sources & Source.CHOSEN)[:_MOST_VARIABLES]
+
+
+def _holds(formula: Formula, value: int) -> bool:
+    return formula.holds({formula.free[0]: value})
 
 
 def _is_address(variable: Term) -> bool:

@@ -65,7 +65,8 @@ class Outcomes:
         if idle and not (sample.fork and self._has_new_effects(sample)):
             return rulings.UNREAD_WRITE
         self._storage.mark_amounts(run)
-        if sample.in_context and not self._refusals.is_narrow(sample.result):
+        is_division = sample.opcode in (Op.DIV, Op.MOD)
+        if sample.in_context and not is_division and not self._refusals.is_narrow(sample.result):
             return rulings.DEFENSIVE
         if sample.cut:
             return self._cast(sample, *sample.cut)
@@ -230,7 +231,7 @@ class Outcomes:
         return solve(sample, goal, self._storage.range) is not None
 
     def _cuts(self, sample: Sample, word: Term, source: Term, size: int) -> Ruling:
-        seen: Comparison | None = self._evidence.compared.comparisons.get(sample.trail[-1])
+        seen: Comparison | None = self._evidence.compared.comparisons.get(sample.site)
         most = seen.most[sample.operands.index(word)] if seen else word.value
         reason = (
             f"It would cut a number of {rulings.number(size)} or more, and the largest in the run "

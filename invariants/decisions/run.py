@@ -183,6 +183,11 @@ class Sample(NamedTuple):
         return cls(run, trail, number, Op.JUMPI, (condition,), condition, taken, fork)
 
     @property
+    def site(self) -> Site:
+        """Where it is decided. In a shared function, that is the call to it."""
+        return self.trail[-2] if self.in_context and len(self.trail) > 1 else self.trail[-1]
+
+    @property
     def goal(self) -> tuple[Word, bool]:
         """The word that must be other than zero, or be zero, for the other outcome."""
         if not self.cut:
@@ -199,6 +204,8 @@ class Sample(NamedTuple):
     @property
     def cut(self) -> tuple[Term, int] | None:
         """If it is a mask or a cast: its operand, and the least number that it would cut."""
+        if self.opcode not in (Op.AND, Op.MOD, Op.SHL, Op.SIGNEXTEND):
+            return None
         opcode, (a, b) = self.opcode, (self.operands[0], self.operands[-1])
         if opcode == Op.MOD or (opcode == Op.AND and isinstance(b, int)):
             a, b = b, a

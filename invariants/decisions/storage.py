@@ -165,6 +165,15 @@ class Storage:
         piece = bits(write.value, field.low, field.width)
         return None if isinstance(piece, Term) and self.field(piece) == field else piece
 
+    def recipes(self, field: Field) -> list[tuple[Run, Write, Term]]:
+        """Writes that work its value out from what a caller brings, one of each shape."""
+        found = {
+            piece.shape: (run, write, piece)
+            for run, write, piece in self._pieces(field)
+            if isinstance(piece, Term) and piece.op != INPUT and not self.field(piece)
+        }
+        return list(found.values())
+
     def is_counter(self, field: Field) -> bool:
         """Whether a write adds something to it that is no amount."""
         addends = (each for _, _, piece in self._pieces(field) for each in _addends(piece))

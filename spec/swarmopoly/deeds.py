@@ -6,7 +6,7 @@ from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit, require_payment, require_playing
 from referee.spec.swarmopoly.parameters import LOCKS
 from referee.spec.swarmopoly.rent import settle
-from referee.spec.swarmopoly.state import POOL, VAULT, Deed, Game
+from referee.spec.swarmopoly.state import NOTED_DEEDS, POOL, VAULT, Deed, Game
 
 BUYS_PAUSED = Refusal(clauses.PAUSE, "buys are paused")
 NO_RIGHT = Refusal(clauses.RIGHT_TO_BUY, "the caller has no right to buy")
@@ -79,7 +79,7 @@ def buy_deed(
     call.effect(clauses.RIGHT_TO_BUY)
     # A newcomer must neither share in rent paid earlier nor disturb it.
     call.effect(clauses.RENT_BY_WEIGHT, 0)
-    for other in game.deeds_on(slot):
+    for other in game.deeds_on(slot)[-NOTED_DEEDS:]:
         earning = (other.weight > 0) & (other.holder == call.sender)
         unsettled = earning & (other.settled_index < tile.rent_index)
         call.effect(clauses.RENT_CLAIM, case="a second deed", when=unsettled)

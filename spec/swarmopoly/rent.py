@@ -6,7 +6,7 @@ from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit
 from referee.spec.swarmopoly.parameters import COARSEST_RENT_SCALE, HOLDERS_PERCENT
 from referee.spec.swarmopoly.scores import add_score
-from referee.spec.swarmopoly.state import GAME, POT, VAULT, Deed, Game
+from referee.spec.swarmopoly.state import GAME, NOTED_DEEDS, POT, VAULT, Deed, Game
 
 NOT_THE_HOLDER = Refusal(clauses.RENT_CLAIM, "the caller does not hold the deed")
 NO_RENT = Refusal(clauses.RENT_ROUNDING, "there is no rent to claim")
@@ -46,7 +46,7 @@ def charge_rent(game: Game, call: Call, slot: int) -> None:
     call.effect(clauses.RENT_SPLIT, to_holders)
     call.effect(clauses.RENT_BY_WEIGHT, to_holders)
     _note_rounding(game, call, to_holders, tile.weight)
-    for deed in deeds:
+    for deed in deeds[-NOTED_DEEDS:]:
         unequal = (deed.weight > 0) & (deed.weight < tile.weight) & (2 * deed.weight != tile.weight)
         call.effect(clauses.RENT_BY_WEIGHT, to_holders, "unequal weights", when=unequal)
         boost_outlived_lock = (deed.weight > 2 * deed.tokens) & (game.now > deed.redeem_at)

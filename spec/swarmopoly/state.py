@@ -8,6 +8,8 @@ from referee.spec.swarmopoly.parameters import DEFAULT_COOLDOWN, DEFAULT_SALARY_
 
 # Accounts that are not users. Being negative, they clash with no address.
 GAME, VAULT, POT, POOL = -1, -2, -3, -4
+# Cases are noted for so many of a tile's deeds, so that a crowded tile stays quick to play.
+NOTED_DEEDS = 16
 
 
 @dataclass(slots=True)

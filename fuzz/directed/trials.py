@@ -1,0 +1,138 @@
+"""Plays scripts that are aimed at a decision, and keeps what became of each decision."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from referee.chain.engine import DeploymentError
+from referee.chain.recording import Witness
+from referee.fuzz.directed.player import Player
+from referee.fuzz.directed.scripts import Script
+from referee.fuzz.director import Director
+from referee.fuzz.faults import MOST_STEPS_TO_CUT, Fault
+from referee.fuzz.recorders import Recorders, recording
+from referee.fuzz.replay import replay
+from referee.fuzz.trace import Intent, TraceError
+from referee.invariants.decisions.evidence import Site
+from referee.invariants.decisions.leads import Guide, Lead
+
+# What follows the aimed step: a tour if it hit, a tour in any case, or all quests.
+Sequel = Literal["if hit", "tour", "quests"]
+
+
+class Played(NamedTuple):
+    """`witnesses` are of the step that was aimed, and if it `hit`, of those after it."""
+
+    hit: bool = False
+    witnesses: Sequence[Witness] = ()
+
+
+class Over(Exception):
+    """The decision is broken, or the budget is spent."""
+
+
+class Trials:
+    def __init__(self, player: Player, guide: Guide) -> None:
+        self._player, self._guide = player, guide
+        self._played: dict[int, Played] = {}
+        # The player's count of calls at which to give up.
+        self.stop_at = 0
+        self.broken: dict[Site, Fault] = {}
+        # Games in which a decision went the other way, and nothing differed.
+        self.harmless: Counter[Site] = Counter()
+        for fault in player.faults:
+            self._note_broken(fault)
+
+    def go_on(self, site: Site) -> None:
+        player = self._player
+        if site in self.broken or player.calls >= self.stop_at or player.interrupted():
+            raise Over
+
+    def play(
+        self, script: Script, site: Site, lead: Lead | None, sequel: Sequel = "if hit"
+    ) -> Played:
+        """A `lead` may be one that lay behind the `site`. Without one, every script hits."""
+        self.go_on(site)
+        key = hash(repr((script, lead and lead.site, sequel)))
+        if key not in self._played:
+            try:
+                self._played[key] = self._play(script, site, lead, sequel)
+            except (TraceError, DeploymentError):
+                # An address that is taken, or a chain that the contracts refuse to be deployed on.
+                self._played[key] = Played()
+        return self._played[key]
+
+    def _play(self, script: Script, site: Site, lead: Lead | None, sequel: Sequel) -> Played:
+        player, growth, hit = self._player, script.growth, False
+        actor = script.steps[-1].actor if script.steps else player.someone
+        setup = growth.added_to(script.setup) if growth else script.setup
+        before = player.calls
+        with player.game(setup, record=True) as director:
+            recorders, engine = director.shard.recorders, director.session.table.engine
+            assert recorders
+            with recording(engine, None):
+                last, rest = self._lead_up(director, script, actor)
+            recorders.restart(engine)
+            director.follow(last)
+            if lead is None or lead.sample.run.is_view:
+                director.sweep("every" if lead else "in use")
+            hit = lead is None or not last or self._guide.was_taken(lead, recorders.evidence())
+            if hit:
+                player.try_refusals(director, actor)
+                director.follow(rest)
+            if sequel == "quests":
+                player.play_quests(director)
+            if hit or sequel == "tour":
+                player.tour(director, actor)
+                player.end(director, growth)
+        for fault in (each for each in player.triage(director) if each.is_shown):
+            self._note_broken(fault)
+            self.broken.setdefault(site, fault)
+            # One long game would otherwise spend the budget of all the other decisions.
+            self.stop_at += player.calls - before
+            raise Over
+        self.harmless[site] += hit
+        evidence = recorders.evidence()
+        probes = (each.witness for each in evidence.probes.values())
+        return Played(hit, [*evidence.compared.witnesses, *probes])
+
+    def _lead_up(
+        self, director: Director, script: Script, actor: str
+    ) -> tuple[Sequence[Intent], Sequence[Intent]]:
+        """Play all that comes before the last step. Give that step, and those after it."""
+        steps, rest, growth = list(script.steps), list(script.rest), script.growth
+        if growth and not script.late:
+            growth.play(director, actor)
+            self._player.long_games.wind_up(director)
+            steps, rest = (_renumbered(director, each) for each in (steps, rest))
+        director.follow(steps[:-1])
+        if growth and script.late:
+            growth.play(director, actor)
+        return steps[-1:], rest
+
+    def _note_broken(self, fault: Fault) -> None:
+        """All the open decisions that its trace takes the other way are put down to it."""
+        subject, engine, trace = self._player.subject, self._player.engine, fault.trace
+        if not fault.is_shown or len(trace.steps) > MOST_STEPS_TO_CUT:
+            return
+        recorders = Recorders(engine, subject.codes)
+        replay(subject, engine, trace.setup, trace.steps, recorders=recorders)
+        evidence = recorders.evidence()
+        for site, leads in self._guide.leads.items():
+            plain = (each for each in leads if each.blocks and not each.sample.in_context)
+            if any(self._guide.was_taken(each, evidence) for each in plain):
+                self.broken.setdefault(site, fault)
+
+
+def _renumbered(director: Director, steps: Sequence[Intent]) -> list[Intent]:
+    """So that they name the deeds and seasons that they make, and not those made before them."""
+    session = director.session
+    played = zip(session.steps, session.took_effect, strict=True)
+    made = Counter(step.action for step, took_effect in played if took_effect)
+    shifts = {name: made[action] for action, name in session.game.serials.items()}
+
+    def shifted(step: Intent) -> Intent:
+        ids = {name: step.args[name] + shifts[name] for name in shifts if step.args.get(name)}
+        return step._replace(args={**step.args, **ids})
+
+    return list(map(shifted, steps))
