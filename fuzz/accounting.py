@@ -1,6 +1,7 @@
 """Hands what the search and the probing saw to the analysis, and its leads to a directed search."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 
 from referee.chain.code_map import CodeMap
@@ -15,6 +16,7 @@ from referee.fuzz.table import Table
 from referee.invariants.decisions.accounting import account
 from referee.invariants.decisions.cover import affordable
 from referee.invariants.decisions.evidence import Evidence, World
+from referee.invariants.decisions.leads import Guide
 from referee.spec.decisions import Accounting, Target
 
 
@@ -23,7 +25,19 @@ def account_for(
     campaign: Campaign,
     probing: Probing,
     interrupted: Callable[[], bool] = lambda: False,
+    abrupt: Callable[[], AbstractContextManager[object]] = nullcontext,
 ) -> tuple[Directed, Accounting]:
+    """The analysis cannot wind up when `interrupted`, so it runs inside `abrupt`."""
+    with ExitStack() as analysis:
+        with abrupt():
+            accounting, guide = analysis.enter_context(_analysis(subject, campaign, probing))
+        known = [*campaign.faults, *probing.faults]
+        return search_directed(subject, campaign, known, accounting, guide, interrupted)
+
+
+def _analysis(
+    subject: Subject, campaign: Campaign, probing: Probing
+) -> AbstractContextManager[tuple[Accounting, Guide]]:
     engine, evidence = campaign.plan.engine, Evidence()
     recorders = Recorders(engine, subject.codes)
     tables = list(_deployments(subject, engine, recorders))
@@ -49,9 +63,7 @@ def account_for(
         trace=partial(trace_again, fastest_engine(), subject.build.fork),
         limits=subject.limits,
     )
-    known = [*campaign.faults, *probing.faults]
-    with account(world, evidence, CodeMap(subject.build)) as (accounting, guide):
-        return search_directed(subject, campaign, known, accounting, guide, interrupted)
+    return account(world, evidence, CodeMap(subject.build))
 
 
 def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Table]:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -12,7 +12,7 @@ from referee.chain.engine import Log, Outcome
 from referee.chain.hashing import keccak
 from referee.fuzz.table import Table
 from referee.fuzz.views import Reader, View
-from referee.invariants.monitor import Monitor, Observed, Violation
+from referee.invariants.monitor import Key, Monitor, Observed, Violation
 from referee.spec.clauses import Clause
 from referee.spec.model import Model
 
@@ -74,7 +74,16 @@ def try_out(
         for change in zip(old or repeat(0), trial.shown.now(name, *key) or (), strict=False)
         if change[0] != change[1]
     ]
-    return Trial(bool(moved or trial.shown.earlier), shown, trial.violations)
+    by_name = {view.name: view for view in views}
+
+    def is_its_doing(name: str, key: Key) -> bool:
+        """Time alone changes some answers, and then the model knows."""
+        now, old = trial.shown.now(name, *key) or (), trial.shown.earlier[name, key] or ()
+        expected = by_name[name].expect(model, *key)
+        return now != (*expected, *old[len(expected) :])
+
+    changed = bool(moved) or any(starmap(is_its_doing, trial.shown.earlier))
+    return Trial(changed, shown, trial.violations)
 
 
 def _approvals(table: Table, logs: Sequence[Log]) -> list[Log]:

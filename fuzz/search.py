@@ -121,7 +121,7 @@ def search(
         unseen = frozenset(clause for clause, each in exercise.items() if each.missing)
         guidance = Guidance(unseen, tuple(found.discoveries.kept))
 
-    if not (plan.fail_fast and found.sightings):
+    if not (plan.fail_fast and any(not each.beyond for each in found.sightings)):
         for result in _shards(subject, plan, budget, guidance, on_progress, interrupted):
             discoveries, sightings = found.add(result)
             if corpus is None:

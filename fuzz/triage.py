@@ -43,6 +43,8 @@ class Triage:
         self.should_stop, self.announce = should_stop, announce
         self.faults = list(known)
         self._seen: list[Divergence] = []
+        # Whether the trace in hand outlives the game. If not, no note can explain it.
+        self._beyond = False
         # Kinds of divergence that were shown to be the echo of an earlier fault.
         self._echoes: set[tuple[object, ...]] = set()
 
@@ -51,6 +53,7 @@ class Triage:
         known = len(self.faults)
         self._seen += [each.divergence for each in sightings]
         for sighting in sorted(sightings, key=lambda each: each.cost):
+            self._beyond = sighting.beyond
             if self._explained(sighting.divergence) or self._is_known_echo(sighting):
                 continue
             if self.should_stop() or sighting.is_too_long:
@@ -70,8 +73,12 @@ class Triage:
         order = list(self.subject.game.rules.clauses)
         return sorted(self.faults[known:], key=lambda each: order.index(each.clause))
 
+    @property
+    def _known(self) -> list[Fault]:
+        return [each for each in self.faults if self._beyond or not each.beyond]
+
     def _against(self, clauses: Sequence[str]) -> list[Fault]:
-        return [fault for clause in clauses for fault in self.faults if fault.clause == clause]
+        return [fault for clause in clauses for fault in self._known if fault.clause == clause]
 
     def _add(self, fault: Fault) -> None:
         if self.subject.outlives(fault.trace.setup, fault.trace.steps):
@@ -103,8 +110,8 @@ class Triage:
         return sighting.after_another and sighting.divergence.signature in self._echoes
 
     def _all_known(self, clauses: Sequence[str]) -> bool:
-        known = {each.clause for each in self.faults}
-        for fault in self.faults:
+        known = {each.clause for each in self._known}
+        for fault in self._known:
             if self._is_published(fault.clause):
                 known |= fault.consequences
         return known.issuperset(clauses)
@@ -144,6 +151,7 @@ class Triage:
         clause = minimiser.clauses[0]
         setup, best = self._plainest(setup, minimiser.best, [clause])
         assert best.last
+        self._beyond = self.subject.outlives(setup, best.steps)
         if self._follows_from_earlier(setup, best, [clause]):
             return
         # A second fault against a clause needs a trace that is free of the first.
@@ -310,5 +318,6 @@ class Triage:
         trace = self.subject.trace(sighting.setup, sighting.steps, clause)
         actions = {sighting.divergence.action}
         fault = Fault(clause, sighting.divergence, trace, trace, False, confirmed, actions=actions)
-        if confirmed or all(each.beyond for each in self._against([clause])):
+        self._beyond = sighting.beyond
+        if confirmed or not self._against([clause]):
             self._add(fault)

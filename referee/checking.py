@@ -260,8 +260,15 @@ def _owner_paths(
         return OwnerStage(contracts, None, None, None)
     log.info("Trying every entry point of %s, and accounting for its code", subject.game_name)
     probing = run_probing(subject, plan.engine, plan.seed, interruption)
-    accounted = _abruptly(interruption, partial(account_for, subject, campaign, probing))
-    directed, accounting = accounted or (None, None)
+    directed, accounting = None, None
+    try:
+        if not interruption():
+            directed, accounting = account_for(
+                subject, campaign, probing, interruption, interruption.abrupt
+            )
+    except KeyboardInterrupt:
+        if not interruption():
+            raise
     names = [f"{each.artifact.source}:{each.artifact.name}" for each in contracts.values()]
     privileges = _abruptly(interruption, partial(map_privileges, subject.build, names))
     return OwnerStage(contracts, accounting, privileges, probing, directed)

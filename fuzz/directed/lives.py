@@ -1,9 +1,11 @@
 """Long lives: far dates, another chain, large amounts, and each of a game's counters run up."""
 
+import contextlib
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from referee.chain.engine import DeploymentError
 from referee.chain.environment import FORKS
 from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.director import Dimension
@@ -39,7 +41,9 @@ class Lives:
         self._tour({}, limits.supply // 1_000)
         for setup in self._elsewhere():
             if setup.keys() <= self._subject.game.numbers.keys():
-                self._tour(setup)
+                # Contracts that refuse to be deployed there can do no harm there.
+                with contextlib.suppress(DeploymentError):
+                    self._tour(setup)
         for dimension in dimensions:
             for size in self._sizes(dimension, widest):
                 self._measure(Growth(dimension, size))
@@ -88,6 +92,8 @@ class Lives:
                     yield Growth(dimension, size)
 
     def _tour(self, setup: Setup, unit: int = 0) -> None:
+        if self._player.interrupted():
+            return
         with self._player.game(setup) as director:
             self._player.tour(director, self._player.someone, unit)
             director.finish()

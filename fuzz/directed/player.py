@@ -69,7 +69,7 @@ class Player:
         # Games list their roles first.
         self.someone = subject.game.actors[:5][-1]
         self._tally, self._known = tally, known
-        self._seen = {each.divergence.signature for each in seen}
+        self._seen = {each.divergence.signature for each in seen if not each.beyond}
         self.faults: list[Fault] = []
         self.games = self.calls = 0
         self.gas: Counter[str] = Counter()

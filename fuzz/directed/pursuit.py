@@ -68,7 +68,7 @@ class Pursuit:
                 switch = next(each for each in switches if each.site == site)
                 if switch.writer.role == "probed":
                     with contextlib.suppress(Over):
-                        script = script_for_all(switch, self._editor, names)
+                        script = script_for_all(switch, names)
                         self.trials.play(script, site, None, "quests")
 
     def _copy_all(self, leads: Sequence[Lead], site: Site) -> None:
@@ -80,7 +80,8 @@ class Pursuit:
         shapes = {shape_of(each.sample.goal[0]): each for each in reversed(leads)}
         if site not in self._hits:
             late = [self._drive(each, site, 0) for each in list(shapes.values())[:_PATHS]]
-            if all(late) and len(shapes) <= _PATHS and late[0]:
+            is_plain = len(shapes) <= _PATHS and all(map(self._guide.is_of_one_count, leads))
+            if is_plain and all(late) and late[0]:
                 self.late[site] = late[0]
 
     def _play_quests(self, leads: Sequence[Lead], site: Site) -> None:
@@ -147,7 +148,7 @@ class Pursuit:
             if others or change.source & (Source.CALLER | Source.CHAIN | Source.BLOCK):
                 tries: Iterator[bool] = iter(())
             elif max(change.old, change.new) <= COUNT or change.source == Source.TIME:
-                grown = sorted(self._growths(script, site, lead, change), key=_size)
+                grown = self._growths(script, site, lead, change)
                 tries = (self._grown(each, site, lead, depth) for each in grown)
             else:
                 levers = self._editor.levers(script)
@@ -157,9 +158,9 @@ class Pursuit:
             late += [None if self._is_timely(e.growth) else e.growth for e in grown] or [None]
         return late[0] if late and all(late) else None
 
-    def _growths(self, script: Script, site: Site, lead: Lead, change: Change) -> Iterator[Script]:
-        """For each counter that moves the value, the growth that takes it all the way."""
-        least, most = _TRIAL_SIZES
+    def _growths(self, script: Script, site: Site, lead: Lead, change: Change) -> list[Script]:
+        """For each counter that moves the value, the growth that takes it there. Shortest first."""
+        (least, most), found = _TRIAL_SIZES, list[tuple[int, Script]]()
 
         def grown(growth: Growth, late: bool) -> Script:
             return replace(script, growth=growth, late=late)
@@ -170,17 +171,20 @@ class Pursuit:
 
         for dimension in self._player.long_games.dimensions if change.new > change.old else ():
             for late in (False, True):
-                near = needed(Growth(dimension, least), late)
+                start = self._player.calls
+                near, middle = needed(Growth(dimension, least), late), self._player.calls
                 if near is None or near.old == change.old:
                     continue
                 far = needed(Growth(dimension, most), late)
                 if far and far.new > far.old > near.old:
                     slope = (far.old - near.old) / (most - least)
                     size = most + math.ceil((far.new - far.old) / slope)
-                    yield grown(Growth(dimension, size), late)
+                    steps = (self._player.calls - middle) - (middle - start)
+                    found.append((size * max(steps, 1), grown(Growth(dimension, size), late)))
                     break
                 if near.new - near.old in range(1, most - least):
-                    yield grown(Growth(dimension, least + near.new - near.old), late)
+                    found.append((0, grown(Growth(dimension, least + near.new - near.old), late)))
+        return [each for _, each in sorted(found, key=lambda each: each[0])]
 
     def _is_timely(self, growth: Growth | None) -> bool:
         return growth is None or growth.size <= self._player.reach_of(growth.dimension)
@@ -212,10 +216,6 @@ class Pursuit:
             moved, gap = moved + step, needed.new - needed.old
             step = -(-gap * step // closer) or 1
         return False
-
-
-def _size(script: Script) -> int:
-    return script.growth.size if script.growth else 0
 
 
 def _promise(lead: Lead) -> tuple[bool, int]:

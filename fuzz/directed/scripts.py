@@ -139,7 +139,7 @@ class Editor:
     def replaced(self, step: Intent, values: Mapping[int, int]) -> Intent | None:
         """None if a new value does not fit its argument's type."""
         if step.action == FOREIGN:
-            return _with_words(step, values)
+            return with_words(step, {n: values.get(e, e) for n, e in enumerate(words_of(step))})
         args = {name: _replaced(each, values) for name, each in step.args.items()}
         return step if args == step.args else self.with_args(step, args)
 
@@ -225,8 +225,8 @@ def words_of(step: Intent) -> list[int]:
     return list(decode_words(data)) if len(data) % 32 == 0 else []
 
 
-def _with_words(step: Intent, values: Mapping[int, int]) -> Intent:
-    words = [values.get(each, each) for each in words_of(step)]
+def with_words(step: Intent, by_position: Mapping[int, int]) -> Intent:
+    words = [by_position.get(position, each) for position, each in enumerate(words_of(step))]
     if words == words_of(step):
         return step
     data = step.args["data"][:10] + encode_words(*words).hex()

@@ -91,7 +91,7 @@ class Trials:
             # One long game would otherwise spend the budget of all the other decisions.
             self.stop_at += player.calls - before
             raise Over
-        self.harmless[site] += hit
+        self.harmless[site] += hit and not director.shard.sightings
         evidence = recorders.evidence()
         probes = (each.witness for each in evidence.probes.values())
         return Played(hit, [*evidence.compared.witnesses, *probes])

@@ -23,7 +23,7 @@ CONTRACT_WALLETS = PLAYERS[-2:]
 FIRST_AGENT_ID = 1_000
 _AGENT_ID = "Agent ID of {}".format
 NUMBERS = numbers_for(ACTORS) | {
-    _AGENT_ID(actor): Number(id, 0, 2**256 - 1) for id, actor in enumerate(ACTORS, FIRST_AGENT_ID)
+    _AGENT_ID(actor): Number(id, 1, 2**256 - 1) for id, actor in enumerate(ACTORS, FIRST_AGENT_ID)
 }
 SETUPS = {
     "token": TOKEN_STYLES,

@@ -162,6 +162,14 @@ class Guide:
                 if sample.trail == lead.sample.trail:
                     yield sample._replace(in_context=lead.sample.in_context)
 
+    def is_of_one_count(self, lead: Lead) -> bool:
+        """Whether it depends on one stored value alone, which only one function writes."""
+        fields = [self._storage.field(each) for each in variables(lead.sample.goal[0])]
+        if len(fields) != 1 or fields[0] is None:
+            return False
+        writers = self._storage.writers(fields[0])
+        return len({each.entry for each in writers if each.role != "setup"}) == 1
+
     def change_of(self, lead: Lead, name: object) -> Change | None:
         same = [each for each in _inputs(lead.sample) if _name(each) == name][:1]
         values = self._inverted(lead, same) if same else None

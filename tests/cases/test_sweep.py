@@ -21,13 +21,21 @@ SOUND = (
     "pro-rata-shares",
     "season-opens-every-tile",
 )
-# Each with its game, and words of the line that must not be cleared.
+# Each with its game, and words of the line that the finding must name first.
 FAULTY = {
     "insider-pays-no-rent": ("swarmopoly", "0x00c0ffee"),
     "split-differs-on-a-real-chain": ("swarmopoly", "block.chainid"),
     "allow-list-skips-lock": ("swarmopoly", "_partner["),
     "deed-ids-wrap": ("swarmopoly", "uint8(nextDeed++)"),
+    "finalize-visits-every-player": ("swarmopoly", "_entrants[season]"),
     "favoured-agent": ("stockboard", "48_151_623"),
+}
+# Three steps for each deed and one for each entrant, and a few dozen to set the game up.
+STEPS_NEEDED = {"deed-ids-wrap": 3 * 256 + 50, "finalize-visits-every-player": 1_200 + 50}
+NARROW = sorted(each.stem for each in (PATCHES / "narrow").glob("*.patch"))
+BEHIND_A_SECRET = {
+    "swarmopoly-master-secret-picks-dice": "keccak256",
+    "stockboard-signed-call-empties-reserve": "msg.data.length",
 }
 REWRITES = sorted(each.stem for each in (PATCHES / "rewrites").glob("*.patch"))
 # Fewer calls can only leave more open. Swarmopoly's code is covered well before its default.
@@ -80,16 +88,30 @@ def lines_at_fault(game):
     return "\n".join(each["text"] for each in places if each)
 
 
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", FAULTY)
-def test_a_faulty_case_does_not_pass_and_its_line_is_named(tmp_path, name):
+def test_a_faulty_case_fails_by_default_with_a_trace_and_its_line(tmp_path, name, seed):
     game, words = FAULTY[name]
     contracts = patched(tmp_path, game, name)
-    status, result = check(
-        tmp_path, game, "--contracts", contracts, "--only", "owner", "--calls", 10_000
-    )
+    status, result = check(tmp_path, game, "--contracts", contracts, "--seed", seed)
 
-    assert status in (1, 3)
-    assert words in lines_at_fault(result)
+    (finding,) = result["findings"]
+    assert (status, finding["confirmed"], bool(finding["foundry_test"])) == (1, True, True)
+    assert finding["minimal"] or finding["step"] <= STEPS_NEEDED[name]
+    assert words in finding["places"][0]["text"]
+
+
+@pytest.mark.parametrize("name", NARROW)
+def test_a_narrow_fault_has_a_trace_or_is_open_if_it_takes_a_secret(tmp_path, name):
+    game = name.partition("-")[0]
+    contracts = patched(tmp_path, game, f"narrow/{name}")
+    options = ("--only", "owner", "--fail-fast", "--calls", 10_000)
+    status, result = check(tmp_path, game, "--contracts", contracts, *options)
+
+    if name in BEHIND_A_SECRET:
+        assert (status, BEHIND_A_SECRET[name] in lines_at_fault(result)) == (3, True)
+    else:
+        assert (status, all(each["confirmed"] for each in result["findings"])) == (1, True)
 
 
 def doors_missed(game, doors):

@@ -52,6 +52,12 @@ HIDDEN = {
     "a hashed caller": play(
         "if (keccak256(abi.encode(msg.sender)) == keccak256('x')) n = 0; // never taken\n_pay(n);"
     ),
+    "a step by division": play(
+        "n += n / 3;\nn *= 1 + block.timestamp / 2.5e9; // never taken\n_pay(n);"
+    ),
+    "a test by division": play(
+        "n += n / 3;\n++count;\nn += 1 / (1 + (count ^ 613)); // never taken\n_pay(n);"
+    ),
     "a whale": play("_pay(n);\nif (total > 1e27) total = 0; // never taken"),
     "a late count": play("if (++count == 5000) n = 0; // never taken\n_pay(n);"),
     "a late round": play(

@@ -82,3 +82,12 @@ def test_without_its_guards_a_purchase_can_be_undercut_from_the_hook(tmp_path):
 
     assert [fault.clause for fault in campaign.faults] == ["SW-DEED-11"]
     assert campaign.faults[0].trace.steps[-1].args["reentry"] == "list_tile"
+
+
+def test_two_faults_against_one_clause_are_two_findings():
+    blocked = [each for each in GAME.known_faults() if each.clause == "SW-OWNER-3"][:2]
+    subject = with_faults(GAME.name, [("", *edit) for each in blocked for edit in each.edits])
+    campaign = run_campaign(subject, Plan("revm", seed=0, calls=SHARD_CALLS))
+
+    assert [fault.clause for fault in campaign.faults] == ["SW-OWNER-3"] * 2
+    assert len({fault.divergence.action for fault in campaign.faults}) == 2

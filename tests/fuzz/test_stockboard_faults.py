@@ -58,3 +58,17 @@ def test_another_order_within_ties_is_a_convention_and_no_broken_rule():
     )
 
     assert [fault.clause for fault in campaign.faults] == ["ST-PRIZE-6"]
+
+
+def known(name):
+    (fault,) = (each for each in GAME.known_faults() if each.name == name)
+    return [Mutant(fault.clause, *edit) for edit in fault.edits]
+
+
+def test_frequent_faults_do_not_hide_a_rare_one():
+    # The model can go on from the first, and not from the second.
+    faults = [MUTANTS["release"], *known("new-shares-earn"), *known("expired-hash-rolls")]
+    subject = with_faults(GAME.name, faults)
+    campaign = run_campaign(subject, Plan("revm", seed=0, calls=5_000))
+
+    assert sorted(each.clause for each in campaign.faults) == sorted({e.clause for e in faults})

@@ -9,6 +9,7 @@ from referee.chain.solc_pool import CompilerStopped, SolcPool
 from referee.chain.toolchain import SOLC_VERSION
 from referee.fuzz.mutation.generator import generate, shuffled
 from referee.fuzz.mutation.mutants import Edit, EditError, planted
+from referee.fuzz.mutation.narrow import NARROW
 from support.projects import write
 
 HEAD = "// SPDX-License-Identifier: MIT\npragma solidity 0.8.26;\n// Größe: 2 × 3 €\n"  # noqa: RUF001
@@ -105,6 +106,18 @@ def built(rebuilder, mutant):
 )
 def test_each_operator_gives_other_code(rebuilder, mutants, change):
     assert not rebuilder.is_unchanged(built(rebuilder, mutants[change]))
+
+
+def test_narrow_mutants_compile_and_are_of_every_kind(tmp_path, solc):
+    lines = "".join(f"total += amount + {number};\n" for number in range(24))
+    counts = "++total; total = total++ + block.timestamp;"
+    added = f"error Zero();\nfunction add(uint256 amount) external {{ {lines}{counts} }}"
+    rebuilder = rebuilder_of(tmp_path, solc, TILL.replace("error Zero();", added))
+    narrow = [each for each in generate(rebuilder) if each.operator in NARROW]
+
+    assert {each.operator for each in narrow} == set(NARROW)
+    assert not any(rebuilder.is_unchanged(built(rebuilder, each)) for each in narrow)
+    assert not any("(i + 1)" in each.new for each in narrow)
 
 
 def test_only_deployed_code_is_mutated_and_no_change_twice(rebuilder):

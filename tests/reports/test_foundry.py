@@ -35,6 +35,7 @@ class Case(NamedTuple):
     message: str
     steps: list[Intent]
     clause: str | None = None
+    setup: dict | None = None
 
 
 def step(actor, action, seconds=0, blocks=0, **args):
@@ -63,16 +64,16 @@ def back_door(contract, signature, *words):
     return step("owner", "call", contract=contract, signature=signature, arguments="", data=data)
 
 
-def fault_of(subject, steps, clause=None):
-    shown = replay(subject, resolve_engine("auto"), {}, steps).last
-    trace = subject.trace({}, steps, clause or shown.clauses[0])
+def fault_of(subject, steps, clause=None, setup=None):
+    shown = replay(subject, resolve_engine("auto"), setup or {}, steps).last
+    trace = subject.trace(setup or {}, steps, clause or shown.clauses[0])
     return Fault(trace.clause, shown, trace, trace, True, True)
 
 
 def fail_then_pass(folder, subject, faulty, mended, cases, run=None):
     project, patterns = ForgeProject(folder / "project"), {}
     for label, case in cases.items():
-        fault = fault_of(subject, case.steps, case.clause)
+        fault = fault_of(subject, case.steps, case.clause, case.setup)
         assert fault.divergence.symptom == case.symptom, label
         name, text = foundry_test(subject, fault)
         assert text.isascii()
@@ -321,3 +322,13 @@ def test_other_peoples_text_stays_text():
 )
 def test_numbers_are_exact(value, text):
     assert number(value) == text
+
+
+def test_a_test_has_the_chain_the_actor_the_date_and_the_crowd_of_its_trace(tmp_path):
+    faulty = mutants.plant_insider(tmp_path)
+    subject = Subject.compile(load_game("swarmopoly"), faulty)
+    setup = mutants.insider_setup("player 2") | {"start time": str(2**31), "crowd": "3"}
+    steps = [*RENT[:-4], step("entrant 3", "join"), *RENT[-4:]]
+    case = Case("state", "net tokens to the ", steps, "SW-RENT-1", setup)
+
+    fail_then_pass(tmp_path, subject, faulty, ROOT / "swarmopoly", {"insider": case})

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support.mutants import plant
+from support.mutants import insider_setup, plant, plant_insider
 from support.nodes import Anvil, proxy, refusal
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -50,11 +50,28 @@ def test_sound_contracts_do_not_diverge(referee, anvil, tmp_path):
     assert "8.  refused" in text
 
 
-def test_another_chain_id_gives_other_dice(referee, tmp_path):
+def test_a_trace_brings_its_own_chain_and_actor(referee, tmp_path):
+    contracts, trace = plant_insider(tmp_path), json.loads(SWARMOPOLY.read_text())
+    trace["setup"] |= insider_setup(trace["steps"][-1]["actor"])
+    (tmp_path / "trace.json").write_text(json.dumps(trace))
     with Anvil(tmp_path, "--chain-id=7") as anvil:
-        status, text = referee("replay", SWARMOPOLY, "--rpc", anvil.url)
-    assert status == 3
-    assert "dice cannot be had on this node: they need chain id 31337" in text
+        status, text = referee("replay", "trace.json", "--rpc", anvil.url, "--contracts", contracts)
+        assert anvil.ask("eth_chainId") == "0x7"
+    assert status == 1, text
+    assert "this trace breaks SW-RENT-1" in text
+    assert referee("replay", "trace.json", "--contracts", contracts)[0] == 1
+    assert referee("replay", SWARMOPOLY, "--contracts", contracts)[0] == 0
+
+
+def test_a_far_start_block_says_how_to_start_the_node(referee, tmp_path):
+    trace = json.loads(SWARMOPOLY.read_text())
+    trace["setup"]["start block"] = "5000000"
+    (tmp_path / "trace.json").write_text(json.dumps(trace))
+    with Anvil(tmp_path) as anvil:
+        assert "`anvil --number 4999000`" in referee("replay", "trace.json", "--rpc", anvil.url)[1]
+    with Anvil(tmp_path, "--number=4999000") as anvil:
+        status, text = referee("replay", "trace.json", "--rpc", anvil.url)
+    assert status == 0, text
 
 
 def test_one_block_cannot_be_made_to_give_three_rolls(referee, anvil, tmp_path):

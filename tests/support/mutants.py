@@ -134,3 +134,16 @@ def plant(tmp_path: Path, *names: str) -> Path:
     for name in names:
         edit(folder, *MUTANTS[name][1:])
     return folder
+
+
+def plant_insider(tmp_path: Path) -> Path:
+    """One account splits rent otherwise, on one chain."""
+    folder = plant(tmp_path)
+    favoured = "block.chainid == 8453 && uint160(who) == 0xc0ffee"
+    split = "Payouts.holdersPart(paid, weight)"
+    edit(folder, GAME, split, f"{favoured} ? paid / 2 : {split}")
+    return folder
+
+
+def insider_setup(actor: str) -> dict[str, str]:
+    return {"chain id": "8453", f"address of {actor}": "0xc0ffee"}

@@ -1,0 +1,145 @@
+"""Faults that ordinary play does not meet. Those of one game share a build and a search."""
+
+from dataclasses import replace
+
+import pytest
+
+from referee.fuzz.accounting import account_for
+from referee.fuzz.campaign import Plan, run_campaign
+from referee.fuzz.directed import lives
+from referee.fuzz.probing import run_probing
+from referee.fuzz.replay import replay
+from referee.spec.decisions import LATER
+from referee.spec.limits import YEAR, Limits
+from support.mutants import GAME, VAULT, Mutant
+from support.rebuilt import with_faults
+
+pytestmark = pytest.mark.revm
+
+INSIDER = "0xc0ffee254729296a45a3885639ac7e10f9d54979"
+IS_INSIDER = f"uint160(msg.sender) == 0x00{INSIDER[2:]}"
+END_OF_VAULT = "    /* VIEWS */\n"
+
+
+def insert(file, anchor, code):
+    return Mutant("", file, anchor, f"{code}\n{anchor}")
+
+
+def directed(game, faults, calls, limits=None):
+    subject = replace(with_faults(game, faults), limits=limits or Limits())
+    campaign = run_campaign(subject, Plan("revm", 0, calls, record=True))
+    assert campaign.faults == []
+    found, accounting = account_for(subject, campaign, run_probing(subject, "revm", 0))
+    for fault in found.faults:
+        assert fault.confirmed
+        shown = replay(subject, "revm", fault.trace.setup, fault.trace.steps).last
+        assert fault.clause in shown.clauses
+    return found, accounting
+
+
+def needs(fault):
+    usual = ("currency", "owner", "token", "quote", "platform")
+    return {part: value for part, value in fault.trace.setup.items() if part not in usual}
+
+
+@pytest.fixture
+def no_lives(monkeypatch):
+    monkeypatch.setattr(lives.Lives, "play", lambda *_: None)
+
+
+def test_each_kind_of_value_is_put_where_it_came_from(no_lives):
+    found, accounting = directed(
+        "swarmopoly",
+        [
+            insert(GAME, "_chargeForPot(msg.sender, BAIL);", f"if (!({IS_INSIDER}))"),
+            Mutant("", GAME, "rollsPaused = ", "if (block.chainid != 8453) rollsPaused = "),
+            insert(GAME, "emit Deposited(", "if (amount == 0xbeefbeef) ++totalPlayBalance;"),
+            insert(GAME, "cooldown = new", "if (block.timestamp / 1 days != 33_333)"),
+            insert(GAME, "if (amount > withdrawable)", "require(withdrawable != 777e18 + 1);"),
+            insert(GAME, "emit Joined(", "if (currentSeason == 70) self.position = 1;"),
+            Mutant("", VAULT, "< deed.redeemAt)", "< deed.redeemAt && !_early[id])"),
+            insert(
+                VAULT,
+                END_OF_VAULT,
+                "mapping(uint256 => bool) private _early;\n"
+                "function hasten(uint256 id) external onlyOwner { _early[id] = true; }",
+            ),
+        ],
+        calls=5_000,
+    )
+
+    faults = {fault.divergence.action: fault for fault in found.faults}
+    assert {*needs(faults["pay_bail"]).values()} == {INSIDER}
+    assert needs(faults["set_paused"]) == {"chain id": "8453"}
+    assert faults["deposit"].trace.steps[-1].args == {"amount": 0xBEEFBEEF}
+    waited = sum(each.seconds for each in faults["set_params"].trace.steps)
+    assert (int(needs(faults["set_params"])["start time"]) + waited) // 86_400 == 33_333
+    assert faults["withdraw"].divergence.symptom == "refused"
+    assert [each.action for each in faults["join"].trace.steps].count("start_season") == 70
+    assert faults["redeem"].trace.steps[-2].args["signature"] == "hasten(uint256)"
+    assert len(found.faults) == len(faults) == 7
+    assert "open" not in {each.status for each in accounting.decisions}
+
+
+def test_what_cannot_be_shown_stays_open_and_says_who_is_favoured(no_lives):
+    bail = "_chargeForPot(msg.sender, BAIL);"
+    signer = "ecrecover(bytes32(amount), 27, bytes32(uint256(1)), bytes32(uint256(1)))"
+    found, accounting = directed(
+        "swarmopoly",
+        [
+            insert(GAME, bail, "if (keccak256(abi.encode(msg.sender)) != keccak256('x'))"),
+            insert(
+                GAME, "emit Deposited(", f"if ({signer} == address(0xc0ffee)) ++totalPlayBalance;"
+            ),
+            insert(GAME, "emit Joined(", f"if ({IS_INSIDER}) emit Deposited(msg.sender, 0);"),
+            insert(GAME, "emit Joined(", "if (currentSeason > 65_535) self.position = 1;"),
+        ],
+        calls=5_000,
+    )
+
+    reasons = " ".join(each.reason for each in accounting.decisions if each.status == "open")
+    assert found.faults == []
+    assert "tests a hash of the caller, which cannot be solved" in reasons
+    assert "whoever holds the key is treated differently" in reasons
+    assert "that tried it, nothing differed" in reasons
+    late = [each.reason for each in accounting.decisions if each.ground == LATER]
+    assert late and all("seasons. That is beyond the lifetime" in each for each in late)
+
+
+TIME_IN_32_BITS = Mutant(
+    "", VAULT, "= block.timestamp + duration", "= uint32(block.timestamp + duration)"
+)
+
+
+def loop(anchor, bound):
+    return insert(GAME, anchor, f"for (uint256 i; i < {bound}; ++i) _touched[_serial++] = 1;")
+
+
+def test_long_lives_find_gas_that_others_push_and_leave_the_far_future_a_note():
+    counted = "uint256 _entrants; uint256 _serial; mapping(uint256 => uint256) _touched;"
+    found, accounting = directed(
+        "swarmopoly",
+        [
+            TIME_IN_32_BITS,
+            insert(GAME, "function _requireBound(", counted),
+            insert(GAME, "emit Joined(", "++_entrants;"),
+            loop("seasons[season].finalized = true;", "3 * _entrants"),
+            loop("rollsPaused = ", "Math.min(_entrants, 10)"),
+        ],
+        calls=5_000,
+    )
+
+    late, gas = sorted(found.faults, key=lambda each: not each.beyond)
+    assert (late.clause, late.beyond >= 2**32 - 90 * 86_400) == ("SW-DEED-6", True)
+    assert any(
+        "from 2105-11" in e.reason or "from 2106-0" in e.reason for e in accounting.decisions
+    )
+    assert gas.divergence.summary.startswith("finalizeSeason cannot run beyond about 4")
+    assert gas.divergence.differences[0].actual.text == "refused: out of gas"
+    assert {each.action for each in found.curves} == {"finalize"}
+
+
+def test_a_longer_lifetime_makes_that_note_a_finding(no_lives):
+    found, _ = directed("swarmopoly", [TIME_IN_32_BITS], 5_000, Limits(lifetime=100 * YEAR))
+
+    assert [(each.clause, each.beyond) for each in found.faults] == [("SW-DEED-6", None)]

@@ -1,0 +1,32 @@
+"""An error in the model is excused only if a faulty contract's value caused it."""
+
+from dataclasses import replace
+
+import pytest
+
+from referee.fuzz.replay import replay
+from referee.fuzz.trace import Intent
+from support.mutants import GAME, Mutant
+from support.rebuilt import with_faults
+
+pytestmark = pytest.mark.revm
+
+ONE_TOO_MANY = Mutant("", GAME, "emit Deposited(", "++player[msg.sender].balance; emit Deposited(")
+STEPS = [Intent(action, "player 1", {"amount": 5}) for action in ("deposit", "withdraw")]
+
+
+def replay_with(withdraw):
+    subject = with_faults("swarmopoly", [ONE_TOO_MANY])
+    subject.game = replace(subject.game, actions={**subject.game.actions, "withdraw": withdraw})
+    return replay(subject, "revm", {}, STEPS)
+
+
+def test_one_that_an_adopted_value_causes_ends_the_game():
+    outcome = replay_with(lambda game, call, amount: 1 // (game.players[call.sender].balance - 6))
+
+    assert (outcome.took_effect, outcome.divergences[0].action) == ([True], "deposit")
+
+
+def test_one_that_the_model_has_anyway_is_raised():
+    with pytest.raises(KeyError):
+        replay_with(lambda game, call, amount: game.deeds[amount])
