@@ -26,6 +26,7 @@ from referee.invariants.decisions.terms import (
     is_variable,
     stored_word,
     value_of,
+    variables,
 )
 
 _STEERABLE = Source.CHOSEN | Source.STORAGE | Source.OUTSIDE
