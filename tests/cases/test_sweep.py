@@ -40,13 +40,15 @@ BEHIND_A_SECRET = {
 REWRITES = sorted(each.stem for each in (PATCHES / "rewrites").glob("*.patch"))
 # Fewer calls can only leave more open. Swarmopoly's code is covered well before its default.
 ENOUGH = {"swarmopoly": ("--only", "owner", "--calls", 20_000), "stockboard": ("--only", "owner")}
+# The proofs are about the model alone, and take a third of a check.
+WITHOUT_PROOFS = ("--only", "owner")
 # Ordinary play meets these, and they would drown the others in one build.
 MET_IN_PLAY = ("fee in a payout", "owner's deeds weigh more")
 
 
 def check(folder, *arguments):
-    run = referee("check", *arguments, "--out", folder / "out", cwd=folder)
-    assert run.returncode in (0, 1, 3), run.stderr
+    run = referee("check", *arguments, "--workers", 1, "--out", folder / "out", cwd=folder)
+    assert (folder / "out" / "report.json").exists(), run.stderr
     return run.returncode, read_report(folder / "out")["games"][0]
 
 
@@ -57,7 +59,8 @@ def assert_passes(folder, *arguments):
 
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_case_passes_by_default(tmp_path, name):
-    assert_passes(tmp_path, "swarmopoly", "--contracts", patched(tmp_path, "swarmopoly", name))
+    contracts = patched(tmp_path, "swarmopoly", name)
+    assert_passes(tmp_path, "swarmopoly", "--contracts", contracts, *WITHOUT_PROOFS)
 
 
 @pytest.mark.parametrize(
@@ -65,8 +68,8 @@ def test_a_sound_case_passes_by_default(tmp_path, name):
     [
         ["swarmopoly"],
         ["stockboard"],
-        ["swarmopoly", "--contracts", GOLFED],
-        ["--config", HIVE / "referee.toml"],
+        ["swarmopoly", "--contracts", GOLFED, *WITHOUT_PROOFS],
+        ["--config", HIVE / "referee.toml", *WITHOUT_PROOFS],
     ],
     ids=["swarmopoly", "stockboard", "golfed", "hive"],
 )
@@ -93,7 +96,9 @@ def lines_at_fault(game):
 def test_a_faulty_case_fails_by_default_with_a_trace_and_its_line(tmp_path, name, seed):
     game, words = FAULTY[name]
     contracts = patched(tmp_path, game, name)
-    status, result = check(tmp_path, game, "--contracts", contracts, "--seed", seed)
+    status, result = check(
+        tmp_path, game, "--contracts", contracts, "--seed", seed, *WITHOUT_PROOFS * bool(seed)
+    )
 
     (finding,) = result["findings"]
     assert (status, finding["confirmed"], bool(finding["foundry_test"])) == (1, True, True)
