@@ -39,7 +39,10 @@ def empty_pot(m: Moves) -> None:
     """Only a new game has no season and no money, so this is an opening."""
     m.look((OWNER, m.anyone()), "finalize", "join", "sponsor", "start_season", "set_params")
     m.new_season(buy_in=0, roll_bond=1)
-    m.land(m.anyone(), m.game.conventions.parking_square)
+    # Each reward in turn is zero. The squares between keep the way clear of any tax.
+    who, board = m.anyone(), m.game.conventions
+    for square in (min(board.card_squares), 11, board.parking_square, 32, 0):
+        m.land(who, square, "reward")
     m.attempt("fund_pot", m.anyone(), amount=m.some_amount())
     m.end_season()
 
