@@ -57,7 +57,9 @@ class Lives:
     def curves(self) -> list[Curve]:
         found = []
         for (dimension, action), points in self._points.items():
-            if size := crossing(points, self.cap):
+            # Until a larger game bears it out, a rise may be chance.
+            is_borne_out = points[-1].size > SIZES[-1] or action in self._exhausted
+            if is_borne_out and (size := crossing(points, self.cap)):
                 status: Status = "shown" if action in self._exhausted else "unshown"
                 status = "late" if size > self._player.reach_of(dimension) else status
                 found.append(Curve(action, dimension.name, tuple(points), size, status))

@@ -34,7 +34,7 @@ FAULTY = {
 STEPS_NEEDED = {"deed-ids-wrap": 3 * 256 + 50, "finalize-visits-every-player": 1_200 + 50}
 NARROW = sorted(each.stem for each in (PATCHES / "narrow").glob("*.patch"))
 BEHIND_A_SECRET = {
-    "swarmopoly-master-secret-picks-dice": "keccak256",
+    "swarmopoly-master-secret-picks-dice": "!typed",
     "stockboard-signed-call-empties-reserve": "msg.data.length",
 }
 REWRITES = sorted(each.stem for each in (PATCHES / "rewrites").glob("*.patch"))
