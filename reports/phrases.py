@@ -114,7 +114,7 @@ def repeat_command(report: Report, game: GameResult) -> str:
         command += ["--engine", fuzz.engine, "--calls", str(fuzz.budget or max(fuzz.calls, 1))]
     if game.limits and game.limits.lifetime != Limits.lifetime:
         command += ["--lifetime", str(game.limits.lifetime)]
-    if game.limits and int(game.limits.supply) != Limits.supply:
+    if game.limits and game.limits.supply != str(Limits.supply):
         command += ["--supply", game.limits.supply]
     for name, value in game.changed_parameters.items():
         # Integers are stored as strings, and no parameter is text.

@@ -65,8 +65,11 @@ class Outcomes:
         if idle and not (sample.fork and self._has_new_effects(sample)):
             return rulings.UNREAD_WRITE
         self._storage.mark_amounts(run)
-        is_division = sample.opcode in (Op.DIV, Op.MOD)
-        if sample.in_context and not is_division and not self._refusals.is_narrow(sample.result):
+        if (
+            sample.in_context
+            and sample.opcode != Op.DIV
+            and not self._refusals.is_narrow(sample.result)
+        ):
             return rulings.DEFENSIVE
         if sample.cut:
             return self._cast(sample, *sample.cut)

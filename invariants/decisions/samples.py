@@ -102,10 +102,13 @@ class Samples:
                 _keep(kept, sample._replace(in_context=True), _FEW)
 
     def divisions(self) -> Iterator[tuple[Sample, bool]]:
-        """Those that never reached their divisor, and whether that may leave them open."""
+        """Those that never reached their divisor, and whether that may leave them open.
+
+        A remainder may not: it decides no branch, so a run in which it cut may not have been kept.
+        """
         for sample in chain.from_iterable(filter(None, self._divisions.values())):
             if sample.opcode == Op.DIV or sample.cut:
-                yield sample, bool(sample.cut) or _is_telling(sample.result)
+                yield sample, sample.opcode == Op.DIV and _is_telling(sample.result)
 
     def _note_context(self, sample: Sample) -> None:
         key = sample.trail[-1 - MOST_CALLERS :]

@@ -20,7 +20,7 @@ def back_doors(tmp_path_factory):
     return folder, *check_owner(folder, contracts)
 
 
-def test_a_finding_has_a_trace_or_is_a_fact_and_a_suspicion_stays_open(back_doors):
+def test_a_finding_has_a_trace_or_is_a_fact(back_doors):
     _, run, game = back_doors
     findings = {each["entry_points"][0]: each for each in game["findings"]}
     swept, approved = (
@@ -28,7 +28,7 @@ def test_a_finding_has_a_trace_or_is_a_fact_and_a_suspicion_stays_open(back_door
         findings["SeasonPot.constructor"],
     )
 
-    assert (run.returncode, len(findings)) == (1, 2)
+    assert (run.returncode, len(findings)) == (1, 3)
     assert {(f["clause"], f["stage"]) for f in findings.values()} == {("SW-OWNER-1", "owner")}
     assert (swept["demonstrated"], approved["demonstrated"], approved["trace"]) == (
         True,
@@ -37,17 +37,19 @@ def test_a_finding_has_a_trace_or_is_a_fact_and_a_suspicion_stays_open(back_door
     )
     assert any("// plain sweep" in route["path"][-1]["text"] for route in swept["routes"])
     assert [route["kind"] for route in approved["routes"]] == ["approve"]
-    assert any("address(0xC0FFEE)" in each["place"]["text"] for each in game["owner"]["gaps"])
+    (favoured,) = (each for each in game["findings"] if each["setup"])
+    assert [int(each, 16) for each in favoured["setup"].values()] == [0xC0FFEE]
+    assert any("address(0xC0FFEE)" in each["text"] for each in favoured["places"])
 
 
 def test_a_demonstration_replays(back_doors):
     folder, _, game = back_doors
-    (trace,) = (each["trace"] for each in game["findings"] if each["trace"])
+    first, second = (f"reports/out/{each['trace']}" for each in game["findings"] if each["trace"])
 
-    faulty = referee("replay", f"reports/out/{trace}", "--contracts", "contracts", cwd=folder)
-    mended = referee("replay", f"reports/out/{trace}", cwd=folder)
-
-    assert (faulty.returncode, mended.returncode) == (1, 0)
+    for trace in (first, second):
+        faulty = referee("replay", trace, "--contracts", "contracts", cwd=folder)
+        mended = referee("replay", trace, cwd=folder)
+        assert (faulty.returncode, mended.returncode) == (1, 0)
 
 
 def test_harmless_additions_are_listed_and_pass(tmp_path):
@@ -61,12 +63,13 @@ def test_harmless_additions_are_listed_and_pass(tmp_path):
 
 
 def test_a_suspicion_alone_leaves_the_check_incomplete(tmp_path):
-    run, game = check_owner(tmp_path, patched(tmp_path, "swarmopoly", "insider-pays-no-rent"))
+    contracts = patched(tmp_path, "swarmopoly", "narrow/swarmopoly-master-secret-picks-dice")
+    run, game = check_owner(tmp_path, contracts)
 
     (gap,) = game["owner"]["gaps"]
     assert (run.returncode, [each["kind"] for each in game["reasons"]]) == (3, ["unfollowed"])
-    assert "Open at SwarmopolyGame.sol:466" in run.stdout
-    assert "the caller at 0xc0ffee254729296a45a3885639ac7e10f9d54979" in gap["reason"]
+    assert "Open at SwarmopolyGame.sol:314" in run.stdout
+    assert "a hash of the argument secret, which cannot be solved for" in gap["reason"]
 
 
 def test_a_game_in_another_style_passes(tmp_path):

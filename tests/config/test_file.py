@@ -104,14 +104,14 @@ def test_an_unknown_profile():
 def test_endless_input_is_refused():
     with pytest.raises(ConfigurationError, match="256 KiB"):
         load_configuration(Path("/dev/zero"))
-    with pytest.raises(trace.TraceError, match="16 MiB"):
+    with pytest.raises(trace.TraceError, match="64 MiB"):
         trace.load_trace(Path("/dev/zero"))
 
 
 def test_a_trace_of_too_many_steps(tmp_path):
     document = {"format": "referee-trace", "version": 1, "steps": [{}] * (trace.MAX_STEPS + 1)}
     (tmp_path / "long.json").write_text(json.dumps(document))
-    with pytest.raises(trace.TraceError, match="100,000 steps"):
+    with pytest.raises(trace.TraceError, match="500,000 steps"):
         trace.load_trace(tmp_path / "long.json")
 
 

@@ -43,7 +43,7 @@ def test_a_later_run_sees_all_that_an_earlier_one_saw_and_keeps_only_what_is_new
 
 def test_a_shard_turns_first_to_what_the_corpus_has_not_seen(stock):
     def saw_a_tie(unseen):
-        shard = Shard(stock, "revm", 3, 250, guidance=Guidance(frozenset(unseen)))
+        shard = Shard(stock, "revm", 3, 300, guidance=Guidance(frozenset(unseen)))
         return any(clause == "SW-SCORE-6" for clause, *_ in shard.run().tally.seen)
 
     assert (saw_a_tie(()), saw_a_tie({"SW-SCORE-6"})) == (False, True)

@@ -54,7 +54,9 @@ def test_each_kind_of_value_is_put_where_it_came_from(no_lives):
             insert(GAME, "_chargeForPot(msg.sender, BAIL);", f"if (!({IS_INSIDER}))"),
             Mutant("", GAME, "rollsPaused = ", "if (block.chainid != 8453) rollsPaused = "),
             insert(GAME, "emit Deposited(", "if (amount == 0xbeefbeef) ++totalPlayBalance;"),
-            insert(GAME, "cooldown = new", "if (block.timestamp / 1 days != 33_333)"),
+            insert(
+                GAME, "cooldown = new", "if (block.timestamp / 1 days == 33_333) ++newCooldown;"
+            ),
             insert(GAME, "if (amount > withdrawable)", "require(withdrawable != 777e18 + 1);"),
             insert(GAME, "emit Joined(", "if (currentSeason == 70) self.position = 1;"),
             Mutant("", VAULT, "< deed.redeemAt)", "< deed.redeemAt && !_early[id])"),

@@ -56,7 +56,7 @@ def filled(kind, text, pick=0):
     if origin is tuple:
         return tuple(range(len(arguments)))
     if origin is dict:
-        return {text: text}
+        return {text: pick if arguments[1] is int else text}
     if issubclass(kind, BaseModel):
         fields = kind.model_fields.items()
         return kind.model_construct(**{n: filled(f.annotation, text, pick) for n, f in fields})
