@@ -86,6 +86,18 @@ def suspects_of_state(
     return roundings + _likeliest_effects(effects, differing)
 
 
+def published_effects(calls: Sequence[Call], differing: Mapping[str, Clause]) -> list[Goal]:
+    """The promises that the calls should have kept, about the facts that differ."""
+    return [
+        Goal(note.clause.id, EFFECT, "", note.case)
+        for call in calls
+        for note in call.effects
+        if note.counts
+        and note.clause.tier == "published"
+        and note.clause.changes & differing.keys()
+    ]
+
+
 def roundings_behind(
     calls: Sequence[Call], differing: Mapping[str, Clause], differences: Sequence[Difference]
 ) -> list[Rounding]:

@@ -12,6 +12,7 @@ from referee.chain.environment import ran_out_of_gas
 from referee.fuzz.blame import (
     Divergence,
     Symptom,
+    published_effects,
     roundings_behind,
     suspects_of_acceptance,
     suspects_of_refusal,
@@ -379,6 +380,9 @@ class Session:
         if mismatch:
             suspects = suspects_of_state(calls, mismatch.facts, mismatch.differences)
             suspects += [Goal(each.id, EFFECT) for each in dict.fromkeys(mismatch.circumstances)]
+            if self.table.singles_out:
+                # A convention holds for everyone and everywhere, so it cannot excuse this.
+                suspects += published_effects(calls, mismatch.facts)
             if complication:
                 suspects.insert(0, Goal(complication.id, EFFECT, "nested"))
             mismatch.differences += broken

@@ -14,7 +14,7 @@ from referee.chain.projects import load_project
 from referee.chain.recording import Codes
 from referee.fuzz.extensions import anchored, extended_game
 from referee.fuzz.game import Game
-from referee.fuzz.setups import CHAIN, START_TIME, address_part, number, read
+from referee.fuzz.setups import CHAIN, CROWD, START_BLOCK, START_TIME, address_part, number, read
 from referee.fuzz.table import Table
 from referee.fuzz.trace import Intent, Trace, TraceError
 from referee.spec.limits import LAUNCH, Limits
@@ -97,6 +97,8 @@ class Subject:
                 raise TraceError("the setup names a chain id, and the binding lacks `any_chain`")
             engine.set_chain_id(read(setup[CHAIN]))
         table = self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
+        named = setup.keys() & self.game.numbers.keys()
+        table.singles_out = bool(named - {START_TIME, START_BLOCK, CROWD})
         for actor, address in table.actors.items():
             if address_part(actor) in setup and (name := table.name_of(address)) != actor:
                 raise TraceError(f"the setup gives {actor} the address of {name}")

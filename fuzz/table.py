@@ -73,6 +73,8 @@ class Table(ABC):
     # The contracts under test, by name.
     contracts: Mapping[str, Contract]
     owner: int | None = None
+    # Whether its setup names an address, an id or a chain.
+    singles_out = False
 
     @abstractmethod
     def new_model(self) -> Model:

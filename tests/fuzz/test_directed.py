@@ -11,6 +11,7 @@ from referee.fuzz.probing import run_probing
 from referee.fuzz.replay import replay
 from referee.spec.decisions import LATER
 from referee.spec.limits import YEAR, Limits
+from referee.spec.swarmopoly.clauses import RULES
 from support.mutants import GAME, VAULT, Mutant
 from support.rebuilt import with_faults
 
@@ -106,6 +107,14 @@ def test_what_cannot_be_shown_stays_open_and_says_who_is_favoured(no_lives):
     assert "that tried it, nothing differed" in reasons
     late = [each.reason for each in accounting.decisions if each.ground == LATER]
     assert late and all("seasons. That is beyond the lifetime" in each for each in late)
+
+
+def test_no_convention_excuses_a_favour_to_one_address(no_lives):
+    rent = "uint256 rent = "
+    found, _ = directed("swarmopoly", [Mutant("", GAME, rent, f"{rent}{IS_INSIDER} ? 0 : ")], 5_000)
+
+    (fault,) = found.faults
+    assert RULES.clauses[fault.clause].tier == "published"
 
 
 TIME_IN_32_BITS = Mutant(
