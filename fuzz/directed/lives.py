@@ -34,6 +34,7 @@ class Lives:
         self._exhausted: set[str] = set()
         self._ended: set[Dimension] = set()
         self._largest: dict[Dimension, int] = {}
+        self._steps_a_unit: dict[Dimension, float] = {}
 
     def play(self, widest: int) -> None:
         """`widest` is the number of bits that each counter should outgrow."""
@@ -48,9 +49,7 @@ class Lives:
             for size in self._sizes(dimension, widest):
                 self._measure(Growth(dimension, size))
         for _ in range(_LARGER_GAMES * len(dimensions)):
-            if (
-                growth := min(self._larger_games(), key=lambda each: each.size, default=None)
-            ) is None:
+            if (growth := min(self._larger_games(), key=self._steps_for, default=None)) is None:
                 break
             self._measure(growth)
 
@@ -93,6 +92,10 @@ class Lives:
                 if self._largest[dimension] < size <= most:
                     yield Growth(dimension, size)
 
+    def _steps_for(self, growth: Growth) -> float:
+        """Where an action fails in several ways, the first to be played gives the trace."""
+        return growth.size * self._steps_a_unit[growth.dimension]
+
     def _tour(self, setup: Setup, unit: int = 0) -> None:
         if self._player.interrupted():
             return
@@ -108,6 +111,7 @@ class Lives:
         self._largest[dimension] = growth.size
         with player.game(growth.added_to({})) as director:
             growth.play(director, player.someone)
+            self._steps_a_unit[dimension] = len(director.session.steps) / growth.size
             player.tour(director, player.someone)
             player.end(director, growth)
         if director.shard.sightings:
