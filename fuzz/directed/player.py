@@ -69,10 +69,15 @@ class Player:
         # Games list their roles first.
         self.someone = subject.game.actors[:5][-1]
         self._tally, self._known = tally, known
-        self._seen = {each.divergence.signature for each in seen if not each.beyond}
+        self._seen: set[object] = set()
+        self.pass_over([each for each in seen if not each.beyond])
         self.faults: list[Fault] = []
         self.games = self.calls = 0
         self.gas: Counter[str] = Counter()
+
+    def pass_over(self, sightings: Sequence[Sighting]) -> None:
+        """Later games play on past divergences like these."""
+        self._seen.update(each.divergence.signature for each in sightings)
 
     def reach_of(self, dimension: Dimension) -> int:
         """The most that it can come to within the lifetime."""

@@ -50,6 +50,7 @@ class Pursuit:
                     with contextlib.suppress(Over):
                         pursue(leads, leads[0].site)
             trials.stop_at = player.calls + budget // 4
+        trials.conclude()
 
     def _set_switches(self) -> None:
         actors = self._player.subject.table(self._player.engine, {}).actors

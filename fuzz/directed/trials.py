@@ -1,6 +1,6 @@
 """Plays scripts that are aimed at a decision, and keeps what became of each decision."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -40,8 +40,20 @@ class Trials:
         self.broken: dict[Site, Fault] = {}
         # Games in which a decision went the other way, and nothing differed.
         self.harmless: Counter[Site] = Counter()
+        self._conventions: defaultdict[Site, list[Fault]] = defaultdict(list)
         for fault in player.faults:
             self._note_broken(fault)
+
+    def conclude(self) -> None:
+        """A different convention stands for its decision, unless that also broke a rule."""
+        by_rule = set(self.broken)
+        for site, faults in self._conventions.items():
+            for fault in faults:
+                if site in by_rule:
+                    self._player.faults.remove(fault)
+                else:
+                    self._note_broken(fault)
+                    self.broken.setdefault(site, fault)
 
     def go_on(self, site: Site) -> None:
         player = self._player
@@ -86,12 +98,17 @@ class Trials:
                 player.tour(director, actor)
                 player.end(director, growth)
         for fault in (each for each in player.triage(director) if each.is_shown):
+            if player.subject.game.rules.clauses[fault.clause].tier != "published":
+                # The same decision may break a rule a few steps on.
+                self._conventions[site].append(fault)
+                player.pass_over(director.shard.sightings)
+                return self._play(script, site, lead, sequel)
             self._note_broken(fault)
             self.broken.setdefault(site, fault)
             # One long game would otherwise spend the budget of all the other decisions.
             self.stop_at += player.calls - before
             raise Over
-        self.harmless[site] += hit and not director.shard.sightings
+        self.harmless[site] += hit and not (director.shard.sightings or self._conventions[site])
         evidence = recorders.evidence()
         probes = (each.witness for each in evidence.probes.values())
         return Played(hit, [*evidence.compared.witnesses, *probes])

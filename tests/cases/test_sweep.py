@@ -100,7 +100,7 @@ def test_a_faulty_case_fails_by_default_with_a_trace_and_its_line(tmp_path, name
         tmp_path, game, "--contracts", contracts, "--seed", seed, *WITHOUT_PROOFS * bool(seed)
     )
 
-    (finding,) = result["findings"]
+    (finding,) = (each for each in result["findings"] if each["kind"] == "rule")
     assert (status, finding["confirmed"], bool(finding["foundry_test"])) == (1, True, True)
     assert finding["minimal"] or finding["step"] <= STEPS_NEEDED[name]
     assert words in finding["places"][0]["text"]
