@@ -21,7 +21,7 @@ from referee.fuzz.weaknesses import Demonstration
 from referee.reports import acceptance, fingerprints, schema
 from referee.reports.activity import stored_fuzzing
 from referee.reports.findings import Attach, Details, FindingWriter
-from referee.reports.notes import notes_of, unshown_growth
+from referee.reports.notes import notes_of, unplayed
 from referee.reports.owner_paths import stored_owner_paths
 from referee.reports.parameters import parameter_values
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
@@ -109,6 +109,7 @@ def assemble_game(
     gas = stages.campaign.tally.gas if stages.campaign else Counter()
     gas_of_calls = {e: gas[e] for e in game.actions if gas[e] and e not in game.uncounted_actions}
     owner = stored_owner_paths(stages.owner, gas_of_calls) if stages.owner else None
+    is_decided = interrupted or not all(each.accepted for each in findings)
     reasons = [
         *reasons_against_a_pass(
             clauses,
@@ -119,7 +120,7 @@ def assemble_game(
             waived=waived,
             drill_waived=game.drill_clause.id in waived,
         ),
-        *unshown_growth(stages.owner),
+        *unplayed(stages.owner, excused=is_decided or game.drill_clause.id in waived),
         *map(writer.doubt, doubtful),
     ]
     excepted = {each.clause for each in findings if each.accepted}

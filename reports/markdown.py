@@ -200,6 +200,7 @@ def _long_lives(game: GameResult) -> Iterator[str]:
         yield f"## Gas in {as_text(game.name)}"
         yield f"A transaction may use {directed.gas.cap:,}."
         yield table_of(["Action", "Most gas", "Grows with"], gas_rows(directed.gas), _CAVEATS_SHOWN)
+        yield _bullets([f"Not played: {each}." for each in directed.left_out])
 
 
 def _trust(report: Report) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What goes wrong only beyond the lifetime, and gas that grows further than could be played."""
+"""What goes wrong only beyond the lifetime, and long games that could not be played."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -28,11 +28,16 @@ def notes_of(
     return list(dict.fromkeys(notes))
 
 
-def unshown_growth(owner: OwnerStage | None) -> Iterator[schema.Reason]:
-    for each in _curves(owner):
-        if each.status == "unshown":
-            text = f"{_growth(each)}, which is too many to play"
-            yield schema.Reason(kind="unfollowed", text=text, clauses=[], trace=None)
+def unplayed(owner: OwnerStage | None, *, excused: bool) -> Iterator[schema.Reason]:
+    """Games that stopped short are `excused` if something else explains why they did."""
+    curves = _curves(owner)
+    texts = [f"{_growth(e)}, which is too many to play" for e in curves if e.status == "unshown"]
+    if owner and owner.directed and not excused:
+        texts += owner.directed.unfinished
+        untried = (each for each in curves if each.status == "untried")
+        texts += [f"{_growth(each)}, if its rise goes on" for each in untried]
+    for text in texts:
+        yield schema.Reason(kind="unfollowed", text=text, clauses=[], trace=None)
 
 
 def _curves(owner: OwnerStage | None) -> Sequence[Curve]:

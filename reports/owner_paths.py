@@ -56,10 +56,13 @@ def _directed(stage: OwnerStage, searched: Mapping[str, int]) -> schema.Directed
             crossing=each.crossing,
         )
         for each in directed.curves
+        if each.status != "untried"
     ]
     most = {action: max(gas, directed.gas.get(action, 0)) for action, gas in searched.items()}
     gas = schema.Gas(cap=directed.cap, most=most, curves=curves)
-    return schema.DirectedSearch(games=directed.games, calls=directed.calls, gas=gas)
+    return schema.DirectedSearch(
+        games=directed.games, calls=directed.calls, gas=gas, left_out=list(directed.left_out)
+    )
 
 
 def _signatures(contract: Contract) -> Iterator[tuple[str, bool]]:

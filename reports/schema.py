@@ -176,6 +176,8 @@ class DirectedSearch(Record):
     games: int
     calls: int
     gas: Gas
+    left_out: list[str] = []
+    """Long games that the game, its binding or its contracts do not allow."""
 
 
 class Limits(Record):

@@ -47,6 +47,8 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
         screen.say(f"The most gas, of a cap of {directed.gas.cap:,}: {most} {action}", indent=2)
         for action, _, growth in (each for each in gas if each[2]):
             screen.say((f"The gas of {action} grows with {growth}.", "yellow"), indent=2)
+        for each in directed.left_out:
+            screen.say((f"Not played: {each}.", "yellow"), indent=2)
     drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
     _heading(screen, f"Probing: {drills} paid in full")
     if extras := [entry for entry in owner.entry_points if not entry.known]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-Status = Literal["late", "shown", "unshown"]
+Status = Literal["late", "shown", "unshown", "untried"]
 # A loop that does nothing costs about as much a round.
 _LEAST_SLOPE = 30
 
@@ -17,7 +17,8 @@ class Point(NamedTuple):
 class Curve(NamedTuple):
     """`crossing` is the size at which the gas would pass the cap of a transaction.
 
-    That lies beyond the lifetime, or led to a finding, or is beyond what could be played.
+    That lies beyond the lifetime, or led to a finding, or is beyond what could be played. An
+    untried one rests on the smallest games alone.
     """
 
     action: str

@@ -1,14 +1,15 @@
 """Long lives: far dates, another chain, large amounts, and each of a game's counters run up."""
 
-import contextlib
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import compress
 
 from referee.chain.engine import DeploymentError
 from referee.chain.environment import FORKS
 from referee.fuzz.directed.player import Growth, Player
-from referee.fuzz.director import Dimension
+from referee.fuzz.director import Dimension, Director, LongGames
 from referee.fuzz.faults import Fault
 from referee.fuzz.session import OUT_OF_GAS
 from referee.fuzz.setups import CHAIN, START_BLOCK, START_TIME, Setup
@@ -28,23 +29,32 @@ class Lives:
     def __init__(self, player: Player) -> None:
         self._player, self._subject = player, player.subject
         self.cap = FORKS[self._subject.build.fork]
-        self._faults: list[Fault] = []
         self._points: defaultdict[tuple[Dimension, str], list[Point]] = defaultdict(list)
         # Actions that have run out of gas, and the dimensions in which the rules were left.
         self._exhausted: set[str] = set()
         self._ended: set[Dimension] = set()
         self._largest: dict[Dimension, int] = {}
         self._steps_a_unit: dict[Dimension, float] = {}
+        # What the game or its binding does not offer, and the games that stopped short.
+        self.left_out: list[str] = []
+        self.unfinished: list[str] = []
 
     def play(self, widest: int) -> None:
         """`widest` is the number of bits that each counter should outgrow."""
         limits, dimensions = self._subject.limits, self._player.long_games.dimensions
-        self._tour({}, limits.supply // 1_000)
-        for setup in self._elsewhere():
-            if setup.keys() <= self._subject.game.numbers.keys():
-                # Contracts that refuse to be deployed there can do no harm there.
-                with contextlib.suppress(DeploymentError):
-                    self._tour(setup)
+        if self._player.long_games == LongGames():
+            self.left_out.append("long lives and the growth of gas, as the game has no long_games")
+            return
+        self._tour("with amounts near the supply", {}, limits.supply // 1_000)
+        for where, setup in self._elsewhere():
+            if not setup.keys() <= self._subject.game.numbers.keys():
+                self.left_out.append(f"a game {where}, which the binding does not offer")
+                continue
+            try:
+                self._tour(where, setup)
+            except DeploymentError:
+                # They can do no harm there.
+                self.left_out.append(f"a game {where}, where the contracts cannot be deployed")
         for dimension in dimensions:
             for size in self._sizes(dimension, widest):
                 self._measure(Growth(dimension, size))
@@ -56,22 +66,29 @@ class Lives:
     def curves(self) -> list[Curve]:
         found = []
         for (dimension, action), points in self._points.items():
+            if not (size := crossing(points, self.cap)):
+                continue
+            is_late = size > self._player.reach_of(dimension)
             # Until a larger game bears it out, a rise may be chance.
-            is_borne_out = points[-1].size > SIZES[-1] or action in self._exhausted
-            if is_borne_out and (size := crossing(points, self.cap)):
+            if points[-1].size > SIZES[-1] or action in self._exhausted:
                 status: Status = "shown" if action in self._exhausted else "unshown"
-                status = "late" if size > self._player.reach_of(dimension) else status
+                status = "late" if is_late else status
                 found.append(Curve(action, dimension.name, tuple(points), size, status))
+            elif not is_late:
+                found.append(Curve(action, dimension.name, tuple(points), size, "untried"))
         return found
 
-    def _elsewhere(self) -> Iterator[Setup]:
+    def _elsewhere(self) -> Iterator[tuple[str, Setup]]:
         limits = self._subject.limits
-        yield {CHAIN: "1"}
-        yield {START_BLOCK: str(limits.blocks[1])}
+        yield "on another chain", {CHAIN: "1"}
+        yield "at the highest block", {START_BLOCK: str(limits.blocks[1])}
         # Each of these is to be passed in the midst of play.
         ends = (_LAST_SIGNED_SECOND - 7 * DAY, _LAST_UNSIGNED_SECOND - 7 * DAY)
         for start in sorted({*ends, max(limits.end - _TOUR, LAUNCH)}):
-            yield {START_TIME: str(start)}
+            yield (
+                f"that starts in {datetime.fromtimestamp(start, UTC):%Y}",
+                {START_TIME: str(start)},
+            )
 
     def _sizes(self, dimension: Dimension, widest: int) -> list[int]:
         sizes = [*SIZES, 2**widest + 4]
@@ -96,13 +113,15 @@ class Lives:
         """Where an action fails in several ways, the first to be played gives the trace."""
         return growth.size * self._steps_a_unit[growth.dimension]
 
-    def _tour(self, setup: Setup, unit: int = 0) -> None:
+    def _tour(self, where: str, setup: Setup, unit: int = 0) -> None:
         if self._player.interrupted():
             return
         with self._player.game(setup) as director:
             self._player.tour(director, self._player.someone, unit)
             director.finish()
-        self._faults += self._player.triage(director, self._faults)
+        self._player.triage(director, self._player.faults)
+        if director.over and not _is_late(director):
+            self.unfinished.append(f"the game {where} stopped short")
 
     def _measure(self, growth: Growth) -> None:
         player, dimension = self._player, growth.dimension
@@ -111,19 +130,24 @@ class Lives:
         self._largest[dimension] = growth.size
         with player.game(growth.added_to({})) as director:
             growth.play(director, player.someone)
+            director.over = not _has_grown(director, growth)
             self._steps_a_unit[dimension] = len(director.session.steps) / growth.size
             player.tour(director, player.someone)
             player.end(director, growth)
-        if director.shard.sightings:
+        if director.over or director.shard.sightings:
             self._ended.add(dimension)
-            self._note(player.triage(director, self._faults), growth)
+            self._note(player.triage(director, player.faults), growth)
+            # A larger game is only played for a rise in gas or a mask, which speak for themselves.
+            if not (growth.is_large or _is_late(director)):
+                self.unfinished.append(
+                    f"the game with {growth.size} {dimension.name} stopped short"
+                )
             return
         for action, gas in director.shard.tally.gas.items():
             if action not in self._subject.game.uncounted_actions:
                 self._points[dimension, action].append(Point(growth.size, gas))
 
     def _note(self, faults: Sequence[Fault], growth: Growth) -> None:
-        self._faults += faults
         for fault in (each for each in faults if OUT_OF_GAS in each.divergence.traits):
             action = fault.divergence.action
             self._exhausted.add(action)
@@ -141,3 +165,13 @@ class Lives:
             name for each in contracts for name, known in each.known.items() if known == action
         )
         return next(names, action).partition("(")[0]
+
+
+def _has_grown(director: Director, growth: Growth) -> bool:
+    session = director.session
+    accepted = Counter(each.action for each in compress(session.steps, session.took_effect))
+    return growth.dimension.is_waiting or max(accepted.values(), default=0) >= growth.size
+
+
+def _is_late(director: Director) -> bool:
+    return bool(director.shard.subject.outlives(director.setup, director.session.steps))

@@ -26,6 +26,8 @@ class Directed:
     gas: Mapping[str, int]
     cap: int
     curves: Sequence[Curve]
+    left_out: Sequence[str]
+    unfinished: Sequence[str]
 
 
 def search_directed(
@@ -55,9 +57,8 @@ def search_directed(
     for each in decisions:
         if each.place and (fault := pursuit.trials.broken.get(each.site)):
             fault.lines = [*dict.fromkeys([*fault.lines, each.place])]
-    directed = Directed(
-        player.games, player.calls, player.faults, player.gas, lives.cap, lives.curves()
-    )
+    gas, omissions = (player.gas, lives.cap, lives.curves()), (lives.left_out, lives.unfinished)
+    directed = Directed(player.games, player.calls, player.faults, *gas, *omissions)
     return directed, replace(accounting, decisions=decisions)
 
 

@@ -255,3 +255,7 @@ def last_coin(m: Moves) -> None:
         m.land(who, m.nearest(who, board.chance_squares), card=0)
     for who in nearly_broke[:1]:
         m.land(who, dials[1])
+    # A salary or another square's rent on the way would spoil it, so the coins go last.
+    m.next_day()
+    if m.approach(who := m.newcomer(), square) and spend_down(m, who, 0, dials):
+        m.land(who, square)

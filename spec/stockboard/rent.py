@@ -117,6 +117,7 @@ def charge_rent(game: Game, call: Call, lander: int, square: int) -> None:
     call.effect(clauses.BUILDERS_SHARE, to_builders, when=both)
     call.effect(clauses.NEXT_DAY, to_holders, "new and old shares", when=pending > 0)
     call.effect(clauses.RENT_PAYER, paid, "short of coins", when=paid < rent)
+    call.effect(clauses.RENT_PAYER, case="without any coins", when=paid == 0)
     call.effect(clauses.RENT_PAYER, paid, "lander is a holder", when=earning.get(lander, 0) > 0)
     for case, happened in (
         ("no builder", all_spend == 0),

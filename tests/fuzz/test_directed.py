@@ -1,17 +1,24 @@
 """Faults that ordinary play does not meet. Those of one game share a build and a search."""
 
+import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from referee.fuzz.accounting import account_for
 from referee.fuzz.campaign import Plan, run_campaign
 from referee.fuzz.directed import lives
+from referee.fuzz.directed.player import Player
+from referee.fuzz.directed.search import Directed
+from referee.fuzz.evidence import Tally
 from referee.fuzz.probing import run_probing
 from referee.fuzz.replay import replay
+from referee.reports.notes import notes_of, unplayed
 from referee.spec.decisions import LATER
 from referee.spec.limits import YEAR, Limits
 from referee.spec.swarmopoly.clauses import RULES
+from support.command import read_report, referee
 from support.mutants import GAME, VAULT, Mutant
 from support.rebuilt import with_faults
 
@@ -154,3 +161,67 @@ def test_a_longer_lifetime_makes_that_note_a_finding(no_lives):
     found, _ = directed("swarmopoly", [TIME_IN_32_BITS], 5_000, Limits(lifetime=100 * YEAR))
 
     assert [(each.clause, each.beyond) for each in found.faults] == [("SW-DEED-6", None)]
+
+
+def long_lives(faults, names, monkeypatch, limits=None, **changes):
+    """Only the named dimensions are grown."""
+    subject = replace(with_faults("swarmopoly", faults), limits=limits or Limits())
+    player = Player(subject, "revm", 0, Tally(), [], [], lambda: False)
+    chosen = [e._replace(**changes) for e in player.long_games.dimensions if e.name in names]
+    player.long_games = player.long_games._replace(dimensions=chosen)
+    monkeypatch.setattr(lives.Lives, "_elsewhere", lambda _: [])
+    played = lives.Lives(player)
+    played.play(8)
+    omissions = played.left_out, played.unfinished
+    found = Directed(0, 0, player.faults, player.gas, played.cap, played.curves(), *omissions)
+    stage = SimpleNamespace(directed=found, accounting=None)
+    reasons = [each.text for each in unplayed(stage, excused=False)]
+    return reasons, [each.text for each in notes_of([], stage, None)]
+
+
+def idle_loop(anchor, bound):
+    return insert(GAME, anchor, f"for (uint256 i; i < {bound}; ++i) require(gasleft() > i);")
+
+
+ENTRANTS = [
+    insert(GAME, "function _requireBound(", "uint256 _entrants;"),
+    insert(GAME, "emit Joined(", "++_entrants;"),
+]
+
+
+def test_gas_that_takes_too_many_to_play_is_incomplete(monkeypatch):
+    faults = [*ENTRANTS, idle_loop("rollsPaused = ", "_entrants")]
+    (reason,), notes = long_lives(faults, ["entrants"], monkeypatch, most=400)
+
+    assert re.fullmatch(r"set_paused would .* [\d,]+ entrants, which is too many to play", reason)
+    assert notes == []
+
+
+def test_gas_that_runs_out_beyond_the_lifetime_is_a_note(monkeypatch):
+    faults = [idle_loop("rollsPaused = ", "currentSeason")]
+    reasons, (note,) = long_lives(faults, ["seasons"], monkeypatch, most=400)
+
+    assert re.fullmatch(r"set_paused would .* seasons. That is beyond the lifetime.", note)
+    assert reasons == []
+
+
+def test_a_rise_that_no_larger_game_tried_is_incomplete(monkeypatch):
+    stop = insert(GAME, "emit Joined(", "require(_entrants < 330);")
+    faults = [*ENTRANTS, stop, idle_loop("rollsPaused = ", "_entrants")]
+    (reason,), _ = long_lives(faults, ["entrants"], monkeypatch, most=400)
+
+    assert re.fullmatch(r"set_paused would .* entrants, if its rise goes on", reason)
+
+
+def test_a_game_that_does_not_reach_its_size_is_incomplete(monkeypatch):
+    reasons, _ = long_lives([], ["entrants"], monkeypatch, grow=lambda *_: None)
+
+    assert reasons == ["the game with 65 entrants stopped short"]
+
+
+def test_the_lifetime_and_the_supply_reach_the_report(tmp_path):
+    limits = ("--lifetime", "100 years", "--supply", "1e27")
+    run = referee("check", "swarmopoly", "--only", "fuzz", "--calls", 50, *limits, cwd=tmp_path)
+
+    (game,) = read_report(tmp_path / "reports" / "out")["games"]
+    assert game["limits"] == {"lifetime": 100 * YEAR, "supply": str(10**27)}, run.stderr
