@@ -9,7 +9,6 @@ from typing import Annotated
 
 import typer
 
-from bench import forge
 from bench.faults import measure_faults
 from bench.figures import Record, progress, screen
 from bench.growth import measure_length, measure_scale
@@ -17,6 +16,7 @@ from bench.processes import BenchError, usable_cores
 from bench.rig import GAME, Rig
 from bench.speed import measure_speed
 from referee.chain.errors import BuildError
+from referee.chain.toolchain import FOUNDRY_VERSION
 from referee.fuzz.game import game_names, load_game
 from referee.fuzz.mutation.mutants import KnownFault
 from referee.fuzz.swarmopoly.known_faults import KNOWN_FAULTS
@@ -89,8 +89,8 @@ def _chosen(words: list[str]) -> list[KnownFault]:
 def _report_machine(record: Record, cores: int) -> None:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor, python = model[1] if model else platform.machine(), platform.python_version()
-    record.note(processor=processor, python=python, forge=forge.VERSION, cores=cores)
-    screen.print(f"{processor}, Python {python}, forge {forge.VERSION}")
+    record.note(processor=processor, python=python, forge=FOUNDRY_VERSION, cores=cores)
+    screen.print(f"{processor}, Python {python}, forge {FOUNDRY_VERSION}")
     screen.print("Each figure is a median, with the least and the most in brackets.\n")
 
 

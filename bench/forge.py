@@ -1,20 +1,17 @@
 """The Foundry suite in a project of its own, run on the bytecode that Referee compiled."""
 
 import json
-import platform
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
 from bench.processes import BenchError, Finished, run_pinned
 from bench.runs import Minimised, Run
-from referee.chain.toolchain import Package, library_folder, solc_executable
+from referee.chain.toolchain import foundry_executable, solc_executable
 from referee.fuzz.subject import Subject
 
-VERSION = "1.7.1"
 _SUITE = Path(__file__).parent / "foundry"
 _UNLIMITED_RUNS = 10**9
 # A difference between two runs means nothing below this.
@@ -102,17 +99,8 @@ class Suite:
     ) -> Finished:
         options = ["--offline", "--use", str(solc_executable()), "--threads", "1"]
         settings = {f"FOUNDRY_INVARIANT_{name}": str(value) for name, value in invariant.items()}
-        command = [str(_executable()), *arguments, *options]
+        command = [str(foundry_executable("forge")), *arguments, *options]
         return run_pinned(command, {core}, self.folder, settings=settings, timeout=timeout)
-
-
-def _executable() -> Path:
-    """`@foundry-rs/forge` is only a launcher for the package of each platform."""
-    processor = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
-    package = Package(f"@foundry-rs/forge-{sys.platform}-{processor}", VERSION)
-    executable = library_folder(package) / "bin" / "forge"
-    executable.chmod(0o755)
-    return executable
 
 
 def _seconds(duration: str) -> float:

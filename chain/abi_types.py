@@ -6,16 +6,9 @@ like a refusal by the contract.
 
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-_STATIC = {
-    "address",
-    "bool",
-    "function",
-    *(f"{sign}int{bits}" for sign in ("", "u") for bits in range(8, 257, 8)),
-    *(f"bytes{size}" for size in range(1, 33)),
-}
-_DYNAMIC = {"bytes", "string"}
+_ALIAS = re.compile(r"\b(u?int|u?fixed|byte)\b")
 
 
 class AbiType(NamedTuple):
@@ -31,36 +24,24 @@ class AbiType(NamedTuple):
 @cache
 def parse_signature(signature: str) -> AbiType:
     """The arguments of `name(type,...)`, as one tuple type."""
+    # Slow to import, and `referee rules` has no need of it.
+    from eth_abi import abi, grammar
+
     shape = re.fullmatch(r"(?:[A-Za-z_$][\w$]*)?(\(.*\))", signature)
-    if shape is None:
-        raise ValueError(f"{signature!r} is not a signature such as 'transfer(address,uint256)'")
-    return _parse(shape[1], signature)
+    if (arguments := shape[1] if shape else "") == "()":
+        return AbiType(arguments, 0)
+    # eth-abi takes `uint` for `uint256`, and a selector does not.
+    if _ALIAS.search(arguments) or not abi.is_encodable_type(arguments):
+        raise ValueError(f"{signature!r} is not a canonical signature such as 'f(address,uint256)'")
+    return _of(grammar.parse(arguments))
 
 
-def _parse(text: str, signature: str) -> AbiType:
-    if array := re.fullmatch(r"(.+)\[([1-9]\d*)?\]", text):
-        element = _parse(array[1], signature)
-        if array[2] is None or element.word_count is None:
-            return AbiType(text, None, element=element)
-        return AbiType(text, element.word_count * int(array[2]), element=element)
-    if text.startswith("(") and text.endswith(")"):
-        parts = tuple(_parse(member, signature) for member in _members(text[1:-1]))
-        counts = [part.word_count for part in parts if part.word_count is not None]
-        return AbiType(text, sum(counts) if len(counts) == len(parts) else None, parts)
-    if text in _STATIC:
-        return AbiType(text, 1)
-    if text in _DYNAMIC:
-        return AbiType(text, None)
-    raise ValueError(f"{text!r} in {signature!r} is not a canonical ABI type")
-
-
-def _members(text: str) -> list[str]:
-    """Split at the commas outside any brackets."""
-    members = []
-    depth = start = 0
-    for index, character in enumerate(text):
-        depth += (character == "(") - (character == ")")
-        if character == "," and depth == 0:
-            members.append(text[start:index])
-            start = index + 1
-    return [*members, text[start:]] if text else []
+def _of(parsed: Any) -> AbiType:
+    text = parsed.to_type_str()
+    if parsed.is_array:
+        element, length = _of(parsed.item_type), parsed.arrlist[-1]
+        words = None if parsed.is_dynamic else length[0] * element.word_count
+        return AbiType(text, words, element=element)
+    parts = tuple(map(_of, getattr(parsed, "components", ())))
+    words = sum(each.word_count or 0 for each in parts) if parts else 1
+    return AbiType(text, None if parsed.is_dynamic else words, parts)

@@ -1,22 +1,23 @@
 """Reads contracts from the JSON that forge, Hardhat and solc write."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee.chain.artifacts import Artifact
 from referee.chain.errors import BuildError
+from referee.chain.linking import linked, placeholders, stated_addresses
 from referee.chain.project_files import member
-
-_LINK = re.compile(r"__.{36}__")
 
 
 class Prebuilt(NamedTuple):
     artifact: Artifact
     form: str
-    unlinked: tuple[str, ...]
+    # The addresses that it needs libraries at, and the names that the file gives for them.
+    needs: set[int]
+    library_names: list[str]
+    stated: dict[str, int]
     evm_version: str | None
 
     @property
@@ -31,6 +32,7 @@ def contracts_in(document: Any, file: Path) -> Iterator[Prebuilt]:
         named = next(iter(target.items())) if isinstance(target, dict) and target else None
         source, name = named or (file.parent.name, file.name.partition(".")[0])
         source, name = document.get("sourceName", source), document.get("contractName", name)
+        source = document.get("inputSourceName", source)
         form = "Hardhat artifacts" if "contractName" in document else "Foundry artifacts"
         yield _contract(str(source), str(name), document, form, file)
         return
@@ -54,7 +56,7 @@ def _contract(source: str, name: str, fields: dict[str, Any], form: str, file: P
         if not isinstance(abi, list) or not all(map(_is_abi_entry, abi)):
             raise ValueError("its ABI is missing or malformed")
         code = _hex(creation)
-        initcode, runtime = (bytes.fromhex(_LINK.sub("", each)) for each in (code, _hex(deployed)))
+        initcode, runtime = linked(code), linked(_hex(deployed))
     except ValueError as error:
         raise BuildError(
             f"Cannot read {name} from {file}: {error}. Build it again, with ABI and bytecode."
@@ -62,10 +64,10 @@ def _contract(source: str, name: str, fields: dict[str, Any], form: str, file: P
     links = fields.get("linkReferences") or member(creation, "linkReferences")
     by_file = links.values() if isinstance(links, dict) else ()
     named = [each for names in by_file if isinstance(names, dict) for each in names]
-    libraries = named or _LINK.findall(code)
+    stated = stated_addresses(member(metadata, "settings", "libraries"))
     artifact = Artifact(name, source, abi, initcode, runtime, source_map="", source_ids={})
     evm_version = member(metadata, "settings", "evmVersion")
-    return Prebuilt(artifact, form, tuple(dict.fromkeys(libraries)), evm_version)
+    return Prebuilt(artifact, form, placeholders(code), named, stated, evm_version)
 
 
 def _is_abi_entry(entry: Any) -> bool:

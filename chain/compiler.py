@@ -5,15 +5,17 @@ import json
 import logging
 import re
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from referee.chain.artifacts import Artifact, Build, is_own
 from referee.chain.cache import cache_folder, write_atomically
 from referee.chain.errors import BuildError
+from referee.chain.linking import linked, with_libraries
 from referee.chain.outline import Outline, outline_json
-from referee.chain.settings import Settings, supported_evm
+from referee.chain.settings import Settings, usual_settings
 from referee.chain.sources import Sources, read_sources
 from referee.chain.toolchain import SOLC_VERSION, UNISWAP_V4, library_folder, solc_executable
 
@@ -34,8 +36,8 @@ _OUTPUTS = (
 
 def compile_folder(folder: Path, solc_version: str = SOLC_VERSION) -> Build:
     """Build every .sol file under `folder`. The result does not depend on where the folder is."""
-    settings = Settings(solc_version, supported_evm("cancun", solc_version))
-    return compile_sources(read_sources(folder), settings, folder)
+    settings = usual_settings(solc_version)
+    return with_libraries(compile_sources(read_sources(folder), settings, folder), {})
 
 
 def compile_sources(
@@ -54,6 +56,25 @@ def compile_sources(
         output = _run_solc(solc, version, request, origin)
         _store(entry, output)
     return _build(output, sources, settings)
+
+
+def merged(parts: Sequence[Build]) -> Build:
+    """One build from several compilations, each of the contracts in other files."""
+    sources = {name: text for each in parts for name, text in sorted(each.sources.items())}
+    inputs: dict[str, tuple[str, ...]] = {}
+    for each in parts:
+        inputs[each.compiler] = tuple(sorted({*inputs.get(each.compiler, ()), *each.sources}))
+    return replace(
+        parts[0],
+        artifacts=tuple(artifact for each in parts for artifact in each.artifacts),
+        sources=sources,
+        compiler=", ".join(inputs),
+        source_hash=digest(sources),
+        remappings=tuple(dict.fromkeys(line for each in parts for line in each.remappings)),
+        outlines={name: outline for each in parts for name, outline in each.outlines.items()},
+        settings={name: settings for each in parts for name, settings in each.settings.items()},
+        inputs=inputs,
+    )
 
 
 def pool_manager() -> Artifact:
@@ -131,20 +152,16 @@ def _first_errors(report: str) -> str:
 def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Build:
     source_ids = {source["id"]: name for name, source in output["sources"].items()}
     artifacts = []
-    unlinked = {}
     for source, contracts in output["contracts"].items():
         for name, contract in contracts.items():
             creation, deployed = contract["evm"]["bytecode"], contract["evm"]["deployedBytecode"]
-            if links := creation["linkReferences"]:
-                unlinked[f"{source}:{name}"] = tuple(lib for file in links.values() for lib in file)
-                continue
             artifacts.append(
                 Artifact(
                     name=name,
                     source=source,
                     abi=contract["abi"],
-                    initcode=bytes.fromhex(creation["object"]),
-                    runtime=bytes.fromhex(deployed["object"]),
+                    initcode=linked(creation["object"]),
+                    runtime=linked(deployed["object"]),
                     source_map=deployed["sourceMap"],
                     source_ids=source_ids,
                     creation_map=creation["sourceMap"],
@@ -162,9 +179,9 @@ def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Buil
         texts,
         version,
         digest(texts),
-        unlinked,
-        remappings,
-        evm,
+        remappings=remappings,
+        evm_version=evm,
+        inputs={version: tuple(texts)},
         outlines=outlines,
         settings=dict.fromkeys(output["contracts"], settings),
     )

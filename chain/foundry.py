@@ -1,173 +1,139 @@
-"""Reads a Foundry project as forge would. forge is never run, nor anything the project names."""
+"""A Foundry project, built with the settings and remappings that forge gives for it."""
 
 import logging
 import os
 import posixpath
 import re
-import tomllib
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
+from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from wcmatch import fnmatch
+
 from referee.chain.errors import BuildError
+from referee.chain.forge_config import CONFIG, forge_config, profile_name
 from referee.chain.imports import Finder
-from referee.chain.project_files import files_under, member, read_text
-from referee.chain.remappings import Remapping, listed_remappings, parse_remappings
-from referee.chain.settings import Settings, supported_evm
+from referee.chain.pragmas import allows, release
+from referee.chain.project_files import contract_files, member, read_json
+from referee.chain.remappings import Remapping, remap
+from referee.chain.settings import EVM_VERSIONS, Settings, supported_evm
 from referee.chain.source_project import SourceProject
 
 log = logging.getLogger("referee")
 
-CONFIG = "foundry.toml"
-TESTS_AND_SCRIPTS = (".t.sol", ".s.sol")
-_TYPES = {
-    str: "src test script solc solc_version evm_version bytecode_hash revert_strings",
-    list: "libs remappings skip",
-    bool: "via_ir optimizer cbor_metadata auto_detect_remappings",
-    int: "optimizer_runs",
-    dict: "optimizer_details",
-}
-_NOT_APPLIED = ("extends", "compilation_restrictions", "libraries", "include_paths")
-_SOURCE_FOLDERS = ("src", "contracts")
-_NESTING = 6
+Config = Mapping[str, Any]
+
+_PROFILE_KEYS = ("via_ir", "evm_version", "optimizer", "optimizer_runs", "bytecode_hash")
+# Those that shape a build. Others of forge's may hold secrets.
+BUILD_VARIABLES = [
+    *(f"FOUNDRY_{key.upper()}" for key in _PROFILE_KEYS),
+    *(f"FOUNDRY_{key}" for key in ("PROFILE", "SOLC", "SOLC_VERSION", "SRC", "REMAPPINGS")),
+    *("FOUNDRY_LIBRARIES", "HARDHAT_BUILD_PROFILE"),
+]
 
 
 def foundry_project(root: Path) -> SourceProject:
-    name = os.environ.get("FOUNDRY_PROFILE") or "default"
-    profile = _profile(root, name)
-    if ignored := [key for key in _NOT_APPLIED if profile.get(key)]:
-        log.warning("Referee does not apply %s of %s", ", ".join(ignored), root / CONFIG)
-    libraries = _libraries(root, profile)
+    config = forge_config(root)
+    # solc takes the last of those that tie.
+    remappings = [
+        Remapping.of(each.replace("\ufeff", "")) for each in reversed(config["remappings"])
+    ]
+    folders = [_inside(root, each) for each in (*config["include_paths"], *config["libs"])]
+    libraries: dict[str, dict[str, str]] = {}
+    for each in config["libraries"]:
+        if not (parts := re.fullmatch(r"(.*):(\w+):(0x[0-9a-fA-F]{40})", each.strip())):
+            raise BuildError(f"{root / CONFIG}: write {each!r} as File.sol:Library:0xADDRESS.")
+        libraries.setdefault(remap(remappings, "", parts[1]), {})[parts[2]] = parts[3]
     return SourceProject(
-        form=f"a Foundry project (profile {name})",
-        finder=Finder(root, _remappings(root, profile, libraries), libraries),
-        entries=_entries(root, profile, libraries),
-        versions=_versions(root, profile),
-        settings_for=lambda version: _settings(profile, version),
+        form=f"a Foundry project (profile {profile_name()})",
+        finder=Finder(root, remappings, folders),
+        entries=_entries(root, config),
+        settings_for=partial(_settings_for, config | {"libraries": libraries}),
+        versions=_versions(root, config["solc"]),
+        favourites=_last_used(root / config["cache_path"] / "solidity-files-cache.json"),
         evm_mend="Set FOUNDRY_EVM_VERSION=osaka to check them as built for Osaka.",
     )
 
 
-def _document(root: Path) -> dict[str, Any]:
-    file = root / CONFIG
-    try:
-        return tomllib.loads(read_text(file)) if file.is_file() else {}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BuildError(f"{file} is not valid TOML: {error}.") from error
+def _inside(root: Path, path: str) -> str:
+    return Path(os.path.relpath(root / path, root)).as_posix()
 
 
-def _profile(root: Path, name: str) -> dict[str, Any]:
-    document = _document(root)
-    profile: dict[str, Any] = {}
-    for each in ("default", name):
-        # Older projects write [default] for [profile.default].
-        table = member(document, "profile", each)
-        table = document.get(each) if table is None else table
-        if isinstance(table, dict):
-            spelled = {key.replace("-", "_"): value for key, value in table.items()}
-            profile |= {{"solc_version": "solc"}.get(k, k): v for k, v in spelled.items()}
-        elif each != "default":
-            raise BuildError(f"{root / CONFIG} has no profile {name}. Correct FOUNDRY_PROFILE.")
-    for kind, keys in _TYPES.items():
-        for key in keys.split():
-            if key in profile and type(profile[key]) is not kind:
-                raise BuildError(f"{root / CONFIG}: {key} must be of type {kind.__name__}.")
-    return profile
+def _matches(pattern: str, name: str) -> bool:
+    globs = [pattern.removeprefix("./"), pattern.removeprefix("./").replace("**/", "")]
+    is_part = pattern in posixpath.basename(name)
+    return is_part or fnmatch.fnmatch(name, globs, flags=fnmatch.BRACE | fnmatch.DOTMATCH)
 
 
-def _libraries(root: Path, profile: dict[str, Any]) -> list[str]:
-    usual = ["lib", "node_modules"] if (root / "node_modules").is_dir() else ["lib"]
-    return [posixpath.normpath(str(each)) for each in profile.get("libs", usual)]
-
-
-def _entries(root: Path, profile: dict[str, Any], libraries: Sequence[str]) -> list[str]:
-    usual = next((each for each in _SOURCE_FOLDERS if (root / each).is_dir()), "src")
-    source = profile.get("src", usual)
-    others = [root / each for each in libraries]
-    others += [root / profile.get(each, each) for each in ("test", "script")]
-    found = files_under(root / source, ".sol", others) if (root / source).is_dir() else ()
-    skipped = [str(each).removeprefix("./") for each in profile.get("skip", ())]
-    entries = [
-        name
-        for name in (posixpath.normpath(f"{source}/{each}") for each in found)
-        if not name.endswith(TESTS_AND_SCRIPTS) and not any(fnmatch(name, e) for e in skipped)
-    ]
-    if not entries:
-        raise BuildError(
-            f"There are no .sol files in {root / source}, the `src` of {CONFIG}. "
-            "Give the folder that holds the contracts, or their artifacts."
-        )
-    return entries
-
-
-def _versions(root: Path, profile: dict[str, Any]) -> list[str]:
-    if "solc" not in profile:
-        return []
-    if version := re.fullmatch(r"[v=]?(\d+\.\d+\.\d+)(\+commit\.\w+)?", profile["solc"]):
-        return [version[1]]
-    log.warning(
-        "%s names the compiler %r, which Referee never runs", root / CONFIG, profile["solc"]
+def _entries(root: Path, config: Config) -> list[str]:
+    source = _inside(root, config["src"])
+    others = [root / each for each in (*config["libs"], config["test"], config["script"])]
+    names = (posixpath.normpath(f"{source}/{e}") for e in contract_files(root / source, others))
+    if entries := [name for name in names if not any(_matches(e, name) for e in config["skip"])]:
+        return entries
+    raise BuildError(
+        f"There are no .sol files in {root / source}, the `src` of {CONFIG}. "
+        "Give the folder that holds the contracts, or their artifacts."
     )
+
+
+def _versions(root: Path, solc: str | None) -> list[str]:
+    if version := re.fullmatch(r"(\d+\.\d+\.\d+)(\+commit\.\w+)?", solc or ""):
+        return [version[1]]
+    if solc:
+        log.warning("%s names the compiler %r, which Referee never runs", root / CONFIG, solc)
     return []
 
 
-def _settings(profile: dict[str, Any], version: str) -> Settings:
-    runs = profile.get("optimizer_runs")
-    optimizer = {
-        "enabled": profile.get("optimizer", bool(runs)),
-        "runs": 200 if runs is None else runs,
-    }
-    if "optimizer_details" in profile:
-        optimizer["details"] = profile["optimizer_details"]
-    others: dict[str, dict[str, Any]] = {}
-    for key, section, name in (
-        ("bytecode_hash", "metadata", "bytecodeHash"),
-        ("cbor_metadata", "metadata", "appendCBOR"),
-        ("revert_strings", "debug", "revertStrings"),
+def _last_used(cache: Path) -> list[str]:
+    """forge goes by the compilers that a machine has, so its last build is the best guide."""
+    files = member(read_json(cache), "files") if cache.is_file() else None
+    artifacts = [member(each, "artifacts") for each in (files or {}).values()]
+    builds = [versions for each in artifacts if each for versions in each.values()]
+    return sorted({name.partition("+")[0] for e in builds for name in e}, key=release, reverse=True)
+
+
+def _settings_for(config: Config, version: str, files: Collection[str]) -> Settings | None:
+    """Those of the first compiler profile that meets the restrictions on all of these files."""
+    restrictions = [
+        each
+        for each in config["compilation_restrictions"]
+        if any(_matches(each["paths"], name) for name in files)
+    ]
+    for changes in (config, *config["additional_compiler_profiles"]):
+        profile = {**config, **{k: changes[k] for k in _PROFILE_KEYS if changes.get(k) is not None}}
+        if all(_meets(profile, version, each) for each in restrictions):
+            return _settings(profile, version)
+    return None
+
+
+def _meets(profile: Config, version: str, restriction: Config) -> bool:
+    wanted: Any = {key: value for key, value in restriction.items() if value is not None}
+    forks = {name.lower(): order for order, name in enumerate(EVM_VERSIONS)}
+    for key, order in (
+        ("optimizer_runs", int),
+        ("evm_version", lambda e: forks.get(e.lower(), 99)),
     ):
-        # True is the default, and older compilers refuse the key.
-        if profile.get(key, True) is not True:
+        least, most = (wanted.get(f"{end}_{key}", profile[key]) for end in ("min", "max"))
+        if not order(least) <= order(profile[key]) <= order(most):
+            return False
+    is_equal = all(profile[key] == wanted[key] for key in _PROFILE_KEYS if key in wanted)
+    return is_equal and allows(wanted.get("version", "*").replace(",", " "), version)
+
+
+def _settings(profile: Config, version: str) -> Settings:
+    optimizer = {"enabled": profile["optimizer"], "runs": profile["optimizer_runs"]}
+    if profile["optimizer_details"]:
+        optimizer["details"] = profile["optimizer_details"]
+    others: dict[str, Any] = {"libraries": profile["libraries"]} if profile["libraries"] else {}
+    for key, usual, section, name in (
+        ("bytecode_hash", "ipfs", "metadata", "bytecodeHash"),
+        ("cbor_metadata", True, "metadata", "appendCBOR"),
+        ("revert_strings", None, "debug", "revertStrings"),
+    ):
+        # Older compilers refuse some of these keys.
+        if profile[key] != usual:
             others.setdefault(section, {})[name] = profile[key]
-    evm = os.environ.get("FOUNDRY_EVM_VERSION") or profile.get("evm_version", "cancun")
-    via_ir = profile.get("via_ir", False)
-    return Settings(version, supported_evm(evm, version), optimizer, via_ir, others)
-
-
-def _remappings(root: Path, profile: dict[str, Any], libraries: Sequence[str]) -> list[Remapping]:
-    """In order of precedence."""
-    stated = _stated(root, profile)
-    if not profile.get("auto_detect_remappings", True):
-        return stated
-    detected: list[Remapping] = []
-    folders = [root / each for each in libraries]
-    for _ in range(_NESTING):
-        packages = [each for folder in folders for each in sorted(folder.glob("[!.]*/"))]
-        detected += [each for package in packages for each in _detected(root, package)]
-        folders = [each / "lib" for each in packages if each.parent.name != "node_modules"]
-    # What the project states for `a/` is not undercut by a guess for `a/b/`.
-    taken = tuple(each.prefix for each in stated if not each.context)
-    return stated + [each for each in detected if not each.prefix.startswith(taken)]
-
-
-def _stated(folder: Path, profile: dict[str, Any]) -> list[Remapping]:
-    in_config = parse_remappings(profile.get("remappings", ()), folder / CONFIG)
-    return listed_remappings(folder) + in_config
-
-
-def _detected(root: Path, package: Path) -> Iterator[Remapping]:
-    home = Path(os.path.relpath(package, root)).as_posix()
-    if package.parent.name == "node_modules":
-        yield Remapping("", f"{package.name}/", f"{home}/")
-        return
-    if (package / CONFIG).is_file():
-        for context, prefix, target in _stated(package, _profile(package, "default")):
-            # A library's `src/=src/` must not capture the project's own imports.
-            if prefix not in ("src/", "test/", "script/", "contracts/", "lib/"):
-                yield Remapping(context and f"{home}/{context}", prefix, f"{home}/{target}")
-    inner = [package / each for each in _SOURCE_FOLDERS if (package / each).is_dir()]
-    if not inner and not any(package.glob("*.sol")):
-        deeper = [each for name in _SOURCE_FOLDERS for each in package.glob(f"*/{name}/")]
-        inner = deeper if len(deeper) == 1 else []
-    folder = f"{inner[0].relative_to(package).as_posix()}/" if inner else ""
-    yield Remapping("", f"{package.name}/", f"{home}/{folder}")
+    evm = supported_evm(profile["evm_version"], version)
+    return Settings(version, evm, optimizer, profile["via_ir"], others)

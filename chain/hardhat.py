@@ -1,73 +1,109 @@
 """Reads a Hardhat project. Its configuration is a program, and is never run."""
 
 import logging
+import os
 import posixpath
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from referee.chain.errors import BuildError
+from referee.chain.hardhat_imports import OWN_FILES, PackageFinder
 from referee.chain.imports import Finder
 from referee.chain.javascript import exported, field_of, is_known
 from referee.chain.pragmas import release
-from referee.chain.project_files import files_under, member, read_json, read_text
-from referee.chain.remappings import listed_remappings
-from referee.chain.settings import Settings, supported_evm
+from referee.chain.project_files import contract_files, member, read_json, read_text
+from referee.chain.settings import Settings, usual_settings
 from referee.chain.source_project import SourceProject
+from referee.chain.toolchain import SOLC_VERSION
 
 log = logging.getLogger("referee")
 
+CONFIGS = [f"hardhat.config.{each}" for each in ("ts", "js", "cjs", "mjs", "cts", "mts")]
+
 
 def hardhat_config(root: Path) -> Path | None:
-    files = (root / f"hardhat.config.{suffix}" for suffix in ("ts", "js", "cjs", "mjs", "cts"))
+    files = (root / name for name in CONFIGS)
     return next((each for each in files if each.is_file()), None)
 
 
 def hardhat_project(config_file: Path) -> SourceProject:
     root, config = config_file.parent, exported(read_text(config_file))
     modern = _is_hardhat_3(root)
-    project = SourceProject(
-        form="a Hardhat project",
-        finder=Finder(root, listed_remappings(root) if modern else (), node_modules=True),
-        entries=_entries(config_file, config),
-        versions=(),
-        settings_for=lambda version: Settings(version, supported_evm("cancun", version)),
-    )
-    solidity = field_of(config, "solidity", None)
-    if profiles := member(solidity, "profiles"):
-        # Hardhat deploys with the production profile.
-        solidity = member(profiles, "production") or member(profiles, "default")
-    overrides: dict[str, Settings] = {}
+    prefix, solidity = OWN_FILES * modern, field_of(config, "solidity", None)
     if solidity and is_known(solidity):
-        evm = "cancun" if modern else "paris"
-        listed = solidity if isinstance(solidity, list) else member(solidity, "compilers")
-        listed, special = listed or [solidity], member(solidity, "overrides") or {}
-        if not (isinstance(listed, list) and isinstance(special, dict)):
-            raise BuildError(f"{config_file}: `compilers` must be a list, `overrides` an object.")
-        compilers = [_compiler(each, evm, config_file) for each in listed]
-        overrides = {name: _compiler(each, evm, config_file) for name, each in special.items()}
+        compilers, overrides = _stated(solidity, config_file, modern=modern)
+        overrides = {prefix + name: each for name, each in overrides.items()}
     else:
-        compilers = _last_used(root)
+        overrides = _last_used(root)
+        compilers = list(overrides.values())
         log.warning(
             "The compiler settings in %s cannot be read without running it, so Referee uses %s",
             config_file,
             "those in artifacts/build-info" if compilers else "the pragmas and its own settings",
         )
-    if not compilers:
-        return project
-    by_version = {each.version: each for each in compilers}
-    versions = sorted(by_version, key=release, reverse=True)
-    return replace(
-        project, versions=versions, settings_for=by_version.__getitem__, overrides=overrides
+    by_version = {each.version: each for each in reversed(compilers)}
+    return SourceProject(
+        form="a Hardhat project",
+        finder=(PackageFinder if modern else Finder)(root, node_modules=True),
+        entries=[prefix + each for each in _entries(config_file, config)],
+        settings_for=lambda version, _: by_version.get(version) or usual_settings(version),
+        versions=sorted(by_version, key=release, reverse=True),
+        favourites=[SOLC_VERSION],
+        overrides=overrides,
+        shares_compilers=not compilers,
+        prefix=prefix,
     )
 
 
 def _is_hardhat_3(root: Path) -> bool:
+    """By the one that is installed here or in a workspace above, or else the one asked for."""
+    for folder in (root.absolute(), *root.absolute().parents):
+        if (file := folder / "node_modules" / "hardhat" / "package.json").is_file():
+            return str(member(read_json(file), "version")).startswith("3.")
     file = root / "package.json"
     manifest = read_json(file) if file.is_file() else None
     wanted = [member(manifest, kind, "hardhat") for kind in ("dependencies", "devDependencies")]
     return any(re.match(r"\D*3\b", str(each)) for each in wanted)
+
+
+def _stated(
+    solidity: Any, config_file: Path, *, modern: bool
+) -> tuple[list[Settings], dict[str, Settings]]:
+    """The compilers, and the overrides by file."""
+    profiles = member(solidity, "profiles") or {"default": solidity}
+    if not isinstance(profiles, dict) or not (
+        given := profiles.get("default") or profiles.get("production")
+    ):
+        raise BuildError(f"{config_file}: `profiles` must be an object with a default profile.")
+    name = _profile_name(profiles) if modern or "production" in profiles else "default"
+    given = profiles.get(name, given)
+    listed = given if isinstance(given, list) else member(given, "compilers")
+    listed, special = listed or [given], member(given, "overrides") or {}
+    if not (isinstance(listed, list) and isinstance(special, dict)):
+        raise BuildError(f"{config_file}: `compilers` must be a list, `overrides` an object.")
+    if name not in (*profiles, "production"):
+        raise BuildError(f"{config_file} has no profile {name}. Correct HARDHAT_BUILD_PROFILE.")
+
+    def compiler(entry: Any) -> Settings:
+        version = entry if isinstance(entry, str) else member(entry, "version")
+        if not isinstance(version, str):
+            raise BuildError(f"{config_file}: a compiler under `solidity` has no version.")
+        # A profile that the file leaves out takes only the versions from the default one.
+        stated = member(entry, "settings") if name in profiles else None
+        settings = Settings.from_json(version, stated or {}, None if modern else "paris")
+        usual = {"enabled": modern and name == "production", "runs": 200}
+        return replace(settings, optimizer={**usual, **settings.optimizer})
+
+    return list(map(compiler, listed)), {file: compiler(each) for file, each in special.items()}
+
+
+def _profile_name(profiles: Mapping[str, Any]) -> str:
+    """Hardhat deploys with production. But to derive that, it drops the default's settings."""
+    is_tuned = "production" not in profiles and re.search("'(optimizer|viaIR)'", repr(profiles))
+    return os.environ.get("HARDHAT_BUILD_PROFILE") or ("default" if is_tuned else "production")
 
 
 def _entries(config_file: Path, config: Any) -> list[str]:
@@ -81,9 +117,7 @@ def _entries(config_file: Path, config: Any) -> list[str]:
     entries = [
         posixpath.normpath(f"{folder}/{name}")
         for folder in folders
-        if (root / folder).is_dir()
-        for name in files_under(root / folder, ".sol")
-        if not name.endswith(".t.sol")
+        for name in contract_files(root / folder)
     ]
     if not entries:
         raise BuildError(
@@ -93,18 +127,20 @@ def _entries(config_file: Path, config: Any) -> list[str]:
     return entries
 
 
-def _compiler(given: Any, default_evm: str, config_file: Path) -> Settings:
-    version = given if isinstance(given, str) else member(given, "version")
-    if not isinstance(version, str):
-        raise BuildError(f"{config_file}: a compiler under `solidity` has no version. Give it one.")
-    return Settings.from_json(version, member(given, "settings") or {}, default_evm)
-
-
-def _last_used(root: Path) -> list[Settings]:
-    """The oldest first."""
+def _last_used(root: Path) -> dict[str, Settings]:
+    """How each file was last compiled. Build-info also holds the files that were only imported."""
     files = sorted(root.glob("artifacts/build-info/*.json"), key=lambda each: each.lstat().st_mtime)
-    return [
-        Settings.from_json(str(info["solcVersion"]), settings)
-        for info in map(read_json, files)
-        if member(info, "solcVersion") and (settings := member(info, "input", "settings"))
-    ]
+    built_by = {}
+    for file in root.glob("artifacts/**/*.sol/*.json"):
+        artifact = read_json(file)
+        source = member(artifact, "inputSourceName") or file.parent.relative_to(root / "artifacts")
+        if info := member(artifact, "buildInfoId") or member(artifact, "buildInfo"):
+            built_by[Path(source).as_posix()] = Path(str(info)).stem
+    used: dict[str, Settings] = {}
+    for file in (each for each in files if not each.name.endswith(".output.json")):
+        info = read_json(file)
+        if member(info, "solcVersion") and (given := member(info, "input", "settings")):
+            settings = Settings.from_json(str(info["solcVersion"]), given)
+            names = member(info, "input", "sources") or ()
+            used |= {e: settings for e in names if built_by.get(e, file.stem) == file.stem}
+    return used

@@ -1,8 +1,8 @@
-"""Keccak-256, and the block hashes that both engines serve."""
+"""Keccak-256, and what is made of it: addresses, and the block hashes that both engines serve."""
 
 from sha3 import keccak_256
 
-__all__ = ["block_hash", "keccak", "keccak_256"]
+__all__ = ["block_hash", "created_by", "keccak", "keccak_256"]
 
 
 def keccak(data: bytes) -> bytes:
@@ -13,3 +13,10 @@ def keccak(data: bytes) -> bytes:
 def block_hash(number: int) -> bytes:
     """The hash of block `number`. Stored traces depend on this formula."""
     return keccak(b"%d" % number)
+
+
+def created_by(deployer: int, nonce: int) -> int:
+    """The address of a deployer's contract."""
+    import rlp  # Slow to import.
+
+    return int.from_bytes(keccak(rlp.encode([deployer.to_bytes(20), nonce]))[12:])

@@ -15,7 +15,7 @@ class Finder:
     root: Path
     remappings: Sequence[Remapping] = ()
     libraries: Sequence[str] = ()
-    """Foundry's `libs`."""
+    """Foundry's `libs` and `include_paths`."""
     node_modules: bool = False
     pinned: bool = False
     """Whether Referee's own libraries stand in for those that the project lacks."""
@@ -30,6 +30,9 @@ class Finder:
         nearby = (posixpath.normpath(f"{home}/{name}") for home in (*homes, *self.libraries))
         return next((each for each in nearby if (self.root / each).is_file()), name)
 
+    def entry_file(self, name: str) -> Path:
+        return self.root / name
+
     def file(self, name: str) -> Path:
         if library := self.stand_in(name):
             return library_folder(library) / name.removeprefix(f"{library.name}/")
@@ -37,7 +40,7 @@ class Finder:
 
     def stand_in(self, name: str) -> Package | None:
         """Never for a package that the project has, or says that it needs."""
-        if not self.pinned or self._home(name) or self._declares(_package_of(name)):
+        if not self.pinned or self._home(name) or self._declares(package_of(name)):
             return None
         return next((each for each in LIBRARIES if name.startswith(f"{each.name}/")), None)
 
@@ -49,7 +52,7 @@ class Finder:
                     f"{folder} is missing or empty: run `git submodule update --init --recursive` "
                     f"or `forge install` in {self.root}."
                 )
-        package = _package_of(name.removeprefix("node_modules/"))
+        package = package_of(name.removeprefix("node_modules/"))
         from_npm = name.startswith(("@", "node_modules/")) and not self.libraries
         if (from_npm or self._declares(package)) and not self._home(package):
             return f"{package} is not installed: run `npm install --ignore-scripts` in {self.root}."
@@ -65,7 +68,7 @@ class Finder:
         root = self.root.resolve()
         modules = [each / "node_modules" for each in (root, *root.parents) if self.node_modules]
         homes = (self.root, *modules)
-        return next((each for each in homes if (each / _package_of(name)).exists()), None)
+        return next((each for each in homes if (each / package_of(name)).exists()), None)
 
     def _declares(self, package: str) -> bool:
         file = self.root / "package.json"
@@ -73,5 +76,5 @@ class Finder:
         return any(member(manifest, kind, package) for kind in ("dependencies", "devDependencies"))
 
 
-def _package_of(name: str) -> str:
+def package_of(name: str) -> str:
     return "/".join(name.split("/")[: 2 if name.startswith("@") else 1])

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from referee.chain.artifact_formats import Prebuilt, contracts_in
-from referee.chain.artifacts import Artifact, Build
-from referee.chain.compiler import compile_sources, digest
+from referee.chain.artifacts import Artifact, Build, links_to
+from referee.chain.compiler import compile_sources, digest, merged
 from referee.chain.environment import newest_fork
 from referee.chain.errors import BuildError
-from referee.chain.foundry import TESTS_AND_SCRIPTS
-from referee.chain.project_files import files_under, member, read_json
+from referee.chain.hardhat_imports import OWN_FILES
+from referee.chain.linking import stated_libraries, with_libraries
+from referee.chain.project_files import TESTS_AND_SCRIPTS, files_under, member, read_json
 from referee.chain.settings import Settings, require_runnable
 from referee.chain.sources import Sources
 
@@ -42,15 +43,27 @@ def load_prebuilt(path: Path) -> Build:
     build = _sourceless(found)
     forms = " and ".join(sorted({each.form for each in found}))
     log.info("%s holds prebuilt contracts: %s, solc %s", path, forms, build.compiler)
-    attempts = [_with_sources(build, info, file) for file, info in infos.items()]
-    build = min([build, *attempts], key=lambda each: len(_without_source(each)))
+    build = _with_sources(build, infos)
     if not build.sources:
         log.warning("There is no source for them, so what needs source is not run")
     elif lacking := _without_source(build):
         log.warning("The sources in build-info do not give the code of %s", ", ".join(lacking))
     else:
         log.info("The sources in build-info give exactly this bytecode")
-    return build
+    stated = {name: address for each in found for name, address in each.stated.items()}
+    build = _noting_unlinked(with_libraries(build, stated | stated_libraries(build)), found)
+    is_hardhat_3 = any(member(each, "inputSourceName") for each in documents.values())
+    return build.without_prefix(OWN_FILES) if is_hardhat_3 else build
+
+
+def _noting_unlinked(build: Build, found: Iterable[Prebuilt]) -> Build:
+    unusable = {}
+    for each in found:
+        stated = {at: name for name, at in each.stated.items() if links_to(each.artifact, at)}
+        if (each.needs | stated.keys()) - build.libraries.keys():
+            names = " or ".join([*each.library_names, *stated.values()]) or "that it links to"
+            unusable[each.key] = f"needs the library {names}. Give a folder with its artifact too."
+    return replace(build, unusable={**unusable, **build.unusable})
 
 
 def _contracts(documents: Mapping[Path, Any], files: Iterable[Path]) -> list[Prebuilt]:
@@ -69,7 +82,7 @@ def _sourceless(found: Iterable[Prebuilt]) -> Build:
     for each in found:
         if by_key.setdefault(each.key, each).artifact.initcode != each.artifact.initcode:
             unusable[each.key] = "has several artifacts that differ. Clean and build again."
-    artifacts = tuple(each.artifact for each in by_key.values() if not each.unlinked)
+    artifacts = tuple(each.artifact for each in by_key.values())
     versions = {
         ".".join(map(str, version))
         for each in artifacts
@@ -81,7 +94,6 @@ def _sourceless(found: Iterable[Prebuilt]) -> Build:
         sources={},
         compiler=", ".join(sorted(versions)) or "unknown",
         source_hash=digest({key: each.artifact.initcode.hex() for key, each in by_key.items()}),
-        unlinked={key: each.unlinked for key, each in by_key.items() if each.unlinked},
         evm_version=newest_fork(targets),
         unusable=unusable,
     )
@@ -91,28 +103,42 @@ def _without_source(build: Build) -> list[str]:
     return [each.name for each in build.artifacts if each.initcode and not each.source_ids]
 
 
-def _with_sources(build: Build, info: dict[str, Any], file: Path) -> Build:
-    try:
-        rebuilt = _rebuild(info, {each.source for each in build.artifacts}, file)
-    except BuildError as error:
-        log.warning("Not using the sources in %s: %s", file, error)
+def _with_sources(build: Build, infos: Mapping[Path, Any]) -> Build:
+    """Build-info may be of any earlier build, and each may hold only some of the contracts."""
+    wanted = {_identity(each) for each in build.artifacts if each.initcode}
+    parts: list[Build] = []
+    for file in sorted(infos, key=lambda each: -each.stat().st_mtime):
+        try:
+            part = _rebuild(infos[file], {source for source, _, _ in wanted}, file)
+        except BuildError as error:
+            log.warning("Not using the sources in %s: %s", file, error)
+            continue
+        genuine = (
+            tuple(each for each in part.artifacts if _identity(each) in wanted) if part else ()
+        )
+        texts = {name: text for each in parts for name, text in each.sources.items()}
+        if part and genuine and all(texts.get(n, text) == text for n, text in part.sources.items()):
+            require_runnable(part.evm_version, _EVM_MEND)
+            settings = {each.source: part.settings[each.source] for each in genuine}
+            parts.append(replace(part, artifacts=genuine, settings=settings))
+            wanted -= set(map(_identity, genuine))
+    if not parts:
         return build
-    genuine = {_identity(each): each for each in rebuilt.artifacts}
-    artifacts = tuple(genuine.get(_identity(each), each) for each in build.artifacts)
-    if any(each.initcode and each.source_ids for each in artifacts):
-        require_runnable(rebuilt.evm_version, _EVM_MEND)
-    else:
-        log.warning("The sources in %s do not give the artifacts' bytecode", file)
-    merged = replace(rebuilt, artifacts=artifacts, unlinked=build.unlinked, unusable=build.unusable)
+    whole = merged(parts)
+    by_identity = {_identity(each): each for each in whole.artifacts}
+    artifacts = tuple(by_identity.get(_identity(each), each) for each in build.artifacts)
+    whole = replace(
+        whole, artifacts=artifacts, unusable=build.unusable, evm_version=build.evm_version
+    )
     # A hash of the sources would not tell apart two builds that differ where there are none.
-    return replace(merged, source_hash=build.source_hash) if _without_source(merged) else merged
+    return replace(whole, source_hash=build.source_hash) if wanted else whole
 
 
 def _identity(artifact: Artifact) -> tuple[str, str, bytes]:
     return artifact.source, artifact.name, artifact.initcode
 
 
-def _rebuild(info: dict[str, Any], wanted: set[str], file: Path) -> Build:
+def _rebuild(info: dict[str, Any], wanted: set[str], file: Path) -> Build | None:
     given, options = info["input"]["sources"], info["input"].get("settings", {})
     if not isinstance(given, dict):
         raise BuildError("its sources are malformed.")
@@ -120,7 +146,7 @@ def _rebuild(info: dict[str, Any], wanted: set[str], file: Path) -> Build:
     if not all(isinstance(each, str) for each in texts.values()):
         raise BuildError("it does not hold the text of every file.")
     if not (only := sorted(wanted & texts.keys())):
-        raise BuildError("it is of other contracts.")
+        return None
     settings = Settings.from_json(str(info.get("solcVersion")), options)
     sources = Sources(texts, list(options.get("remappings") or ()))
     return compile_sources(sources, settings, file, only)

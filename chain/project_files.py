@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 from referee.chain.errors import BuildError
 
+TESTS_AND_SCRIPTS = (".t.sol", ".s.sol")
+
 
 def files_under(folder: Path, suffix: str, leaving_out: Collection[Path] = ()) -> Iterator[str]:
     """Paths relative to `folder`, without hidden ones and node_modules."""
@@ -28,21 +30,23 @@ def files_under(folder: Path, suffix: str, leaving_out: Collection[Path] = ()) -
                 yield Path(parent, file).relative_to(folder).as_posix()
 
 
-def read_exactly(file: Path) -> str:
+def contract_files(folder: Path, leaving_out: Collection[Path] = ()) -> list[str]:
+    """Not tests or scripts, and so none of the tests that Referee itself has written."""
+    names = files_under(folder, ".sol", leaving_out) if folder.is_dir() else ()
+    return [each for each in names if not each.endswith(TESTS_AND_SCRIPTS)]
+
+
+def read_text(file: Path) -> str:
     """With its line endings, as source maps count them."""
     if file.exists() and not file.is_file():  # Reading a pipe or a device may never end.
         raise BuildError(f"Cannot read {file}: it is not a regular file.")
     try:
-        return file.read_bytes().decode("utf-8")
+        return file.read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BuildError(f"{file}:{line} is not valid UTF-8. Save the file as UTF-8.") from error
     except OSError as error:
         raise BuildError(f"Cannot read {file}: {error.strerror}.") from error
-
-
-def read_text(file: Path) -> str:
-    return read_exactly(file).removeprefix("\ufeff")
 
 
 def read_json(file: Path) -> Any:

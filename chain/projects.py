@@ -6,15 +6,17 @@ from pathlib import Path
 from referee.chain.artifacts import Build
 from referee.chain.environment import MAX_CODE_SIZE
 from referee.chain.errors import BuildError
-from referee.chain.foundry import CONFIG, foundry_project
+from referee.chain.forge_config import CONFIG
+from referee.chain.foundry import foundry_project
 from referee.chain.hardhat import hardhat_config, hardhat_project
 from referee.chain.imports import Finder
 from referee.chain.prebuilt import load_prebuilt
-from referee.chain.project_files import files_under
+from referee.chain.project_files import contract_files
 from referee.chain.remappings import listed_remappings
-from referee.chain.settings import Settings, supported_evm
+from referee.chain.settings import usual_settings
 from referee.chain.source_project import SourceProject, build_project
 from referee.chain.sources import solidity_files
+from referee.chain.toolchain import SOLC_VERSION
 
 
 def load_project(path: Path) -> Build:
@@ -33,15 +35,15 @@ def _recognise(path: Path) -> SourceProject | None:
         raise BuildError(f"{path} is neither a folder nor a JSON artifact. Give its folder.")
     if project := _tool_project(path):
         return project
-    if path.is_dir() and not any(files_under(path, ".sol")):
+    if path.is_dir() and not contract_files(path):
         return None
     entries = solidity_files(path)
     return _enclosing_project(path) or SourceProject(
         form="a plain folder",
         finder=Finder(path, listed_remappings(path), node_modules=True, pinned=True),
         entries=entries,
-        versions=(),
-        settings_for=lambda version: Settings(version, supported_evm("cancun", version)),
+        settings_for=lambda version, _: usual_settings(version),
+        favourites=[SOLC_VERSION],
     )
 
 
@@ -58,18 +60,26 @@ def _enclosing_project(path: Path) -> SourceProject | None:
     project = _tool_project(folder.parent) if folder.name in ("src", "contracts") else None
     if project is None:
         return None
-    entries = [each for each in project.entries if each.startswith(f"{folder.name}/")]
+    entries = [e for e in project.entries if e.startswith(f"{project.prefix}{folder.name}/")]
     return replace(project, entries=entries) if entries else None
 
 
 def _noting_oversize(build: Build) -> Build:
     """Not an error yet: the game may not need that contract."""
-    oversize = {
-        f"{each.source}:{each.name}": (
-            f"is {len(each.runtime):,} bytes, over the limit of {MAX_CODE_SIZE:,} bytes, so it "
-            "cannot be deployed. Build it with the optimizer and fewer runs, or split it."
-        )
-        for each in build.artifacts
-        if len(each.runtime) > MAX_CODE_SIZE
-    }
-    return replace(build, unusable={**oversize, **build.unusable})
+    unusable = dict(build.unusable)
+    for each in build.artifacts:
+        if len(each.runtime) > MAX_CODE_SIZE:
+            unusable.setdefault(
+                f"{each.source}:{each.name}",
+                f"is {len(each.runtime):,} bytes, over the limit of {MAX_CODE_SIZE:,} bytes, so it "
+                "cannot be deployed. Build it with the optimizer and fewer runs, or split it.",
+            )
+    faults = {at: unusable.get(f"{e.source}:{e.name}") for at, e in build.libraries.items()}
+    for each in build.artifacts:
+        for address, library in build.linked_to([each]).items():
+            if fault := faults[address]:
+                unusable.setdefault(
+                    f"{each.source}:{each.name}", f"needs {library.name}, which {fault}"
+                )
+    libraries = {at: each for at, each in build.libraries.items() if not faults[at]}
+    return replace(build, unusable=unusable, libraries=libraries)

@@ -1,15 +1,15 @@
 """Builds a project again after a small edit, compiling no more than the edit can change."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from referee.chain.artifacts import Artifact, Build
+from referee.chain.artifacts import Artifact, Build, without_metadata
 from referee.chain.compiler import digest, standard_input
 from referee.chain.environment import MAX_CODE_SIZE
 from referee.chain.errors import BuildError
+from referee.chain.linking import linked
 from referee.chain.outline import span_of
 from referee.chain.settings import Settings
 from referee.chain.solc_pool import SolcPool
@@ -21,7 +21,6 @@ log = logging.getLogger("referee")
 _OUTPUTS = ["abi", "evm.bytecode.object", "evm.deployedBytecode.object"]
 # EIP-3860.
 _MAX_INITCODE_SIZE = 2 * MAX_CODE_SIZE
-_METADATA_HASH = re.compile(rb"\x64ipfs\x58\x22.{34}|\x65bzzr[01]\x58\x20.{32}", re.DOTALL)
 
 
 class Unbuildable(Exception):
@@ -72,7 +71,7 @@ class Rebuilder:
     def is_unchanged(self, build: Build) -> bool:
         """Whether the code is the original's, but for the hashes of the sources."""
         return all(
-            _METADATA_HASH.sub(b"", new.initcode) == _METADATA_HASH.sub(b"", old.initcode)
+            without_metadata(new.initcode) == without_metadata(old.initcode)
             for new, old in zip(build.artifacts, self.original.artifacts, strict=True)
             if new is not old
         )
@@ -115,8 +114,7 @@ class Rebuilder:
             raise Unbuildable(_first_error(output))
         contract = output["contracts"][old.source][old.name]
         initcode, runtime = (
-            bytes.fromhex(contract["evm"][part]["object"])
-            for part in ("bytecode", "deployedBytecode")
+            linked(contract["evm"][part]["object"]) for part in ("bytecode", "deployedBytecode")
         )
         if len(runtime) > MAX_CODE_SIZE or len(initcode) > _MAX_INITCODE_SIZE:
             raise Unbuildable(f"{old.name} is too large to deploy")
@@ -126,7 +124,8 @@ class Rebuilder:
 def _with_artifacts(build: Build, fresh: Sequence[Artifact]) -> Build:
     by_name = {(each.source, each.name): each for each in fresh}
     artifacts = tuple(by_name.get((each.source, each.name), each) for each in build.artifacts)
-    return replace(build, artifacts=artifacts)
+    libraries = {at: by_name.get((e.source, e.name), e) for at, e in build.libraries.items()}
+    return replace(build, artifacts=artifacts, libraries=libraries)
 
 
 def _first_error(output: Mapping[str, Any]) -> str:

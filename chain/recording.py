@@ -118,6 +118,11 @@ class RecordingEngine(Engine, Protocol):
 class Code(NamedTuple):
     artifact: Artifact
     creation: bool
+    is_library: bool = False
+
+    @property
+    def key(self) -> tuple[Artifact, bool]:
+        return self.artifact, self.creation
 
     @property
     def built(self) -> bytes:
@@ -135,9 +140,10 @@ class Code(NamedTuple):
 class Codes(list[Code]):
     """The code that is recorded, numbered by its place in this list."""
 
-    def __init__(self, artifacts: Iterable[Artifact]) -> None:
+    def __init__(self, artifacts: Iterable[Artifact], libraries: Iterable[Artifact] = ()) -> None:
         deployable = [each for each in dict.fromkeys(artifacts) if each.initcode]
         super().__init__(Code(each, creation) for each in deployable for creation in (True, False))
+        self += [Code(each, creation=False, is_library=True) for each in libraries]
         self._numbers: dict[bytes, int | None] = {}
 
     def identify(self, code: bytes) -> int | None:

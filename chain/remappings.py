@@ -13,14 +13,19 @@ class Remapping(NamedTuple):
     prefix: str
     target: str
 
-
-def parse_remappings(lines: Iterable[object], origin: Path) -> list[Remapping]:
-    remappings = []
-    for line in (str(each).strip() for each in lines):
-        if not line or line.startswith(("#", "//")):
-            continue
+    @classmethod
+    def of(cls, line: str) -> "Remapping":
         left, _, target = line.partition("=")
         context, _, prefix = left.rpartition(":")
+        return cls(context, prefix, target)
+
+
+def _parsed(lines: Iterable[str], origin: Path) -> list[Remapping]:
+    remappings = []
+    for line in map(str.strip, lines):
+        if not line or line.startswith(("#", "//")):
+            continue
+        context, prefix, target = Remapping.of(line)
         if not (prefix and target):
             raise BuildError(f"{origin}: {line!r} is no remapping. Write it as prefix/=folder/.")
         remappings.append(Remapping(context, _as_folder(prefix), _as_folder(target)))
@@ -29,7 +34,7 @@ def parse_remappings(lines: Iterable[object], origin: Path) -> list[Remapping]:
 
 def listed_remappings(folder: Path) -> list[Remapping]:
     file = folder / "remappings.txt"
-    return parse_remappings(read_text(file).splitlines(), file) if file.is_file() else []
+    return _parsed(read_text(file).splitlines(), file) if file.is_file() else []
 
 
 def remap(remappings: Sequence[Remapping], importer: str, name: str) -> str:

@@ -9,7 +9,7 @@ from referee.chain.pragmas import release
 from referee.chain.toolchain import SOLC_VERSION
 
 # Each with the first compiler that build tools ask for it.
-_EVM_VERSIONS = {
+EVM_VERSIONS = {
     "homestead": "0.4.21",
     "tangerineWhistle": "0.4.21",
     "spuriousDragon": "0.4.21",
@@ -37,13 +37,15 @@ class Settings:
     """Further keys of solc's settings, such as `metadata`."""
 
     @classmethod
-    def from_json(cls, version: str, given: Any, default_evm: str = "cancun") -> "Settings":
+    def from_json(cls, version: str, given: Any, usual_evm: str | None = None) -> "Settings":
         """From the `settings` of solc's standard JSON, keeping what shapes the bytecode."""
         if not isinstance(given, dict) or not isinstance(given.get("optimizer", {}), dict):
             raise BuildError(f"The settings of solc {version} are malformed: {given!r:.200}")
         return cls(
             version,
-            str(given.get("evmVersion") or supported_evm(default_evm, version)),
+            str(
+                given.get("evmVersion") or supported_evm(usual_evm or default_evm(version), version)
+            ),
             given.get("optimizer", {}),
             given.get("viaIR", False),
             {key: given[key] for key in ("metadata", "debug", "libraries") if given.get(key)},
@@ -63,13 +65,25 @@ class Settings:
 
 def supported_evm(wanted: str, compiler: str) -> str:
     """`wanted`, or the compiler's latest if it is too old for that. forge does the same."""
-    known = [name for name, first in _EVM_VERSIONS.items() if release(first) <= release(compiler)]
-    name = next((each for each in _EVM_VERSIONS if each.lower() == wanted.lower()), wanted)
-    return known[-1] if known and name in _EVM_VERSIONS and name not in known else name
+    known = [name for name, first in EVM_VERSIONS.items() if release(first) <= release(compiler)]
+    name = next((each for each in EVM_VERSIONS if each.lower() == wanted.lower()), wanted)
+    return known[-1] if known and name in EVM_VERSIONS and name not in known else name
+
+
+def usual_settings(compiler: str) -> Settings:
+    """Referee's own, for sources that come with none."""
+    return Settings(compiler, supported_evm("cancun", compiler))
+
+
+def default_evm(compiler: str) -> str:
+    """What solc builds for if it is not told."""
+    since = {"osaka": (0, 8, 31), "prague": (0, 8, 30), "cancun": (0, 8, 25)}
+    newer = (name for name, first in since.items() if release(compiler) >= first)
+    return next(newer, supported_evm("shanghai", compiler))
 
 
 def require_runnable(evm_version: str, mend: str) -> None:
-    if evm_version not in _EVM_VERSIONS:
+    if evm_version not in EVM_VERSIONS:
         raise BuildError(
             f"The contracts are built for the EVM version {evm_version}, and Referee's engines "
             f"stop at Osaka. {mend}"

@@ -15,7 +15,6 @@ from slither.slither import Slither
 
 from referee.chain.artifacts import Build
 from referee.chain.compiler import standard_input
-from referee.chain.settings import Settings
 from referee.chain.sources import Sources
 from referee.chain.toolchain import solc_executable
 
@@ -41,7 +40,7 @@ class _SyntaxTrees(SolcStandardJson):
     def compile(self, crytic_compile: CryticCompile, **_: Any) -> None:
         build = self._build
         sources = Sources(dict(build.sources), list(build.remappings))
-        request = standard_input(sources, Settings(build.compiler, build.evm_version))
+        request = standard_input(sources, next(iter(build.settings.values())))
         request["settings"]["outputSelection"] = {"*": {"": ["ast"]}}
         unit = CompilationUnit(crytic_compile, "referee")
         unit.compiler_version = CompilerVersion("solc", build.compiler, optimized=True)

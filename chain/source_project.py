@@ -2,18 +2,21 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from referee.chain.artifacts import Build
-from referee.chain.compiler import compile_sources
+from referee.chain.compiler import compile_sources, merged
 from referee.chain.errors import BuildError
 from referee.chain.imports import Finder
-from referee.chain.pragmas import allows, candidates, code_of, ranges_in
+from referee.chain.linking import stated_libraries, with_libraries
+from referee.chain.pragmas import allows, candidates, code_of, ranges_in, release
 from referee.chain.settings import Settings, require_runnable
 from referee.chain.sources import SourceTree, read_tree
 
 log = logging.getLogger("referee")
+
+_OLDEST = (0, 6, 0)
 
 
 @dataclass(frozen=True)
@@ -22,70 +25,102 @@ class SourceProject:
     finder: Finder
     entries: Sequence[str]
     """The project's own files, by source name."""
-    versions: Sequence[str]
+    settings_for: Callable[[str, Collection[str]], Settings | None]
+    """Given a compiler, and a file with all that it imports. None if they may not have that one."""
+    versions: Sequence[str] = ()
     """The compilers that it asks for, best first. With none, the pragmas decide."""
-    settings_for: Callable[[str], Settings]
+    favourites: Sequence[str] = ()
+    """Those that come first if the pragmas decide."""
     overrides: Mapping[str, Settings] = field(default_factory=dict)
+    shares_compilers: bool = True
+    """Whether a file rather takes a compiler that others need than the best that it allows."""
+    prefix: str = ""
+    """What the tool puts before the names of the project's files."""
     evm_mend: str = "Set the EVM version to osaka or an earlier one in a copy of the project."
 
 
 def build_project(project: SourceProject) -> Build:
-    root = project.finder.root
     tree = read_tree(project.entries, project.finder)
-    version, fitting = _choose_compiler(project, tree)
-    settings, sources = project.settings_for(version), tree.sources(fitting)
-    stand_ins = {str(each) for each in map(project.finder.stand_in, sources.texts) if each}
+    chosen = _choose_settings(project, tree)
+    jobs: list[tuple[Settings, list[str]]] = []
+    for name, settings in chosen.items():
+        if not (alike := [names for each, names in jobs if each == settings]):
+            jobs.append((settings, [name]))
+        else:
+            alike[0].append(name)
+    _announce(project, tree, jobs)
+
+    parts, taken = [], set(chosen)
+    for settings, names in jobs:
+        require_runnable(settings.evm_version, project.evm_mend)
+        sources = tree.sources(names)
+        # A dependency's contracts are built with the first file that imports them.
+        only = sorted({*names} | (sources.texts.keys() - taken))
+        taken.update(only)
+        parts.append(compile_sources(sources, settings, project.finder.root, only))
+    build = merged(parts)
+    build = with_libraries(build, stated_libraries(build))
+    unbuilt = [name for name in project.entries if name not in chosen]
+    return _noting_unbuilt(build, tree, unbuilt).without_prefix(project.prefix)
+
+
+def _announce(
+    project: SourceProject, tree: SourceTree, jobs: Sequence[tuple[Settings, Sequence[str]]]
+) -> None:
+    (usual, _), *others = sorted(jobs, key=lambda each: -len(each[1]))
+    stand_ins = {str(each) for each in map(project.finder.stand_in, tree.texts) if each}
     log.info(
         "%s is %s: %s%s%s",
-        root,
+        project.finder.root,
         project.form,
-        settings,
+        usual,
         "" if project.versions else "; the compiler follows the pragmas",
         f"; imports from Referee's {' and '.join(sorted(stand_ins))}" if stand_ins else "",
     )
-    special = {name: each for name, each in project.overrides.items() if name in sources.texts}
-    for each in (settings, *special.values()):
-        require_runnable(each.evm_version, project.evm_mend)
-
-    ordinary = [name for name in sources.texts if name not in special]
-    build = compile_sources(sources, settings, root, ordinary if special else ("*",))
-    unbuilt = [name for name in project.entries if name not in sources.texts]
-    for name, override in special.items():
-        if override.version != version:
-            unbuilt.append(name)
-            continue
-        log.info("%s has its own settings: %s", name, override)
-        part = compile_sources(sources, override, root, [name])
-        build = replace(
-            build,
-            artifacts=build.artifacts + part.artifacts,
-            unlinked={**build.unlinked, **part.unlinked},
-            settings={**build.settings, **part.settings},
-        )
-    return _noting_unbuilt(build, tree, unbuilt)
+    for settings, names in others:
+        log.info("For %s: %s", ", ".join(e.removeprefix(project.prefix) for e in names), settings)
 
 
-def _choose_compiler(project: SourceProject, tree: SourceTree) -> tuple[str, list[str]]:
-    """The version that suits the most files, and those files."""
+def _choose_settings(project: SourceProject, tree: SourceTree) -> dict[str, Settings]:
+    """For each entry that any compiler suits."""
     ranges = {name: ranges_in(text) for name, text in tree.texts.items()}
-    needs = {
-        entry: {each for name in tree.reached_from([entry]) for each in ranges[name]}
-        for entry in project.entries
-    }
-    versions = project.versions or candidates(each for some in ranges.values() for each in some)
+    known = candidates(each for some in ranges.values() for each in some)
+    versions = [
+        e for e in project.versions or [*project.favourites, *known] if release(e) >= _OLDEST
+    ]
+    choices: dict[str, dict[str, Settings]] = {}
+    for entry in project.entries:
+        files = tree.reached_from([entry])
+        needs = {each for name in files for each in ranges[name]}
+        if own := project.overrides.get(entry):
+            offers = [own] if release(own.version) >= _OLDEST else []
+        else:
+            suited = (e for e in versions if all(allows(each, e) for each in needs))
+            offers = [each for e in suited if (each := project.settings_for(e, files))]
+        if offers:
+            choices[entry] = {each.version: each for each in offers}
+    if not choices:
+        raise _no_compiler(project, ranges)
 
-    def suited(version: str) -> list[str]:
-        return [name for name, some in needs.items() if all(allows(e, version) for e in some)]
+    common = [e for e in versions if all(e in each for each in choices.values())]
+    in_use, chosen = set(common[:1]), {}
+    for entry, offered in choices.items():
+        shared = (each for each in offered if each in in_use and project.shares_compilers)
+        version = next(shared, next(iter(offered)))
+        in_use.add(version)
+        chosen[entry] = offered[version]
+    return chosen
 
-    best = max(versions, key=lambda version: len(suited(version)))
-    if fitting := suited(best):
-        return best, fitting
+
+def _no_compiler(project: SourceProject, ranges: Mapping[str, Sequence[str]]) -> BuildError:
     examples = {each: name for name in sorted(ranges, reverse=True) for each in ranges[name]}
     wanted = "; ".join(f"{name} needs {each}" for each, name in examples.items())
-    tried = f"solc {' or '.join(versions)}, which it asks for" if project.versions else "one solc"
-    raise BuildError(
+    wanted = wanted or "no settings meet its restrictions"
+    asked = " or ".join(project.versions)
+    tried = f"solc {asked}, which it asks for" if asked else "any solc"
+    return BuildError(
         f"{project.finder.root} cannot be compiled with {tried}: {wanted}.\n"
-        "Make the pragmas agree on a compiler from 0.6.0 up, or give prebuilt artifacts."
+        "Make the pragmas and settings agree on a compiler from 0.6.0 up, or give the artifacts."
     )
 
 
@@ -93,9 +128,9 @@ def _noting_unbuilt(build: Build, tree: SourceTree, files: Sequence[str]) -> Bui
     """Their contracts stay known by name, so that a namesake is never checked in their place."""
     if not files:
         return build
-    log.warning("Left out, as they are not for solc %s: %s", build.compiler, ", ".join(files))
+    log.warning("Left out, as no compiler from 0.6.0 up suits them: %s", ", ".join(files))
     reason = (
-        f"needs another compiler than solc {build.compiler}, which suits most of the project. "
+        "needs another compiler than the project allows, or one older than 0.6.0. "
         "Build the project with its own tool, and give the artifacts."
     )
     unusable = {

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from referee.chain.errors import BuildError
 from referee.chain.imports import Finder
-from referee.chain.project_files import files_under, read_exactly
+from referee.chain.project_files import contract_files, read_text
 
 _TOKEN = re.compile(
     r"""//[^\r\n]* | /\*.*?\*/
@@ -63,13 +63,13 @@ def solidity_files(folder: Path) -> list[str]:
     if not folder.is_dir():
         problem = "is not a folder" if folder.exists() else "does not exist"
         raise BuildError(f"The contracts folder {folder} {problem}.")
-    if names := list(files_under(folder, ".sol")):
+    if names := contract_files(folder):
         return names
     raise BuildError(f"There are no .sol files in {folder}.")
 
 
 def read_tree(entries: Iterable[str], finder: Finder) -> SourceTree:
-    texts = {name: read_exactly(finder.root / name) for name in entries}
+    texts = {name: read_text(finder.entry_file(name)) for name in entries}
     imports: dict[str, dict[str, str]] = {}
     pending = list(texts)
     while pending:
@@ -92,7 +92,7 @@ def read_tree(entries: Iterable[str], finder: Finder) -> SourceTree:
                 raise BuildError(
                     f'Import "{name}" not found, at {importer}:{line}.\n{finder.mend(name)}'
                 )
-            texts[name] = read_exactly(file)
+            texts[name] = read_text(file)
             pending.append(name)
     return SourceTree(texts, imports)
 

@@ -3,11 +3,13 @@
 import hashlib
 import logging
 import os
+import platform
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +30,7 @@ class Package(NamedTuple):
 SOLC_VERSION = "0.8.26"
 OPENZEPPELIN = Package("@openzeppelin/contracts", "5.1.0")
 UNISWAP_V4 = Package("@uniswap/v4-core", "1.0.2")
+FOUNDRY_VERSION = "1.7.1"
 LIBRARIES = (OPENZEPPELIN, UNISWAP_V4)
 
 _SHIM = Path(__file__).with_name("solc_shim.js")
@@ -41,6 +44,16 @@ def library_folder(package: Package) -> Path:
     return _installed(package) / "node_modules" / package.name
 
 
+def foundry_executable(tool: str) -> Path:
+    """Its own program, and not the launcher `@foundry-rs/TOOL`."""
+    processor = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
+    package = Package(f"@foundry-rs/{tool}-{sys.platform}-{processor}", FOUNDRY_VERSION)
+    executable = library_folder(package) / "bin" / (tool + ".exe" * (sys.platform == "win32"))
+    if not os.access(executable, os.X_OK):
+        executable.chmod(0o755)
+    return executable
+
+
 def solc_executable(version: str = SOLC_VERSION) -> Path:
     """A program that takes solc's `--standard-json`: a native solc, or else npm's."""
     if not re.fullmatch(r"\d+\.\d+\.\d+", version):
@@ -51,8 +64,8 @@ def solc_executable(version: str = SOLC_VERSION) -> Path:
 def _native_solc(version: str) -> Path | None:
     for candidate in _solcs_on_path(version):
         try:
-            answer = _run([str(candidate), "--version"], timeout=_PROBE_SECONDS)
-        except _CommandFailed as failure:
+            answer = run([str(candidate), "--version"], timeout=_PROBE_SECONDS)
+        except CommandFailed as failure:
             log.debug("Not using %s: %s", candidate, failure)
             continue
         # The plus sign rules out nightly builds, whose output may differ.
@@ -86,7 +99,7 @@ def _npm_solc(version: str) -> Path:
     node = _program("node", f"to run solc {version}, as there is no native one on PATH")
 
     def record_version(folder: Path) -> None:
-        answer = _run([node, "--print", "require('solc').version()"], cwd=folder)
+        answer = run([node, "--print", "require('solc').version()"], cwd=folder)
         (folder / "version.txt").write_text(answer, encoding="utf-8")
 
     folder = _installed(Package("solc", version), finish=record_version)
@@ -134,12 +147,12 @@ def _install(package: Package, project: Path, finish: Callable[[Path], None] | N
     project.mkdir()
     (project / "package.json").write_text('{"private": true}\n', encoding="utf-8")
     try:
-        _run([npm, "install", "--prefix", str(project), *_NPM_FLAGS, str(package)], cwd=project)
+        run([npm, "install", "--prefix", str(project), *_NPM_FLAGS, str(package)], cwd=project)
         if not _holds(project, package):
-            raise _CommandFailed("npm reported success but installed nothing")
+            raise CommandFailed("npm reported success but installed nothing")
         if finish:
             finish(project)
-    except _CommandFailed as failure:
+    except CommandFailed as failure:
         raise BuildError(
             f"Could not install {package}:\n{failure}\n"
             f"Check that `npm view {package} version` works here, then run again."
@@ -156,15 +169,21 @@ def _program(name: str, purpose: str) -> str:
     return str(Path(found).absolute())
 
 
-class _CommandFailed(Exception):
+class CommandFailed(Exception):
     pass
 
 
-def _run(command: list[str], cwd: Path | None = None, timeout: int = _INSTALL_SECONDS) -> str:
+def run(
+    command: list[str],
+    cwd: Path | None = None,
+    timeout: int = _INSTALL_SECONDS,
+    variables: Mapping[str, str] | None = None,
+) -> str:
     try:
         done = subprocess.run(
             command,
             cwd=cwd,
+            env={**os.environ, **variables} if variables else None,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -173,10 +192,10 @@ def _run(command: list[str], cwd: Path | None = None, timeout: int = _INSTALL_SE
             check=False,
         )
     except subprocess.TimeoutExpired as error:
-        raise _CommandFailed(f"{command[0]} did not finish in {timeout} seconds") from error
+        raise CommandFailed(f"{command[0]} did not finish in {timeout} seconds") from error
     except OSError as error:
-        raise _CommandFailed(str(error)) from error
+        raise CommandFailed(str(error)) from error
     if done.returncode != 0:
         first_lines = "\n".join(done.stderr.strip().splitlines()[:6])
-        raise _CommandFailed(first_lines or f"{command[0]} exited with status {done.returncode}")
+        raise CommandFailed(first_lines or f"{command[0]} exited with status {done.returncode}")
     return done.stdout

@@ -57,7 +57,7 @@ class Tracer:
             for _, call in frame.calls:
                 yield from self._marks(call)
             return
-        program, calls = self.code_map.program(*self._codes[number]), dict(frame.calls)
+        program, calls = self.code_map.program(*self._codes[number].key), dict(frame.calls)
         yield Mark(program, 0)
         for step, (position, following) in enumerate(pairwise(frame.positions)):
             opcode = frame.code[position]

@@ -50,7 +50,8 @@ def _analysis(
     harmful = [each for each in probing.faults if each.is_shown]
     world = World(
         subject.codes,
-        contracts={each.artifact.name: name for name, each in table.contracts.items()},
+        contracts={each.name: each.name for each in subject.libraries.values()}
+        | {each.artifact.name: name for name, each in table.contracts.items()},
         known={
             Target(name, signature): action
             for name, each in table.contracts.items()

@@ -13,6 +13,7 @@ from referee.spec.findings import Difference
 Symptom = Literal["accepted", "refused", "state", "invariant"]
 # A fact that differs too, where no effect accounts for any. It is likely worked out from the first.
 _DOWNSTREAM = "downstream"
+_ROUNDING = "rounding"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Divergence:
         return self.symptom in ("state", "invariant")
 
     @property
+    def may_be_rounding(self) -> bool:
+        return any(each.action == _ROUNDING for each in self.suspects)
+
+    @property
     def clauses(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(suspect.clause for suspect in self.suspects))
 
@@ -78,7 +83,7 @@ def suspects_of_state(
 ) -> list[Goal]:
     """Both sides accepted the calls, and ended up apart."""
     roundings = [
-        Goal(each.clause.id, EFFECT, "rounding")
+        Goal(each.clause.id, EFFECT, _ROUNDING)
         for each in roundings_behind(calls, differing, differences)
     ]
     rounders = {each.clause for call in calls for each in call.roundings}

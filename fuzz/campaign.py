@@ -1,7 +1,7 @@
 """A whole campaign: a search, and then triage of what it saw."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from referee.fuzz.confirmation import JUDGE
 from referee.fuzz.corpus import Corpus
@@ -53,6 +53,7 @@ class Campaign:
     replayed: int = 0
     evidence: Evidence = field(default_factory=Evidence)
     sightings: Sequence[Sighting] = ()
+    divergent: Sequence[Sighting] = ()
 
 
 def triage(
@@ -80,12 +81,20 @@ def run_campaign(
     interrupted: Callable[[], bool] = lambda: False,
 ) -> Campaign:
     """Once `interrupted` answers true, wind up at once with what has been seen so far."""
-    game, found = subject.game, search(subject, plan, on_progress, interrupted)
+    game, clauses = subject.game, subject.game.rules.clauses
+    conventions = frozenset(id for id in clauses if clauses[id].tier != "published")
+    eager = replace(plan, going_past=conventions)
+    found = search(subject, eager, on_progress, interrupted)
 
     def announce(activity: str) -> None:
         on_progress(Progress(found.calls, found.budget, len(found.sightings), activity))
 
     faults = triage(subject, plan, found, interrupted, announce)
+    broken = any(each.is_shown and each.clause not in conventions for each in faults)
+    if any(map(eager.stops_at, found.sightings)) and not (broken or interrupted()):
+        # What stopped the search turned out to break no rule.
+        whole = run_campaign(subject, replace(plan, fail_fast=False), on_progress, interrupted)
+        return replace(whole, plan=plan)
     if plan.corpus and not interrupted():
         corpus = Corpus(plan.corpus, game)
         for fault in faults:
@@ -114,4 +123,5 @@ def campaign_of(subject: Subject, plan: Plan, found: Search, faults: list[Fault]
         found.replayed,
         found.evidence,
         found.sightings,
+        found.divergent,
     )

@@ -10,7 +10,7 @@ from referee.fuzz.table import Table, add_transfer
 from referee.fuzz.views import Field, View, readers_of
 from referee.invariants.monitor import Key, Shown, Values, Violation
 from referee.spec.clauses import CUSTODY, WALLET, Clause
-from referee.spec.findings import Difference, Quantity
+from referee.spec.findings import Difference, Quantity, duration
 from referee.spec.model import Model
 
 _WORTH_A_BATCH = 3
@@ -169,6 +169,8 @@ class Comparison:
             return Difference(label, say(expected), Quantity(None, "the view fails"))
         party = self.game.teller.claimant(self.table, self.model, word.fact, key)
         gap = say(abs(actual - expected)).text if party else ""
+        if word.unit == "time" and actual and expected:
+            gap = f"{duration(abs(actual - expected))} {'later' if actual > expected else 'sooner'}"
         return Difference(label, say(expected), say(actual), party, gap)
 
     def _open(self) -> Mismatch:

@@ -1,27 +1,56 @@
 """Loading a user's binding and invariants, and fitting a game to them."""
 
+import contextlib
 import dataclasses
 import hashlib
-import importlib
+import importlib.util
 import inspect
 import re
 import sys
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from referee import contracts
+from referee.chain.compiler import digest
+from referee.chain.engine import DeploymentError
+from referee.chain.errors import BuildError, EngineError
+from referee.chain.rpc import NodeError
 from referee.fuzz.game import Game, load_game
 from referee.fuzz.setups import CHAIN
+from referee.fuzz.trace import TraceError
 from referee.invariants.custom import Invariant
+from referee.spec.clauses import Clause
 
 # An id goes into the names of trace files.
 _CLAUSE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+# Those that bindings and invariants have been loaded from.
+_users_files: set[str] = set()
 
 
 class ExtensionError(Exception):
-    """A binding or an invariant cannot be loaded, or does not fit the game."""
+    """A binding or an invariant cannot be loaded, does not fit the game, or raised an error."""
+
+
+@contextlib.contextmanager
+def blaming_extensions() -> Iterator[None]:
+    """Put an unexpected error down to the user's code, if that was running."""
+    try:
+        yield
+    except (BuildError, DeploymentError, EngineError, ExtensionError, NodeError, TraceError):
+        raise
+    except (Exception, SystemExit) as error:
+        if place := _users_line(error):
+            raise ExtensionError(f"{place}: {type(error).__name__}: {error}") from error
+        raise
+
+
+def _users_line(error: BaseException) -> str | None:
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((f"{e.filename}:{e.lineno}" for e in frames if e.filename in _users_files), None)
 
 
 @cache
@@ -33,6 +62,16 @@ def extended_game(name: str, binding: str | None, invariants: tuple[str, ...]) -
     if invariants:
         game = _with_invariants(game, invariants)
     return game
+
+
+def code_hash(game: Game) -> str:
+    """Of all that decides what a check finds. A user's file may import those beside it."""
+    folders = {Path(inspect.getfile(each)).parent for each in (Game, Invariant, Clause, BuildError)}
+    files = {file for each in (*folders, contracts.ROOT) for file in each.rglob("*.*")}
+    for each in (*_users_files, inspect.getfile(game.monitor)):
+        files.update(Path(each).parent.glob("*.py"))
+    code = (each for each in sorted(files) if each.suffix in (".py", ".sol", ".so", ".pyd"))
+    return digest([hashlib.sha256(each.read_bytes()).hexdigest() for each in code])
 
 
 def anchored(reference: str) -> str:
@@ -92,19 +131,28 @@ def _load(reference: str) -> object:
     if not (place and name.isidentifier()):
         raise ExtensionError(f"{reference!r} is not of the form module:Name or file.py:Name")
     try:
-        module = _run_file(Path(place)) if place.endswith(".py") else importlib.import_module(place)
-    except Exception as error:
-        raise ExtensionError(f"cannot load {place}: {type(error).__name__}: {error}") from error
+        module = _run_file(Path(place)) if place.endswith(".py") else _import(place)
+    except (Exception, SystemExit) as error:
+        where = _users_line(error) or place
+        raise ExtensionError(f"cannot load {where}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
         raise ExtensionError(f"{place} has nothing named {name}")
     return getattr(module, name)
+
+
+def _import(name: str) -> ModuleType:
+    spec = importlib.util.find_spec(name)
+    if spec and spec.origin and not name.startswith("referee."):
+        _users_files.add(spec.origin)
+    return importlib.import_module(name)
 
 
 def _run_file(path: Path) -> ModuleType:
     name = f"referee_extension_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}"
     if name not in sys.modules:
         # Compiled by hand: the import system would write its cache beside the file.
-        code = compile(path.read_bytes(), str(path), "exec")
+        code = compile(path.read_bytes(), str(path), "exec", optimize=0)
+        _users_files.add(str(path))
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:

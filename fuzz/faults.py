@@ -27,6 +27,9 @@ class Sighting:
     def is_too_long(self) -> bool:
         return self.hurried and len(self.steps) > MOST_STEPS_TO_CUT
 
+    def goes_on_from(self, other: "Sighting") -> bool:
+        return self.setup is other.setup and self.steps[: len(other.steps)] == other.steps
+
     @property
     def signature(self) -> tuple[object, ...]:
         return *self.divergence.signature, self.beyond

@@ -190,6 +190,10 @@ def game_names() -> list[str]:
 
 
 def load_game(name: str) -> Game:
+    """In any case of letters."""
+    names = game_names()
+    if name not in names:
+        name = next((each for each in names if each.casefold() == name.casefold()), name)
     for entry_point in entry_points(group=ENTRY_POINT_GROUP, name=name):
         source = f"the game {name!r} from {entry_point.value}"
         try:
@@ -201,4 +205,4 @@ def load_game(name: str) -> Game:
         if not (isinstance(game, Game) and game.name == name):
             raise UnknownGameError(f"{source} is not a Game with that name")
         return game
-    raise UnknownGameError(f"unknown game {name!r}; installed: {', '.join(game_names())}")
+    raise UnknownGameError(f"unknown game {name!r}; installed: {', '.join(names)}")

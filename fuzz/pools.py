@@ -2,12 +2,13 @@
 
 import contextlib
 import multiprocessing
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any, TypeVar
+
+from referee.chain.processes import become_worker
 
 T = TypeVar("T")
 
@@ -52,8 +53,7 @@ def capacity(pool: Executor, workers: int) -> int:
 
 
 def _start_process(prepare: Callable[..., None] | None, arguments: tuple[Any, ...]) -> None:
-    # Ctrl-C is the parent's to handle: it asks for a stop, and gets what we have.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_worker()
     if prepare:
         prepare(*arguments)
 

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from referee.fuzz.corpus import Corpus, pass_over
 from referee.fuzz.discoveries import Discoveries, Discovery
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
+from referee.fuzz.extensions import blaming_extensions
 from referee.fuzz.faults import Sighting
 from referee.fuzz.pools import PROCESSES, capacity, open_pool
 from referee.fuzz.shard import Guidance, Shard, ShardResult
@@ -26,6 +27,7 @@ from referee.invariants.decisions.evidence import Evidence
 # The split into shards is fixed, so that the number of workers changes nothing but the speed.
 SHARD_CALLS = 5_000
 _POLL_SECONDS = 0.1
+_MOST_DIVERGENT_STEPS = 300_000
 _UNLIMITED = 2**62
 
 
@@ -47,6 +49,12 @@ class Plan:
     scheduler: str | None = None
     # Whether to gather the evidence that accounting for decisions needs.
     record: bool = False
+    # Clauses whose divergences do not stop a search that is to fail fast.
+    going_past: frozenset[str] = frozenset()
+
+    def stops_at(self, sighting: Sighting) -> bool:
+        blamed = {sighting.divergence.clauses[0], *sighting.divergence.invariants}
+        return self.fail_fast and not sighting.beyond and not blamed <= self.going_past
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,8 @@ class Search:
     discoveries: Discoveries = field(default_factory=Discoveries)
     unminimised: list[Path] = field(default_factory=list)
     evidence: Evidence = field(default_factory=Evidence)
+    # Each game in which anything diverged, up to the last step that did.
+    divergent: list[Sighting] = field(default_factory=list)
     _digest: Any = field(default_factory=hashlib.sha256)
     _sightings: dict[tuple[object, ...], Sighting] = field(default_factory=dict)
 
@@ -89,6 +99,8 @@ class Search:
         self.tally.add(result.tally)
         self.evidence.add(result.evidence)
         self._digest.update(result.digest)
+        if sum(len(each.steps) for each in self.divergent) < _MOST_DIVERGENT_STEPS:
+            self.divergent += result.divergent
         kept, kinds = len(self.discoveries.kept), len(self._sightings)
         for discovery in result.discoveries:
             self.discoveries.add(discovery, self.calls)
@@ -121,7 +133,7 @@ def search(
         unseen = frozenset(clause for clause, each in exercise.items() if each.missing)
         guidance = Guidance(unseen, tuple(found.discoveries.kept))
 
-    if not (plan.fail_fast and any(not each.beyond for each in found.sightings)):
+    if not any(map(plan.stops_at, found.sightings)):
         for result in _shards(subject, plan, budget, guidance, on_progress, interrupted):
             discoveries, sightings = found.add(result)
             if corpus is None:
@@ -143,7 +155,7 @@ def _replay_corpus(
         plan.engine,
         plan.seed,
         _UNLIMITED,
-        fail_fast=plan.fail_fast,
+        stops_at=plan.stops_at,
         check_in=lambda *_: interrupted(),
         record=plan.record,
     )
@@ -211,7 +223,7 @@ def _shards(
                 if wait([running[0]], _POLL_SECONDS).done:
                     yield (result := running.popleft().result())
                     # Later shards are left out, however far they have come.
-                    if plan.fail_fast and any(not each.beyond for each in result.sightings):
+                    if any(map(plan.stops_at, result.sightings)):
                         return
                     if plan.scheduler:
                         board[_CALLS] += result.calls
@@ -257,19 +269,25 @@ def _run_shard(order: _Order) -> ShardResult:
         with board.get_lock():
             board[_CALLS] += new_calls
             board[_SIGHTINGS] += new_sightings
-            if new_sightings and plan.fail_fast:
-                board[_LAST] = min(board[_LAST], order.number)
             return bool(order.number > board[_LAST])
 
+    def stops_at(sighting: Sighting) -> bool:
+        if (stops := plan.stops_at(sighting)) and board is not None:
+            with board.get_lock():
+                board[_LAST] = min(board[_LAST], order.number)
+        return stops
+
     seed = int.from_bytes(hashlib.sha256(f"{plan.seed}/{order.number}".encode()).digest()[:8])
-    return Shard(
-        _worker.subject,
-        plan.engine,
-        seed,
-        order.calls,
-        fail_fast=plan.fail_fast,
-        check_in=check_in,
-        out_of_time=lambda: time.time() >= order.deadline,
-        guidance=order.guidance,
-        record=plan.record,
-    ).run()
+    # A traceback does not survive the way to the parent.
+    with blaming_extensions():
+        return Shard(
+            _worker.subject,
+            plan.engine,
+            seed,
+            order.calls,
+            stops_at=stops_at,
+            check_in=check_in,
+            out_of_time=lambda: time.time() >= order.deadline,
+            guidance=order.guidance,
+            record=plan.record,
+        ).run()

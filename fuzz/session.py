@@ -310,7 +310,7 @@ class Session:
         self.monitor.at_rest()
         for each in self.game.added_invariants:
             addresses = {name: address for address, name in self.table.names.items()}
-            each.check(State(self.monitor, each.clause, addresses, read))
+            each.judge(State(self.monitor, each.clause, addresses, read))
 
     def _compare_all(self, reach: Reach) -> dict[str, list[Key]]:
         """Give the keys that were read of each view that the contracts show in full."""

@@ -29,6 +29,7 @@ from referee.invariants.decisions.evidence import Evidence
 
 RULES_PER_GAME = 60
 _PROGRESS_INTERVAL = 16
+_MOST_DIVERGENT_GAMES = 20
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class ShardResult:
     sightings: list[Sighting]
     discoveries: list[Discovery]
     evidence: Evidence
+    divergent: list[Sighting]
 
 
 class Guidance(NamedTuple):
@@ -63,7 +65,7 @@ class Shard:
         seed: int,
         budget: int,
         *,
-        fail_fast: bool = False,
+        stops_at: Callable[[Sighting], bool] = lambda sighting: False,
         # Told of calls made and of sightings, and answers whether to stop now.
         check_in: Callable[[int, int], bool] = lambda calls, sightings: False,
         out_of_time: Callable[[], bool] = lambda: False,
@@ -73,7 +75,7 @@ class Shard:
         self.recorders = Recorders(engine, subject.codes) if record else None
         self.guidance = guidance or Guidance()
         self.subject, self.game, self.engine = subject, subject.game, engine
-        self.seed, self.budget, self.fail_fast = seed, budget, fail_fast
+        self.seed, self.budget, self._stops_at = seed, budget, stops_at
         self.calls = self.games = 0
         self.tally = Tally()
         self.goals = goals_of(subject.game, subject.conventions)
@@ -88,6 +90,7 @@ class Shard:
         self._unreported = 0
         self._digest = hashlib.sha256()
         self._sightings: dict[tuple[object, ...], Sighting] = {}
+        self._divergent: list[Sighting] = []
         self._discoveries: list[Discovery] = []
         self._firsts: list[First] = []
         self._observations = 0
@@ -132,6 +135,7 @@ class Shard:
             self.sightings,
             self._discoveries,
             self.recorders.evidence() if self.recorders else Evidence(),
+            self._divergent,
         )
 
     @property
@@ -156,13 +160,18 @@ class Shard:
                 self._unreported = 0
 
     def sight(self, sighting: Sighting) -> None:
-        """Keep the best sighting of each kind."""
+        """Keep the best sighting of each kind, and the last of each game."""
+        sighting = dataclasses.replace(sighting, steps=tuple(sighting.steps))
+        if self._divergent and sighting.goes_on_from(self._divergent[-1]):
+            self._divergent.pop()
+        if len(self._divergent) < _MOST_DIVERGENT_GAMES:
+            self._divergent.append(sighting)
         known = self._sightings.get(sighting.signature)
         if known is None or sighting.cost < known.cost:
-            frozen = dataclasses.replace(sighting, steps=tuple(sighting.steps))
-            self._sightings[sighting.signature] = frozen
+            self._sightings[sighting.signature] = sighting
         if known is None and not sighting.beyond:
-            self._stopped |= self._check_in(0, 1) or self.fail_fast
+            self._stopped |= self._check_in(0, 1)
+        self._stopped |= self._stops_at(sighting)
 
     def note_firsts(self, session: Session) -> None:
         """Put whatever the tally has gained down to the game's latest step."""

@@ -10,7 +10,6 @@ from referee.chain.codec import Function, decode_words, encode_dynamic, encode_w
 from referee.chain.compiler import compile_folder
 from referee.chain.engine import DeploymentError, Engine, Outcome
 from referee.chain.errors import BuildError
-from referee.chain.hashing import keccak
 from referee.contracts import ROOT
 from referee.fuzz import setups
 from referee.fuzz.setups import Setup, address_of, number
@@ -32,12 +31,6 @@ _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
 _SET_BLOCKED = Function("setBlocked(address,bool)")
 TRANSFER = Function("transfer(address,uint256)")
-
-
-def created_by(deployer: int, nonce: int) -> int:
-    """The address of a deployer's contract, for a nonce below 128."""
-    return int.from_bytes(keccak(b"\xd6\x94" + deployer.to_bytes(20) + bytes([nonce or 0x80]))[12:])
-
 
 HARNESS = address_of("harness")
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from referee.chain.artifacts import Build
+from referee.chain.artifacts import Artifact, Build
 from referee.chain.compiler import compile_folder
 from referee.chain.engine import Engine
 from referee.chain.engines import fastest_engine, new_engine
@@ -74,10 +74,18 @@ class Subject:
         return self.game.read_conventions(self.changed_conventions)
 
     @cached_property
+    def deployed(self) -> list[Artifact]:
+        """The contracts under test."""
+        return [each.artifact for each in self.table(fastest_engine(), {}).contracts.values()]
+
+    @cached_property
+    def libraries(self) -> dict[int, Artifact]:
+        """Those that the contracts under test are linked to, by address."""
+        return self.build.linked_to(self.deployed)
+
+    @cached_property
     def codes(self) -> Codes:
-        """The code of the contracts under test."""
-        contracts = self.table(fastest_engine(), {}).contracts
-        return Codes(each.artifact for each in contracts.values())
+        return Codes(self.deployed, self.libraries.values())
 
     def table(self, engine: str | Engine, setup: Mapping[str, str]) -> Table:
         """The game as just deployed. Each session leaves it so, and it is deployed only once."""
@@ -96,6 +104,8 @@ class Subject:
             if CHAIN not in self.game.numbers:
                 raise TraceError("the setup names a chain id, and the binding lacks `any_chain`")
             engine.set_chain_id(read(setup[CHAIN]))
+        for address, library in self.build.libraries.items():
+            engine.set_code(address, library.runtime)
         table = self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
         named = setup.keys() & self.game.numbers.keys()
         table.singles_out = bool(named - {START_TIME, START_BLOCK, CROWD})

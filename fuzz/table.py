@@ -12,7 +12,7 @@ from referee.fuzz.trace import Intent
 from referee.fuzz.views import Reader
 from referee.invariants.monitor import Monitor, Shown
 from referee.spec.clauses import Clause
-from referee.spec.findings import Quantity, in_units
+from referee.spec.findings import Quantity, duration, in_units, moment
 from referee.spec.model import Model
 
 _TRANSFER = int.from_bytes(keccak(b"Transfer(address,address,uint256)"))
@@ -112,6 +112,8 @@ class Table(ABC):
         """Say a value of one of the units that the game's views use."""
         if unit == "address":
             return Quantity(raw, self.name_of(raw))
+        if unit in ("time", "duration"):
+            return Quantity(raw, moment(raw) if unit == "time" else duration(raw))
         if unit == "flag" and raw in (0, 1):
             return Quantity(raw, "yes" if raw else "no")
         return Quantity(raw, f"{raw:#x}" if unit == "hash" else str(raw))

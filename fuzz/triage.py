@@ -9,6 +9,7 @@ from referee.fuzz.blame import Divergence
 from referee.fuzz.confirmation import JUDGE, is_confirmed
 from referee.fuzz.evidence import Tally
 from referee.fuzz.faults import Fault, Sighting
+from referee.fuzz.magnifying import magnified
 from referee.fuzz.minimiser import Minimiser, Run
 from referee.fuzz.replay import Replay, replay
 from referee.fuzz.screening import first_sign
@@ -19,6 +20,11 @@ from referee.fuzz.trace import Intent
 _suspects, _invariants = attrgetter("clauses"), attrgetter("invariants")
 # What shows alike in so many actions is one fault, in code that they share.
 _WIDESPREAD = 4
+
+
+def _suspects_beyond_rounding(divergence: Divergence) -> Sequence[str]:
+    """So that minimising does not shrink a wrong share until it looks like rounding."""
+    return () if divergence.may_be_rounding else divergence.clauses
 
 
 class Triage:
@@ -147,10 +153,18 @@ class Triage:
             return
 
         setup, start = self._plainest(setup, start, clauses)
-        minimiser, minimal = self._minimise(setup, start, located, clauses, _suspects)
+        accused = _suspects if located.may_be_rounding else _suspects_beyond_rounding
+        minimiser, minimal = self._minimise(setup, start, located, clauses, accused)
         clause = minimiser.clauses[0]
         setup, best = self._plainest(setup, minimiser.best, [clause])
         assert best.last
+        if located.may_be_rounding and best.last.may_be_rounding:
+            large = magnified(self.subject, self.engine, setup, best)
+            if large and large.last:
+                if not self._explained(large.last):
+                    larger = dataclasses.replace(sighting, setup=setup, steps=large.steps)
+                    self._investigate(larger, large.last)
+                return
         self._beyond = self.subject.outlives(setup, best.steps)
         if self._follows_from_earlier(setup, best, [clause]):
             return

@@ -1,7 +1,10 @@
 """Invariants that users add to a game."""
 
+import dis
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from referee.invariants.monitor import Key, Monitor, Values
 from referee.spec.clauses import Clause
@@ -21,13 +24,16 @@ class State:
     ) -> None:
         self._monitor, self._clause, self._addresses, self._keys = monitor, clause, addresses, keys
         self.now = monitor.shown.swept_at[0]
+        self._saw_amounts = False
 
     def rows(self, view: str) -> dict[Key, Values]:
         """A view's answers by key. The key of a view without arguments is `()`."""
         if view not in self._keys:
             raise ValueError(f"no view {view!r} can be read in full; there are: {list(self._keys)}")
         answers = self._monitor.shown.views[view]
-        return {key: answers[key] for key in self._keys[view] if key in answers}
+        rows = {key: answers[key] for key in self._keys[view] if key in answers}
+        self._saw_amounts |= any(map(any, rows.values()))
+        return rows
 
     def address(self, name: str) -> int:
         """An actor such as "player 1", a contract such as "the pot", or a token's symbol."""
@@ -35,7 +41,9 @@ class State:
 
     def gained(self, account: str, token: str) -> int:
         """Net tokens received since deployment. For one of the game's contracts, all it holds."""
-        return self._monitor.held[self.address(token), self.address(account)]
+        gain = self._monitor.held[self.address(token), self.address(account)]
+        self._saw_amounts |= gain != 0
+        return gain
 
     def equal(self, subject: str, actual: int, expected: int, token: str | None = None) -> None:
         self._monitor.equal(self._clause, subject, actual, expected, self._token(token))
@@ -57,6 +65,23 @@ class State:
 class Invariant:
     clause: Clause
     check: Callable[[State], None]
+
+    def judge(self, state: State) -> None:
+        try:
+            self.check(state)
+        except AssertionError as error:
+            state.require(
+                str(error) or traceback.extract_tb(error.__traceback__)[-1].line or "", False
+            )
+        else:
+            if self._asserts and state._saw_amounts:
+                state.require(self.clause.text, True)
+
+    @cached_property
+    def _asserts(self) -> bool:
+        code = getattr(self.check, "__code__", None)
+        words = dis.get_instructions(code) if code else ()
+        return any("ASSERTION_ERROR" in e.opname or e.argrepr == "AssertionError" for e in words)
 
 
 def invariant(id: str, text: str) -> Callable[[Callable[[State], None]], Invariant]:

@@ -1,5 +1,6 @@
 """`referee.check`, and the errors that it raises. See docs/api.md."""
 
+import contextlib
 import logging
 import os
 import threading
@@ -62,37 +63,42 @@ def check(
     lifetime: int | str | None = None,
     supply: int | str | None = None,
     odd_tokens: bool | None = None,
+    baseline: _Path | None = None,
 ) -> Report:
     """Do what `referee check` does, and return the report. A finding is a result, not an error.
 
     Unless `workers` is given, here or in the configuration, it all runs in this process.
     """
     folder = None if out is None else OutputFolder(Path(out))
-    if folder:
-        folder.withdraw_report()
-    settings = settle(
-        None if config is None else Path(config),
-        no_config,
-        profile,
-        game=list(games) or None,
-        contracts=contracts,
-        binding=binding,
-        invariants=invariants,
-        parameters=parameters,
-        only=only,
-        engine=engine,
-        seed=seed,
-        calls=calls,
-        time=time,
-        workers=workers,
-        fail_fast=fail_fast,
-        coverage=coverage,
-        corpus=corpus,
-        scheduler=scheduler,
-        lifetime=lifetime,
-        supply=supply,
-        odd_tokens=odd_tokens,
-    )
+    with folder.withdrawing() if folder else contextlib.nullcontext():
+        if folder:
+            folder.spare(baseline)
+        settings = settle(
+            None if config is None else Path(config),
+            no_config,
+            profile,
+            game=list(games) or None,
+            contracts=contracts,
+            binding=binding,
+            invariants=invariants,
+            parameters=parameters,
+            only=only,
+            engine=engine,
+            seed=seed,
+            calls=calls,
+            time=time,
+            workers=workers,
+            fail_fast=fail_fast,
+            coverage=coverage,
+            corpus=corpus,
+            scheduler=scheduler,
+            lifetime=lifetime,
+            supply=supply,
+            odd_tokens=odd_tokens,
+            baseline=baseline,
+        )
+        if folder:
+            settings.spare_reports_in(folder)
     return run(settings, folder, None if save_smt is None else Path(save_smt))
 
 

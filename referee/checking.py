@@ -1,5 +1,6 @@
 """`referee check`: run the stages on each game, and write what they found."""
 
+import contextlib
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ from referee.exits import UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
 from referee.fuzz.corpus import CorpusError
 from referee.fuzz.evidence import Tally, exercise_by_clause, goals_of
+from referee.fuzz.extensions import blaming_extensions
 from referee.fuzz.game import Game, game_names, load_game
 from referee.fuzz.odd_tokens import try_odd_tokens
 from referee.fuzz.owner_stage import OwnerStage
@@ -29,6 +31,7 @@ from referee.reports.assembly import Stages, assemble_game, assemble_report
 from referee.reports.details import add_details
 from referee.reports.folder import OutputFolder
 from referee.reports.forms import render_forms
+from referee.reports.history import History
 from referee.reports.mutation import kills_by_clause
 from referee.reports.progress import live_progress
 from referee.reports.schema import GameResult, Report, dump_report
@@ -55,7 +58,21 @@ class Request:
 
 
 @workers_import_safely()
+@blaming_extensions()
 def check(
+    request: Request,
+    folder: OutputFolder | None,
+    progress: Screen | None,
+    interruption: Interruption,
+) -> Report:
+    with folder.claimed() if folder else contextlib.nullcontext():
+        report = _report(request, folder, progress, interruption)
+        if folder:
+            folder.publish(dump_report(report), partial(render_forms, report, folder.path))
+    return report
+
+
+def _report(
     request: Request,
     folder: OutputFolder | None,
     progress: Screen | None,
@@ -66,8 +83,7 @@ def check(
     parameters = {game.name: read_parameters(game, options.parameters) for game in games}
     invariants = options.invariants or ()
     plan = _plan(request, scope)
-    if folder:
-        folder.prepare()
+    earlier = request.settings.earlier_reports()
     if request.smt_folder:
         _prepare_smt_folder(request.smt_folder, scope)
 
@@ -86,7 +102,7 @@ def check(
                 options.limits,
             ),
         )
-        stages, deployed = Stages(), []
+        stages, history = Stages(), None
         if subject:
             if len(games) == 1:
                 _validate_waivers(subject.game, request.settings)
@@ -96,7 +112,7 @@ def check(
                 stages.weaknesses = [*stages.weaknesses, *(odd or ())]
             measure = request.coverage if options.coverage is None else options.coverage
             add_details(subject, stages, interruption, measure=measure, export=bool(folder))
-            deployed = [e.artifact for e in subject.table(plan.engine, {}).contracts.values()]
+            history = History(subject, stages.campaign.divergent if stages.campaign else ())
         elif "fuzz" in scope:
             stages.campaign = _no_campaign(game, plan)
         result = assemble_game(
@@ -111,7 +127,9 @@ def check(
             invariants=invariants,
             accepted=accepted,
             limits=options.limits,
-            deployed=deployed,
+            history=history,
+            earlier=earlier,
+            baseline_path=str(options.baseline) if options.baseline else None,
             kills=kills_by_clause(folder.path, game.name, subject.build.source_hash)
             if folder and subject
             else None,
@@ -120,7 +138,7 @@ def check(
         if options.fail_fast and result.verdict == "fail":
             break
 
-    report = assemble_report(
+    return assemble_report(
         results,
         scope,
         plan.seed,
@@ -128,9 +146,6 @@ def check(
         accepted=accepted,
         provenance=request.settings.provenance,
     )
-    if folder:
-        folder.publish(dump_report(report), partial(render_forms, report, folder.path))
-    return report
 
 
 def _plan(request: Request, scope: Sequence[Stage]) -> Plan:
@@ -183,7 +198,7 @@ def _prepare_smt_folder(folder: Path, scope: Sequence[Stage]) -> None:
 
 
 def chosen_games(options: Options) -> list[Game]:
-    games = [load_game(name) for name in dict.fromkeys(options.game or game_names())]
+    games = list(dict.fromkeys(map(load_game, options.game or game_names())))
     if not games:
         raise UsageError("no game is installed; install Referee with pip")
     if len(games) > 1:

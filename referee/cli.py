@@ -125,7 +125,7 @@ def check(
     ] = None,
     fail_fast: Annotated[
         bool | None,
-        typer.Option("--fail-fast/--no-fail-fast", help="Stop searching at the first divergence."),
+        typer.Option("--fail-fast/--no-fail-fast", help="Stop searching at the first broken rule."),
     ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the reports and traces.")
@@ -150,6 +150,10 @@ def check(
             "--odd-tokens/--no-odd-tokens", help="Report what tokens with odd habits would break."
         ),
     ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="REPORT", help="Mark findings against this earlier report.json."),
+    ] = None,
     save_smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the prover's queries as SMT-LIB.")
     ] = None,
@@ -165,8 +169,7 @@ def check(
     def run() -> Exit:
         with Interruption() as interruption:
             folder = OutputFolder(out)
-            folder.withdraw_report()
-            _validate_budget(calls, seconds)
+            folder.spare(baseline)
 
             from referee import checking
             from referee.notices import notices
@@ -175,7 +178,8 @@ def check(
             from referee.reports.terminal import show_report
             from referee.settings import settle
 
-            with notices() as progress:
+            with notices(), folder.withdrawing():
+                _validate_budget(calls, seconds)
                 settings = settle(
                     config,
                     no_config,
@@ -198,10 +202,13 @@ def check(
                     lifetime=lifetime,
                     supply=supply,
                     odd_tokens=odd_tokens,
+                    baseline=baseline,
                 )
+                settings.spare_reports_in(folder)
+            with notices() as progress:
                 request = checking.Request(settings, _usable_cores(), save_smt)
                 report = checking.check(request, folder, progress, interruption)
-            show_report(Screen(), report, out)
+            show_report(Screen(), report, folder)
             return exit_status(report)
 
     _exit_after(run)
@@ -444,12 +451,12 @@ def rules(
 
     def run() -> Exit:
         from referee.fuzz.game import game_names, load_game
-        from referee.reports.parameters import parameter_values
+        from referee.reports.parameters import parameters_in_words
         from referee.reports.rulebook import show_rules
         from referee.reports.screen import Screen
 
         for each in map(load_game, game_names() if game is None else [game]):
-            show_rules(Screen(), each.name, each.rules, parameter_values(each.conventions()))
+            show_rules(Screen(), each.name, each.rules, parameters_in_words(each.conventions()))
         return Exit.PASS
 
     _exit_after(run)
@@ -475,13 +482,12 @@ def _exit_after(command: Callable[[], Exit]) -> NoReturn:
 
 
 def _withdraw_report(arguments: Sequence[str]) -> Exit:
-    out = DEFAULT_OUT
-    for argument, following in itertools.zip_longest(arguments, arguments[1:]):
-        if argument == "--out" and following is not None:
-            out = Path(following)
-        elif argument.startswith("--out="):
-            out = Path(argument.removeprefix("--out="))
-    OutputFolder(out).withdraw_report()
+    words = [word for each in arguments for word in each.split("=", each.startswith("--"))]
+    given = dict(itertools.pairwise(words))
+    folder = OutputFolder(Path(given.get("--out", DEFAULT_OUT)))
+    # The flag that names it as a baseline may be the mistyped one.
+    if not any(map(folder.spare, words)):
+        folder.withdraw_report()
     return Exit.UNUSABLE
 
 

@@ -2,20 +2,20 @@
 
 import hashlib
 import io
-import json
 import os
 import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
 from referee.exits import UsageError
-from referee.options import Names, Options, Table, describe_problem
+from referee.options import GivenPath, Names, Options, Table, describe_problem
 from referee.reports.fingerprints import FINGERPRINT
 from referee.reports.schema import Acceptance
 from referee.suggestions import unknown
@@ -23,8 +23,6 @@ from referee.suggestions import unknown
 FILE_NAME = "referee.toml"
 VERSION = 1
 MAX_BYTES = 256 * 1024
-# tomllib takes quadratic time and memory over a dotted key.
-MAX_DOTS_IN_A_LINE = 500
 
 
 class ConfigurationError(UsageError):
@@ -48,6 +46,7 @@ class _Accepted(Table):
     fingerprint: Annotated[Names, Field(min_length=1), AfterValidator(_fingerprints)]
     reason: Annotated[str, AfterValidator(_reason)]
     waives: Names = Field(default_factory=list)
+    report: GivenPath | None = None
 
 
 class _Document(Options):
@@ -74,12 +73,17 @@ def load_configuration(path: Path, profile: str | None = None) -> Configuration:
         if profile not in document.profiles:
             raise ConfigurationError(f"{path}: {unknown('profile', profile, document.profiles)}")
         options = options.overridden_by(document.profiles[profile])
+    folder = path.resolve().parent if path.is_symlink() and path.is_file() else path.parent
     accepted = tuple(
-        Acceptance(fingerprints=each.fingerprint, reason=each.reason, waives=each.waives)
+        Acceptance(
+            fingerprints=each.fingerprint,
+            reason=each.reason,
+            waives=each.waives,
+            report=str(_placed(folder, each.report)) if each.report else None,
+        )
         for each in document.accepted
     )
     digest = hashlib.sha256(content).hexdigest()
-    folder = path.resolve().parent if path.is_symlink() and path.is_file() else path.parent
     return Configuration(path, digest, _anchored(options, folder), accepted)
 
 
@@ -97,15 +101,10 @@ def _read(path: Path) -> bytes:
 
 def _parse(path: Path, content: bytes) -> dict[str, Any]:
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         number = content.count(b"\n", 0, error.start) + 1
         raise ConfigurationError(f"{path}: line {number} is not UTF-8; save it as UTF-8") from error
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.count(".") > MAX_DOTS_IN_A_LINE:
-            raise ConfigurationError(
-                f"{path}: line {number} is over the limit of {MAX_DOTS_IN_A_LINE} full stops"
-            )
     try:
         # A float would turn 1e27 into another number.
         return tomllib.loads(text, parse_float=Decimal)
@@ -138,10 +137,13 @@ def _validate(path: Path, table: dict[str, Any]) -> _Document:
         raise ConfigurationError(f"{path}: {problem}") from error
 
 
+def _placed(folder: Path, path: str | Path) -> Path:
+    # Path.expanduser raises on a name that only looks like a user's.
+    return folder / os.path.expanduser(path)  # noqa: PTH111
+
+
 def _anchored(options: Options, folder: Path) -> Options:
-    def place(path: str | Path) -> Path:
-        # Path.expanduser raises on a name that only looks like a user's.
-        return folder / os.path.expanduser(path)  # noqa: PTH111
+    place = partial(_placed, folder)
 
     def code(reference: str) -> str:
         file, colon, name = reference.rpartition(":")
@@ -151,6 +153,7 @@ def _anchored(options: Options, folder: Path) -> Options:
         update={
             "contracts": options.contracts and place(options.contracts),
             "corpus": options.corpus and place(options.corpus),
+            "baseline": options.baseline and place(options.baseline),
             "binding": options.binding and code(options.binding),
             "invariants": options.invariants and [code(each) for each in options.invariants],
         }

@@ -11,12 +11,12 @@ from referee.trust import reason_to_distrust
 
 _TEMPLATE = """\
 # Referee's configuration. Flags override it, and paths are relative to this file.
-# Next to contracts it is read only when named: referee check --config referee.toml
+# Next to contracts, or to run code, it must be named: referee check --config referee.toml
 version = {version}
 
 {game}
 
-# The project to check. Without it, Referee checks its own reference contracts.
+# The project to check.
 {contracts}
 
 # For contracts with another ABI, and for rules of your own. Both run as Python code.
@@ -32,6 +32,7 @@ version = {version}
 # lifetime = "50 years"
 # supply = "1e33"
 # odd_tokens = false
+# baseline = "last-release.json"
 
 # The budget: calls or time. By default, the game's own number of calls.
 # calls = 200_000
@@ -53,6 +54,8 @@ time = "1h"
 # [[accepted]]
 # fingerprint = "CLAUSE-1/0123456789ab"
 # reason = "Why this may stay."
+# A copy of the report.json that showed it. Only the behaviour of that build is accepted.
+# report = "accepted.json"
 # Clauses that it also breaks, or keeps the run from reaching. The verdict leaves them out.
 # waives = []
 """
@@ -60,7 +63,7 @@ time = "1h"
 
 def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit:
     if game is not None:
-        load_game(game)
+        game = load_game(game).name
     choices = " or ".join(map(_quoted, game_names()))
     text = _TEMPLATE.format(
         version=VERSION,

@@ -1,13 +1,13 @@
 """`referee mutate`: plant faults in each game's contracts, and count those that a check finds."""
 
 import contextlib
-import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from referee.chain.compiler import digest
 from referee.chain.engines import resolve_engine
 from referee.chain.errors import BuildError
 from referee.chain.rebuilding import Rebuilder
@@ -15,6 +15,7 @@ from referee.chain.solc_pool import SolcPool
 from referee.checking import chosen_games
 from referee.exits import Exit, UsageError
 from referee.fuzz.campaign import Plan
+from referee.fuzz.extensions import blaming_extensions, code_hash
 from referee.fuzz.game import Game
 from referee.fuzz.mutation.equivalents import DEFAULT_NAME, EquivalentsError, load_equivalents
 from referee.fuzz.mutation.generator import generate, shuffled
@@ -26,7 +27,12 @@ from referee.interruption import Interruption
 from referee.options import Options
 from referee.parameters import read_parameters
 from referee.reports.mutation import Conditions, KnownResult, Mutation, Score
-from referee.reports.mutation_files import earlier_results, save_results, save_summary
+from referee.reports.mutation_files import (
+    earlier_results,
+    results_folder,
+    save_results,
+    save_summary,
+)
 from referee.reports.mutation_ledger import Ledger
 from referee.reports.mutation_phrases import fate
 from referee.reports.mutation_terminal import show_mutation
@@ -54,6 +60,7 @@ class Request:
 
 
 @workers_import_safely()
+@blaming_extensions()
 def mutate(request: Request, screen: Screen, interruption: Interruption) -> Exit:
     games = chosen_games(request.options)
     _validate(request, games)
@@ -73,8 +80,9 @@ def mutate(request: Request, screen: Screen, interruption: Interruption) -> Exit
         statuses = [Exit.PASS]
         for run in runs:
             if run.candidates and not interruption():
-                mutation = run.play(interruption)
-                show_mutation(screen, mutation, request.out)
+                with run.folder.locked():
+                    mutation, summary = run.play(interruption)
+                show_mutation(screen, mutation, summary)
                 statuses.append(_status(mutation, request.min_score))
     status = Exit.INTERRUPTED if interruption() else max(statuses)
     screen.say(
@@ -126,6 +134,7 @@ class _Run:
 
     def __init__(self, request: Request, game: Game, compilers: contextlib.ExitStack) -> None:
         self._request, options = request, request.options
+        self.folder = results_folder(request.out, game.name)
         equivalents = _equivalents(request, game)
         engine, seed = resolve_engine(options.engine or "auto"), options.seed or 0
         self._seeds = list(range(seed, seed + request.seeds))
@@ -146,9 +155,14 @@ class _Run:
             fail_fast=bool(options.fail_fast),
             scheduler=options.scheduler,
         )
-        deployed = [each.artifact for each in subject.table(engine, {}).contracts.values()]
-        solc = compilers.enter_context(contextlib.closing(SolcPool(subject.build.compiler)))
-        self._rebuilder = Rebuilder(subject.build, deployed, solc)
+        deployed = [*subject.deployed, *subject.libraries.values()]
+        build = subject.build
+        if versions := build.compilers_of(deployed):
+            if others := versions[1:]:
+                log.warning("What solc %s compiles is not mutated", " or ".join(others))
+            build = build.of_compiler(versions[0])
+        solc = compilers.enter_context(contextlib.closing(SolcPool(build.compiler)))
+        self._rebuilder = Rebuilder(build, deployed, solc)
 
         known = [] if options.contracts else list(game.known_faults())
         generated = generate(self._rebuilder)
@@ -171,15 +185,18 @@ class _Run:
             seeds=self._seeds,
             calls=calls,
             parameters=parameter_values(subject.conventions),
-            binding=subject.binding and _with_content_hash(subject.binding),
-            invariants=list(map(_with_content_hash, subject.invariants)),
+            binding=subject.binding,
+            invariants=list(subject.invariants),
+            bytecode=digest([each.initcode.hex() for each in deployed]),
+            python_code=code_hash(subject.game),
+            limits=str(subject.limits),
         )
         self._ledger = Ledger(
-            subject.game, self._conditions, subject.build.sources, [*known, *generated], equivalents
+            subject.game, self._conditions, build.sources, [*known, *generated], equivalents
         )
 
-    def play(self, interruption: Interruption) -> Mutation:
-        """Gives the results that were asked for. The files have those of earlier runs too."""
+    def play(self, interruption: Interruption) -> tuple[Mutation, Path]:
+        """The results that were asked for, and the summary, which has earlier runs' too."""
         out, ledger, name = self._request.out, self._ledger, self._subject.game_name
         if earlier := earlier_results(out, name, self._conditions):
             ledger.resume(earlier)
@@ -192,8 +209,8 @@ class _Run:
                 if self._original_is_clean(runner):
                     self._try_mutants(runner)
         finally:
-            save_summary(out, ledger.mutation())
-        return ledger.mutation(self._done)
+            summary = save_summary(self.folder, ledger.mutation())
+        return ledger.mutation(self._done), summary
 
     def _original_is_clean(self, runner: Runner) -> bool:
         baseline = self._ledger.baseline
@@ -253,10 +270,3 @@ def _equivalents(request: Request, game: Game) -> dict[str, str]:
         return load_equivalents(path) if path else {}
     except EquivalentsError as error:
         raise UsageError(str(error)) from error
-
-
-def _with_content_hash(reference: str) -> str:
-    file = Path(reference.rpartition(":")[0] or reference)
-    if file.suffix != ".py" or not file.is_file():
-        return reference
-    return f"{reference} {hashlib.sha256(file.read_bytes()).hexdigest()}"

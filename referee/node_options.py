@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
+from eth_utils.address import to_checksum_address
+
 from referee.chain.endpoint import Endpoint
-from referee.chain.hashing import keccak
 from referee.exits import UsageError
 
 URL_VARIABLE = "REFEREE_RPC_URL"
@@ -24,12 +25,7 @@ def read_address(option: str, text: str) -> int:
     if not re.fullmatch(r"0x[0-9a-fA-F]{40}", text):
         raise UsageError(f"{option} takes an address: 0x and 40 hex digits")
     digits = text[2:]
-    marks = keccak(digits.lower().encode()).hex()
-    checksummed = "".join(
-        digit.upper() if mark >= "8" else digit.lower()
-        for digit, mark in zip(digits, marks, strict=False)
-    )
-    if digits not in (digits.lower(), digits.upper(), checksummed):
+    if digits not in (digits.lower(), digits.upper(), to_checksum_address(text)[2:]):
         raise UsageError(f"{option} {text} fails its checksum, so it may be mistyped")
     return int(digits, 16)
 

@@ -60,6 +60,7 @@ def _path(value: object) -> object:
 
 
 Names = Annotated[list[str], BeforeValidator(_listed)]
+GivenPath = Annotated[Path, BeforeValidator(_path)]
 _Whole = Annotated[int, BeforeValidator(lambda value: whole_number(value, None))]
 _Positive = Annotated[_Whole, Field(ge=1)]
 
@@ -84,7 +85,7 @@ class Options(Table):
     """None leaves the choice to the layer below."""
 
     game: Names | None = None
-    contracts: Annotated[Path, BeforeValidator(_path)] | None = None
+    contracts: GivenPath | None = None
     binding: Annotated[str, Field(min_length=1)] | None = None
     invariants: Names | None = None
     only: Annotated[list[str], BeforeValidator(_stages), Field(min_length=1)] | None = None
@@ -94,7 +95,8 @@ class Options(Table):
     time: Annotated[float, BeforeValidator(_seconds)] | None = None
     workers: _Positive | None = None
     fail_fast: Annotated[bool, Field(strict=True)] | None = None
-    corpus: Annotated[Path, BeforeValidator(_path)] | None = None
+    corpus: GivenPath | None = None
+    baseline: GivenPath | None = None
     scheduler: Annotated[str, Field(min_length=1)] | None = None
     coverage: Annotated[bool, Field(strict=True)] | None = None
     lifetime: Annotated[int, BeforeValidator(_lifetime)] | None = None

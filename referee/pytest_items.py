@@ -1,5 +1,6 @@
 """A check as pytest's tests: one for each clause, and one for each game's verdict."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,9 @@ from referee.fuzz.extensions import anchored, extended_game
 from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import OutputFolder
+from referee.reports.phrases import remarks, title
 from referee.reports.schema import Finding, GameResult, Report
-from referee.reports.wording import visible
+from referee.reports.wording import visible, visible_line
 from referee.settings import settle
 
 _VERDICT = "verdict"
@@ -32,13 +34,14 @@ class Audit:
     """Collecting compiles nothing. The first test that runs does the whole check."""
 
     def __init__(self, given: dict[str, Any]) -> None:
-        self.out = Path(given.pop("out")) if "out" in given else None
+        self.out = OutputFolder(Path(given.pop("out"))) if "out" in given else None
         if "config" in given:
             given["config"] = Path(given["config"])
         try:
-            if self.out:
-                OutputFolder(self.out).withdraw_report()
-            self.settings = settle(**given)
+            with self.out.withdrawing() if self.out else contextlib.nullcontext():
+                self.settings = settle(**given)
+                if self.out:
+                    self.settings.spare_reports_in(self.out)
             options = self.settings.options
             references = (
                 options.binding and anchored(options.binding),
@@ -57,7 +60,7 @@ class Audit:
             # The paths were given in this folder, and an earlier test may have left it.
             with pytest.MonkeyPatch.context() as patch:
                 patch.chdir(self.folder)
-                return api.run(self.settings, OutputFolder(self.out) if self.out else None)
+                return api.run(self.settings, self.out)
         except Exception as error:
             # Every test raises it, and none repeats the run.
             return error
@@ -93,7 +96,7 @@ class Audit:
             ]
         terminalreporter.section("referee")
         for line in lines:
-            terminalreporter.line(visible(line))
+            terminalreporter.line(visible_line(line))
 
 
 class GameTests(pytest.Collector):
@@ -160,15 +163,16 @@ def _judge_clause(game: GameResult, id: str) -> None:
 
 def _story(finding: Finding) -> Iterator[str]:
     yield from (f"  {number}. {line}" for number, line in enumerate(finding.story, 1))
-    yield finding.summary
+    yield f"{title(finding)}: {finding.summary}"
     for each in finding.differences:
         yield f"  {each.subject}: expected {each.expected.text}, actual {each.actual.text}"
     for route in finding.routes:
         yield from (f"  {place.file}:{place.line}: {place.text}" for place in route.path)
+    yield from remarks(finding)
     if finding.trace:
         yield f"trace: {finding.trace}"
     yield f"fingerprint = {as_toml_value(finding)}"
 
 
 def _fail(*lines: str) -> None:
-    pytest.fail("\n".join(map(visible, lines)), pytrace=False)
+    pytest.fail("\n".join(map(visible_line, lines)), pytrace=False)

@@ -10,6 +10,7 @@ _OPTIONS = {
     "only": ("STAGES", "stages to run, joined by commas"),
     "calls": ("N", "calls to make"),
     "seed": ("N", "the seed"),
+    "baseline": ("REPORT", "an earlier report.json to mark the findings against"),
     "out": ("DIR", "write report.json and traces there"),
 }
 

@@ -6,6 +6,7 @@ from referee.chain.engines import resolve_engine
 from referee.chain.rpc import Node
 from referee.exits import Exit
 from referee.fuzz.blame import Divergence
+from referee.fuzz.extensions import blaming_extensions
 from referee.fuzz.game import Game, load_game
 from referee.fuzz.node_replay import replay_on_node
 from referee.fuzz.replay import Replay, replay
@@ -15,7 +16,7 @@ from referee.node_options import read_endpoint
 from referee.options import Options
 from referee.parameters import read_parameters
 from referee.reports.findings import stored_differences
-from referee.reports.parameters import describe_parameters, parameter_values
+from referee.reports.parameters import describe_parameters, parameters_in_words
 from referee.reports.screen import Part, Screen
 from referee.reports.terminal import show_clause_at_fault, show_divergence
 from referee.reports.wording import counted, story_line
@@ -26,6 +27,7 @@ _LONGEST_FULLY_SWEPT = 40
 _LONGEST_FULLY_JUDGED = 8_000
 
 
+@blaming_extensions()
 def replay_trace(
     screen: Screen, path: Path, options: Options, engine: str, rpc: str | None = None
 ) -> Exit:
@@ -92,7 +94,7 @@ def _show_fault(screen: Screen, subject: Subject, id: str, divergence: Divergenc
     differences = stored_differences(divergence.differences)
     show_divergence(screen, divergence.step + 1, divergence.summary, differences)
     if clause.parameters:
-        values = parameter_values(subject.conventions)
+        values = parameters_in_words(subject.conventions)
         assumed = describe_parameters({name: values[name] for name in clause.parameters})
         screen.say(f"Referee assumed {assumed}.", indent=2)
     if others := [each for each in divergence.invariants if each != id]:

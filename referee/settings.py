@@ -9,13 +9,22 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from referee.chain.foundry import BUILD_VARIABLES
 from referee.configuration import FILE_NAME, Configuration, ConfigurationError, load_configuration
 from referee.exits import UsageError
 from referee.options import Options, describe_problem
-from referee.reports.schema import Acceptance, Provenance
+from referee.reports.folder import OutputFolder
+from referee.reports.schema import Acceptance, Provenance, Report
+from referee.reports.stored import load_report
 from referee.trust import reason_to_distrust
 
 log = logging.getLogger("referee")
+
+_RUNNING_CODE = ("binding", "invariants", "scheduler")
+_RECORDED = (
+    *("game", "contracts", "binding", "invariants", "parameters"),
+    *("only", "engine", "seed", "calls", "lifetime", "supply"),
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,20 @@ class Settings:
     options: Options
     accepted: tuple[Acceptance, ...]
     provenance: Provenance
+
+    def spare_reports_in(self, folder: OutputFolder) -> None:
+        folder.spare(self.options.baseline)
+        # It would come to accept whatever the run before had found.
+        if any(folder.spare(each.report) for each in self.accepted):
+            raise ConfigurationError(
+                f"{self.provenance.file}: an acceptance names the report that each run replaces. "
+                f"Copy it out of {folder.path}, and name the copy"
+            )
+
+    def earlier_reports(self) -> dict[str, Report]:
+        """The baseline and the reports that acceptances name, by path."""
+        paths = [self.options.baseline, *(each.report for each in self.accepted)]
+        return {str(each): load_report(Path(each), UsageError) for each in {*paths} if each}
 
 
 def settle(
@@ -45,13 +68,29 @@ def settle(
     if file is None:
         if profile is not None:
             raise UsageError(f"--profile needs a {FILE_NAME}: name one with --config")
-        return Settings(flags, (), Provenance(ignored=ignored))
+        return Settings(flags, (), Provenance(ignored=ignored, **_repeating(flags)))
 
     options = file.options.overridden_by(flags)
     if options.contracts is None:
-        log.warning("%s names no contracts, so this is about the reference contracts", file.path)
+        # Going on would check the reference contracts, and pass.
+        raise ConfigurationError(
+            f"{file.path} names no contracts: set `contracts` in it, or give --contracts"
+        )
     provenance = Provenance(file=str(file.path), sha256=file.sha256, profile=profile)
-    return Settings(options, file.accepted, provenance)
+    return Settings(options, file.accepted, provenance.model_copy(update=_repeating(options)))
+
+
+def _repeating(options: Options) -> dict[str, Any]:
+    """What it takes to repeat a run, besides what its results record."""
+    flags = []
+    for name, value in options:
+        flag = name.replace("_", "-")
+        if name not in _RECORDED and isinstance(value, bool):
+            flags += [f"--{flag}" if value else f"--no-{flag}"]
+        elif name not in _RECORDED and value is not None:
+            flags += [f"--{flag}", str(value)]
+    variables = {name: os.environ[name] for name in BUILD_VARIABLES if name in os.environ}
+    return {"options": flags, "environment": variables if options.contracts else {}}
 
 
 def settle_replay(config: Path | None, profile: str | None, **given: Any) -> Options:
@@ -68,9 +107,12 @@ def _come_across(path: Path, flags: Options, profile: str | None) -> Configurati
     reason = reason_to_distrust(path, flags.contracts)
     if reason is None:
         file = load_configuration(path, profile)
-        if file.options.contracts is None:
-            return file
         if (reason := reason_to_distrust(path, file.options.contracts)) is None:
+            if running := [key for key in _RUNNING_CODE if getattr(file.options, key)]:
+                raise ConfigurationError(
+                    f"{path} sets `{running[0]}`, which runs code. If you trust it, give "
+                    f"--config {shlex.quote(str(path))}. Otherwise give --no-config"
+                )
             return file
     notice = (
         f"{path} was not loaded: {reason}. If you trust it, give --config {shlex.quote(str(path))}"

@@ -1,23 +1,55 @@
 """Findings that the user knows of, and the clauses that they take out of the verdict."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from referee.reports.schema import Acceptance, Finding, GameResult
+
+if TYPE_CHECKING:
+    from referee.fuzz.regression import Change
+
+# How one finding differs from what an earlier report's build did, if it does.
+ChangeSince = Callable[[GameResult], "Change | None"]
 
 
 def fingerprints_of(finding: Finding) -> list[str]:
     return [finding.fingerprint, *finding.other_fingerprints]
 
 
-def judge(finding: Finding, acceptances: Sequence[Acceptance]) -> Finding:
-    """A finding that shows in any way that nobody has accepted is new."""
-    matches = _matching(finding, acceptances)
-    covered = {fingerprint for each in matches for fingerprint in each.fingerprints}
-    if not covered.issuperset(fingerprints_of(finding)):
-        return finding
-    reason = "; ".join(dict.fromkeys(each.reason for each in matches))
-    return finding.model_copy(update={"accepted": True, "accepted_because": reason})
+def is_same_finding(earlier: Finding, finding: Finding) -> bool:
+    if not earlier.fingerprint:
+        return earlier.clause == finding.clause
+    return not set(fingerprints_of(earlier)).isdisjoint(fingerprints_of(finding))
+
+
+def judge(
+    finding: Finding,
+    acceptances: Sequence[Acceptance],
+    reports: Mapping[str, GameResult],
+    change_since: ChangeSince,
+) -> Finding:
+    """A finding that shows in any way that nobody has accepted is new.
+
+    `reports` has this game's result in each report that an acceptance names.
+    """
+    holding, lapses = [], []
+    for each in _matching(finding, acceptances):
+        earlier = reports.get(each.report or "")
+        if each.report is None:
+            lapses.append("it names no `report` that shows the accepted behaviour")
+        elif not (earlier and any(is_same_finding(e, finding) for e in earlier.findings)):
+            lapses.append(f"{each.report} has no such finding")
+        elif change := change_since(earlier):
+            lapses.append(f"since {each.report}, {change.text}")
+        else:
+            holding.append(each)
+    covered = {fingerprint for each in holding for fingerprint in each.fingerprints}
+    if covered.issuperset(fingerprints_of(finding)):
+        reason = "; ".join(dict.fromkeys(each.reason for each in holding))
+        return finding.model_copy(update={"accepted": True, "accepted_because": reason})
+    lapses += ["it lacks some of the finding's fingerprints"] * bool(holding)
+    return finding.model_copy(update={"lapsed_because": lapses[0]}) if lapses else finding
 
 
 def waivers(findings: Sequence[Finding], acceptances: Sequence[Acceptance]) -> set[str]:

@@ -6,24 +6,26 @@ import platform
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
+from functools import partial
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from referee.chain.artifacts import Artifact, Build
+from referee.chain.artifacts import Build
 from referee.fuzz.campaign import Campaign
 from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.weaknesses import Demonstration
-from referee.reports import acceptance, fingerprints, schema
+from referee.reports import acceptance, baseline, fingerprints, schema
 from referee.reports.activity import stored_fuzzing
 from referee.reports.findings import Attach, Details, FindingWriter
+from referee.reports.history import History
 from referee.reports.notes import notes_of, unplayed
 from referee.reports.owner_paths import stored_owner_paths
-from referee.reports.parameters import parameter_values
+from referee.reports.parameters import parameter_values, parameters_in_words
+from referee.reports.phrases import worst_first
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
 from referee.spec.clauses import Clause
 from referee.spec.findings import Stage
@@ -93,13 +95,25 @@ def assemble_game(
     invariants: Sequence[str] = (),
     accepted: Sequence[schema.Acceptance] = (),
     limits: Limits = _USUAL_LIMITS,
-    deployed: Sequence[Artifact] = (),
+    history: History | None = None,
+    earlier: Mapping[str, schema.Report] | None = None,
+    baseline_path: str | None = None,
     kills: Mapping[str, schema.Kills] | None = None,
 ) -> schema.GameResult:
+    """`earlier` has the baseline and the reports that acceptances name, by path."""
     values, defaults = parameter_values(conventions), parameter_values(game.read_conventions({}))
-    writer = FindingWriter(game, values, attach, stages.details)
-    findings, doubtful = _findings(game, stages, writer)
-    findings = [acceptance.judge(each, accepted) for each in findings]
+    writer = FindingWriter(game, conventions, attach, stages.details)
+    found, doubtful = _findings(game, stages, writer)
+    reports = {p: g for p, e in (earlier or {}).items() for g in e.games if g.name == game.name}
+    before, findings = reports.get(baseline_path or ""), []
+    for finding, fault in found:
+        finding = writer.rated(finding, fault)
+        if history:
+            change_since = partial(history.change, finding=finding, fault=fault)
+            finding = acceptance.judge(finding, accepted, reports, change_since)
+            finding = baseline.marked(finding, before, change_since) if baseline_path else finding
+        findings.append(finding)
+    findings = worst_first(findings)
     waived = acceptance.waivers(findings, accepted)
     clauses = [
         _clause_result(clause, stages, findings, doubtful, (kills or {}).get(clause.id))
@@ -127,6 +141,13 @@ def assemble_game(
     excepted |= waived & {each.id for each in clauses if each.status in ("affected", "unexercised")}
     if owner and owner.drills < owner.games:
         excepted |= waived & {game.drill_clause.id}
+    gone = []
+    if before and history:
+        ended = ["fuzz"] * bool(stages.campaign) + ["owner"] * bool(owner and not owner.gaps)
+        same_code = history.is_same_code(before)
+        gone = baseline.gone(
+            before, findings, clauses, ended * (not interrupted), same_code=same_code
+        )
     return schema.GameResult(
         name=game.name,
         verdict=game_verdict(findings, reasons),
@@ -155,12 +176,9 @@ def assemble_game(
         excepted=[each.id for each in clauses if each.id in excepted],
         changed_parameters={name: v for name, v in values.items() if v != defaults[name]},
         source_folder=_source_folder(game, contracts, build),
-        bytecode=[
-            schema.Bytecode(
-                contract=each.name, file=each.source, sha256=sha256(each.initcode).hexdigest()
-            )
-            for each in deployed
-        ],
+        bytecode=history.bytecode(whole=bool(findings)) if history else [],
+        gone=gone,
+        parameters_in_words=parameters_in_words(conventions),
         coverage=stages.coverage,
         notes=notes_of(stages.faults, stages.owner, writer),
         limits=schema.Limits(supply=str(limits.supply), lifetime=limits.lifetime),
@@ -180,20 +198,21 @@ def _source_folder(game: Game, contracts: Path | None, build: Build | None) -> s
 
 def _findings(
     game: Game, stages: Stages, writer: FindingWriter
-) -> tuple[list[schema.Finding], list[Fault]]:
-    """The findings, and the faults that could not be confirmed."""
+) -> tuple[list[tuple[schema.Finding, Fault | None]], list[Fault]]:
+    """The findings, each with the fault that shows it, and the faults that were not confirmed."""
     fuzzed = stages.campaign.faults if stages.campaign else []
     doors = stages.owner.back_doors(fuzzed, game.owner_clause.id) if stages.owner else []
     known = [*fuzzed, *(door.demonstration for door in doors if door.demonstration)]
     probed = stages.owner.other_faults(known) if stages.owner else []
-    findings = [
-        *(writer.of_back_door(door, number) for number, door in enumerate(doors, 1)),
-        *(writer.of_fault(each, "fuzz") for each in fuzzed if each.is_shown),
-        *(writer.of_fault(each, "owner") for each in probed if each.is_shown),
-        *(writer.of_refutation(each) for each in stages.proofs or () if each.status == "refuted"),
+    found: list[tuple[schema.Finding, Fault | None]] = [
+        *((writer.of_back_door(e, number), e.demonstration) for number, e in enumerate(doors, 1)),
+        *((writer.of_fault(each, "fuzz"), each) for each in fuzzed if each.is_shown),
+        *((writer.of_fault(each, "owner"), each) for each in probed if each.is_shown),
+        *((writer.of_refutation(e), None) for e in stages.proofs or () if e.status == "refuted"),
     ]
     doubtful = [each for each in (*fuzzed, *probed) if each.confirmed is False and not each.beyond]
-    return fingerprints.told_apart(findings), doubtful
+    named = fingerprints.told_apart([finding for finding, _ in found])
+    return [(finding, fault) for finding, (_, fault) in zip(named, found, strict=True)], doubtful
 
 
 def _clause_result(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from referee.fuzz.coverage import Coverage
 from referee.fuzz.explanation import Explanation, explain
+from referee.fuzz.exposure import exposure_of
 from referee.fuzz.faults import MOST_STEPS_TO_CUT
 from referee.fuzz.subject import Subject
 from referee.reports.assembly import Stages
@@ -13,6 +14,8 @@ from referee.reports.foundry import NotExportable, foundry_test
 from referee.reports.source_coverage import stored_coverage
 
 log = logging.getLogger("referee")
+
+_TOO_LONG = "The trace is too long."
 
 
 def add_details(
@@ -31,7 +34,8 @@ def add_details(
         stages.coverage = stored_coverage(coverage.code_map, reached)
     for fault in stages.faults:
         if len(fault.trace.steps) > MOST_STEPS_TO_CUT:
-            stages.details[id(fault)] = Details(Explanation(), None, "The trace is too long.")
+            exposure = exposure_of(subject, fault)
+            stages.details[id(fault)] = Details(Explanation(), None, _TOO_LONG, exposure)
         elif fault.confirmed and not fault.beyond and not interrupted():
             test, no_test = None, "No files were asked for."
             if export:
@@ -39,4 +43,5 @@ def add_details(
                     test, no_test = foundry_test(subject, fault), ""
                 except NotExportable as reason:
                     no_test = str(reason)
-            stages.details[id(fault)] = Details(explain(coverage, fault), test, no_test)
+            told, exposure = explain(coverage, fault), exposure_of(subject, fault)
+            stages.details[id(fault)] = Details(told, test, no_test, exposure)

@@ -4,16 +4,17 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from pydantic import JsonValue
-
 from referee.fuzz.confirmation import JUDGE
 from referee.fuzz.explanation import Explanation
+from referee.fuzz.exposure import Exposure
 from referee.fuzz.faults import Fault
 from referee.fuzz.game import Game
 from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.trace import dump_trace
 from referee.fuzz.weaknesses import Demonstration
 from referee.reports import fingerprints, schema, stories
+from referee.reports.parameters import parameter_values, parameters_in_words
+from referee.reports.severity import rated
 from referee.reports.wording import story_line
 from referee.spec.findings import Difference, Quantity, Stage
 from referee.spec.limits import date_of
@@ -30,6 +31,7 @@ class Details(NamedTuple):
     explanation: Explanation
     test: tuple[str, str] | None
     no_test: str = ""
+    exposure: Exposure = Exposure()
 
 
 _NO_DETAILS = Details(Explanation(), None, "The run stopped before it could be written.")
@@ -39,15 +41,19 @@ class FindingWriter:
     def __init__(
         self,
         game: Game,
-        parameters: Mapping[str, JsonValue],
+        conventions: Any,
         attach: Attach,
         details: Mapping[int, Details],
     ) -> None:
-        self.game, self.parameters, self.attach, self.details = game, parameters, attach, details
+        self.game, self.attach, self.details = game, attach, details
+        self._values, self._words = parameter_values(conventions), parameters_in_words(conventions)
+
+    def rated(self, finding: schema.Finding, fault: Fault | None) -> schema.Finding:
+        return rated(self.game, finding, fault, self.details.get(id(fault), _NO_DETAILS).exposure)
 
     def of_fault(self, fault: Fault, stage: Stage, suffix: str = "") -> schema.Finding:
         stem = f"traces/{self.game.name}-{fault.clause}{suffix}"
-        told, test, no_test = self.details.get(id(fault), _NO_DETAILS)
+        told, test, no_test, _ = self.details.get(id(fault), _NO_DETAILS)
         story = stories.story(self.game, fault, told)
         places = list(dict.fromkeys((*fault.lines, *told.places)))
         return self._finding(
@@ -149,7 +155,8 @@ class FindingWriter:
             kind="rule" if clause.tier == "published" else "convention",
             stage=stage,
             summary=summary,
-            parameters={name: self.parameters[name] for name in clause.parameters},
+            parameters={name: self._values[name] for name in clause.parameters},
+            parameters_in_words={name: self._words[name] for name in clause.parameters},
             **blank | fields,
         )
 

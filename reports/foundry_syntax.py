@@ -4,8 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from eth_utils.address import to_checksum_address
+
 from referee.chain.abi_types import AbiType
-from referee.chain.hashing import keccak
 
 WIDTH = 100
 
@@ -54,9 +55,7 @@ def number(value: int) -> str:
 
 def address(value: int) -> str:
     """solc takes an address only with its checksum."""
-    digits = f"{value:040x}"
-    marks = keccak(digits.encode()).hex()
-    return "0x" + "".join(d.upper() if m >= "8" else d for d, m in zip(digits, marks, strict=False))
+    return to_checksum_address(value.to_bytes(20))
 
 
 def constant_name(text: str) -> str:

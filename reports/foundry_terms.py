@@ -6,7 +6,7 @@ from itertools import count
 from referee.chain.abi_types import parse_signature
 from referee.chain.artifacts import Artifact, Build
 from referee.chain.codec import decode_words, signatures, to_signed
-from referee.chain.hashing import keccak
+from referee.chain.hashing import created_by, keccak
 from referee.fuzz.stage import HARNESS
 from referee.fuzz.subject import Subject
 from referee.reports.foundry_recorder import Creation, Event, Placement
@@ -158,9 +158,6 @@ def _nonce_of(event: Creation) -> int:
     if event.address is None:
         return _MAX_NONCE
     for nonce in range(_MAX_NONCE):
-        digits = nonce.to_bytes((nonce.bit_length() + 7) // 8)
-        item = digits if 0 < nonce < 128 else bytes([0x80 + len(digits)]) + digits
-        encoded = bytes([0xD5 + len(item), 0x94]) + event.sender.to_bytes(20) + item
-        if int.from_bytes(keccak(encoded)[12:]) == event.address:
+        if created_by(event.sender, nonce) == event.address:
             return nonce
     raise NotExportable("the set-up sends too many transactions")

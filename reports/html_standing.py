@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from referee.reports.phrases import KEY_TOPICS
+from referee.reports.phrases import KEY_TOPICS, tags, worst_first
 from referee.reports.schema import ClauseResult, Finding, Proof, Report, Weakness
 from referee.reports.wording import counted
 
@@ -71,7 +71,7 @@ class GameView:
         self.proved = sum(proof.status == "proved" for proof in game.proofs)
         # Theorems share a few long statements of their bounds, so each is given once.
         self.bounds = list(dict.fromkeys(proof.bounds for proof in game.proofs if proof.bounds))
-        self.findings = sorted(game.findings, key=lambda each: (each.accepted, each.kind != "rule"))
+        self.findings = worst_first(game.findings)
         names = dict.fromkeys([*KEY_TOPICS, *(clause.topic for clause in game.clauses)])
         self.topics = [self._topic(name) for name in names]
         self.key_topics = self.topics[: len(KEY_TOPICS)]
@@ -96,6 +96,7 @@ class GameView:
     @staticmethod
     def finding_standing(finding: Finding) -> Standing:
         label = "broken rule" if finding.kind == "rule" else "different convention"
+        label = ", ".join([label, *tags(finding)])
         if finding.accepted:
             return Standing(f"{label}, accepted", "warn")
         return Standing(label, "bad" if finding.kind == "rule" else "warn")

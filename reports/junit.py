@@ -8,11 +8,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.phrases import (
+    describe_gone,
     describe_loss,
     headline,
     numbered_story,
     remarks,
     replay_command,
+    title,
     verdict_claim,
 )
 from referee.reports.schema import (
@@ -79,6 +81,7 @@ def _suite(report: Report, game: GameResult, out: Path) -> Element:
         "source_hash": game.source_hash,
         "caveat": game.caveat,
         "decisions": game.owner and decisions.tally(game.owner),
+        "baseline": "; ".join(map(describe_gone, game.gone)),
     }.items():
         if value:
             SubElement(properties, "property", name=name, value=visible(value))
@@ -112,7 +115,7 @@ def _outcome(game: GameResult, clause: ClauseResult, out: Path) -> _Outcome | No
     if new := [each for each in findings if not each.accepted]:
         what = "; ".join(map(headline, new))
         if any(each.kind == "rule" for each in new):
-            return _Outcome("failure", "rule", f"Broken rule {clause.id}: {what}", details)
+            return _Outcome("failure", "rule", f"{title(new[0])}: {what}", details)
         return _Outcome("error", "convention", f"Different convention {clause.id}: {what}", details)
     missing = [f"Not seen: {each}" for each in clause.missing]
     if reasons := [each for each in game.reasons if clause.id in each.clauses]:

@@ -8,18 +8,21 @@ from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.phrases import (
     KEY_TOPICS,
+    describe_gone,
     describe_loss,
     describe_note,
     gas_rows,
     headline,
     numbered_story,
+    rank,
     remarks,
     repeat_command,
     replay_command,
+    title,
     verdict_claim,
 )
 from referee.reports.schema import Finding, GameResult, Report, SourceLine, Status, Value
-from referee.reports.wording import counted, visible
+from referee.reports.wording import counted, visible, visible_line
 
 # GitHub drops a job summary of over 1 MiB. report.json leaves nothing out.
 _MOST_BYTES = 500_000
@@ -48,14 +51,15 @@ _BLOCK_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=:]))")
 def render_markdown(report: Report, out: Path) -> str:
     findings = [(game, finding) for game in report.games for finding in game.findings]
     # What fails the run comes first, so that it is the last to be left out.
-    findings.sort(key=lambda pair: (pair[1].accepted, pair[1].kind != "rule"))
+    findings.sort(key=lambda pair: rank(pair[1]))
     sections = ("\n\n".join(filter(None, _finding(*each, out))) for each in findings)
     blocks = [
         "<!-- evm-referee -->",
         *_verdict(report, out),
-        *(block for game in report.games for block in _key_topics(game)),
         "## Findings" if findings else "",
         *_within(_MOST_BYTES_OF_FINDINGS, sections, "More findings are"),
+        _bullets([describe_gone(e) for game in report.games for e in game.gone], _CAVEATS_SHOWN),
+        *(block for game in report.games for block in _key_topics(game)),
         *(block for game in report.games for block in _long_lives(game)),
         *_trust(report),
         # Last, as the longest part is the first to be left out.
@@ -148,9 +152,8 @@ def _topic_row(game: GameResult, topic: str) -> list[str]:
 
 
 def _finding(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
-    label = "Broken rule" if finding.kind == "rule" else "Different convention"
     state = ", accepted" if finding.accepted else ""
-    yield f"### {as_text(f'{label} {finding.clause} ({game.name}{state})')}"
+    yield f"### {as_text(f'{title(finding)} in {game.name}{state}')}"
     yield as_text(headline(finding))
     yield from (f"> {as_text(each.text)}" for each in game.clauses if each.id == finding.clause)
     if finding.accepted:
@@ -318,7 +321,7 @@ def table_of(
 
 
 def fenced(lines: Iterable[str]) -> str:
-    body = "\n".join(map(visible, lines))
+    body = "\n".join(map(visible_line, lines))
     fence = "`" * max(3, _longest_backticks(body) + 1)
     return f"{fence}text\n{body}\n{fence}" if body else ""
 

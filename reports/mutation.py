@@ -30,6 +30,11 @@ class Conditions(Record):
     parameters: dict[str, JsonValue]
     binding: str | None
     invariants: list[str]
+    bytecode: str = ""
+    """A hash of the unmutated contracts' code."""
+    python_code: str = ""
+    """A hash of Referee's own files, and of those beside the game, binding and invariants."""
+    limits: str = ""
 
 
 class TrialResult(Record):

@@ -51,5 +51,11 @@ def save_results(out: Path, mutation: Mutation) -> None:
         ) from error
 
 
-def save_summary(out: Path, mutation: Mutation) -> None:
-    OutputFolder(out).publish_forms({f"mutation-{mutation.game}.md": render_mutation(mutation)})
+def results_folder(out: Path, game: str) -> OutputFolder:
+    return OutputFolder(out, f".referee-mutation-{game}.json")
+
+
+def save_summary(folder: OutputFolder, mutation: Mutation) -> Path:
+    name = f"mutation-{mutation.game}.md"
+    folder.publish_forms({name: render_mutation(mutation)})
+    return folder.place_of(name)

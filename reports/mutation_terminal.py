@@ -19,7 +19,7 @@ _SURVIVORS_SHOWN = 20
 _STYLES = {"+": "green", "-": "red"}
 
 
-def show_mutation(screen: Screen, mutation: Mutation, out: Path) -> None:
+def show_mutation(screen: Screen, mutation: Mutation, summary: Path) -> None:
     screen.say((mutation.game, "bold"))
     if mutation.known:
         screen.grid([KNOWN_COLUMNS, *known_rows(mutation)], "<<<<>")
@@ -39,5 +39,5 @@ def show_mutation(screen: Screen, mutation: Mutation, out: Path) -> None:
         screen.say((line, "yellow"), indent=2)
     for line in figures(mutation):
         screen.say(line, indent=2)
-    screen.unbroken(f"All results so far: {out / f'mutation-{mutation.game}.md'}", indent=2)
+    screen.unbroken(f"All results so far: {summary}", indent=2)
     screen.say()

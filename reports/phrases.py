@@ -3,11 +3,12 @@
 import json
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import get_args
 
 from referee.reports.parameters import describe_parameters
-from referee.reports.schema import Finding, GameResult, Gas, Loss, Note, Report
+from referee.reports.schema import Finding, GameResult, Gas, Gone, Loss, Note, Report, Severity
 from referee.reports.wording import counted
 from referee.spec.gas import rounded
 from referee.spec.limits import Limits
@@ -49,6 +50,31 @@ def verdict_claim(report: Report) -> str:
     return claim
 
 
+def rank(finding: Finding) -> tuple[bool, bool, int]:
+    level = get_args(Severity).index(finding.severity) if finding.severity else 0
+    return finding.accepted, finding.kind != "rule", level
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Those that fail the run come before those that do not."""
+    return sorted(findings, key=rank)
+
+
+def tags(finding: Finding) -> list[str]:
+    """Its severity, and how it stands against the baseline."""
+    return [each for each in (finding.severity, finding.baseline) if each]
+
+
+def title(finding: Finding) -> str:
+    label = "Broken rule" if finding.kind == "rule" else "Different convention"
+    return f"{label} {finding.clause}" + f" ({', '.join(tags(finding))})" * bool(tags(finding))
+
+
+def describe_gone(gone: Gone) -> str:
+    status = "Fixed since the baseline" if gone.fixed else "Not seen again, nor shown to be fixed"
+    return f"{status}: {gone.clause}: {gone.headline}"
+
+
 def headline(finding: Finding) -> str:
     return finding.headline or finding.summary
 
@@ -79,8 +105,19 @@ def describe_loss(loss: Loss) -> str:
 
 
 def remarks(finding: Finding) -> Iterator[str]:
+    if finding.severity:
+        yield f"Its severity is {finding.severity}: {finding.severity_because}."
+    if finding.worse_because:
+        yield f"It is worse than in the baseline: {finding.worse_because}."
+    if finding.lapsed_because:
+        yield (
+            f"Its acceptance does not hold: {finding.lapsed_because}. To renew it, copy this run's "
+            "report.json out of the output folder, name the copy as the entry's `report`, and give "
+            "it the fingerprint that is shown here."
+        )
     if finding.parameters:
-        yield f"Referee assumed {describe_parameters(finding.parameters)}."
+        assumed = finding.parameters_in_words or finding.parameters
+        yield f"Referee assumed {describe_parameters(assumed)}."
     if finding.after:
         yield f"The trace also runs into {', '.join(finding.after)}."
     if finding.consequences:
@@ -108,10 +145,16 @@ def replay_command(game: GameResult, trace: Path) -> str:
 
 def repeat_command(report: Report, game: GameResult) -> str:
     """The same calls again. A run by the clock can only be repeated roughly."""
-    command = ["referee", "check", game.name, "--no-config", *_subject_options(game)]
+    used = report.configuration
+    command = ["referee", "check", game.name]
+    command += ["--config", used.file] if used.file else ["--no-config"]
+    command += ["--profile", used.profile] if used.profile else []
+    command += [*_subject_options(game), *used.options]
     command += ["--only", ",".join(report.scope), "--seed", str(report.seed)]
     if fuzz := game.fuzz:
-        command += ["--engine", fuzz.engine, "--calls", str(fuzz.budget or max(fuzz.calls, 1))]
+        command += ["--engine", fuzz.engine]
+        if "--time" not in used.options:
+            command += ["--calls", str(fuzz.budget or max(fuzz.calls, 1))]
     if game.limits and game.limits.lifetime != Limits.lifetime:
         command += ["--lifetime", str(game.limits.lifetime)]
     if game.limits and game.limits.supply != str(Limits.supply):
@@ -119,7 +162,8 @@ def repeat_command(report: Report, game: GameResult) -> str:
     for name, value in game.changed_parameters.items():
         # Integers are stored as strings, and no parameter is text.
         command += ["--param", f"{name}={json.dumps(value).replace(chr(34), '')}"]
-    return shlex.join(command)
+    variables = [f"{name}={value}" for name, value in used.environment.items()]
+    return shlex.join([*["env"] * bool(variables), *variables, *command])
 
 
 def _subject_options(game: GameResult) -> list[str]:

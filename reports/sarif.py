@@ -11,11 +11,14 @@ from urllib.parse import quote
 from referee.reports import decisions
 from referee.reports.folder import REPORT
 from referee.reports.phrases import (
+    describe_gone,
     describe_loss,
     headline,
     numbered_story,
+    rank,
     remarks,
     replay_command,
+    title,
     verdict_claim,
 )
 from referee.reports.schema import ClauseResult, Finding, GameResult, Report, Route, SourceLine
@@ -31,6 +34,9 @@ _LONGEST_DESCRIPTION = 1024
 _STEPS_SHOWN = 40
 _ITEMS_SHOWN = 8
 _PLACES_SHOWN = 50
+# A score in each of the bands by which GitHub names a rule's severity.
+_SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
+_BASELINE_STATES = {"new": "new", "unchanged": "unchanged", "worse": "updated"}
 
 _OPEN_TEXT = {"text": "A decision in the bytecode was neither compared with the model nor cleared."}
 _OPEN_RULE: Json = {
@@ -48,13 +54,19 @@ def render_sarif(report: Report, out: Path) -> str:
     driver: Json = {"name": "evm-referee"}
     if version := report.versions.get("evm-referee"):
         driver["version"] = visible(version)
-    found = [_result(report, game, each, out) for game in report.games for each in game.findings]
+    # GitHub ignores suppressions, so an accepted finding is a notification and no result.
+    findings = [(game, e) for game in report.games for e in game.findings if not e.accepted]
+    findings.sort(key=lambda pair: rank(pair[1]))
+    found = [_result(report, game, each, out) for game, each in findings]
+    worst = {each.clause: each.severity for _, each in reversed(findings)}
     left = [
         _open_result(game, row, out)
         for game in report.games
         for row in decisions.rows(game.owner, "open")
     ]
-    rules = [*map(_rule, clauses.values()), *([_OPEN_RULE] if left else [])]
+    rules = [_rule(each, worst.get(each.id)) for each in clauses.values()] + [_OPEN_RULE] * bool(
+        left
+    )
     run = {
         "tool": {"driver": driver | {"rules": rules}},
         "invocations": [_invocation(report, out)],
@@ -69,7 +81,7 @@ def render_sarif(report: Report, out: Path) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _rule(clause: ClauseResult) -> Json:
+def _rule(clause: ClauseResult, severity: str | None) -> Json:
     if clause.tier == "published":
         level, origin = "error", f"A published rule ({', '.join(clause.sources) or clause.topic})."
     else:
@@ -80,13 +92,19 @@ def _rule(clause: ClauseResult) -> Json:
     if len(description["text"]) > _LONGEST_DESCRIPTION:
         # Cut before escaping, which at most doubles it, so that no escape is split.
         description = {"text": _escape(visible(clause.text)[: _LONGEST_DESCRIPTION // 2 - 1] + "…")}
+    properties: Json = {"tags": list(dict.fromkeys([visible(clause.topic), clause.tier]))}
+    if severity in _SCORES:
+        properties = {
+            "tags": [*properties["tags"], "security"],
+            "security-severity": _SCORES[severity],
+        }
     return {
         "id": visible(clause.id),
         "shortDescription": description,
         "fullDescription": description,
         "help": _message([clause.text, origin]),
         "defaultConfiguration": {"level": level},
-        "properties": {"tags": list(dict.fromkeys([visible(clause.topic), clause.tier]))},
+        "properties": properties,
     }
 
 
@@ -111,6 +129,9 @@ def _invocation(report: Report, out: Path) -> Json:
         if game.owner:
             text = f"{game.name}: {decisions.tally(game.owner)}."
             notifications.append(_notification("decisions", "note", [text]))
+        for finding in (each for each in game.findings if each.accepted):
+            notifications.append(_notification("accepted", "note", _describe(game, finding, out)))
+        notifications += [_notification("baseline", "note", [describe_gone(e)]) for e in game.gone]
         if game.caveat:
             notifications.append(_notification("caveat", "note", [f"{game.name}: {game.caveat}"]))
         if game.excepted:
@@ -135,22 +156,21 @@ def _result(report: Report, game: GameResult, finding: Finding, out: Path) -> Js
     name = visible(finding.fingerprint or "/".join([finding.clause, *finding.entry_points]))
     result: Json = {
         "ruleId": visible(finding.clause),
-        # Lowered when accepted, for readers that ignore suppressions.
-        "level": "note" if finding.accepted else "error" if finding.kind == "rule" else "warning",
+        "level": "error" if finding.kind == "rule" else "warning",
         "message": _message(text),
         "locations": places[:1],
         "relatedLocations": [{"id": id, **each} for id, each in enumerate(places[1:], 1)],
         "fingerprints": {"referee/v1": name},
-        # The one key by which GitHub follows an alert from commit to commit.
-        "partialFingerprints": {"primaryLocationLineHash": name},
-        "suppressions": [],
+        # Not primaryLocationLineHash, which GitHub works out itself and warns of if it differs.
+        "partialFingerprints": {"referee/v1": name},
         "properties": {"game": visible(game.name), "stage": finding.stage},
     }
     if flows := [_flow(game, route) for route in finding.routes if route.path]:
         result["codeFlows"] = flows[:_ITEMS_SHOWN]
-    if finding.accepted:
-        why = visible(finding.accepted_because or "")
-        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why}]
+    if finding.severity:
+        result["properties"]["severity"] = finding.severity
+    if finding.baseline:
+        result["baselineState"] = _BASELINE_STATES[finding.baseline]
     return result
 
 
@@ -160,14 +180,12 @@ def _open_result(game: GameResult, row: decisions.Row, out: Path) -> Json:
         "level": "warning",
         "message": _message([f"Open at {row}"]),
         "locations": [_place(game, row.place) if row.place else _location(out / REPORT, 1)],
-        "suppressions": [],
         "properties": {"game": visible(game.name), "stage": "owner"},
     }
 
 
 def _describe(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
-    label = "Broken rule" if finding.kind == "rule" else "Different convention"
-    yield f"{label} {finding.clause}: {headline(finding)}"
+    yield f"{title(finding)}: {headline(finding)}"
     if finding.accepted:
         yield f"Accepted: {finding.accepted_because}"
     steps = [f"{number} {line}".strip() for number, line in numbered_story(finding)]

@@ -17,6 +17,7 @@ from referee.spec.proofs import ProofStatus
 from referee.spec.routes import RouteKind
 
 Verdict = Literal["pass", "fail", "incomplete"]
+Severity = Literal["critical", "high", "medium", "low", "info"]
 Status = Literal[
     "exercised",
     "unexercised",
@@ -137,6 +138,25 @@ class Finding(Record):
     """The addresses, chain id, date or crowd that `trace` needs, where they are not the usual."""
     story_from: int = 1
     """The step that `story` starts at. Of a very long trace it tells only the end."""
+    severity: Severity | None = None
+    """Null in a report from before severities."""
+    severity_because: str = ""
+    baseline: Literal["new", "unchanged", "worse"] | None = None
+    """Null if no baseline was given."""
+    worse_because: str = ""
+    lapsed_because: str = ""
+    """Why an acceptance that names it does not hold."""
+    parameters_in_words: dict[str, JsonValue] = {}
+
+
+class Gone(Record):
+    """A finding of the baseline that this run does not have."""
+
+    clause: str
+    fingerprint: str
+    headline: str
+    fixed: bool
+    """False if the code is the same, or if this run did not uphold the clause."""
 
 
 class Note(Record):
@@ -466,6 +486,11 @@ class Bytecode(Record):
     file: str
     sha256: str
     """Of the creation code, without the constructor's arguments."""
+    initcode: Annotated[str, Field(pattern="^([0-9a-f]{2})*$")] | None = None
+    """In hex. Only a report with findings has it, to serve acceptances and as a baseline."""
+    abi: list[dict[str, JsonValue]] = []
+    linked_at: Decimal | None = None
+    """The address of a library. Its `initcode` is then the code at that address."""
 
 
 class Reason(Record):
@@ -525,6 +550,9 @@ class GameResult(Record):
     """Null if it was not asked for."""
     notes: list[Note] = []
     limits: Limits | None = None
+    gone: list[Gone] = []
+    parameters_in_words: dict[str, JsonValue] = {}
+    """`conventions`, with units."""
 
 
 class Acceptance(Record):
@@ -534,6 +562,8 @@ class Acceptance(Record):
     reason: str
     waives: list[str] = []
     """Clauses that the fault may leave affected or unexercised."""
+    report: str | None = None
+    """The report that shows the behaviour which was accepted."""
 
 
 class Provenance(Record):
@@ -544,6 +574,10 @@ class Provenance(Record):
     profile: str | None = None
     ignored: str | None = None
     """A referee.toml in the working directory that was not loaded."""
+    options: list[str] = []
+    """As flags, the options that no other field of the report has."""
+    environment: dict[str, str] = {}
+    """The variables that shaped the build."""
 
 
 class Report(Record):

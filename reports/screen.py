@@ -9,7 +9,7 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
-from referee.reports.wording import visible
+from referee.reports.wording import is_command, visible
 
 # Text, or text and its style.
 Part = str | tuple[str, str]
@@ -26,7 +26,8 @@ class Screen(Console):
 
     def unbroken(self, *parts: Part, indent: int = 0) -> None:
         """One line however long, for what will be copied or searched for."""
-        self.print(_text([" " * indent, *parts]), soft_wrap=True)
+        text = _text([" " * indent, *parts])
+        self.print(Text("\\" * is_command(text.plain)) + text, soft_wrap=True)
 
     def grid(self, rows: Iterable[Sequence[Part]], align: str, *, indent: int = 2) -> None:
         """`align` has a `<` or a `>` for each column."""
@@ -47,7 +48,10 @@ class Screen(Console):
         """Rich pads lines to the full width, which clutters a log."""
         segments = []
         for line in self.render_lines(Padding(content, (0, 0, 0, indent)), pad=False):
-            length = len("".join(segment.text for segment in line).rstrip())
+            plain = "".join(segment.text for segment in line)
+            length = len(plain.rstrip())
+            # Wrapping can bring any word to the start of a line.
+            segments.append(Segment("\\" * is_command(plain)))
             for text, style, _ in line:
                 segments.append(Segment(text[: max(length, 0)], style))
                 length -= len(text)

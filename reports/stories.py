@@ -55,7 +55,8 @@ def _deed(game: Game, fault: Fault, told: Explanation) -> str:
         return f"{deed}; {first.party} should get {expected} and got {actual}"
     if first.party and not first.transfer and first.party not in first.subject:
         return f"{deed}; {first.party} should have {expected} and has {actual} ({first.subject})"
-    return f"{deed}; {first.subject} should be {expected} and is {actual}"
+    gap = f", {first.gap}" if first.gap and not first.party else ""
+    return f"{deed}; {first.subject} should be {expected} and is {actual}{gap}"
 
 
 def losses(differences: Sequence[Difference]) -> list[schema.Loss]:

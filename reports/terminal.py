@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from referee.reports.acceptance import as_toml_value
-from referee.reports.folder import FORMS, REPORT
+from referee.reports.folder import PAGE, REPORT, OutputFolder
 from referee.reports.phrases import (
+    describe_gone,
     describe_loss,
     numbered_story,
     remarks,
     replay_command,
+    tags,
     verdict_claim,
+    worst_first,
 )
 from referee.reports.schema import (
     ClauseResult,
@@ -51,9 +54,15 @@ _TROUBLES: dict[Status, str] = {
 }
 
 
-def show_report(screen: Screen, report: Report, out: Path) -> None:
+def show_report(screen: Screen, report: Report, folder: OutputFolder) -> None:
+    out = folder.path
     for game in report.games:
         _show_heading(screen, game, report.seed)
+        for finding in worst_first(game.findings):
+            _show_finding(screen, game, finding, out)
+        for each in game.gone:
+            screen.line()
+            screen.say((describe_gone(each), "green" if each.fixed else "yellow"))
         if game.fuzz:
             _show_topics(screen, game.clauses)
         _show_unexercised(screen, game.clauses)
@@ -69,24 +78,24 @@ def show_report(screen: Screen, report: Report, out: Path) -> None:
             show_powers(screen, game.powers)
         if game.weaknesses:
             show_weaknesses(screen, game)
-        for finding in game.findings:
-            _show_finding(screen, game, finding, out)
         screen.line()
         screen.unbroken(
             f"{counted(len(game.assumptions), 'assumption')} taken on trust: "
             f"referee rules {game.name}"
         )
     _show_configuration(screen, report)
-    screen.unbroken(f"Report: {out / REPORT}")
-    screen.unbroken(f"To read: {out / FORMS[0]}")
+    screen.unbroken(f"Report: {folder.place_of(REPORT)}")
+    screen.unbroken(f"To read: {folder.place_of(PAGE)}")
     screen.line()
     _show_verdict(screen, report, out)
 
 
-def show_clause_at_fault(screen: Screen, id: str, text: str, *, published: bool) -> None:
+def show_clause_at_fault(
+    screen: Screen, id: str, text: str, *, published: bool, tags: Sequence[str] = ()
+) -> None:
     label, colour = ("Broken rule", "red") if published else ("Different convention", "yellow")
     screen.line()
-    screen.say((f"{label} {id}", f"bold {colour}"))
+    screen.say((f"{label} {id}", f"bold {colour}"), f" ({', '.join(tags)})" * bool(tags))
     screen.say(text, indent=2)
 
 
@@ -191,7 +200,8 @@ def _show_actions(screen: Screen, fuzz: Fuzzing) -> None:
 
 def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path) -> None:
     text = next(clause.text for clause in game.clauses if clause.id == finding.clause)
-    show_clause_at_fault(screen, finding.clause, text, published=finding.kind == "rule")
+    published = finding.kind == "rule"
+    show_clause_at_fault(screen, finding.clause, text, published=published, tags=tags(finding))
     if finding.headline:
         screen.say((finding.headline, "bold"), indent=2)
     screen.grid(numbered_story(finding, _STEPS_SHOWN), "><", indent=4)

@@ -1,8 +1,9 @@
 """Numbers, steps and other people's text, as a reader should see them."""
 
+import re
 from typing import TYPE_CHECKING
 
-from referee.spec.model import DAY, HOUR, MINUTE
+from referee.spec.findings import duration
 
 if TYPE_CHECKING:
     from referee.fuzz.game import Game
@@ -10,24 +11,26 @@ if TYPE_CHECKING:
 
 
 def visible(text: str) -> str:
-    """Spell out whatever could steer a terminal, start a line or reverse the text."""
-    return "".join(
+    """Spell out whatever could steer a terminal or a CI job, start a line or reverse the text."""
+    text = "".join(
         each if each.isprintable() else each.encode("unicode_escape").decode() for each in text
     )
+    # GitHub, Azure and TeamCity obey these anywhere in a line.
+    return re.sub(r"#(#(?:vso|teamcity)?\[)", r"\\x23\1", text, flags=re.IGNORECASE)
+
+
+def is_command(line: str) -> bool:
+    """GitHub obeys a line of a log that starts so, even after spaces."""
+    return line.lstrip().startswith("::")
+
+
+def visible_line(line: str) -> str:
+    shown = visible(line)
+    return "\\" * is_command(shown) + shown
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def duration(seconds: int) -> str:
-    """Exact, because a step may matter only for being one second late."""
-    parts = []
-    for unit, length in (("d", DAY), ("h", HOUR), ("min", MINUTE), ("s", 1)):
-        amount, seconds = divmod(seconds, length)
-        if amount:
-            parts.append(f"{amount} {unit}")
-    return " ".join(parts) or "0 s"
 
 
 def story_line(game: "Game", step: "Intent") -> str:

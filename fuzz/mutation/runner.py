@@ -1,10 +1,7 @@
 """Takes mutants through the compiler and the campaigns, keeping the workers busy."""
 
 import contextlib
-import multiprocessing
-import os
 import tempfile
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
@@ -90,7 +87,7 @@ class Runner:
 
     def _open_pool(self) -> Executor:
         plan = self._plan
-        return self._pools.enter_context(open_pool(plan.workers, plan.scheduler, _end_with_parent))
+        return self._pools.enter_context(open_pool(plan.workers, plan.scheduler))
 
     def _has_room(self) -> bool:
         workers, busy = self._plan.workers, len(self._compiling) + len(self._trying)
@@ -149,15 +146,3 @@ class Runner:
             self._pool = self._open_pool()
             future = self._pool.submit(run_trial, subject, plan, triage, self._stop)
         self._trying[future] = attempt
-
-
-def _end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for work for ever."""
-    parent = multiprocessing.parent_process()
-    if parent and threading.current_thread() is threading.main_thread():
-
-        def watch() -> None:
-            parent.join()
-            os._exit(1)
-
-        threading.Thread(target=watch, daemon=True).start()

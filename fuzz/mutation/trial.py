@@ -10,6 +10,7 @@ from typing import Literal
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError
 from referee.fuzz.campaign import Plan, campaign_of, search, triage
+from referee.fuzz.extensions import ExtensionError, blaming_extensions
 from referee.fuzz.probing import run_probing
 from referee.fuzz.subject import Subject
 
@@ -32,10 +33,11 @@ def run_trial(subject: Subject, plan: Plan, blame: bool, stop: Path) -> Trial:
     """With `blame`, the clauses are those that a check reports. It gives up once `stop` exists."""
     started = time.monotonic()
     try:
-        found_by, clauses, calls = _hunt(subject, plan, blame, stop.exists)
+        with blaming_extensions():
+            found_by, clauses, calls = _hunt(subject, plan, blame, stop.exists)
     except DeploymentError:
         found_by, clauses, calls = "deployment", [], 0
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, ExtensionError):
         raise
     # Not only Exception: a panic in revm is none.
     except BaseException as error:

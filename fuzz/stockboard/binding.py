@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from referee.chain.artifacts import Build
 from referee.chain.codec import Function, encode_words
 from referee.chain.engine import DeploymentError
-from referee.chain.hashing import block_hash, keccak
-from referee.fuzz.stage import created_by, require_functions
+from referee.chain.hashing import block_hash, created_by, keccak
+from referee.fuzz.stage import require_functions
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import World
 from referee.fuzz.table import Contract

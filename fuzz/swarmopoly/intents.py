@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, TOKENS
 from referee.fuzz.trace import Byte, Intent, Word, one_of
-from referee.spec.findings import in_units
+from referee.spec.findings import duration, in_units
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.deployment import MISTAKES, NO_MISTAKE
 from referee.spec.swarmopoly.funds import CUSTODIANS
@@ -157,11 +157,11 @@ _STEPS: dict[str, tuple[Any, str]] = {
     "rehearse_deployment": (_Rehearsal, "deploys a spare game, with this mistake: {mistake}"),
     "start_season": (
         _Terms,
-        "starts a season of {duration} s: buy-in {buy_in}, bond {roll_bond}, deeds up to {max_buy}",
+        "starts a season of {duration}: buy-in {buy_in}, bond {roll_bond}, deeds up to {max_buy}",
     ),
     "set_params": (
         _Parameters,
-        "sets a salary of {salary_bps} bps, a cooldown of {cooldown} s and rents of {rents}",
+        "sets a salary of {salary_bps} bps, a cooldown of {cooldown} and rents of {rents}",
     ),
     "set_paused": (_Pause, "sets the pauses: rolls {rolls}, buys {buys}"),
     "list_tile": (_Listing, "lists square {slot} at tier {tier} (pool: {pool})"),
@@ -183,6 +183,8 @@ def narrate(step: Intent) -> str:
     for name, value in step.args.items():
         if name in ("amount", "buy_in", "roll_bond", "max_buy"):
             words[name] = _imd(value)
+        elif name in ("duration", "cooldown"):
+            words[name] = duration(value)
         elif name == "rents":
             words[name] = ", ".join(map(_imd, value))
         elif isinstance(value, bool):

@@ -165,7 +165,7 @@ VIEWS = (
         [
             ("season", "joined", c.JOIN, "number"),
             ("balance", "balance", c.CONSERVATION, "IMD"),
-            ("next_roll", "next_roll", c.COOLDOWN, "number"),
+            ("next_roll", "next_roll", c.COOLDOWN, "time"),
             ("nonce", "nonce", c.COMMIT, "number"),
             ("parking_day", "parking_day", c.PARKING, "number"),
             ("position", "position", c.MOVE, "number"),
@@ -183,7 +183,7 @@ VIEWS = (
         [
             ("commitment", "roll", c.COMMIT, "hash"),
             ("entropy_block", "roll", c.COMMIT, "number"),
-            ("deadline", "deadline", c.REVEAL_WINDOW, "number"),
+            ("deadline", "deadline", c.REVEAL_WINDOW, "time"),
             ("reserve", "reserve", c.RESERVE, "IMD"),
             ("season", "roll", c.COMMIT, "number"),
         ],
@@ -197,7 +197,7 @@ VIEWS = (
         Game.season,
         [
             ("buy_in", "terms", c.START, "IMD"),
-            ("end", "terms", c.START, "number"),
+            ("end", "terms", c.START, "time"),
             ("roll_bond", "terms", c.START, "IMD"),
             ("max_buy", "terms", c.START, "IMD"),
             ("finalized", "finalized", c.FINALIZE, "flag"),
@@ -247,7 +247,7 @@ VIEWS = (
         _game,
         [
             ("salary_bps", "parameters", c.SALARY, "number"),
-            ("cooldown", "parameters", c.COOLDOWN, "number"),
+            ("cooldown", "parameters", c.COOLDOWN, "duration"),
         ],
     ),
     View(
@@ -286,7 +286,7 @@ VIEWS = (
             ("slot", "deed", c.PURCHASE, "number"),
             ("tokens", "deed_tokens", c.REDEEM, "tile token"),
             ("weight", "weight", c.BOOST_LASTS, "number"),
-            ("redeem_at", "redeem_at", c.LOCK, "number"),
+            ("redeem_at", "redeem_at", c.LOCK, "time"),
         ],
         **_DEEDS,
     ),

@@ -409,7 +409,9 @@ class _Call:
             self.answer_size = new_input(
                 Source.ANSWER_SIZE, "the size of an answer", len(self.answer), 20
             )
-        if number is None or opcode in (Op.DELEGATECALL, Op.CALLCODE):
+        # A linked library is part of the contract, and has just been followed as such.
+        is_linked = number is not None and program.code.is_library and not variables(target)
+        if number is None or (opcode in (Op.DELEGATECALL, Op.CALLCODE) and not is_linked):
             selector = apply(Op.SHR, 224, word_at(data, 0))
             arguments = tuple(word_at(data, 4 + 32 * each) for each in range(_CALL_ARGUMENTS))
             has_code = bool(child.code) or 0 < value_of(target) <= _LAST_PRECOMPILE

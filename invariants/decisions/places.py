@@ -20,7 +20,7 @@ class Places:
 
     def path(self, trail: Trail) -> tuple[SourceLine, ...]:
         """Code that the compiler made up has no line."""
-        programs = [self._code_map.program(*self._codes[number]) for number, _ in trail]
+        programs = [self._code_map.program(*self._codes[number].key) for number, _ in trail]
         positions = [at.pushed_at if isinstance(at, CallSite) else at for _, at in trail]
         places = [each.places.get(at) for each, at in zip(programs, positions, strict=True)]
         for place in places:

@@ -18,6 +18,10 @@ def map_privileges(build: Build, contract_names: Iterable[str]) -> Privileges:
     artifacts = [build.artifact(name) for name in names]
     if sourceless := [build.artifact(name).name for name in names if not build.has_source(name)]:
         return Privileges(not_run=f"there is no source for {', '.join(sourceless)}")
+    version, *others = build.compilers_of(artifacts)
+    if others:
+        return Privileges(not_run="the game's contracts are built by several versions of solc")
+    build = build.of_compiler(version)
     entry = cache.entry_for(build, names)
     if found := cache.load(entry):
         return found

@@ -1,7 +1,6 @@
 """Proving a game's theorems: each case is examined once, and counts for all that have it."""
 
 import multiprocessing
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -9,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from referee.chain.processes import become_worker
 from referee.invariants.proving.examination import (
     INTERRUPTED,
     POLL_SECONDS,
@@ -139,7 +139,7 @@ _worker: tuple[_Plan, Any]
 
 def _start_worker(theorems: Theorems, conventions: Any, smt_folder: Path | None, stop: Any) -> None:
     global _worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_worker()
     _worker = _Plan(theorems(conventions), smt_folder), stop
 
 

@@ -1,23 +1,10 @@
 """A real forge, and a Foundry project for it around a folder of contracts."""
 
 import json
-import platform
 import shutil
 import subprocess
-import sys
 
-from referee.chain.toolchain import LIBRARIES, Package, library_folder, solc_executable
-
-FOUNDRY_VERSION = "1.7.1"
-
-
-def foundry_executable(tool):
-    """`@foundry-rs/TOOL` is only a launcher, which would hide the process id."""
-    processor = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
-    package = Package(f"@foundry-rs/{tool}-{sys.platform}-{processor}", FOUNDRY_VERSION)
-    executable = library_folder(package) / "bin" / tool
-    executable.chmod(0o755)
-    return executable
+from referee.chain.toolchain import LIBRARIES, foundry_executable, library_folder, solc_executable
 
 
 class ForgeProject:

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from referee.chain.endpoint import Endpoint
 from referee.chain.rpc import Node
-from support.forge import foundry_executable
+from referee.chain.toolchain import foundry_executable
 
 
 class Anvil:
