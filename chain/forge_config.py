@@ -4,9 +4,10 @@ import json
 import os
 import re
 import tempfile
-import tomllib
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from referee.chain.errors import BuildError
 from referee.chain.project_files import member, read_text
@@ -52,8 +53,8 @@ def _stated_solc(root: Path) -> str | None:
 
 def _document(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomli.loads(read_text(file))
+    except (tomli.TOMLDecodeError, RecursionError) as error:
         raise BuildError(f"{file} is not valid TOML: {error}.") from error
 
 

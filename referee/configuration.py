@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import re
-import tomllib
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import tomli
 from pydantic import AfterValidator, Field, ValidationError
 
 from referee.exits import UsageError
@@ -107,7 +107,7 @@ def _parse(path: Path, content: bytes) -> dict[str, Any]:
         raise ConfigurationError(f"{path}: line {number} is not UTF-8; save it as UTF-8") from error
     try:
         # A float would turn 1e27 into another number.
-        return tomllib.loads(text, parse_float=Decimal)
+        return tomli.loads(text, parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise ConfigurationError(f"{path} is not TOML: {error}. {_hint(text, error)}") from error
 

@@ -197,6 +197,7 @@ interface RefereeVm {
     function chainId(uint256) external;
     function etch(address, bytes calldata) external;
     function getCode(string calldata) external view returns (bytes memory);
+    function getDeployedCode(string calldata) external view returns (bytes memory);
     function getRecordedLogs() external returns (Log[] memory);
     function prank(address sender, address origin) external;
     function recordLogs() external;

@@ -150,6 +150,8 @@ class Source:
                     yield from statement("deploy", terms.address(address), *terms.creation(made))
                 case Message() as message, *_ if message.outcome.ok:
                     yield from statement("send", *self._message(message))
+                case Placement(at), *_ if library := terms.library(at):
+                    yield from statement("VM.etch", terms.address(at), library)
                 case Placement(), *_:
                     raise NotExportable("the binding places code that it has not deployed")
 

@@ -93,6 +93,11 @@ class Terms:
             source = self.embedded(code, artifact.name if artifact else "fixture")
         return [self.address(event.sender), str(_nonce_of(event)), source, arguments]
 
+    def library(self, at: int) -> str | None:
+        """Its code as the project has it when the test runs."""
+        artifact = self._build.libraries.get(at)
+        return artifact and f"VM.getDeployedCode({string(self._path_of(artifact))})"
+
     def embedded(self, code: bytes, name: str) -> str:
         if code not in self._codes:
             self._codes[code] = self._unused(f"{constant_name(name)}_CODE")

@@ -1,9 +1,9 @@
 """The file in which someone says, and says why, that a mutant behaves as the original does."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
+import tomli
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from referee.fuzz.trace import first_problem
@@ -33,7 +33,7 @@ class _File(BaseModel):
 def load_equivalents(path: Path) -> dict[str, str]:
     """Each mutant's reason, by its id."""
     try:
-        file = _File.model_validate(tomllib.loads(path.read_text("utf-8")))
+        file = _File.model_validate(tomli.loads(path.read_text("utf-8")))
     except OSError as error:
         raise EquivalentsError(f"cannot read {path}: {error.strerror}") from error
     except ValidationError as error:

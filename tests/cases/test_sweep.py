@@ -20,6 +20,8 @@ SOUND = (
     "raw-storage-view",
     "pro-rata-shares",
     "season-opens-every-tile",
+    "linked-library",
+    "foundry-osaka",
 )
 # Each with its game, and words of the line that the finding must name first.
 FAULTY = {

@@ -142,7 +142,7 @@ def test_a_bad_folder_gives_one_clear_message(tmp_path, files, message):
         compile_folder(write(tmp_path / "game", files))
 
 
-def test_missing_ambiguous_and_unlinked_contracts_are_named(tmp_path):
+def test_missing_and_ambiguous_contracts_are_named_and_libraries_linked(tmp_path):
     linked = """library L { function f() external {} }
         contract User { function g() external { L.f(); } }"""
     files = {"A.sol": "contract Twin {}", "B.sol": "contract Twin {}", "C.sol": linked}
@@ -154,8 +154,7 @@ def test_missing_ambiguous_and_unlinked_contracts_are_named(tmp_path):
         build.artifact("Bank")
     with pytest.raises(BuildError, match=r"ambiguous: A\.sol:Twin, B\.sol:Twin\.$"):
         build.artifact("Twin")
-    with pytest.raises(BuildError, match="User needs the unlinked library L"):
-        build.artifact("User")
+    assert list(build.linked_to([build.artifact("User")]).values()) == [build.artifact("L")]
 
 
 def test_the_compiler_reads_files_as_build_tools_expect(tmp_path):

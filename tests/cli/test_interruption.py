@@ -1,5 +1,6 @@
 """Real signals, sent to a run that the test itself starts in a process group of its own."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -74,3 +75,27 @@ def test_ctrl_c_during_compilation(tmp_path, to_the_compiler_too):
     send = os.killpg if to_the_compiler_too else os.kill
     game = interrupt(tmp_path, lambda line: "Compiling" in line, send, "--contracts", "contracts")
     assert (game["source_hash"], game["fuzz"]["calls"]) == (None, 0)
+
+
+@pytest.mark.parametrize("stage", ["fuzz", "prove"])
+def test_no_worker_outlives_a_run_that_is_killed(tmp_path, stage):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_START)
+    (tmp_path / "signalled").touch()
+    with subprocess.Popen(
+        [*REFEREE, "check", "swarmopoly", "--only", stage, "--time", "300", "--workers", "2"],
+        cwd=tmp_path,
+        env=environment(PYTHONPATH=str(tmp_path)),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as run:
+        try:
+            # Once the second starts, the first has been told all that it needs to go on alone.
+            assert all(any("worker starting" in line for line in run.stderr) for _ in range(2))
+            run.kill()
+            # Every worker holds the pipe open for as long as it lives.
+            run.communicate(timeout=HUNG_AFTER_SECONDS)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)

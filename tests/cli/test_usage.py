@@ -6,15 +6,14 @@ from importlib.metadata import version
 
 import pytest
 
+from referee.reports.folder import OutputFolder
 from referee.spec.swarmopoly.clauses import RULES
 from support.command import copy_contracts, referee
 
 
 def earlier_pass(out):
-    out.mkdir(parents=True)
-    report = out / "report.json"
-    report.write_text('{"schema_version": 1, "verdict": "pass"}')
-    return report
+    OutputFolder(out).publish('{"schema_version": 1, "verdict": "pass"}')
+    return out / "report.json"
 
 
 def assert_refused(run, message):
@@ -120,3 +119,13 @@ def test_quick_commands_leave_slow_libraries_unloaded(tmp_path, argument, unneed
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & unneeded
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["--basline reports/out/report.json", "--baseline=reports/out/report.json --calls 0"],
+)
+def test_a_mistake_does_not_cost_the_baseline(tmp_path, arguments):
+    report = earlier_pass(tmp_path / "reports" / "out")
+    assert referee("check", *arguments.split(), cwd=tmp_path).returncode == 2
+    assert report.exists()

@@ -8,9 +8,11 @@ import pytest
 
 import referee
 from referee import checking
+from referee.contracts import ROOT
 from referee.fuzz.owner_stage import BackDoor
 from referee.reports import fingerprints
-from referee.reports.schema import Acceptance
+from referee.reports.folder import OutputFolder
+from referee.reports.schema import Acceptance, dump_report
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
 from referee.reports.verdict import reasons_against_a_pass
@@ -52,14 +54,18 @@ def check(tmp_path, monkeypatch):
     def run(seen, *accepted, waives=(), **options):
         entries = "".join(
             f"[[accepted]]\nfingerprint = '{each}'\nreason = 'known'\n"
-            f"waives = {json.dumps(waives)}\n"
+            f"report = 'then.json'\nwaives = {json.dumps(waives)}\n"
             for each in map(fingerprint, accepted)
         )
         (tmp_path / "a.toml").write_text(f"version = 1\n{entries}")
+        monkeypatch.setattr(checking, "run_campaign", lambda *_: campaign(*accepted))
+        then = referee.check("swarmopoly", no_config=True, only="fuzz")
+        (tmp_path / "then.json").write_text(dump_report(then))
         monkeypatch.setattr(
             checking, "run_campaign", lambda _, plan, *__: run.plans.append(plan) or seen
         )
-        return referee.check("swarmopoly", config=tmp_path / "a.toml", only="fuzz", **options)
+        options |= {"config": tmp_path / "a.toml", "contracts": ROOT / "swarmopoly"}
+        return referee.check("swarmopoly", only="fuzz", **options)
 
     run.plans = []
     return run
@@ -72,7 +78,7 @@ def test_it_is_shown_and_left_out_of_the_verdict(check, capsys, tmp_path, clause
     assert (report.verdict, game.excepted, report.unmatched_acceptances) == ("pass", [clause], [])
     assert [(each.accepted, each.accepted_because) for each in game.findings] == [(True, "known")]
     assert next(each.status for each in game.clauses if each.id == clause) == status
-    show_report(Screen(), report, tmp_path)
+    show_report(Screen(), report, OutputFolder(tmp_path))
     shown = capsys.readouterr().out
     assert "Accepted: known" in shown
     assert f"the verdict does not cover {clause}" in shown
@@ -102,7 +108,7 @@ def test_what_it_affects_or_blocks_must_be_waived(check):
 def test_an_acceptance_that_matches_nothing_is_reported_and_waives_nothing(check, capsys, tmp_path):
     report = check(campaign(unexercised=[CONVENTION]), fault(PUBLISHED), waives=[CONVENTION])
     assert report.verdict == "incomplete"
-    show_report(Screen(), report, tmp_path)
+    show_report(Screen(), report, OutputFolder(tmp_path))
     assert f"not found in this run: {fingerprint(fault(PUBLISHED))}" in capsys.readouterr().out
 
 
@@ -139,8 +145,10 @@ def test_fingerprints_outlast_releases():
 
 
 def with_door(*routes, at=SWEEP, accepted=()):
-    entries = [Acceptance(fingerprints=[each], reason="known") for each in accepted]
-    return report_of(campaign(), owner_stage(routes={at: routes}), accepted=entries)
+    entries = [Acceptance(fingerprints=[each], reason="known", report="then") for each in accepted]
+    stage = owner_stage(routes={at: routes})
+    earlier = {"then": report_of(campaign(), stage)}
+    return report_of(campaign(), stage, accepted=entries, earlier=earlier)
 
 
 def test_an_accepted_back_door_outlasts_its_lines_its_wording_and_its_source():
@@ -187,9 +195,10 @@ def test_a_real_fault_keeps_its_fingerprint_and_replays_with_its_options(tmp_pat
         "invariants = 'mine.py:RULE'\n[profiles.ci]\nseed = 3\n"
     )
     (tmp_path / "mine.py").write_text(INVARIANT)
-    (finding,) = referee.check(config=config, fail_fast=True).games[0].findings
+    (finding,) = referee.check(config=config, out=tmp_path / "then").games[0].findings
     with config.open("a") as file:
         file.write(f"[[accepted]]\nfingerprint = '{finding.fingerprint}'\nreason = 'known'")
+        file.write("\nreport = 'then/report.json'")
 
     options = ["--config", config.name, "--profile", "ci", "--param", "max_rent=900 IMD"]
     run = command.referee("check", *options, "--out", "out", cwd=tmp_path)

@@ -46,7 +46,7 @@ def test_a_profile_overrides_the_file_and_flags_override_both():
     assert (flagged.parameters["max_rent"], flagged.parameters["min_cooldown"]) == (1, "20h")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_files_as_windows_saves_them(tmp_path, encoding):
     plain, saved = tmp_path / "plain.toml", tmp_path / "saved.toml"
     plain.write_bytes(SAMPLE.read_bytes())
@@ -75,7 +75,7 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
         ("[[accepted]]\nfingerprint = 'A/0123456789ab'", "(entry 1).reason: is required"),
         ("[[accepted]]\nfingerprint = 'A/0123456789ab'\nreason = ' '", "say why"),
         ("[[accepted]]\nfingerprint = 'SW-RENT-1'\nreason = 'x'", "is not a fingerprint"),
-        pytest.param("a." * 5_000 + "a = 1", "line 2 is over the limit", id="dotted"),
+        pytest.param("a." * 5_000 + "a = 1", "more than the allowed", id="dotted"),
         pytest.param("a = " + "[" * 5_000, "is not TOML", id="nested"),
         pytest.param("#" * MAX_BYTES, "limit of 256 KiB", id="large"),
     ],
@@ -88,7 +88,12 @@ def test_a_bad_file(tmp_path, text, message):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "`version = 1`"), (b"version = 2\nnew = 1", "upgrade"), (b"\n#\xe9 ", "line 2 is not")],
+    [
+        ("version = 1".encode("utf-16"), "line 1 is not UTF-8"),
+        (b"", "`version = 1`"),
+        (b"version = 2\nnew = 1", "upgrade"),
+        (b"\n#\xe9 ", "line 2 is not"),
+    ],
 )
 def test_a_file_of_another_version_or_encoding(tmp_path, content, message):
     (tmp_path / "a.toml").write_bytes(content)
@@ -164,3 +169,14 @@ def test_init_writes_a_file_that_loads_and_never_overwrites_it(tmp_path):
     assert (file.options.time, file.options.workers, len(file.accepted)) == (3600, 4, 1)
     run = referee("init", cwd=tmp_path)
     assert (run.returncode, "exists already" in run.stderr, path.read_text()) == (2, True, edited)
+
+
+def test_a_file_without_contracts_does_not_pass_the_reference_ones(tmp_path):
+    (tmp_path / "a.toml").write_text("version = 1\ngame = 'swarmopoly'")
+    with pytest.raises(ConfigurationError, match="names no contracts"):
+        settle(tmp_path / "a.toml")
+    assert settle(tmp_path / "a.toml", contracts="x").options.contracts == Path("x")
+
+
+def test_a_games_name_may_have_capitals():
+    assert load_game("Swarmopoly") is load_game("swarmopoly")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from referee.configuration import ConfigurationError
+from referee.contracts import ROOT
 from referee.exits import UsageError
 from referee.settings import settle
 from support.command import copy_contracts, read_report, referee
@@ -21,6 +22,7 @@ def client(tmp_path, monkeypatch):
     for folder in (".git", "src", "scripts"):
         (root / folder).mkdir(parents=True)
     (root / "src" / "Game.sol").touch()
+    (root / "foundry.toml").touch()
     (root / "referee.toml").write_text(RIGGED)
     monkeypatch.chdir(root)
     return root
@@ -48,7 +50,7 @@ def test_nothing_in_the_file_earns_it_trust(client, monkeypatch, caplog, line, f
 
 
 def test_it_counts_when_named_and_not_when_declined(client):
-    assert settle(Path("referee.toml")).options.seed == 9
+    assert settle(Path("referee.toml"), contracts=".").options.seed == 9
     assert settle(no_config=True).options.seed is None
     with pytest.raises(UsageError, match="--profile needs"):
         settle(profile="ci", contracts=".")
@@ -63,6 +65,30 @@ def test_the_auditors_own_file_is_found(desk):
         Path("../client"),
         "referee.toml",
     )
+
+
+def test_what_referee_wrote_there_does_not_end_the_trust(desk):
+    Path("referee.toml").write_text('version = 1\ncontracts = "../client"')
+    Path("reports/out/foundry").mkdir(parents=True)
+    Path("reports/out/foundry/Fault.t.sol").touch()
+    Path(".git").mkdir()
+    assert settle().provenance.file == "referee.toml"
+
+
+@pytest.mark.parametrize("key", ["binding", "invariants", "scheduler"])
+def test_a_file_that_was_not_named_runs_no_code(desk, key):
+    Path("referee.toml").write_text(f'version = 1\ncontracts = "../client"\n{key} = "rig.py:Rig"')
+    with pytest.raises(ConfigurationError, match=f"`{key}`, which runs code.*--config"):
+        settle()
+
+
+def test_a_repository_cannot_have_its_own_or_the_reference_contracts_checked(client, monkeypatch):
+    (client / "foundry.toml").unlink()
+    monkeypatch.chdir("scripts")
+    for contracts in ("../src", ROOT / "swarmopoly"):
+        Path("referee.toml").write_text(f"version = 1\ncontracts = '{contracts}'")
+        with pytest.raises(ConfigurationError, match="was not loaded"):
+            settle()
 
 
 def test_a_link_to_the_clients_file_is_the_clients_file(desk, client):

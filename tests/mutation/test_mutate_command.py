@@ -2,10 +2,12 @@ import json
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from referee.cli import main
+from referee.fuzz.extensions import code_hash, extended_game
 from support.command import REFEREE, environment, referee
 
 QUICK = ("mutate", "swarmopoly", "--generated", "--calls", "300", "--workers", "1", "--out", "out")
@@ -59,6 +61,15 @@ def test_other_conditions_start_anew_and_a_diverging_original_ends_it(interrupte
     assert "Starting anew" in done.stderr and "differ in parameters" in done.stderr
     assert "already diverge" in done.stdout
     assert results(tmp_path)["mutants"] == []
+
+
+def test_results_are_not_kept_across_a_change_to_python_code(tmp_path):
+    source = Path(__file__).parents[2] / "examples" / "hive"
+    binding = f"{shutil.copytree(source, tmp_path / 'hive') / 'binding.py'}:HiveBinding"
+    game = extended_game("swarmopoly", binding, ())
+    before = code_hash(game)
+    (tmp_path / "hive" / "helper.py").write_text("FEE = 2")
+    assert code_hash(game) != before
 
 
 @pytest.mark.parametrize(

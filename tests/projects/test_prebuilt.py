@@ -59,7 +59,7 @@ LINKED = {"object": f"0x60__${'0' * 34}$__", "linkReferences": {"L.sol": {"L": [
         ({"A.json": "{"}, "A.json is not valid JSON"),
         ({"A.json": {"abi": [], "bytecode": "0xzz"}}, "Cannot read A from"),
         ({"A.json": {"abi": [1], "bytecode": "0x00"}}, "ABI is missing or malformed"),
-        ({"A.json": {"abi": [], "bytecode": LINKED}}, "needs the unlinked library L"),
+        ({"A.json": {"abi": [], "bytecode": LINKED}}, "needs the library L"),
         ({"B.json": {"abi": [], "bytecode": "00"}}, "no contract named A. The folder has: B"),
         (
             {f"A.sol/A.0.8.{n}.json": {"abi": [], "bytecode": f"{n}"} for n in (20, 26)},

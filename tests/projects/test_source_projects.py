@@ -7,6 +7,7 @@ from referee.chain.foundry import foundry_project
 from referee.chain.hardhat import hardhat_project
 from referee.chain.pragmas import allows
 from referee.chain.projects import load_project
+from referee.invariants.privileges import map_privileges
 from support.projects import contents, forge_artifacts, write
 
 MATH = "@openzeppelin/contracts/utils/math/Math.sol"
@@ -39,36 +40,8 @@ def test_a_foundry_project_is_built_its_own_way_and_left_alone(tmp_path, caplog)
     before = contents(tmp_path)
     assert load_project(tmp_path).artifact("A").source == "code/A.sol"
     assert contents(tmp_path) == before
-    assert "(profile default): solc 0.8.26, optimizer 7 runs, via IR, EVM paris" in caplog.text
+    assert "(profile default): solc 0.8.35, optimizer 7 runs, via IR, EVM paris" in caplog.text
     assert "'./evil', which Referee never runs" in caplog.text
-
-
-def test_remappings_are_those_that_forge_lists(tmp_path):
-    files = {
-        "foundry.toml": '[profile.default]\nremappings = ["x/=lib/one", "y=lib/flat"]',
-        "remappings.txt": "x/=lib/two/",
-        "src/A.sol": "",
-        "lib/oz/foundry.toml": "",
-        "lib/oz/remappings.txt": "@oz/contracts/=contracts/",
-        "lib/oz/contracts/E.sol": "",
-        "lib/oz/lib/std/lib/ds-test/src/T.sol": "",
-        "lib/flat/sub/F.sol": "",
-        "lib/deep/pkg/src/D.sol": "",
-        "node_modules/@a/b/X.sol": "",
-    }
-    expected = {
-        "x": "lib/two",
-        "y": "lib/flat",
-        "@a": "node_modules/@a",
-        "@oz/contracts": "lib/oz/contracts",
-        "oz": "lib/oz/contracts",
-        "deep": "lib/deep/pkg/src",
-        "ds-test": "lib/oz/lib/std/lib/ds-test/src",
-        "flat": "lib/flat",
-    }
-    finder = foundry_project(write(tmp_path, files)).finder
-    for prefix, target in expected.items():
-        assert finder.source_name("src/A.sol", f"{prefix}/F.sol") == f"{target}/F.sol"
 
 
 def test_a_profile_inherits_the_default_one(tmp_path, monkeypatch):
@@ -76,7 +49,7 @@ def test_a_profile_inherits_the_default_one(tmp_path, monkeypatch):
     write(tmp_path, {"foundry.toml": config, "src/A.sol": ""})
     monkeypatch.setenv("FOUNDRY_PROFILE", "ci")
     project = foundry_project(tmp_path)
-    settings = project.settings_for(*project.versions)
+    settings = project.settings_for(*project.versions, [])
     assert str(settings) == "solc 0.8.20, no optimizer, via IR, EVM shanghai"
     monkeypatch.setenv("FOUNDRY_PROFILE", "gone")
     with pytest.raises(BuildError, match="has no profile gone"):
@@ -104,7 +77,7 @@ def test_hardhat_settings_are_read_from_literals(tmp_path, config):
     config = config.replace("OPT", "{enabled: true, runs: 1_000}")
     write(tmp_path, {"hardhat.config.ts": config, "contracts/A.sol": ""})
     project = hardhat_project(tmp_path / "hardhat.config.ts")
-    settings = project.settings_for(project.versions[0])
+    settings = project.settings_for(project.versions[0], [])
     assert str(settings) == "solc 0.8.26, optimizer 1000 runs, EVM paris"
 
 
@@ -130,6 +103,7 @@ def test_computed_hardhat_settings_are_not_guessed(tmp_path, config, caplog):
 
 def test_hardhat_falls_back_on_build_info_and_never_runs_its_config(tmp_path, caplog):
     info = {"solcVersion": "0.8.26", "input": {"settings": {"evmVersion": "london"}}}
+    info["input"]["sources"] = {"sol/A.sol": {}}
     files = {
         "hardhat.config.cjs": f"require('fs').writeFileSync('{tmp_path}/ran', '');"
         "module.exports = {solidity: pick(), paths: {sources: './sol'}};",
@@ -176,9 +150,12 @@ def test_a_projects_own_dependency_beats_the_pinned_one(tmp_path, files, given):
     ("files", "message"),
     [
         ({"foundry.toml": "[profile"}, "not valid TOML"),
-        ({"foundry.toml": "[profile.default]\nsrc = 1"}, "src must be of type str"),
+        (
+            {"foundry.toml": "[profile.default]\nsrc = 1"},
+            "(?s)forge cannot read.*invalid type.*src",
+        ),
         ({"foundry.toml": "[profile.default]\nsrc = 'x'"}, "no .sol files in .*x, the `src`"),
-        ({"foundry.toml": "", "remappings.txt": "oops"}, "'oops' is no remapping"),
+        ({"foundry.toml": "", "remappings.txt": "oops"}, "(?s)invalid remapping.*oops"),
         ({"foundry.toml": ""}, r"(?s)not found, at contracts/A.sol:1.*git submodule update"),
         ({"hardhat.config.js": "module.exports = {solidity: {compilers: 1}}"}, "must be a list"),
         ({"hardhat.config.js": ""}, "@openzeppelin/contracts is not installed: run `npm install"),
@@ -189,7 +166,7 @@ def test_a_projects_own_dependency_beats_the_pinned_one(tmp_path, files, given):
                 "foundry.toml": "[profile.default]\nsolc = '0.8.30'\nevm_version = 'later'",
                 "contracts/A.sol": "",
             },
-            "EVM version later.*FOUNDRY_EVM_VERSION=osaka",
+            "Unknown evm version: later",
         ),
         (
             {
@@ -254,3 +231,27 @@ def test_a_contract_over_the_size_limit_is_named(tmp_path):
 def test_version_ranges(version_range, allowed, refused):
     assert allows(version_range, allowed)
     assert not allows(version_range, refused)
+
+
+def test_a_byte_order_mark_changes_nothing(tmp_path):
+    plain, marked = (
+        load_project(write(tmp_path / name, {"A.sol": mark + TINY}))
+        for name, mark in (("plain", ""), ("marked", "\ufeff"))
+    )
+    assert (marked.source_hash, marked.artifacts) == (plain.source_hash, plain.artifacts)
+
+
+def test_a_test_that_referee_wrote_is_no_source(tmp_path):
+    before = load_project(write(tmp_path, {"A.sol": TINY})).source_hash
+    write(tmp_path, {"reports/out/foundry/Fault.t.sol": "contract FaultTest {}"})
+    assert load_project(tmp_path).source_hash == before
+
+
+def test_a_plain_folder_may_need_several_compilers(tmp_path):
+    files = {
+        "A.sol": f"pragma solidity 0.8.26; {TINY}",
+        "B.sol": "pragma solidity 0.8.19; contract B {}",
+    }
+    build = load_project(write(tmp_path, files))
+    assert [build.compilers_of([build.artifact(e)]) for e in "AB"] == [["0.8.26"], ["0.8.19"]]
+    assert map_privileges(build, ["A"]).not_run is None

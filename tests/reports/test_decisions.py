@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 
 from referee import pytest_items
+from referee.reports.folder import OutputFolder
 from referee.reports.html import render_html
 from referee.reports.junit import render_junit
 from referee.reports.markdown import render_markdown
@@ -38,7 +39,7 @@ RELEASED = "report-v1-owner.json"
 def terminal(report, out):
     screen = Screen()
     with screen.capture() as captured:
-        show_report(screen, report, out)
+        show_report(screen, report, OutputFolder(out))
     return captured.get()
 
 

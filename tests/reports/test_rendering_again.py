@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from referee.reports.folder import FORMS
+from referee.exits import UsageError
+from referee.reports.forms import render_forms
+from referee.reports.stored import load_report
 from support.command import referee
 
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "report-v1.json"
@@ -18,7 +20,7 @@ def test_report_json_alone_gives_the_same_forms_and_status(run, tmp_path):
 
     assert again.returncode == (run.report.verdict == "fail"), again.stderr
     assert again.stdout == run.stdout
-    for form in FORMS:
+    for form in render_forms(run.report, run.out):
         assert (tmp_path / "out" / form).read_bytes() == (run.out / form).read_bytes()
 
 
@@ -62,3 +64,38 @@ def test_what_is_no_sound_report_is_refused_and_nothing_is_written(text, problem
     assert done.returncode == 2
     assert problem in done.stderr
     assert [each.name for each in tmp_path.iterdir()] == ["report.json"]
+
+
+def emptied(game):
+    game.update(findings=[], reasons=[])
+
+
+def renamed(game):
+    game.update(reasons=[], findings=[each | {"kind": "convention"} for each in game["findings"]])
+
+
+def status(name):
+    return lambda game: game["clauses"][0].update(status=name)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "edit"),
+    [
+        ("fail", emptied),
+        ("fail", renamed),
+        *(
+            ("pass", status(each))
+            for each in ("unexercised", "unconfirmed", "untested", "affected")
+        ),
+        ("pass", lambda game: game.update(clauses=[])),
+        ("pass", lambda game: game.update(fuzz=None)),
+        ("pass", lambda game: game.update(excepted=["SW-RENT-1"])),
+    ],
+)
+def test_a_pass_must_follow_from_every_result(runs, tmp_path, verdict, edit):
+    report = runs("swarmopoly", verdict).report.model_dump() | {"verdict": "pass"}
+    edit(game := report["games"][0])
+    game["verdict"] = "pass"
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    with pytest.raises(UsageError, match=r"SW-|swarmopoly passes, though"):
+        load_report(tmp_path / "report.json", UsageError)

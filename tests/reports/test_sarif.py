@@ -69,7 +69,7 @@ def test_only_a_pass_looks_clean(read, name):
     assert b"evm-referee" in render_sarif(report, OUT).encode()[:300]
     run = read(report)
     (invocation,) = run["invocations"]
-    open_results = [each for each in run["results"] if not each["suppressions"]]
+    open_results = run["results"]
     assert (invocation["executionSuccessful"] and not open_results) == (report.verdict == "pass")
     assert any(each["level"] == "error" for each in open_results) == (report.verdict == "fail")
     notes = invocation["toolExecutionNotifications"]
@@ -90,9 +90,20 @@ def test_a_convention_is_a_warning(read):
     assert result["message"]["text"].startswith(f"Different convention {CONVENTION}")
 
 
-def test_an_accepted_finding_is_suppressed(read):
-    (result,) = read(outcome("accepted"))["results"]
-    assert [each["justification"] for each in result["suppressions"]] == [BECAUSE]
+def test_an_accepted_finding_is_no_alert(read):
+    run = read(outcome("accepted"))
+    notes = run["invocations"][0]["toolExecutionNotifications"]
+    assert run["results"] == []
+    assert [
+        BECAUSE in e["message"]["text"] for e in notes if e["descriptor"]["id"] == "accepted"
+    ] == [True]
+
+
+def test_a_finding_has_its_severity_and_its_standing_against_the_baseline(read):
+    run = read(with_finding(outcome("broken"), severity="high", baseline="worse"))
+    (result,) = run["results"]
+    (rule,) = (each for each in run["tool"]["driver"]["rules"] if each["id"] == PUBLISHED)
+    assert (result["baselineState"], rule["properties"]["security-severity"]) == ("updated", "8.0")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +152,7 @@ def test_a_fingerprint_outlasts_a_shift_of_lines(read):
     name = report.games[0].findings[0].fingerprint
     for line in (7, 70):
         (result,) = read(with_finding(report, places=[source_line(line=line)]))["results"]
-        assert result["partialFingerprints"] == {"primaryLocationLineHash": name}
+        assert result["partialFingerprints"] == {"referee/v1": name}
         assert result["fingerprints"] == {"referee/v1": name}
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from referee.reports.folder import OutputFolder
 from referee.reports.schema import Report, dump_report, json_schema
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
@@ -42,5 +43,5 @@ def test_the_schema_refuses_a_raw_amount_that_is_a_json_number():
 
 def test_a_stored_report_of_version_1_still_opens(capsys):
     jsonschema.validate(json.loads(SAMPLE.read_text()), SCHEMA)
-    show_report(Screen(), Report.model_validate_json(SAMPLE.read_text()), Path("out"))
+    show_report(Screen(), Report.model_validate_json(SAMPLE.read_text()), OutputFolder(Path("out")))
     assert "FAIL (swarmopoly; stages: fuzz)" in capsys.readouterr().out

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from referee.fuzz.campaign import Progress
+from referee.reports.folder import OutputFolder
 from referee.reports.progress import live_progress, plain_progress
 from referee.reports.screen import Screen
 from referee.reports.terminal import show_report
@@ -18,7 +19,7 @@ def render(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "0")
 
     def render(report, out="out"):
-        show_report(Screen(), report, Path(out))
+        show_report(Screen(), report, OutputFolder(Path(out)))
         return capsys.readouterr().out
 
     return render
@@ -93,3 +94,15 @@ def test_a_terminal_gets_a_live_bar(capsys, monkeypatch, budget):
     shown = capsys.readouterr()
     assert "[/game]: 1,500" in shown.err
     assert shown.out == ""
+
+
+@pytest.mark.parametrize("width", range(12, 30))
+def test_no_line_is_a_command_to_a_ci_job(capsys, width):
+    screen, text = Screen(), "::error file=x::A::b refused ::warning::x ##[error]x ##vso[task.x]"
+    screen.width = width
+    screen.say(text, indent=2)
+    screen.unbroken(text)
+    screen.grid([[text, text]], "<<")
+    lines = capsys.readouterr().out.splitlines()
+    assert not [e for e in lines if e.lstrip().startswith("::") or "##[" in e or "##vso[" in e]
+    assert any("A::b" in each for each in lines)

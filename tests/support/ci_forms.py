@@ -17,6 +17,7 @@ from support.results import (
     PUBLISHED,
     SOLVENCY,
     SWEEP,
+    Unchanged,
     campaign,
     decision,
     fault,
@@ -59,7 +60,7 @@ def with_finding(report, **fields):
     return with_game(report, findings=[changed(report.games[0].findings[0], **fields)])
 
 
-def _assembled(stages, scope, accepted=()):
+def _assembled(stages, scope, accepted=(), earlier=None):
     game = load_game("swarmopoly")
     result = assemble_game(
         game,
@@ -70,15 +71,17 @@ def _assembled(stages, scope, accepted=()):
         build=None,
         interrupted=False,
         accepted=accepted,
+        history=Unchanged(),
+        earlier=earlier,
     )
     return assemble_report([result], scope, 0, interrupted=False, accepted=accepted)
 
 
 def _accepted(clause, waives=(), consequences=()):
     search = campaign(fault(clause, consequences=set(consequences)))
-    name = report_of(search).games[0].findings[0].fingerprint
-    entry = schema.Acceptance(fingerprints=[name], reason=BECAUSE, waives=list(waives))
-    return _assembled(Stages(search), ["fuzz"], [entry])
+    name = (then := report_of(search)).games[0].findings[0].fingerprint
+    entry = schema.Acceptance(fingerprints=[name], reason=BECAUSE, waives=[*waives], report="a")
+    return _assembled(Stages(search), ["fuzz"], [entry], {"a": then})
 
 
 def _proof(status):

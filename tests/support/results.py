@@ -77,6 +77,16 @@ def owner_stage(*decisions, routes=None, privileges=_PRIVILEGES, drills=2):
     )
 
 
+class Unchanged:
+    """The history of made-up findings, whose code is always what it was."""
+
+    def change(self, earlier, finding, fault):
+        return None
+
+    def bytecode(self, *, whole):
+        return []
+
+
 def report_of(
     campaign,
     owner=None,
@@ -85,6 +95,7 @@ def report_of(
     contracts=None,
     attach=lambda path, text: path,
     accepted=(),
+    earlier=None,
 ):
     game = load_game("swarmopoly")
     result = assemble_game(
@@ -96,6 +107,8 @@ def report_of(
         build=None,
         interrupted=interrupted,
         accepted=accepted,
+        history=Unchanged(),
+        earlier=earlier,
     )
     scope = ["fuzz", "owner"] if owner else ["fuzz"]
     return assemble_report([result], scope, 0, interrupted=interrupted, accepted=accepted)
