@@ -62,7 +62,7 @@ class Divergence:
     def likeliest(self, tally: Tally) -> tuple[str, ...]:
         """Leave out the suspects that the run saw working, unless that is all of them."""
         proper = [each for each in self.suspects if each.kind != _DOWNSTREAM]
-        never_worked = [each for each in proper if not tally.seen[each]]
+        never_worked = [each for each in proper if not tally.has_worked(each)]
         return tuple(dict.fromkeys(each.clause for each in never_worked or self.suspects))
 
 

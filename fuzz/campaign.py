@@ -63,15 +63,20 @@ def triage(
     interrupted: Callable[[], bool] = lambda: False,
     announce: Callable[[str], None] = lambda activity: None,
 ) -> list[Fault]:
-    def witness() -> Tally:
-        shard = Shard(subject, plan.engine, 0, _WITNESS_CALLS, check_in=lambda *_: interrupted())
-        return shard.run().tally
-
+    tally, sightings = found.tally, found.sightings
     cut_short = plan.fail_fast and plan.engine != JUDGE and found.calls < _WITNESS_CALLS
-    judge = Triage(
-        subject, plan.engine, found.tally, interrupted, announce, witness if cut_short else None
-    )
-    return judge.run(found.sightings)
+    if cut_short and any(len(each.divergence.clauses) > 1 for each in sightings):
+        # So few calls clear no suspect, and the same fault may show more plainly in later ones.
+        shard = Shard(subject, plan.engine, 0, _WITNESS_CALLS, check_in=lambda *_: interrupted())
+        more, met = shard.run(), [each.divergence for each in sightings]
+        tally = more.tally
+        tally.add(found.tally)
+        sightings += [
+            each
+            for each in more.sightings
+            if any(e.action == each.divergence.action and e.is_like(each.divergence) for e in met)
+        ]
+    return Triage(subject, plan.engine, tally, interrupted, announce).run(sightings)
 
 
 def run_campaign(

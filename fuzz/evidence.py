@@ -69,6 +69,8 @@ class Tally:
 
     def __init__(self) -> None:
         self.seen: Counter[GoalKey] = Counter()
+        # The suspects of those on which they did not.
+        self.failed: Counter[GoalKey] = Counter()
         self.accepted: Counter[str] = Counter()
         self.refused: Counter[str] = Counter()
         # Calls made with a value that Z3 solved a guard for.
@@ -82,11 +84,16 @@ class Tally:
         self.seen.update(guard_evidence(call))
         self.seen.update({(c.id, EFFECT, "", case) for c, case, counts in call.effects if counts})
 
+    def has_worked(self, goal: GoalKey) -> bool:
+        """A wrong share of a few wei comes out right, so a rare success does not count."""
+        return 10 * self.seen[goal] > self.failed[goal]
+
     def held(self, clause: Clause) -> None:
         self.seen[clause.id, HOLDS, "", ""] += 1
 
     def add(self, other: "Tally") -> None:
         self.seen.update(other.seen)
+        self.failed.update(other.failed)
         self.accepted.update(other.accepted)
         self.refused.update(other.refused)
         self.solved.update(other.solved)

@@ -35,16 +35,12 @@ class Triage:
         tally: Tally,
         should_stop: Callable[[], bool],
         announce: Callable[[str], None],
-        witness: Callable[[], Tally] | None = None,
         known: Sequence[Fault] = (),
         *,
         directed: bool = False,
     ) -> None:
-        """`witness` plays some more, if that is needed to tell suspects apart.
-
-        `directed` games come after ordinary play, in which a different convention would have shown.
-        """
-        self._witness, self._directed = witness, directed
+        """`directed` games come after ordinary play, which would have shown another convention."""
+        self._directed = directed
         self.subject, self.engine, self.tally = subject, engine, tally
         self.should_stop, self.announce = should_stop, announce
         self.faults = list(known)
@@ -144,7 +140,6 @@ class Triage:
     def _investigate(self, sighting: Sighting, located: Divergence) -> None:
         setup, steps = sighting.setup, sighting.steps[: located.step + 1]
         start = replay(self.subject, self.engine, setup, steps)
-        self._gather_evidence(located)
         clauses = self._likeliest(located)
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(sighting, located)
@@ -213,14 +208,6 @@ class Triage:
                 if again.last and set(clauses) & set(again.last.clauses):
                     setup, outcome = plainer, again
         return setup, outcome
-
-    def _gather_evidence(self, divergence: Divergence) -> None:
-        """A search that was cut short has seen too little work to clear any of the suspects."""
-        if self._witness is None or len(divergence.likeliest(self.tally)) < 2:
-            return
-        earlier, witness = self.tally, self._witness
-        self.tally, self._witness = witness(), None
-        self.tally.add(earlier)
 
     def _minimise(
         self,

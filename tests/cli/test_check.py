@@ -6,6 +6,7 @@ import pytest
 
 from referee import checking
 from referee.cli import main
+from referee.reports.folder import OutputFolder
 from support.command import REFEREE, copy_contracts, environment, read_report, referee
 from support.results import CONVENTION, PUBLISHED, campaign, fault
 
@@ -104,7 +105,7 @@ def test_a_crash_is_neither_a_pass_nor_a_finding(tmp_path, monkeypatch, capsys, 
     def crash(*_):
         raise error
 
-    (tmp_path / "report.json").write_text('{"schema_version": 1, "verdict": "pass"}')
+    OutputFolder(tmp_path).publish('{"schema_version": 1, "verdict": "pass"}')
     monkeypatch.setattr(checking, "run_campaign", crash)
     assert status_of_check(tmp_path) == 3
     assert "Traceback" in capsys.readouterr().err

@@ -4,14 +4,17 @@ import sys
 import pytest
 
 import referee
+from referee.reports.folder import OutputFolder
 
 SCRIPT = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
-import referee
+import referee, referee.contracts
+
+GAME = referee.contracts.ROOT / "swarmopoly"
 
 def check(seed):
-    return referee.check("swarmopoly", only="fuzz", calls=5, seed=seed)
+    return referee.check("swarmopoly", contracts=GAME, only="fuzz", calls=5, seed=seed)
 
 first, second = ThreadPoolExecutor(2).map(check, [1, 1])
 assert isinstance(first, referee.Report) and first.verdict == "incomplete"
@@ -22,7 +25,7 @@ assert not any(each.trace for each in first.games[0].weaknesses)
 
 def test_an_unguarded_script_checks_from_threads_in_silence(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
-    # It names no contracts, which is worth a warning on the command line.
+    # It is not loaded, which is worth a warning on the command line.
     (tmp_path / "referee.toml").write_text("version = 1")
     run = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, check=False
@@ -51,7 +54,7 @@ def test_it_writes_the_report_that_it_returns(tmp_path):
 )
 def test_an_error_leaves_no_earlier_verdict(tmp_path, monkeypatch, game, options, error):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "report.json").write_text('{"schema_version": 1, "verdict": "pass"}')
+    OutputFolder(tmp_path).publish('{"schema_version": 1, "verdict": "pass"}')
     with pytest.raises(error):
         referee.check(game, out=tmp_path, **options)
     assert not (tmp_path / "report.json").exists()

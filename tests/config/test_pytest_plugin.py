@@ -3,6 +3,7 @@ import pytest
 import referee
 from referee import checking
 from referee.chain.cache import cache_folder
+from referee.contracts import ROOT
 from referee.fuzz.game import load_game
 from referee.reports import fingerprints
 from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault
@@ -60,8 +61,12 @@ def test_an_accepted_finding_and_its_waivers_are_expected_failures(run_on, pytes
     known = fault(PUBLISHED, consequences={SOLVENCY})
     (name,) = fingerprints.of_fault("swarmopoly", known)
     entry = f"fingerprint = '{name}'\nreason = 'known'\nwaives = ['{SOLVENCY}']"
+    run_on(campaign(known), "--referee-out=then")
+    entry += "\nreport = 'then/report.json'"
     pytester.makefile(".toml", audit=f"version = 1\n[[accepted]]\n{entry}")
-    result = run_on(campaign(known), "--referee-config=audit.toml")
+    result = run_on(
+        campaign(known), "--referee-config=audit.toml", f"--referee-contracts={ROOT / 'swarmopoly'}"
+    )
     result.assert_outcomes(passed=CLAUSES - 1, xfailed=2)
     result.stdout.fnmatch_lines([f"accepted: {name} (known)"])
 
@@ -71,8 +76,7 @@ def test_a_check_that_cannot_run_fails_every_test(run_on):
 
 
 def test_a_projects_own_file_is_not_loaded(run_on, pytester):
-    pytester.makefile(".sol", Game="")
-    pytester.makefile(".toml", referee="version = 1")
+    pytester.makefile(".toml", referee="version = 1", foundry="")
     result = run_on(campaign())
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines(["*referee.toml was not loaded*"])

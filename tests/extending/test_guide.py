@@ -164,7 +164,7 @@ def test_an_invariant_passes_only_if_it_had_something_to_judge(project, body, st
 
 def test_an_invariant_that_raises_is_no_pass(project):
     run = add_invariant(project, "state.rows('absent')")
-    assert run.returncode == 3
+    assert run.returncode == 2
     assert "no view 'absent' can be read in full; there are: ['pot', 'player']" in run.stderr
 
 

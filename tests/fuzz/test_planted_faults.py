@@ -91,3 +91,11 @@ def test_two_faults_against_one_clause_are_two_findings():
 
     assert [fault.clause for fault in campaign.faults] == ["SW-OWNER-3"] * 2
     assert len({fault.divergence.action for fault in campaign.faults}) == 2
+
+
+@pytest.mark.parametrize(("seed", "fail_fast"), [(0, True), (1, True), (2, False)])
+def test_a_share_that_comes_out_right_on_a_few_wei_is_still_blamed(seed, fail_fast):
+    subject = with_faults(GAME.name, [MUTANTS["rent split"]])
+    campaign = run_campaign(subject, Plan("revm", seed, SHARD_CALLS, fail_fast=fail_fast))
+
+    assert [each.clause for each in campaign.faults] == ["SW-RENT-1"]

@@ -44,6 +44,7 @@ def test_the_manifest_cannot_reach_outside_the_folder(tmp_path):
     run(out)
     outsider.write_text("mine")
     digest = hashlib.sha256(b"mine").hexdigest()
+    (out / "report.json").unlink()
     (out / MANIFEST).write_text(json.dumps({"../notes.txt": digest, str(outsider): digest}))
     run(out)
     assert outsider.read_text() == "mine"

@@ -36,7 +36,7 @@ def test_a_pass_names_its_scope(render):
 
 def test_a_finding_has_its_clause_step_and_both_forms_of_each_amount(render):
     shown = render(report_of(campaign(fault(PUBLISHED))))
-    assert f"Broken rule {PUBLISHED}\n  {RULES.clauses[PUBLISHED].text}" in shown
+    assert f"Broken rule {PUBLISHED} (high)\n  {RULES.clauses[PUBLISHED].text}" in shown
     assert "At step 2: the outcome differs" in shown
     assert "expected  24 IMD  (raw 24000000000000000000)" in shown
     assert "actual    23.999999999999999999 IMD  (raw 23999999999999999999)" in shown
