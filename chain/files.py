@@ -19,7 +19,7 @@ def replace_whole(path: Path, content: bytes, *, executable: bool = False) -> No
         draft.unlink(missing_ok=True)
 
 
-def read_json(path: Path, what: str, limit: int, failure: type[Exception]) -> Any:
+def read_json(path: Path, what: str, limit: int, failure: type[Exception], **options: Any) -> Any:
     """`what` names the kind of file in the messages of the `failure` that this raises."""
     try:
         with path.open("rb") as file:
@@ -27,7 +27,7 @@ def read_json(path: Path, what: str, limit: int, failure: type[Exception]) -> An
             content = file.read(limit + 1)
         if len(content) > limit:
             raise failure(f"{path} is over a {what}'s limit of {limit // 1024**2} MiB")
-        return json.loads(content)
+        return json.loads(content, **options)
     except OSError as error:
         raise failure(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:

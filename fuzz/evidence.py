@@ -86,7 +86,7 @@ class Tally:
 
     def has_worked(self, goal: GoalKey) -> bool:
         """A wrong share of a few wei comes out right, so a rare success does not count."""
-        return 10 * self.seen[goal] > self.failed[goal]
+        return 3 * self.seen[goal] > self.failed[goal]
 
     def held(self, clause: Clause) -> None:
         self.seen[clause.id, HOLDS, "", ""] += 1

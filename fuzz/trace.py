@@ -1,8 +1,10 @@
 """Traces: lists of intents that replay on any engine, and their JSON form."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -110,7 +112,8 @@ def dump_trace(trace: Trace) -> str:
 
 def load_trace(path: Path) -> Trace:
     """Read a trace's form. `Game.fit` then checks its actors, actions and arguments."""
-    document = read_json(path, "trace", MAX_BYTES, TraceError)
+    exactly = {"parse_float": _exact, "object_pairs_hook": _without_repeats}
+    document = read_json(path, "trace", MAX_BYTES, TraceError, **exactly)
     if not isinstance(document, dict) or document.get("format") != "referee-trace":
         raise TraceError(f'{path} is not a trace: it lacks "format": "referee-trace"')
     if isinstance(document.get("version"), int) and document["version"] > VERSION:
@@ -126,6 +129,18 @@ def load_trace(path: Path) -> Trace:
         raise TraceError(f"{path}: {first_problem(error)}") from error
     steps = tuple(Intent(s.action, s.actor, s.args, s.seconds, s.blocks) for s in stored.steps)
     return Trace(stored.game, stored.setup, steps, stored.conventions, stored.clause)
+
+
+def _exact(text: str) -> Decimal | float:
+    """A float would turn 1e27 into another number. No word has a hundred digits."""
+    return Decimal(text) if 1e-99 < abs(rough := float(text)) < 1e99 else rough
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(table := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is given twice")
+    return table
 
 
 def first_problem(error: ValidationError) -> str:

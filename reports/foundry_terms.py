@@ -96,7 +96,7 @@ class Terms:
     def library(self, at: int) -> str | None:
         """Its code as the project has it when the test runs."""
         artifact = self._build.libraries.get(at)
-        return artifact and f"VM.getDeployedCode({string(self._path_of(artifact))})"
+        return f"VM.getDeployedCode({string(self._path_of(artifact))})" if artifact else None
 
     def embedded(self, code: bytes, name: str) -> str:
         if code not in self._codes:

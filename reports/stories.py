@@ -51,6 +51,8 @@ def _deed(game: Game, fault: Fault, told: Explanation) -> str:
     losers = [each for each in _of_money(divergence.differences) if _gap(each) < 0]
     first = (losers or divergence.differences)[0]
     expected, actual = first.expected.text, first.actual.text
+    if expected == actual:
+        actual = f"{first.gap or f'{abs(_gap(first)):,}'} {'more' if _gap(first) > 0 else 'less'}"
     if first.transfer and min(first.expected.raw or 0, first.actual.raw or 0) >= 0:
         return f"{deed}; {first.party} should get {expected} and got {actual}"
     if first.party and not first.transfer and first.party not in first.subject:

@@ -7,6 +7,7 @@ from typing import Literal
 from referee.spec.model import DAY, HOUR, MINUTE
 
 Stage = Literal["fuzz", "prove", "owner"]
+_FEW_WEI = 1_000
 _YEAR_10_000 = 253_402_300_800
 
 
@@ -36,12 +37,22 @@ class Difference:
 
 
 def in_units(raw: int, symbol: str, decimals: int) -> Quantity:
-    """An amount in whole tokens, to the last digit: a difference may be 1 wei."""
-    if decimals == 18 and 0 < abs(raw) < 10**12:
+    """An amount as a person would say it. A few wei may be the point, so they are never dropped."""
+    size, sign, places = abs(raw), "-" * (raw < 0), max(decimals - 6, 0)
+    if decimals == 18 and 0 < size < 10**places:
         return Quantity(raw, f"{raw:,} wei of {symbol}")
-    whole, fraction = divmod(abs(raw), 10**decimals)
-    digits = f"{fraction:0{decimals}d}".rstrip("0") if fraction else ""
-    return Quantity(raw, f"{'-' * (raw < 0)}{whole:,}{'.' * bool(digits)}{digits} {symbol}")
+    rest = size - round(size, -places)
+    if abs(rest) >= _FEW_WEI or (rest and decimals != 18):
+        # Six digits, or two after the point.
+        rounded = round(size, -min(max(len(str(size)) - 6, 0), decimals - 2))
+        return Quantity(raw, f"about {sign}{_with_point(rounded, decimals)} {symbol}")
+    wei = f" {'plus' if rest * raw > 0 else 'less'} {abs(rest)} wei" * bool(rest)
+    return Quantity(raw, f"{sign}{_with_point(size - rest, decimals)} {symbol}{wei}")
+
+
+def _with_point(size: int, decimals: int) -> str:
+    whole, fraction = divmod(size, 10**decimals)
+    return f"{whole:,}.{fraction:0{decimals}d}".rstrip("0").rstrip(".")
 
 
 def duration(seconds: int) -> str:

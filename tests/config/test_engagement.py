@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from referee import checking
 from referee.contracts import ROOT
 from referee.reports.phrases import repeat_command
 from referee.reports.schema import dump_report
+from referee.reports.stored import load_report
 from support.mutants import GAME, MUTANTS, PAYOUTS, edit
 
 pytestmark = pytest.mark.revm
@@ -159,3 +161,10 @@ def test_severity_follows_the_harm_and_who_can_cause_it_and_the_worst_come_first
         ("high", "users' money can be taken, and it takes the owner"),
         ("medium", "a lawful call is refused, and anyone can cause it"),
     ]
+
+
+def test_a_stored_report_of_version_1_still_serves_an_acceptance(check, tmp_path):
+    stored = Path(__file__).parents[1] / "fixtures" / "report-v1-accepted.json"
+    options = accepting(tmp_path, load_report(stored, ValueError))
+
+    assert standing(check(SLIGHT, UNRELATED, **options)) == ("SW-PRIZE-1", True, "unchanged")

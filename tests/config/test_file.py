@@ -180,3 +180,19 @@ def test_a_file_without_contracts_does_not_pass_the_reference_ones(tmp_path):
 
 def test_a_games_name_may_have_capitals():
     assert load_game("Swarmopoly") is load_game("swarmopoly")
+
+
+def test_a_trace_that_was_edited_is_read_exactly_or_refused(tmp_path):
+    def amount(arguments):
+        step = f'{{"actor": "player 1", "action": "deposit", "args": {{{arguments}}}}}'
+        head = '"format": "referee-trace", "version": 1, "game": "Swarmopoly"'
+        (tmp_path / "t.json").write_text(f'{{{head}, "steps": [{step}]}}')
+        stored = trace.load_trace(tmp_path / "t.json")
+        return load_game(stored.game).fit(stored).steps[0].args["amount"]
+
+    assert amount('"amount": 1.234567890123456789e18') == 1_234_567_890_123_456_789
+    assert amount('"amount": 1e27') == 10**27
+    with pytest.raises(trace.TraceError, match="'amount' is given twice"):
+        amount('"amount": 1, "amount": 2')
+    with pytest.raises(trace.TraceError, match="amount"):
+        amount('"amount": 1e999999999')

@@ -87,7 +87,7 @@ def test_a_finding_is_told_in_full():
         f"Broken rule {PUBLISHED}",
         "Holders are paid too little.",
         f"2. {report.games[0].findings[0].story[1]}",
-        "24 IMD (raw 24000000000000000000)\n23.999999999999999999 IMD",
+        "24 IMD (raw 24000000000000000000)\n24 IMD less 1 wei",
         "player 1 loses 2 IMD (rent)",
         "client/Game.sol:7  pay(rent);",
         f"referee replay out/traces/swarmopoly-{PUBLISHED}.json",

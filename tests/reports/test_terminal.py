@@ -39,7 +39,7 @@ def test_a_finding_has_its_clause_step_and_both_forms_of_each_amount(render):
     assert f"Broken rule {PUBLISHED} (high)\n  {RULES.clauses[PUBLISHED].text}" in shown
     assert "At step 2: the outcome differs" in shown
     assert "expected  24 IMD  (raw 24000000000000000000)" in shown
-    assert "actual    23.999999999999999999 IMD  (raw 23999999999999999999)" in shown
+    assert "actual    24 IMD less 1 wei  (raw 23999999999999999999)" in shown
 
 
 def test_a_convention_names_its_parameter_and_is_not_called_broken(render):

@@ -76,4 +76,4 @@ def test_a_finding_counts_steps_from_one_and_keeps_every_digit():
     assert finding.step == len(finding.story) == 2
     assert finding.story[0].startswith("1 h 1 s and 1 block later, ")
     actual = finding.differences[0].actual
-    assert (actual.text, actual.raw) == ("23.999999999999999999 IMD", "23999999999999999999")
+    assert (actual.text, actual.raw) == ("24 IMD less 1 wei", "23999999999999999999")
