@@ -70,6 +70,8 @@ def code_hash(game: Game) -> str:
     files = {file for each in (*folders, contracts.ROOT) for file in each.rglob("*.*")}
     for each in (*_users_files, inspect.getfile(game.monitor)):
         files.update(Path(each).parent.glob("*.py"))
+    # In a checkout, cargo builds among them.
+    files = {each for each in files if "revm_binding" not in each.parts}
     code = (each for each in sorted(files) if each.suffix in (".py", ".sol", ".so", ".pyd"))
     return digest([hashlib.sha256(each.read_bytes()).hexdigest() for each in code])
 

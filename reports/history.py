@@ -31,13 +31,13 @@ class History:
             for address, each in self._artifacts()
         ]
 
-    def is_same_code(self, earlier: GameResult) -> bool:
+    def is_same_code(self, earlier: GameResult, *, exactly: bool = False) -> bool:
         """Comments and moved lines change only the metadata."""
 
         def code(each: Bytecode, *, whole: bool) -> object:
             return without_metadata(bytes.fromhex(each.initcode or "")) if whole else each.sha256
 
-        whole = has_code(earlier)
+        whole = has_code(earlier) and not exactly
         now = [code(each, whole=whole) for each in self.bytecode(whole=whole)]
         return now == [code(each, whole=whole) for each in earlier.bytecode]
 
@@ -47,7 +47,8 @@ class History:
             now = parameter_values(self._subject.conventions)
             same = all(now.get(name) == value for name, value in earlier.conventions.items())
             return None if same else Change("the parameters have changed")
-        if self.is_same_code(earlier):
+        # A constant can be made to look like metadata, so where games can be played, they are.
+        if self.is_same_code(earlier, exactly=fault is not None):
             return None
         if not has_code(earlier):
             return Change("the code has changed, and that report does not hold the old code")
