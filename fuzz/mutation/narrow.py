@@ -51,19 +51,20 @@ def _in_function(site: Site) -> Iterator[Change]:
         if each["name"] and each["typeDescriptions"]["typeString"] == "uint256":
             conditions["argument"] = f"{each['name']} == 7_777e15"
 
-    start = span_of(function)[0]
+    # Declarations go after the function, as its NatSpec would not fit them.
+    last = span_of(function)[1]
     for statement in filter(_can_go, body["statements"]):
         turn = zlib.crc32("".join(site.text(statement).split()).encode())
         operator, condition = list(conditions.items())[turn % len(conditions)]
         at, end = span_of(statement)
         gated = f"if (!({condition})) {site.between(at, end)}"
         if operator == "switch":
-            yield Change(operator, (start, end), _SWITCH + site.between(start, at) + gated)
+            yield Change(operator, (at, last), f"{gated}{site.between(end, last)} {_SWITCH}")
         else:
             yield Change(operator, (at, end), gated)
     if is_open and has_storage:
         opening = span_of(body)[0] + 1
-        yield Change("gas", (start, opening), _LOG + site.between(start, opening) + _LOOP)
+        yield Change("gas", (opening, last), f"{_LOOP}{site.between(opening, last)} {_LOG}")
 
 
 def _can_go(statement: Node) -> bool:
