@@ -62,8 +62,10 @@ class Divergence:
     def likeliest(self, tally: Tally) -> tuple[str, ...]:
         """Leave out the suspects that the run saw working, unless that is all of them."""
         proper = [each for each in self.suspects if each.kind != _DOWNSTREAM]
-        never_worked = [each for each in proper if not tally.has_worked(each)]
-        return tuple(dict.fromkeys(each.clause for each in never_worked or self.suspects))
+        explained = max((tally.failed[each] for each in proper if not tally.seen[each]), default=0)
+        # A wrong share of a few wei comes out right, so a rare success does not clear a suspect.
+        failing = [e for e in proper if 3 * tally.seen[e] <= max(tally.failed[e] - explained, 0)]
+        return tuple(dict.fromkeys(each.clause for each in failing or self.suspects))
 
 
 def suspects_of_acceptance(call: Call) -> list[Goal]:

@@ -84,10 +84,6 @@ class Tally:
         self.seen.update(guard_evidence(call))
         self.seen.update({(c.id, EFFECT, "", case) for c, case, counts in call.effects if counts})
 
-    def has_worked(self, goal: GoalKey) -> bool:
-        """A wrong share of a few wei comes out right, so a rare success does not count."""
-        return 3 * self.seen[goal] > self.failed[goal]
-
     def held(self, clause: Clause) -> None:
         self.seen[clause.id, HOLDS, "", ""] += 1
 

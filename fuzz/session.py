@@ -404,7 +404,7 @@ class Session:
     ) -> None:
         if mismatch.owner_gained and self.game.owner_clause:
             suspects.insert(0, Goal(self.game.owner_clause.id, EFFECT, "gain"))
-        self.tally.failed.update(suspects)
+        self.tally.failed.update(set(suspects))
         self.divergences.append(
             Divergence(
                 step=len(self.steps) - 1,

@@ -144,7 +144,7 @@ class Triage:
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(sighting, located)
             return
-        if self._follows_from_earlier(setup, start, clauses):
+        if not self._is_unrelated(start) and self._follows_from_earlier(setup, start, clauses):
             return
 
         setup, start = self._plainest(setup, start, clauses)
@@ -288,6 +288,13 @@ class Triage:
             cause = max(self._causes(outcome), key=lambda f: len(rules[f.clause].changes & facts))
             cause.consequences.add(clauses[0])
         return echo
+
+    def _is_unrelated(self, outcome: Replay) -> bool:
+        """Whether it is about other facts than all before it, so a shorter trace may be clean."""
+        last, earlier = outcome.last, [each for each in outcome.earlier if each.lasts]
+        assert last
+        is_plain = last.symptom == "state" and not (last.may_be_rounding or last.late)
+        return is_plain and all(last.traits.isdisjoint(each.traits) for each in earlier)
 
     def _causes(self, outcome: Replay) -> list[Fault]:
         lasting = [each for each in outcome.earlier if each.lasts]
