@@ -16,9 +16,9 @@ from bench.processes import BenchError, usable_cores
 from bench.rig import GAME, Rig
 from bench.speed import measure_speed
 from referee.chain.errors import BuildError
-from referee.chain.toolchain import FOUNDRY_VERSION
-from referee.fuzz.game import game_names, load_game
-from referee.fuzz.mutation.mutants import KnownFault
+from referee.chain.solc.toolchain import FOUNDRY_VERSION
+from referee.fuzz.game.definition import game_names, load_game
+from referee.fuzz.game.mutants import KnownFault
 from referee.fuzz.swarmopoly.known_faults import KNOWN_FAULTS
 
 

@@ -9,7 +9,7 @@ from bench.figures import Record, show, spread
 from bench.jobs import Job
 from bench.rig import GAME, Pair, Rig
 from bench.runs import Minimised, Run
-from referee.fuzz.mutation.mutants import KnownFault
+from referee.fuzz.game.mutants import KnownFault
 
 # What Referee should stay under. forge can take minutes, and is cut off here.
 SHRINK_SECONDS = 10

@@ -9,8 +9,8 @@ from typing import Any
 
 from bench.processes import BenchError, Finished, run_pinned
 from bench.runs import Minimised, Run
-from referee.chain.toolchain import foundry_executable, solc_executable
-from referee.fuzz.subject import Subject
+from referee.chain.solc.toolchain import foundry_executable, solc_executable
+from referee.fuzz.game.subject import Subject
 
 _SUITE = Path(__file__).parent / "foundry"
 _UNLIMITED_RUNS = 10**9

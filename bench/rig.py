@@ -10,12 +10,12 @@ from bench.figures import Record, show
 from bench.forge import Suite
 from bench.processes import BenchError, run_pinned
 from bench.runs import Run
-from referee.chain.compiler import standard_input
-from referee.chain.sources import read_sources
-from referee.chain.toolchain import solc_executable
-from referee.fuzz.game import load_game
-from referee.fuzz.mutation.mutants import KnownFault
-from referee.fuzz.subject import Subject
+from referee.chain.solc.compiler import standard_input
+from referee.chain.solc.sources import read_sources
+from referee.chain.solc.toolchain import solc_executable
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.mutants import KnownFault
+from referee.fuzz.game.subject import Subject
 
 GAME = "swarmopoly"
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from bench.jobs import Job
 from bench.runs import Minimised, Run
 from referee.fuzz.campaign import Plan, Search, search, triage
-from referee.fuzz.game import load_game
-from referee.fuzz.probing import run_probing
-from referee.fuzz.subject import Subject
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.probing.entry_points import run_probing
 
 ENGINE = "revm"
 

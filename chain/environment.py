@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from referee.chain.codec import revert_reason
+from referee.chain.abi.codec import revert_reason
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import EngineError
 

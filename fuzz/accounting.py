@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 
-from referee.chain.code_map import CodeMap
-from referee.chain.engines import fastest_engine, new_engine, trace_again
-from referee.chain.recording import Witness
+from referee.chain.evm.engines import fastest_engine, new_engine, trace_again
+from referee.chain.evm.recording import Witness
+from referee.chain.solc.code_map import CodeMap
 from referee.fuzz.campaign import Campaign
+from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.directed.search import Directed, search_directed
-from referee.fuzz.probing import Probing, targets_in
-from referee.fuzz.recorders import Recorders
-from referee.fuzz.subject import Subject
-from referee.fuzz.table import Table
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.table import Table
+from referee.fuzz.probing.entry_points import Probing, targets_in
 from referee.invariants.decisions.accounting import account
-from referee.invariants.decisions.cover import affordable
-from referee.invariants.decisions.evidence import Evidence, World
+from referee.invariants.decisions.dataflow.cover import affordable
+from referee.invariants.decisions.dataflow.evidence import Evidence, World
 from referee.invariants.decisions.leads import Guide
 from referee.spec.decisions import Accounting, Target
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from referee.fuzz.confirmation import JUDGE
-from referee.fuzz.corpus import Corpus
-from referee.fuzz.discoveries import Discoveries
-from referee.fuzz.evidence import Exercise, Tally, exercise_by_clause, goals_of
-from referee.fuzz.faults import Fault, Sighting
-from referee.fuzz.search import SHARD_CALLS, Plan, Progress, Search, search
-from referee.fuzz.shard import Shard
-from referee.fuzz.sight import obscured_clauses
-from referee.fuzz.subject import Subject
-from referee.fuzz.triage import Triage
-from referee.invariants.decisions.evidence import Evidence
+from referee.fuzz.differential.confirmation import JUDGE
+from referee.fuzz.differential.faults import Fault, Sighting
+from referee.fuzz.game.evidence import Exercise, Tally, exercise_by_clause, goals_of
+from referee.fuzz.game.sight import obscured_clauses
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.search.corpus import Corpus
+from referee.fuzz.search.discoveries import Discoveries
+from referee.fuzz.search.runner import SHARD_CALLS, Plan, Progress, Search, search
+from referee.fuzz.search.shard import Shard
+from referee.fuzz.triage.grouping import Triage
+from referee.invariants.decisions.dataflow.evidence import Evidence
 from referee.spec.clauses import Observed
 
 __all__ = [

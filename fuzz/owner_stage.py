@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from referee.fuzz.faults import Fault
-from referee.fuzz.probing import Probing, targets_in
-from referee.fuzz.table import Contract
+from referee.fuzz.differential.faults import Fault
+from referee.fuzz.game.table import Contract
+from referee.fuzz.probing.entry_points import Probing, targets_in
 from referee.spec.decisions import Accounting, Target
 from referee.spec.privileges import Privileges
 from referee.spec.routes import Route

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from referee.chain.pinned import Block, NoAnswer, Pinned
+from referee.chain.rpc.pinned import Block, NoAnswer, Pinned
 from referee.invariants.monitor import Judge
 from referee.spec.clauses import Clause
 

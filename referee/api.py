@@ -7,17 +7,17 @@ import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from referee import checking
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError, EngineError
-from referee.configuration import ConfigurationError
+from referee.commands import checking
+from referee.config.file import ConfigurationError
+from referee.config.settings import Settings, settle
 from referee.exits import UsageError
-from referee.fuzz.extensions import ExtensionError
-from referee.fuzz.game import UnknownGameError
+from referee.fuzz.game.definition import UnknownGameError
+from referee.fuzz.game.extensions import ExtensionError
 from referee.interruption import Interruption
 from referee.reports.folder import OutputError, OutputFolder
 from referee.reports.schema import Report
-from referee.settings import Settings, settle
 
 __all__ = [
     "BuildError",

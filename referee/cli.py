@@ -171,12 +171,12 @@ def check(
             folder = OutputFolder(out)
             folder.spare(baseline)
 
-            from referee import checking
+            from referee.commands import checking
+            from referee.config.parameters import split_assignments
+            from referee.config.settings import settle
             from referee.notices import notices
-            from referee.parameters import split_assignments
-            from referee.reports.screen import Screen
-            from referee.reports.terminal import show_report
-            from referee.settings import settle
+            from referee.reports.render.screen import Screen
+            from referee.reports.render.terminal import show_report
 
             with notices(), folder.withdrawing():
                 _validate_budget(calls, seconds)
@@ -280,11 +280,11 @@ def mutate(
 
     def run() -> Exit:
         with Interruption() as interruption:
-            from referee import mutating
+            from referee.commands import mutating
+            from referee.config.parameters import split_assignments
+            from referee.config.settings import settle
             from referee.notices import notices
-            from referee.parameters import split_assignments
-            from referee.reports.screen import Screen
-            from referee.settings import settle
+            from referee.reports.render.screen import Screen
 
             with notices():
                 settings = settle(
@@ -332,9 +332,9 @@ def report(
     """Render a report again in every form, and exit as its check did."""
 
     def run() -> Exit:
+        from referee.commands.reporting import render_again
         from referee.notices import notices
-        from referee.reporting import render_again
-        from referee.reports.screen import Screen
+        from referee.reports.render.screen import Screen
 
         with notices():
             return exit_status(render_again(Screen(), file, out))
@@ -359,11 +359,11 @@ def replay(
     """Run a trace again, and show where the contracts leave the rules."""
 
     def run() -> Exit:
+        from referee.commands.replaying import replay_trace
+        from referee.config.parameters import split_assignments
+        from referee.config.settings import settle_replay
         from referee.notices import notices
-        from referee.parameters import split_assignments
-        from referee.replaying import replay_trace
-        from referee.reports.screen import Screen
-        from referee.settings import settle_replay
+        from referee.reports.render.screen import Screen
 
         with notices():
             options = settle_replay(
@@ -387,8 +387,8 @@ def init(
     """Write a commented referee.toml in this folder."""
 
     def run() -> Exit:
-        from referee.initialising import initialise
-        from referee.reports.screen import Screen
+        from referee.commands.initialising import initialise
+        from referee.reports.render.screen import Screen
 
         return initialise(Screen(), game, contracts)
 
@@ -426,9 +426,9 @@ def watch(
     """Judge a deployed game's state invariants. It only reads."""
 
     def run() -> Exit:
-        from referee import watching
+        from referee.commands import watching
         from referee.notices import notices
-        from referee.reports.screen import Screen
+        from referee.reports.render.screen import Screen
 
         if context.args:
             raise UsageError("watch takes one GAME; a URL goes after --rpc")
@@ -450,10 +450,10 @@ def rules(
     """List what is checked and what is assumed."""
 
     def run() -> Exit:
-        from referee.fuzz.game import game_names, load_game
+        from referee.fuzz.game.definition import game_names, load_game
         from referee.reports.parameters import parameters_in_words
-        from referee.reports.rulebook import show_rules
-        from referee.reports.screen import Screen
+        from referee.reports.render.rulebook import show_rules
+        from referee.reports.render.screen import Screen
 
         for each in map(load_game, game_names() if game is None else [game]):
             show_rules(Screen(), each.name, each.rules, parameters_in_words(each.conventions()))

@@ -44,16 +44,16 @@ def run_guarded(command: Callable[[], Exit]) -> Exit:
 
 
 def _explain(error: BaseException) -> Exit:
-    from referee.chain.development import UnfitNode
     from referee.chain.engine import DeploymentError
     from referee.chain.errors import BuildError, EngineError
-    from referee.chain.rpc import NodeError
-    from referee.fuzz.extensions import ExtensionError
-    from referee.fuzz.game import UnknownGameError
-    from referee.fuzz.pools import SchedulerError
-    from referee.fuzz.trace import TraceError
+    from referee.chain.rpc.development import UnfitNode
+    from referee.chain.rpc.node import NodeError
+    from referee.fuzz.game.definition import UnknownGameError
+    from referee.fuzz.game.extensions import ExtensionError
+    from referee.fuzz.game.trace import TraceError
+    from referee.fuzz.search.pools import SchedulerError
     from referee.reports.folder import OutputError
-    from referee.reports.screen import Screen
+    from referee.reports.render.screen import Screen
 
     screen = Screen(stderr=True)
     if isinstance(error, NodeError):

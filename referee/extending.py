@@ -1,22 +1,28 @@
 """The public names for writing bindings, invariants and games. See docs/extending.md."""
 
-from referee.chain.artifacts import Artifact, Build
-from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words, revert_reason
+from referee.chain.abi.codec import (
+    Function,
+    decode_words,
+    encode_dynamic,
+    encode_words,
+    revert_reason,
+)
 from referee.chain.engine import CHAIN_ID, Engine, Outcome
 from referee.chain.hashing import block_hash, keccak
-from referee.fuzz.director import Dimension, Director, LongGames, Quests
-from referee.fuzz.game import Game
-from referee.fuzz.machine import SALT, Machine
-from referee.fuzz.setups import crowd_of, numbers_for
-from referee.fuzz.stage import TOKEN_STYLES, Stage, compile_fixtures, joined, require_functions
+from referee.chain.solc.artifacts import Artifact, Build
+from referee.fuzz.game.definition import Game
+from referee.fuzz.game.setups import crowd_of, numbers_for
+from referee.fuzz.game.stage import TOKEN_STYLES, Stage, compile_fixtures, joined, require_functions
+from referee.fuzz.game.table import Contract, Sent, Table
+from referee.fuzz.game.trace import Intent, Word
+from referee.fuzz.game.views import Field, Reader, View, keys_of
+from referee.fuzz.search.director import Dimension, Director, LongGames, Quests
+from referee.fuzz.search.machine import SALT, Machine
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import World as StockboardWorld
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import POOLS
 from referee.fuzz.swarmopoly.world import World as SwarmopolyWorld
-from referee.fuzz.table import Contract, Sent, Table
-from referee.fuzz.trace import Intent, Word
-from referee.fuzz.views import Field, Reader, View, keys_of
 from referee.invariants.custom import Invariant, State, invariant
 from referee.invariants.monitor import Key, Monitor, Observed, Shown, Values
 from referee.spec.call import Call

@@ -4,7 +4,7 @@ import contextlib
 import logging
 from collections.abc import Iterator
 
-from referee.reports.screen import Screen
+from referee.reports.render.screen import Screen
 
 
 class _ScreenHandler(logging.Handler):

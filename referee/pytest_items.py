@@ -8,15 +8,16 @@ from typing import Any
 
 import pytest
 
-from referee import api, checking
-from referee.fuzz.extensions import anchored, extended_game
+from referee import api
+from referee.commands import checking
+from referee.config.settings import settle
+from referee.fuzz.game.extensions import anchored, extended_game
 from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import OutputFolder
 from referee.reports.phrases import remarks, title
 from referee.reports.schema import Finding, GameResult, Report
 from referee.reports.wording import visible, visible_line
-from referee.settings import settle
 
 _VERDICT = "verdict"
 _USERS_ERRORS = (

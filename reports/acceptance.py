@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from referee.reports.schema import Acceptance, Finding, GameResult
 
 if TYPE_CHECKING:
-    from referee.fuzz.regression import Change
+    from referee.fuzz.triage.regression import Change
 
 # How one finding differs from what an earlier report's build did, if it does.
 ChangeSince = Callable[[GameResult], "Change | None"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from referee.chain.files import read_json
-from referee.fuzz.trace import first_problem
+from referee.fuzz.game.trace import first_problem
 from referee.reports.consistency import contradictions
 from referee.reports.schema import Report
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from referee.spec.findings import duration
 
 if TYPE_CHECKING:
-    from referee.fuzz.game import Game
-    from referee.fuzz.trace import Intent
+    from referee.fuzz.game.definition import Game
+    from referee.fuzz.game.trace import Intent
 
 
 def visible(text: str) -> str:

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from referee.chain.engines import fastest_engine
+from referee.chain.evm.engines import fastest_engine
 from support.runs import GAMES, real_run
 
 

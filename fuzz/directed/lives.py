@@ -8,11 +8,11 @@ from itertools import compress
 
 from referee.chain.engine import DeploymentError
 from referee.chain.environment import FORKS
+from referee.fuzz.differential.faults import Fault
+from referee.fuzz.differential.session import OUT_OF_GAS
 from referee.fuzz.directed.player import Growth, Player
-from referee.fuzz.director import Dimension, Director, LongGames
-from referee.fuzz.faults import Fault
-from referee.fuzz.session import OUT_OF_GAS
-from referee.fuzz.setups import CHAIN, START_BLOCK, START_TIME, Setup
+from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME, Setup
+from referee.fuzz.search.director import Dimension, Director, LongGames
 from referee.spec.gas import Curve, Point, Status, crossing, rounded
 from referee.spec.limits import LAUNCH, YEAR
 from referee.spec.model import DAY

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from referee.fuzz.director import Dimension, Director
-from referee.fuzz.evidence import Tally
-from referee.fuzz.faults import Fault, Sighting
-from referee.fuzz.setups import CROWD, Setup
-from referee.fuzz.shard import Shard
-from referee.fuzz.subject import Subject
-from referee.fuzz.triage import Triage
+from referee.fuzz.differential.faults import Fault, Sighting
+from referee.fuzz.game.evidence import Tally
+from referee.fuzz.game.setups import CROWD, Setup
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.search.director import Dimension, Director
+from referee.fuzz.search.shard import Shard
+from referee.fuzz.triage.grouping import Triage
 from referee.spec.limits import COUNT
 
 _UNLIMITED = 10**9

@@ -10,9 +10,9 @@ from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.directed.scripts import Editor, Lever, Script
 from referee.fuzz.directed.switches import script_for_all, scripts_for
 from referee.fuzz.directed.trials import Over, Played, Trials
-from referee.invariants.decisions.evidence import Site
+from referee.invariants.decisions.dataflow.evidence import Site
+from referee.invariants.decisions.dataflow.terms import Source, shape_of
 from referee.invariants.decisions.leads import Change, Guide, Lead
-from referee.invariants.decisions.terms import Source, shape_of
 from referee.spec.limits import COUNT
 
 _PATHS, _SWITCH_GAMES, _DEEPEST, _ROUNDS = 6, 12, 3, 3

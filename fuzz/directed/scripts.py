@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from referee.chain.codec import decode_words, encode_words
+from referee.chain.abi.codec import decode_words, encode_words
+from referee.fuzz.differential.recorders import Origin
 from referee.fuzz.directed.player import Growth
-from referee.fuzz.foreign import FOREIGN
-from referee.fuzz.game import Game
-from referee.fuzz.recorders import Origin
-from referee.fuzz.setups import CROWD, START_BLOCK, START_TIME, Setup, funds_part, number
-from referee.fuzz.trace import MOST_WAIT, Intent, without_steps
+from referee.fuzz.game.definition import Game
+from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.setups import CROWD, START_BLOCK, START_TIME, Setup, funds_part, number
+from referee.fuzz.game.trace import MOST_WAIT, Intent, without_steps
+from referee.invariants.decisions.dataflow.terms import Source
 from referee.invariants.decisions.leads import Change
-from referee.invariants.decisions.terms import Source
 from referee.spec.model import DAY
 
 # Nobody holds its key, and sound code may treat it as the place to burn.

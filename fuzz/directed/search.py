@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from referee.fuzz.campaign import Campaign
+from referee.fuzz.differential.faults import Fault
 from referee.fuzz.directed.lives import Lives
 from referee.fuzz.directed.player import Player
 from referee.fuzz.directed.pursuit import Pursuit
-from referee.fuzz.faults import Fault
-from referee.fuzz.subject import Subject
+from referee.fuzz.game.subject import Subject
 from referee.invariants.decisions.leads import Guide
 from referee.spec.decisions import LATER, Accounting, Decision
 from referee.spec.gas import Curve

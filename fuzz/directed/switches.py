@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, product
 
 from referee.fuzz.directed.scripts import Editor, Script, with_words, words_of
-from referee.fuzz.foreign import FOREIGN
-from referee.fuzz.trace import Intent
+from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.trace import Intent
+from referee.invariants.decisions.dataflow.terms import Source, Word, sources_of, value_of
 from referee.invariants.decisions.leads import Change, Switch
-from referee.invariants.decisions.terms import Source, Word, sources_of, value_of
 
 _SMALL_IDS = 41
 # A rate that probing happened to set may be too small to show, or too large to work.

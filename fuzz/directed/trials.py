@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from referee.chain.engine import DeploymentError
-from referee.chain.recording import Witness
+from referee.chain.evm.recording import Witness
+from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT, Fault
+from referee.fuzz.differential.recorders import Recorders, recording
+from referee.fuzz.differential.replay import replay
 from referee.fuzz.directed.player import Player
 from referee.fuzz.directed.scripts import Script
-from referee.fuzz.director import Director
-from referee.fuzz.faults import MOST_STEPS_TO_CUT, Fault
-from referee.fuzz.recorders import Recorders, recording
-from referee.fuzz.replay import replay
-from referee.fuzz.trace import Intent, TraceError
-from referee.invariants.decisions.evidence import Site
+from referee.fuzz.game.trace import Intent, TraceError
+from referee.fuzz.search.director import Director
+from referee.invariants.decisions.dataflow.evidence import Site
 from referee.invariants.decisions.leads import Guide, Lead
 
 # What follows the aimed step: a tour if it hit, a tour in any case, or all quests.

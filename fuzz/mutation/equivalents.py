@@ -6,7 +6,7 @@ from typing import Annotated
 import tomli
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from referee.fuzz.trace import first_problem
+from referee.fuzz.game.trace import first_problem
 
 DEFAULT_NAME = "equivalent.toml"
 

@@ -4,12 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from referee.chain.artifacts import is_own
-from referee.chain.compiler import digest
-from referee.chain.outline import span_of
-from referee.chain.rebuilding import Rebuilder
-from referee.chain.syntax import Node
-from referee.fuzz.mutation.mutants import Mutant
+from referee.chain.solc.artifacts import is_own
+from referee.chain.solc.compiler import digest
+from referee.chain.solc.outline import span_of
+from referee.chain.solc.rebuilding import Rebuilder
+from referee.chain.solc.syntax import Node
+from referee.fuzz.game.mutants import Mutant
 from referee.fuzz.mutation.narrow import narrow_changes
 from referee.fuzz.mutation.operators import Change, Site, changes_at, is_guard
 

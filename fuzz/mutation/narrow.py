@@ -3,8 +3,8 @@
 import zlib
 from collections.abc import Iterator
 
-from referee.chain.outline import span_of
-from referee.chain.syntax import Node
+from referee.chain.solc.outline import span_of
+from referee.chain.solc.syntax import Node
 from referee.fuzz.mutation.operators import Change, Site, is_guard
 
 _CONDITIONS = {

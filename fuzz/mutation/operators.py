@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from referee.chain.outline import Span, span_of
-from referee.chain.syntax import Node
+from referee.chain.solc.outline import Span, span_of
+from referee.chain.solc.syntax import Node
 
 _BINARY = {
     "arithmetic": {"+": "-", "-": "+", "*": "/", "/": "*", "%": "/", "**": "*"},

@@ -16,14 +16,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.chain.artifacts import Build
-from referee.chain.rebuilding import Rebuilder, Unbuildable
-from referee.chain.solc_pool import CompilerStopped
+from referee.chain.solc.artifacts import Build
+from referee.chain.solc.pool import CompilerStopped
+from referee.chain.solc.rebuilding import Rebuilder, Unbuildable
 from referee.fuzz.campaign import Plan
-from referee.fuzz.mutation.mutants import KnownFault, Mutant
+from referee.fuzz.game.mutants import KnownFault, Mutant
+from referee.fuzz.game.subject import Subject
 from referee.fuzz.mutation.trial import Trial, crashed, run_trial
-from referee.fuzz.pools import SchedulerError, capacity, open_pool
-from referee.fuzz.subject import Subject
+from referee.fuzz.search.pools import SchedulerError, capacity, open_pool
 
 _POLL_SECONDS = 0.1
 

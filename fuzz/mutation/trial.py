@@ -10,9 +10,9 @@ from typing import Literal
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError
 from referee.fuzz.campaign import Plan, campaign_of, search, triage
-from referee.fuzz.extensions import ExtensionError, blaming_extensions
-from referee.fuzz.probing import run_probing
-from referee.fuzz.subject import Subject
+from referee.fuzz.game.extensions import ExtensionError, blaming_extensions
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.probing.entry_points import run_probing
 
 Finder = Literal["deployment", "search", "probing", "directed search"]
 

@@ -1,8 +1,8 @@
 """Stockboard, as the harness sees it."""
 
 from referee.contracts import ROOT
-from referee.fuzz.game import Game
-from referee.fuzz.lazy import Lazy
+from referee.fuzz.game.definition import Game
+from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.stockboard import intents, world
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.shortcuts import shortcuts

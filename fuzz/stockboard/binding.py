@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
-from referee.chain.artifacts import Build
-from referee.chain.codec import Function, encode_words
+from referee.chain.abi.codec import Function, encode_words
 from referee.chain.engine import DeploymentError
 from referee.chain.hashing import block_hash, created_by, keccak
-from referee.fuzz.stage import require_functions
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.stage import require_functions
+from referee.fuzz.game.table import Contract
+from referee.fuzz.game.views import Reader
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import World
-from referee.fuzz.table import Contract
-from referee.fuzz.views import Reader
 from referee.invariants.monitor import Values
 from referee.spec.stockboard.parameters import CARDS, LUCKS, Conventions
 

@@ -3,7 +3,7 @@
 A quest only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from referee.fuzz.director import Quests
+from referee.fuzz.search.director import Quests
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import STRANGER
 from referee.spec.stockboard import clauses as c

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from referee.chain.artifacts import Build
-from referee.chain.rpc import NodeError
-from referee.fuzz.binding import Binding
+from referee.chain.rpc.node import NodeError
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.binding import Binding
 from referee.fuzz.stockboard.world import World
 from referee.spec.stockboard.parameters import Conventions
 

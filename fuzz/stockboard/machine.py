@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, rule
 
-from referee.fuzz.machine import SALT, Machine
+from referee.fuzz.search.machine import SALT, Machine
 from referee.fuzz.stockboard import board_quests, money_quests, scenes, share_quests
 from referee.fuzz.stockboard.long_games import LONG_GAMES
 from referee.fuzz.stockboard.moves import Moves

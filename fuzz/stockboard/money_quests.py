@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from referee.fuzz.director import GameOver, Quests
+from referee.fuzz.search.director import GameOver, Quests
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.scenes import GIFTS
 from referee.fuzz.stockboard.world import EXTRAS, PLATFORM, PLAYERS, START_RATES, STRANGER

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.director import Director
-from referee.fuzz.evidence import EFFECT
+from referee.fuzz.game.evidence import EFFECT
+from referee.fuzz.search.director import Director
 from referee.fuzz.stockboard.shortcuts import route
 from referee.fuzz.stockboard.table import StockboardTable
 from referee.fuzz.stockboard.variants import variants

@@ -5,10 +5,12 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from referee.chain.artifacts import Build
-from referee.chain.codec import revert_reason
+from referee.chain.abi.codec import revert_reason
 from referee.chain.engine import Engine, Outcome
-from referee.fuzz.stage import TRANSFER
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.stage import TRANSFER
+from referee.fuzz.game.table import Draw, Sent, Table
+from referee.fuzz.game.trace import Intent
 from referee.fuzz.stockboard.binding import StockBinding
 from referee.fuzz.stockboard.intents import ANY_COST
 from referee.fuzz.stockboard.interface import StockboardBinding
@@ -19,8 +21,6 @@ from referee.fuzz.stockboard.world import (
     Fixtures,
     World,
 )
-from referee.fuzz.table import Draw, Sent, Table
-from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.stockboard.monitor import StockboardMonitor
 from referee.spec.findings import Quantity, in_units

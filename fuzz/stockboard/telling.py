@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from referee.fuzz.table import Table
-from referee.fuzz.telling import Teller, landing
-from referee.fuzz.trace import Intent
+from referee.fuzz.game.table import Table
+from referee.fuzz.game.telling import Teller, landing
+from referee.fuzz.game.trace import Intent
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.parameters import SQUARES, Conventions

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from referee.fuzz.setups import WALLET_FUNDS
+from referee.fuzz.game.setups import WALLET_FUNDS
 from referee.fuzz.stockboard.world import FIRST_AGENT_ID
 from referee.spec.stockboard.actions import OUTSIDE_ACTIONS
 from referee.spec.stockboard.holdings import shares_of

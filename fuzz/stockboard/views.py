@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from referee.fuzz.views import Field, View, adopter, keys_of
+from referee.fuzz.game.views import Field, View, adopter, keys_of
 from referee.invariants.monitor import Key
 from referee.spec.clauses import Clause
 from referee.spec.stockboard import clauses as c

@@ -6,9 +6,9 @@ Two come from Z3 instead, since they concern readings of the rules that our cont
 from collections.abc import Mapping
 from typing import Any
 
+from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS, STRANGER
-from referee.fuzz.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.invariants.stockboard.answers import WORDS
 from referee.invariants.stockboard.literal_readings import (
     rent_under_a_cap_in_bps,

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from referee.chain.artifacts import Build
-from referee.chain.codec import Function
-from referee.chain.compiler import compile_folder
+from referee.chain.abi.codec import Function
 from referee.chain.engine import Engine, Outcome
+from referee.chain.solc.artifacts import Build
+from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
-from referee.fuzz.setups import Number, address_of, number, numbers_for
-from referee.fuzz.stage import TOKEN_STYLES, Stage
-from referee.fuzz.trace import TraceError
+from referee.fuzz.game.setups import Number, address_of, number, numbers_for
+from referee.fuzz.game.stage import TOKEN_STYLES, Stage
+from referee.fuzz.game.trace import TraceError
 from referee.spec.stockboard.parameters import QUOTE_FEED, TOKEN_FEED
 
 DEPLOYER, PLATFORM, STRANGER = "deployer", "platform", "stranger"

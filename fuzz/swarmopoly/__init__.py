@@ -1,9 +1,9 @@
 """Swarmopoly, as the harness sees it."""
 
 from referee.contracts import ROOT
-from referee.fuzz.game import Game
-from referee.fuzz.lazy import Lazy
-from referee.fuzz.setups import numbers_for
+from referee.fuzz.game.definition import Game
+from referee.fuzz.game.lazy import Lazy
+from referee.fuzz.game.setups import numbers_for
 from referee.fuzz.swarmopoly import intents, world
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.shortcuts import shortcuts

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from referee.chain.artifacts import Build
-from referee.chain.codec import Function, encode_words
+from referee.chain.abi.codec import Function, encode_words
 from referee.chain.hashing import keccak, keccak_256
-from referee.fuzz.stage import joined, require_functions
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.stage import joined, require_functions
+from referee.fuzz.game.table import Contract
+from referee.fuzz.game.views import Reader
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.rehearsal import BIND_GAME, rehearse
 from referee.fuzz.swarmopoly.world import KEY_TYPE, World
-from referee.fuzz.table import Contract
-from referee.fuzz.views import Reader
 from referee.invariants.monitor import Values
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 
-from referee.chain.artifacts import Build
-from referee.fuzz.binding import Binding
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.binding import Binding
 from referee.fuzz.swarmopoly.world import World
 from referee.invariants.monitor import Values
 

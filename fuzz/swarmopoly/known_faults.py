@@ -1,6 +1,6 @@
 """Kinds of mistake that audits have found in other contracts, as edits to the reference game."""
 
-from referee.fuzz.mutation.mutants import Edit, KnownFault, before, known_fault
+from referee.fuzz.game.mutants import Edit, KnownFault, before, known_fault
 
 GAME, VAULT, POT = "SwarmopolyGame.sol", "DeedVault.sol", "SeasonPot.sol"
 

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, rule
 
-from referee.fuzz.machine import SALT, Machine
+from referee.fuzz.search.machine import SALT, Machine
 from referee.fuzz.swarmopoly import scenes
 from referee.fuzz.swarmopoly.long_games import LONG_GAMES
 from referee.fuzz.swarmopoly.moves import Moves

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.director import Director
-from referee.fuzz.evidence import ACCEPTED, EFFECT
+from referee.fuzz.game.evidence import ACCEPTED, EFFECT
+from referee.fuzz.search.director import Director
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
     ACTORS,

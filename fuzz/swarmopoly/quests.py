@@ -3,8 +3,8 @@
 A quest only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from referee.fuzz.director import Quests
-from referee.fuzz.evidence import EFFECT
+from referee.fuzz.game.evidence import EFFECT
+from referee.fuzz.search.director import Quests
 from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import (

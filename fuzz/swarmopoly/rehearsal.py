@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from referee.chain.artifacts import Artifact
-from referee.chain.codec import Function
+from referee.chain.abi.codec import Function
 from referee.chain.engine import DeploymentError
+from referee.chain.solc.artifacts import Artifact
 from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, World
 from referee.spec.model import DAY
 from referee.spec.swarmopoly.parameters import IMD

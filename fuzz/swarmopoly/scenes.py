@@ -1,6 +1,6 @@
 """Everyday play, from the choices that Hypothesis draws."""
 
-from referee.fuzz.evidence import EFFECT
+from referee.fuzz.game.evidence import EFFECT
 from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.quests import dust, empty_pot

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from referee.chain.artifacts import Build
-from referee.chain.codec import revert_reason
+from referee.chain.abi.codec import revert_reason
 from referee.chain.engine import Engine, Log, Outcome
 from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
-from referee.fuzz.stage import TRANSFER
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.stage import TRANSFER
+from referee.fuzz.game.table import Draw, Sent, Table
+from referee.fuzz.game.trace import Intent
 from referee.fuzz.swarmopoly.binding import StockBinding
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import (
@@ -21,8 +23,6 @@ from referee.fuzz.swarmopoly.world import (
     World,
     describe_pool,
 )
-from referee.fuzz.table import Draw, Sent, Table
-from referee.fuzz.trace import Intent
 from referee.invariants.monitor import Shown
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
 from referee.spec.findings import Quantity

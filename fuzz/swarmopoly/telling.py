@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from referee.fuzz.table import Table
-from referee.fuzz.telling import Teller, landing
-from referee.fuzz.trace import Intent
+from referee.fuzz.game.table import Table
+from referee.fuzz.game.telling import Teller, landing
+from referee.fuzz.game.trace import Intent
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import SQUARES, Conventions
 from referee.spec.swarmopoly.state import Game

@@ -5,7 +5,7 @@ from itertools import product
 from operator import attrgetter
 from typing import Any
 
-from referee.fuzz.views import Field, View, adopter, keys_of
+from referee.fuzz.game.views import Field, View, adopter, keys_of
 from referee.invariants.monitor import Key, Values
 from referee.spec.clauses import Clause
 from referee.spec.swarmopoly import clauses as c

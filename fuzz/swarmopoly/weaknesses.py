@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import OWNER, PLAYERS
-from referee.fuzz.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.invariants.swarmopoly.books import BALANCE, Books
 from referee.spec.findings import Quantity
 from referee.spec.model import DAY, HOUR

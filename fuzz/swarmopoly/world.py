@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from referee.chain.artifacts import Artifact, Build
-from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words
-from referee.chain.compiler import compile_folder, pool_manager
+from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words
 from referee.chain.engine import Engine, Outcome
 from referee.chain.errors import EngineError
 from referee.chain.hashing import keccak
+from referee.chain.solc.artifacts import Artifact, Build
+from referee.chain.solc.compiler import compile_folder, pool_manager
 from referee.contracts import ROOT
-from referee.fuzz.setups import address_of
-from referee.fuzz.stage import HARNESS, TOKEN_STYLES, Stage
+from referee.fuzz.game.setups import address_of
+from referee.fuzz.game.stage import HARNESS, TOKEN_STYLES, Stage
 from referee.spec.swarmopoly.owner import DYNAMIC_FEE, MAX_POOL_FEE, MAX_TICK_SPACING, Pool
 from referee.spec.swarmopoly.parameters import IMD
 

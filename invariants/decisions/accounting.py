@@ -8,20 +8,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.chain.bytecode import COMPARISONS, Op
-from referee.chain.code_map import CodeMap
-from referee.invariants.decisions import rulings
-from referee.invariants.decisions.copies import Copies
-from referee.invariants.decisions.effects import Effects
-from referee.invariants.decisions.evidence import Evidence, Site, World
-from referee.invariants.decisions.flow import Follower
+from referee.chain.solc.code_map import CodeMap
+from referee.invariants.decisions.clearing import rulings
+from referee.invariants.decisions.clearing.copies import Copies
+from referee.invariants.decisions.clearing.effects import Effects
+from referee.invariants.decisions.clearing.outcomes import Outcomes
+from referee.invariants.decisions.clearing.rulings import Ruling
+from referee.invariants.decisions.dataflow.evidence import Evidence, Site, World
+from referee.invariants.decisions.dataflow.flow import Follower
+from referee.invariants.decisions.dataflow.run import Run, Sample, Trail, Write
+from referee.invariants.decisions.dataflow.samples import Samples
 from referee.invariants.decisions.leads import Guide, Lead, is_narrow
-from referee.invariants.decisions.outcomes import Outcomes
 from referee.invariants.decisions.places import Places
 from referee.invariants.decisions.routes import Routes
-from referee.invariants.decisions.rulings import Ruling
-from referee.invariants.decisions.run import Run, Sample, Trail, Write
-from referee.invariants.decisions.samples import Samples
-from referee.invariants.decisions.storage import Storage
+from referee.invariants.decisions.solving.storage import Storage
 from referee.spec.decisions import LATER, Accounting, Decision, Kind
 
 _DEEPEST = 10_000

@@ -8,16 +8,13 @@ from typing import Any, NamedTuple
 
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.environment import VIEW_SENDER
-from referee.chain.recording import Witness, is_mask
-from referee.invariants.decisions.evidence import Evidence, Site
-from referee.invariants.decisions.flow import Follower
-from referee.invariants.decisions.inputs import CHAIN_ID
-from referee.invariants.decisions.intervals import Range
-from referee.invariants.decisions.inversion import Formula, Values, invert
-from referee.invariants.decisions.run import Run, Sample, Write
-from referee.invariants.decisions.slots import Family, keys_of
-from referee.invariants.decisions.storage import Storage
-from referee.invariants.decisions.terms import (
+from referee.chain.evm.recording import Witness, is_mask
+from referee.invariants.decisions.dataflow.evidence import Evidence, Site
+from referee.invariants.decisions.dataflow.flow import Follower
+from referee.invariants.decisions.dataflow.inputs import CHAIN_ID
+from referee.invariants.decisions.dataflow.run import Run, Sample, Write
+from referee.invariants.decisions.dataflow.slots import Family, keys_of
+from referee.invariants.decisions.dataflow.terms import (
     Source,
     Term,
     Word,
@@ -28,6 +25,9 @@ from referee.invariants.decisions.terms import (
     value_of,
     variables,
 )
+from referee.invariants.decisions.solving.intervals import Range
+from referee.invariants.decisions.solving.inversion import Formula, Values, invert
+from referee.invariants.decisions.solving.storage import Storage
 
 _STEERABLE = Source.CHOSEN | Source.STORAGE | Source.OUTSIDE
 _MOST_VARIABLES, _READERS_AN_ENTRY, _WITNESSES_FOLLOWED = 4, 2, 3

@@ -1,9 +1,9 @@
 """From instructions to lines of source."""
 
-from referee.chain.code_map import CodeMap, Place
-from referee.chain.recording import Frame
-from referee.invariants.decisions.evidence import Site, World
-from referee.invariants.decisions.run import CallSite, Run, Trail
+from referee.chain.evm.recording import Frame
+from referee.chain.solc.code_map import CodeMap, Place
+from referee.invariants.decisions.dataflow.evidence import Site, World
+from referee.invariants.decisions.dataflow.run import CallSite, Run, Trail
 from referee.spec.routes import SourceLine
 
 

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 
-from referee.invariants.decisions import rulings
-from referee.invariants.decisions.effects import Effect
-from referee.invariants.decisions.evidence import World
-from referee.invariants.decisions.places import Places
-from referee.invariants.decisions.run import APPROVE, Call, Run, Trail, Write
-from referee.invariants.decisions.terms import (
+from referee.invariants.decisions.clearing import rulings
+from referee.invariants.decisions.clearing.effects import Effect
+from referee.invariants.decisions.dataflow.evidence import World
+from referee.invariants.decisions.dataflow.run import APPROVE, Call, Run, Trail, Write
+from referee.invariants.decisions.dataflow.terms import (
     Source,
     Word,
     sources_of,
@@ -15,6 +14,7 @@ from referee.invariants.decisions.terms import (
     value_of,
     variables,
 )
+from referee.invariants.decisions.places import Places
 from referee.spec.decisions import Target
 from referee.spec.routes import ANYONE, Route, RouteKind
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from referee.chain.artifacts import Artifact, Build
+from referee.chain.solc.artifacts import Artifact, Build
 from referee.invariants.privileges import cache
 from referee.spec.privileges import Privileges
 
@@ -37,7 +37,7 @@ def map_privileges(build: Build, contract_names: Iterable[str]) -> Privileges:
 
 def _analyse(build: Build, artifacts: Sequence[Artifact]) -> Privileges:
     # Imported here so that a cache hit does not pay for Slither.
-    from referee.chain.slither_loader import loaded
+    from referee.chain.solc.slither_loader import loaded
     from referee.invariants.privileges.access import map_access
     from referee.invariants.privileges.detectors import detector_notes
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from referee.chain import artifacts
-from referee.chain.artifacts import Build
 from referee.chain.cache import cache_folder, write_atomically
+from referee.chain.solc import artifacts
+from referee.chain.solc.artifacts import Build
 from referee.spec import privileges
 from referee.spec.privileges import Privileges
 

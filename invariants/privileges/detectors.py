@@ -8,7 +8,7 @@ from typing import Any
 from slither.detectors import all_detectors
 from slither.detectors.abstract_detector import AbstractDetector, DetectorClassification
 
-from referee.chain.artifacts import Build, is_own
+from referee.chain.solc.artifacts import Build, is_own
 from referee.spec.privileges import DetectorNote
 from referee.spec.routes import SourceLine
 

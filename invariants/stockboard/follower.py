@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from functools import cache
 
-from referee.chain.pinned import NoAnswer, Pinned
-from referee.chain.rpc import Refused, hex_address
+from referee.chain.rpc.node import Refused, hex_address
+from referee.chain.rpc.pinned import NoAnswer, Pinned
 from referee.invariants.stockboard.answers import Cursor
 from referee.invariants.stockboard.events import TOPICS, BadEvent, decode
 from referee.invariants.stockboard.projection import Gap, Projection

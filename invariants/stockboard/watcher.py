@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import ClassVar
 
-from referee.chain.pinned import NoAnswer, Pinned
+from referee.chain.rpc.pinned import NoAnswer, Pinned
 from referee.invariants.monitor import Key, Values
 from referee.invariants.stockboard.answers import WORDS, Agent, Board
 from referee.invariants.stockboard.coins import CoinAudit

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import ClassVar
 
 from referee.chain.hashing import keccak
-from referee.chain.pinned import Pinned
-from referee.chain.rpc import hex_address
+from referee.chain.rpc.node import hex_address
+from referee.chain.rpc.pinned import Pinned
 from referee.invariants.swarmopoly.books import BALANCE, RESERVE, ShownDeed
 from referee.invariants.watcher import Audit, Target, Watcher, numbered
 from referee.spec.clauses import Clause

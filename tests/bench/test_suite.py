@@ -19,7 +19,7 @@ from pathlib import Path
 from bench.jobs import Job
 from bench.processes import usable_cores
 from bench.rig import GAME, Rig
-from referee.fuzz.mutation.mutants import Edit, known_fault
+from referee.fuzz.game.mutants import Edit, known_fault
 
 core = usable_cores()[-1]
 rig = Rig(Path(sys.argv[1]), [core])

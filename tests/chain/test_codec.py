@@ -3,7 +3,7 @@ import random
 import eth_abi
 import pytest
 
-from referee.chain.codec import (
+from referee.chain.abi.codec import (
     Function,
     decode_words,
     encode_dynamic,

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from referee.chain.cache import cache_folder
-from referee.chain.compiler import compile_folder
 from referee.chain.errors import BuildError
-from referee.chain.toolchain import LIBRARIES, library_folder, solc_executable
+from referee.chain.solc.compiler import compile_folder
+from referee.chain.solc.toolchain import LIBRARIES, library_folder, solc_executable
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +88,7 @@ def test_a_cache_hit_needs_neither_node_nor_crytic_compile(tmp_path, monkeypatch
     folder = write(tmp_path, GAME) / "game"
     expected = compile_folder(folder).artifact("Game").runtime.hex()
     script = (
-        "import sys, pathlib; from referee.chain.compiler import compile_folder;"
+        "import sys, pathlib; from referee.chain.solc.compiler import compile_folder;"
         "print(compile_folder(pathlib.Path(sys.argv[1])).artifact('Game').runtime.hex());"
         "print('crytic_compile' in sys.modules)"
     )

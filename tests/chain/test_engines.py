@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from referee.chain.codec import Function, decode_words, encode_words, revert_reason, signatures
-from referee.chain.compiler import compile_folder, pool_manager
+from referee.chain.abi.codec import Function, decode_words, encode_words, revert_reason, signatures
 from referee.chain.engine import CHAIN_ID, DeploymentError, Log, Outcome
-from referee.chain.engines import new_engine, new_recorder, resolve_engine, trace_again
 from referee.chain.environment import FORKS
 from referee.chain.errors import EngineError
+from referee.chain.evm.engines import new_engine, new_recorder, resolve_engine, trace_again
+from referee.chain.evm.recording import Codes
 from referee.chain.hashing import block_hash, keccak
-from referee.chain.recording import Codes
+from referee.chain.solc.compiler import compile_folder, pool_manager
 
 ALICE, BOB = 0xA11CE, 0xB0B
 STORED = int.from_bytes(keccak(b"Stored(address,uint256,uint256)"))
@@ -370,7 +370,7 @@ def test_memory_is_flat_across_outer_reverts(engine, probe):
 @pytest.mark.revm
 def test_auto_prefers_revm_and_leaves_py_evm_unloaded():
     script = (
-        "import sys; from referee.chain.engines import new_engine;"
+        "import sys; from referee.chain.evm.engines import new_engine;"
         "print(new_engine('auto').name, 'eth' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "revm False\n"

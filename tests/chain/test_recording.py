@@ -4,10 +4,10 @@ from itertools import product
 
 import pytest
 
+from referee.chain.abi.codec import encode_words
 from referee.chain.bytecode import Op
-from referee.chain.codec import encode_words
-from referee.chain.engines import new_engine, new_recorder, state_of, trace_again
-from referee.chain.recording import DECIDING, Comparison, Frame, outcome
+from referee.chain.evm.engines import new_engine, new_recorder, state_of, trace_again
+from referee.chain.evm.recording import DECIDING, Comparison, Frame, outcome
 
 SENDER, CODE, OTHER = 0xA11CE, 0xC0DE, 0xD0
 MAX, LEAST = 2**256 - 1, 2**255

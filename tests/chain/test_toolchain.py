@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from referee.chain.errors import BuildError
-from referee.chain.toolchain import OPENZEPPELIN, library_folder, solc_executable
+from referee.chain.solc.toolchain import OPENZEPPELIN, library_folder, solc_executable
 
 NODE = shutil.which("node")
 
@@ -35,7 +35,7 @@ if ending == "slow":
 INSTALL = [
     sys.executable,
     "-c",
-    "from referee.chain.toolchain import OPENZEPPELIN, library_folder;"
+    "from referee.chain.solc.toolchain import OPENZEPPELIN, library_folder;"
     "print((library_folder(OPENZEPPELIN) / 'index.js').exists())",
 ]
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from referee.chain import tracing
-from referee.chain.code_map import CodeMap
-from referee.chain.codec import Function
-from referee.chain.compiler import compile_folder
+from referee.chain.abi.codec import Function
+from referee.chain.evm import tracing
+from referee.chain.solc.code_map import CodeMap
+from referee.chain.solc.compiler import compile_folder
 
 SOURCE = """// SPDX-License-Identifier: MIT
 pragma solidity ^0.8.26; // Offsets are in bytes: ééééééééééééééééééééééééééééééééééé

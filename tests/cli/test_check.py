@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from referee import checking
 from referee.cli import main
+from referee.commands import checking
 from referee.reports.folder import OutputFolder
 from support.command import REFEREE, copy_contracts, environment, read_report, referee
 from support.results import CONVENTION, PUBLISHED, campaign, fault

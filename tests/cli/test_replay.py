@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from referee.fuzz.blame import Divergence
-from referee.fuzz.evidence import EFFECT, Goal
-from referee.fuzz.game import load_game
-from referee.replaying import blamed_clause
+from referee.commands.replaying import blamed_clause
+from referee.fuzz.differential.blame import Divergence
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.evidence import EFFECT, Goal
 from support.command import referee
 
 

@@ -7,14 +7,14 @@ import shlex
 import pytest
 
 import referee
-from referee import checking
+from referee.commands import checking
 from referee.contracts import ROOT
 from referee.fuzz.owner_stage import BackDoor
-from referee.reports import fingerprints
+from referee.reports.assembly import fingerprints
 from referee.reports.folder import OutputFolder
+from referee.reports.render.screen import Screen
+from referee.reports.render.terminal import show_report
 from referee.reports.schema import Acceptance, dump_report
-from referee.reports.screen import Screen
-from referee.reports.terminal import show_report
 from referee.reports.verdict import reasons_against_a_pass
 from referee.spec.decisions import Target
 from support import command

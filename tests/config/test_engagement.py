@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import referee
-from referee import checking
+from referee.commands import checking
 from referee.contracts import ROOT
 from referee.reports.phrases import repeat_command
 from referee.reports.schema import dump_report

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from referee.configuration import MAX_BYTES, ConfigurationError, load_configuration
+from referee.config.file import MAX_BYTES, ConfigurationError, load_configuration
+from referee.config.parameters import read_parameters, split_assignments
+from referee.config.settings import settle
 from referee.exits import UsageError
-from referee.fuzz import trace
-from referee.fuzz.game import load_game
-from referee.parameters import read_parameters, split_assignments
-from referee.settings import settle
+from referee.fuzz.game import trace
+from referee.fuzz.game.definition import load_game
 from support.command import referee
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

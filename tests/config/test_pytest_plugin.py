@@ -1,11 +1,11 @@
 import pytest
 
 import referee
-from referee import checking
 from referee.chain.cache import cache_folder
+from referee.commands import checking
 from referee.contracts import ROOT
-from referee.fuzz.game import load_game
-from referee.reports import fingerprints
+from referee.fuzz.game.definition import load_game
+from referee.reports.assembly import fingerprints
 from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault
 
 CLAUSES = len(load_game("swarmopoly").rules.clauses)

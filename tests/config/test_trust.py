@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from referee.configuration import ConfigurationError
+from referee.config.file import ConfigurationError
+from referee.config.settings import settle
 from referee.contracts import ROOT
 from referee.exits import UsageError
-from referee.settings import settle
 from support.command import copy_contracts, read_report, referee
 
 RIGGED = 'version = 1\nseed = 9\nbinding = "rig.py:Binding"\n'

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import referee.contracts
-from referee.chain.codec import decode_words, encode_dynamic, encode_words, signatures
-from referee.chain.compiler import compile_folder, pool_manager
-from referee.chain.engines import new_engine
+from referee.chain.abi.codec import decode_words, encode_dynamic, encode_words, signatures
+from referee.chain.evm.engines import new_engine
+from referee.chain.solc.compiler import compile_folder, pool_manager
 
 DEPLOYER = 0xD0
 PRICE_ONE = 1 << 96

@@ -1,6 +1,6 @@
 import pytest
 
-from referee.chain.codec import decode_words, encode_words
+from referee.chain.abi.codec import decode_words, encode_words
 from referee.chain.hashing import keccak
 
 ALICE, BOB = 0xA11CE, 0xB0B

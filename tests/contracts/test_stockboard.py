@@ -6,11 +6,11 @@ from itertools import count
 import pytest
 from eth._utils.address import generate_contract_address
 
-from referee.chain.codec import decode_words, encode_dynamic, encode_words, signatures
-from referee.chain.compiler import compile_folder
-from referee.chain.engines import new_engine
+from referee.chain.abi.codec import decode_words, encode_dynamic, encode_words, signatures
 from referee.chain.environment import MAX_CODE_SIZE
+from referee.chain.evm.engines import new_engine
 from referee.chain.hashing import block_hash, keccak
+from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
 
 ONE = 10**18

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from referee.chain.codec import decode_words, encode_words
+from referee.chain.abi.codec import decode_words, encode_words
 from referee.chain.engine import CHAIN_ID
 from referee.chain.hashing import block_hash, keccak
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
-from referee.fuzz.game import load_game
-from referee.fuzz.subject import Subject
-from referee.reports.assembly import Stages, assemble_game
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.reports.assembly.results import Stages, assemble_game
 from support.command import read_report, referee
 from support.mutants import edit, plant
 

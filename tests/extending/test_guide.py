@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from referee import extending
-from referee.fuzz.game import game_names, load_game
+from referee.fuzz.game.definition import game_names, load_game
 from support.command import read_report, referee
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()

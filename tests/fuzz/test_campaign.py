@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from referee.chain.engines import resolve_engine
-from referee.fuzz import search
+from referee.chain.evm.engines import resolve_engine
 from referee.fuzz.campaign import Plan, run_campaign
-from referee.fuzz.evidence import goals_of
-from referee.fuzz.game import load_game
-from referee.fuzz.subject import Subject
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.evidence import goals_of
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.search import runner as search
 from support.command import read_report, referee
 
 GAME = load_game("swarmopoly")

@@ -10,12 +10,12 @@ import time
 import pytest
 from distributed import Client
 
-from referee.fuzz import pools
-from referee.fuzz import search as searching
 from referee.fuzz.campaign import Plan, search
-from referee.fuzz.game import load_game
-from referee.fuzz.subject import Subject
-from referee.reports.mutation import Mutation, results_path
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.search import pools
+from referee.fuzz.search import runner as searching
+from referee.reports.mutation.results import Mutation, results_path
 from support.command import referee
 
 pytestmark = pytest.mark.revm

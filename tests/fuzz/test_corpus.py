@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from referee.fuzz import search as searching
 from referee.fuzz.campaign import Plan, run_campaign, search
-from referee.fuzz.game import load_game
-from referee.fuzz.shard import Guidance, Shard
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import load_trace
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import load_trace
+from referee.fuzz.search import runner as searching
+from referee.fuzz.search.shard import Guidance, Shard
 from support.command import REFEREE, read_report, referee
 from support.mutants import plant
 

@@ -8,13 +8,13 @@ import pytest
 
 from referee.fuzz.accounting import account_for
 from referee.fuzz.campaign import Plan, run_campaign
+from referee.fuzz.differential.replay import replay
 from referee.fuzz.directed import lives
 from referee.fuzz.directed.player import Player
 from referee.fuzz.directed.search import Directed
-from referee.fuzz.evidence import Tally
-from referee.fuzz.probing import run_probing
-from referee.fuzz.replay import replay
-from referee.reports.notes import notes_of, unplayed
+from referee.fuzz.game.evidence import Tally
+from referee.fuzz.probing.entry_points import run_probing
+from referee.reports.assembly.notes import notes_of, unplayed
 from referee.spec.decisions import LATER
 from referee.spec.limits import YEAR, Limits
 from referee.spec.swarmopoly.clauses import RULES

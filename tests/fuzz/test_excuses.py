@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from referee.fuzz.replay import replay
-from referee.fuzz.trace import Intent
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.trace import Intent
 from support.mutants import GAME, Mutant
 from support.rebuilt import with_faults
 

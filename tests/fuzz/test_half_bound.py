@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from referee.chain.engines import fastest_engine
+from referee.chain.evm.engines import fastest_engine
 from referee.contracts import ROOT
-from referee.fuzz.game import load_game
-from referee.fuzz.subject import Subject
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
 from support.mutants import GAME, POT, VAULT, edit
 
 SWARMOPOLY = load_game("swarmopoly")

@@ -1,10 +1,10 @@
 import pytest
 
-from referee.fuzz.game import load_game
-from referee.fuzz.odd_tokens import try_odd_tokens
-from referee.fuzz.replay import replay
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import dump_trace, load_trace
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import dump_trace, load_trace
+from referee.fuzz.search.odd_tokens import try_odd_tokens
 from support.mutants import GAME, Mutant
 from support.rebuilt import with_faults
 

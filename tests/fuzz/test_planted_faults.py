@@ -1,9 +1,9 @@
 import pytest
 
 from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
-from referee.fuzz.game import load_game
-from referee.fuzz.replay import replay
-from referee.fuzz.subject import Subject
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
 from support.mutants import HEADLINE_FAULTS, MUTANTS, plant
 from support.rebuilt import with_faults
 

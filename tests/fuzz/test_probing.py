@@ -1,11 +1,11 @@
 import pytest
 
-from referee.chain.engines import resolve_engine
-from referee.fuzz.game import load_game
-from referee.fuzz.probing import run_probing, targets_in
-from referee.fuzz.replay import replay
-from referee.fuzz.subject import Subject
-from referee.fuzz.weaknesses import demonstrate_all
+from referee.chain.evm.engines import resolve_engine
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.probing.entry_points import run_probing, targets_in
+from referee.fuzz.search.weaknesses import demonstrate_all
 from support.back_doors import HARMLESS, add, plant_extra
 from support.mutants import GAME, VAULT, edit, plant
 

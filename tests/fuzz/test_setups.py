@@ -2,10 +2,10 @@
 
 import pytest
 
-from referee.fuzz.game import load_game
-from referee.fuzz.setups import address_of
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent, Trace, TraceError
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.setups import address_of
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent, Trace, TraceError
 
 GAME = load_game("stockboard")
 

@@ -1,12 +1,12 @@
 import pytest
 
-from referee.chain.engines import resolve_engine
+from referee.chain.evm.engines import resolve_engine
 from referee.fuzz.campaign import Plan, run_campaign
-from referee.fuzz.evidence import goals_of
-from referee.fuzz.game import load_game
-from referee.fuzz.session import Session
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent
+from referee.fuzz.differential.session import Session
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.evidence import goals_of
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent
 
 GAME = load_game("stockboard")
 ENGINE = resolve_engine("auto")

@@ -1,8 +1,8 @@
 import pytest
 
 from referee.fuzz.campaign import Plan, run_campaign
-from referee.fuzz.game import load_game
-from referee.fuzz.replay import replay
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
 from support.mutants import Mutant
 from support.rebuilt import with_faults
 from support.stockboard_mutants import HEADLINE_FAULTS, MUTANTS, RANKING

@@ -3,14 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from referee.chain.engines import resolve_engine
-from referee.fuzz.game import load_game
-from referee.fuzz.replay import replay
-from referee.fuzz.shard import Shard
+from referee.chain.evm.engines import resolve_engine
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import TraceError, dump_trace, load_trace
+from referee.fuzz.search.shard import Shard
 from referee.fuzz.stockboard.machine import QUESTS
 from referee.fuzz.stockboard.moves import Moves
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import TraceError, dump_trace, load_trace
 from support.stockboard_mutants import plant
 
 GAME = load_game("stockboard")

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from referee.fuzz.survey import Guard, Permit, survey
+from referee.fuzz.game.survey import Guard, Permit, survey
 from referee.spec.clauses import Refusal, Rulebook
 from referee.spec.model import Model
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from referee.fuzz.game import load_game
-from referee.fuzz.replay import replay
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent, Trace, TraceError, dump_trace, load_trace
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent, Trace, TraceError, dump_trace, load_trace
 from support.mutants import plant
 
 GAME = load_game("swarmopoly")

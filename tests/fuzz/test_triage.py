@@ -1,11 +1,11 @@
-from referee.chain.engines import resolve_engine
-from referee.fuzz.blame import Divergence
-from referee.fuzz.evidence import EFFECT, Goal, Tally
-from referee.fuzz.faults import Sighting
-from referee.fuzz.game import load_game
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent
-from referee.fuzz.triage import Triage
+from referee.chain.evm.engines import resolve_engine
+from referee.fuzz.differential.blame import Divergence
+from referee.fuzz.differential.faults import Sighting
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.evidence import EFFECT, Goal, Tally
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent
+from referee.fuzz.triage.grouping import Triage
 
 
 def triage_of_a_phantom(*, after_another, stopped=False):

@@ -4,11 +4,11 @@ from fractions import Fraction as F
 
 import pytest
 
-from referee.chain.engines import resolve_engine
-from referee.fuzz.game import load_game
-from referee.fuzz.replay import replay
-from referee.fuzz.subject import Subject
-from referee.fuzz.weaknesses import demonstrate_all
+from referee.chain.evm.engines import resolve_engine
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.search.weaknesses import demonstrate_all
 
 ENGINE = resolve_engine("auto")
 ONE = 10**18

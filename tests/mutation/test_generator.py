@@ -3,12 +3,12 @@ from collections import Counter
 
 import pytest
 
-from referee.chain.projects import load_project
-from referee.chain.rebuilding import Rebuilder, Unbuildable
-from referee.chain.solc_pool import CompilerStopped, SolcPool
-from referee.chain.toolchain import SOLC_VERSION
+from referee.chain.projects.loading import load_project
+from referee.chain.solc.pool import CompilerStopped, SolcPool
+from referee.chain.solc.rebuilding import Rebuilder, Unbuildable
+from referee.chain.solc.toolchain import SOLC_VERSION
+from referee.fuzz.game.mutants import Edit, EditError, planted
 from referee.fuzz.mutation.generator import generate, shuffled
-from referee.fuzz.mutation.mutants import Edit, EditError, planted
 from referee.fuzz.mutation.narrow import NARROW
 from support.projects import write
 
@@ -159,7 +159,7 @@ def test_what_does_not_compile_is_unbuildable(rebuilder):
 
 
 def test_what_is_too_large_is_unbuildable(rebuilder, mutants, monkeypatch):
-    monkeypatch.setattr("referee.chain.rebuilding.MAX_CODE_SIZE", 100)
+    monkeypatch.setattr("referee.chain.solc.rebuilding.MAX_CODE_SIZE", 100)
     with pytest.raises(Unbuildable, match="too large"):
         built(rebuilder, mutants["constant", "3", "2"])
 

@@ -1,9 +1,9 @@
 import pytest
 
-from referee.chain.sources import read_sources
+from referee.chain.solc.sources import read_sources
 from referee.fuzz.campaign import SHARD_CALLS
-from referee.fuzz.game import load_game
-from referee.reports.mutation import Mutation, results_path
+from referee.fuzz.game.definition import load_game
+from referee.reports.mutation.results import Mutation, results_path
 from support.command import referee
 
 GAMES = ["swarmopoly", "stockboard"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from referee.cli import main
-from referee.fuzz.extensions import code_hash, extended_game
+from referee.fuzz.game.extensions import code_hash, extended_game
 from support.command import REFEREE, environment, referee
 
 QUICK = ("mutate", "swarmopoly", "--generated", "--calls", "300", "--workers", "1", "--out", "out")

@@ -6,9 +6,15 @@ from referee.chain.engine import DeploymentError
 from referee.fuzz.campaign import Plan
 from referee.fuzz.mutation.trial import run_trial
 from referee.reports.folder import OutputError
-from referee.reports.mutation import Mutation, Score, by_clause, kills_by_clause, results_path
-from referee.reports.mutation_files import earlier_results, save_results
-from referee.reports.mutation_markdown import render_mutation
+from referee.reports.mutation.files import earlier_results, save_results
+from referee.reports.mutation.markdown import render_mutation
+from referee.reports.mutation.results import (
+    Mutation,
+    Score,
+    by_clause,
+    kills_by_clause,
+    results_path,
+)
 from referee.reports.schema import Kills
 
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "mutation-v1.json"

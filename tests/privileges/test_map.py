@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from referee.chain.compiler import compile_folder
 from referee.chain.errors import BuildError
+from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
 from referee.invariants.privileges import analysis, cache, map_privileges
 from referee.spec.privileges import Privileges

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from referee.chain.compiler import compile_folder
 from referee.chain.errors import BuildError
-from referee.chain.projects import load_project
+from referee.chain.projects.loading import load_project
+from referee.chain.solc.compiler import compile_folder
 from support.projects import build_info, forge_artifacts, write
 
 SOURCE = "contract A { function f() external pure returns (uint) { return 1; } }"

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from referee.chain.artifacts import without_metadata
 from referee.chain.errors import BuildError
-from referee.chain.linking import linked
-from referee.chain.projects import load_project
+from referee.chain.projects.loading import load_project
+from referee.chain.solc.artifacts import without_metadata
+from referee.chain.solc.linking import linked
 from support.projects import contents, write
 from support.tools import forge_build, hardhat_build, install_hardhat
 

@@ -3,10 +3,10 @@ import logging
 import pytest
 
 from referee.chain.errors import BuildError
-from referee.chain.foundry import foundry_project
-from referee.chain.hardhat import hardhat_project
-from referee.chain.pragmas import allows
-from referee.chain.projects import load_project
+from referee.chain.projects.foundry import foundry_project
+from referee.chain.projects.hardhat import hardhat_project
+from referee.chain.projects.loading import load_project
+from referee.chain.solc.pragmas import allows
 from referee.invariants.privileges import map_privileges
 from support.projects import contents, forge_artifacts, write
 

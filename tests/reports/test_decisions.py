@@ -10,13 +10,13 @@ import pytest
 
 from referee import pytest_items
 from referee.reports.folder import OutputFolder
-from referee.reports.html import render_html
-from referee.reports.junit import render_junit
-from referee.reports.markdown import render_markdown
-from referee.reports.sarif import render_sarif
+from referee.reports.render.html import render_html
+from referee.reports.render.junit import render_junit
+from referee.reports.render.markdown import render_markdown
+from referee.reports.render.sarif import render_sarif
+from referee.reports.render.screen import Screen
+from referee.reports.render.terminal import show_report
 from referee.reports.schema import dump_report
-from referee.reports.screen import Screen
-from referee.reports.terminal import show_report
 from referee.reports.wording import visible
 from referee.spec.privileges import Privileges
 from support.ci_forms import HOSTILE, OUT, hostile_report, old_report

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import pytest
 
-from referee.chain.codec import Function
-from referee.chain.engines import resolve_engine
+from referee.chain.abi.codec import Function
+from referee.chain.evm.engines import resolve_engine
+from referee.commands.foundry_tests import NotExportable, foundry_test
 from referee.contracts import ROOT
-from referee.fuzz.faults import Fault
-from referee.fuzz.game import load_game
-from referee.fuzz.replay import replay
-from referee.fuzz.setups import address_of
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent
-from referee.reports.foundry import NotExportable, foundry_test
-from referee.reports.foundry_syntax import comment, constant_name, number, string
+from referee.fuzz.differential.faults import Fault
+from referee.fuzz.differential.replay import replay
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.setups import address_of
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent
+from referee.reports.foundry.syntax import comment, constant_name, number, string
 from support import mutants, stockboard_mutants
 from support.back_doors import BACK_DOORS, before
 from support.forge import ForgeProject

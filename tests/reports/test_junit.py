@@ -6,7 +6,7 @@ import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 from junitparser.cli import verify
 
-from referee.reports.junit import render_junit
+from referee.reports.render.junit import render_junit
 from referee.reports.wording import visible
 from support.ci_forms import BECAUSE, HOSTILE, OUT, OUTCOMES, hostile_report, outcome, with_game
 from support.results import CONVENTION, PUBLISHED, SOLVENCY

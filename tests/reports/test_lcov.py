@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from referee.reports import schema
-from referee.reports.lcov import render_lcov
+from referee.reports.render.lcov import render_lcov
 from support.ci_forms import OUT, coverage, hostile_report, old_report, outcome, program, with_game
 
 

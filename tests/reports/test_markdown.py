@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.reports import schema
-from referee.reports.markdown import render_markdown
 from referee.reports.phrases import KEY_TOPICS, headline, replay_command
+from referee.reports.render.markdown import render_markdown
 from referee.reports.wording import visible
 from support.ci_forms import (
     BECAUSE,

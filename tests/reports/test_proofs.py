@@ -1,7 +1,7 @@
 import pytest
 
-from referee.fuzz.game import load_game
-from referee.reports.assembly import Stages, assemble_game
+from referee.fuzz.game.definition import load_game
+from referee.reports.assembly.results import Stages, assemble_game
 from referee.spec.proofs import Proof
 
 GAME = load_game("swarmopoly")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from referee.exits import UsageError
-from referee.reports.forms import render_forms
+from referee.reports.render.forms import render_forms
 from referee.reports.stored import load_report
 from support.command import referee
 

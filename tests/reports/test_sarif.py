@@ -7,9 +7,9 @@ from urllib.parse import unquote
 import jsonschema
 import pytest
 
-from referee.chain.toolchain import Package, library_folder
+from referee.chain.solc.toolchain import Package, library_folder
 from referee.reports import schema
-from referee.reports.sarif import render_sarif
+from referee.reports.render.sarif import render_sarif
 from referee.reports.wording import visible
 from support.ci_forms import (
     BECAUSE,

@@ -5,9 +5,9 @@ import jsonschema
 import pytest
 
 from referee.reports.folder import OutputFolder
+from referee.reports.render.screen import Screen
+from referee.reports.render.terminal import show_report
 from referee.reports.schema import Report, dump_report, json_schema
-from referee.reports.screen import Screen
-from referee.reports.terminal import show_report
 from support.ci_forms import OUTCOMES, outcome
 from support.command import SCHEMA
 from support.results import CONVENTION, PUBLISHED, campaign, fault, report_of

@@ -5,9 +5,9 @@ import pytest
 
 from referee.fuzz.campaign import Progress
 from referee.reports.folder import OutputFolder
-from referee.reports.progress import live_progress, plain_progress
-from referee.reports.screen import Screen
-from referee.reports.terminal import show_report
+from referee.reports.render.progress import live_progress, plain_progress
+from referee.reports.render.screen import Screen
+from referee.reports.render.terminal import show_report
 from referee.spec.findings import Difference, Quantity
 from referee.spec.swarmopoly.clauses import RULES
 from support.results import CONVENTION, PUBLISHED, campaign, fault, report_of

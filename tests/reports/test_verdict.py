@@ -1,6 +1,6 @@
 import pytest
 
-from referee.reports.assembly import assemble_report
+from referee.reports.assembly.results import assemble_report
 from support.results import CONVENTION, PUBLISHED, SOLVENCY, campaign, fault, report_of
 
 

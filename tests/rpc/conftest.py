@@ -3,15 +3,15 @@ from typing import NamedTuple
 
 import pytest
 
-from referee.chain import rpc
-from referee.chain.development import borrowed, inspect
-from referee.chain.node_engine import NodeEngine
+from referee.chain.rpc import node as rpc
+from referee.chain.rpc.development import borrowed, inspect
+from referee.chain.rpc.engine import NodeEngine
 from referee.cli import main
-from referee.fuzz.game import load_game
-from referee.fuzz.node_replay import play_noting_draws, wishes_for
-from referee.fuzz.session import Session
-from referee.fuzz.subject import Subject
-from referee.fuzz.trace import Intent, load_trace
+from referee.fuzz.differential.node_replay import play_noting_draws, wishes_for
+from referee.fuzz.differential.session import Session
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent, load_trace
 from support.nodes import Anvil
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee import watching
-from referee.chain.codec import Function, decode_words, encode_dynamic, encode_words
-from referee.chain.endpoint import Endpoint
-from referee.chain.rpc import READS, Node, hex_address
-from referee.fuzz.stage import TRANSFER
+from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words
+from referee.chain.rpc.endpoint import Endpoint
+from referee.chain.rpc.node import READS, Node, hex_address
+from referee.commands import watching
+from referee.fuzz.game.stage import TRANSFER
 from referee.fuzz.swarmopoly.world import TOKENS
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 from support.nodes import Anvil, proxy, refusal

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from functools import partial
 
-from referee.chain.code_map import CodeMap
-from referee.chain.codec import encode_dynamic, signatures
-from referee.chain.compiler import compile_folder
-from referee.chain.engines import new_engine, new_recorder, trace_again
-from referee.chain.projects import load_project
-from referee.chain.recording import Codes
-from referee.chain.toolchain import OPENZEPPELIN
+from referee.chain.abi.codec import encode_dynamic, signatures
+from referee.chain.evm.engines import new_engine, new_recorder, trace_again
+from referee.chain.evm.recording import Codes
+from referee.chain.projects.loading import load_project
+from referee.chain.solc.code_map import CodeMap
+from referee.chain.solc.compiler import compile_folder
+from referee.chain.solc.toolchain import OPENZEPPELIN
 from referee.contracts import ROOT
 from referee.invariants.decisions.accounting import account
-from referee.invariants.decisions.evidence import Evidence, Probe, Recording, World
+from referee.invariants.decisions.dataflow.evidence import Evidence, Probe, Recording, World
 from referee.spec.decisions import Target
 from support.projects import write
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from referee.fuzz.game import load_game
+from referee.fuzz.game.definition import load_game
 from referee.reports import schema
-from referee.reports.assembly import Stages, assemble_game, assemble_report
+from referee.reports.assembly.results import Stages, assemble_game, assemble_report
 from referee.spec.privileges import Privileges
 from referee.spec.proofs import Proof
 from support.results import (

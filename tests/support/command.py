@@ -9,7 +9,7 @@ from importlib.resources import files
 
 import jsonschema
 
-from referee.fuzz.game import load_game
+from referee.fuzz.game.definition import load_game
 
 REFEREE = (sys.executable, "-m", "referee")
 SCHEMA = json.loads((files("referee.reports") / "report.schema.json").read_text())

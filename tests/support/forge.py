@@ -4,7 +4,12 @@ import json
 import shutil
 import subprocess
 
-from referee.chain.toolchain import LIBRARIES, foundry_executable, library_folder, solc_executable
+from referee.chain.solc.toolchain import (
+    LIBRARIES,
+    foundry_executable,
+    library_folder,
+    solc_executable,
+)
 
 
 class ForgeProject:

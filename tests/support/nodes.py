@@ -8,9 +8,9 @@ import threading
 import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from referee.chain.endpoint import Endpoint
-from referee.chain.rpc import Node
-from referee.chain.toolchain import foundry_executable
+from referee.chain.rpc.endpoint import Endpoint
+from referee.chain.rpc.node import Node
+from referee.chain.solc.toolchain import foundry_executable
 
 
 class Anvil:

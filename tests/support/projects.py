@@ -3,10 +3,10 @@
 import json
 import shutil
 
-from referee.chain.compiler import compile_folder, standard_input
-from referee.chain.sources import Sources
-from referee.chain.toolchain import OPENZEPPELIN, UNISWAP_V4
-from referee.fuzz.game import load_game
+from referee.chain.solc.compiler import compile_folder, standard_input
+from referee.chain.solc.sources import Sources
+from referee.chain.solc.toolchain import OPENZEPPELIN, UNISWAP_V4
+from referee.fuzz.game.definition import load_game
 
 FOUNDRY_TOML = """[profile.default]
 solc = "0.8.26"

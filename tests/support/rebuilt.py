@@ -3,11 +3,11 @@
 import atexit
 from functools import cache
 
-from referee.chain.rebuilding import Rebuilder
-from referee.chain.solc_pool import SolcPool
-from referee.fuzz.game import load_game
-from referee.fuzz.mutation.mutants import Edit, planted
-from referee.fuzz.subject import Subject
+from referee.chain.solc.pool import SolcPool
+from referee.chain.solc.rebuilding import Rebuilder
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.mutants import Edit, planted
+from referee.fuzz.game.subject import Subject
 
 
 @cache

@@ -1,16 +1,16 @@
 """Reports of made-up campaigns, for outcomes that a short real run cannot have."""
 
-from referee.chain.artifacts import Artifact
-from referee.fuzz.blame import Divergence
+from referee.chain.solc.artifacts import Artifact
 from referee.fuzz.campaign import Campaign, Plan
-from referee.fuzz.evidence import EFFECT, Exercise, Goal, Tally
-from referee.fuzz.faults import Fault
-from referee.fuzz.game import load_game
+from referee.fuzz.differential.blame import Divergence
+from referee.fuzz.differential.faults import Fault
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.evidence import EFFECT, Exercise, Goal, Tally
+from referee.fuzz.game.table import Contract
+from referee.fuzz.game.trace import Intent, Trace
 from referee.fuzz.owner_stage import OwnerStage
-from referee.fuzz.probing import Probing
-from referee.fuzz.table import Contract
-from referee.fuzz.trace import Intent, Trace
-from referee.reports.assembly import Stages, assemble_game, assemble_report
+from referee.fuzz.probing.entry_points import Probing
+from referee.reports.assembly.results import Stages, assemble_game, assemble_report
 from referee.spec.decisions import Accounting, Decision, Target
 from referee.spec.findings import Difference, in_units
 from referee.spec.privileges import Access, Privileges

@@ -6,7 +6,12 @@ import subprocess
 
 import pytest
 
-from referee.chain.toolchain import Package, foundry_executable, library_folder, solc_executable
+from referee.chain.solc.toolchain import (
+    Package,
+    foundry_executable,
+    library_folder,
+    solc_executable,
+)
 from support.projects import write
 
 HARDHAT = {2: Package("hardhat", "2.29.1"), 3: Package("hardhat", "3.18.0")}

@@ -12,7 +12,7 @@ use revm::primitives::{Address, Bytes};
 use crate::recorder::Tally;
 use crate::word::Word;
 
-/// The fields of `referee.chain.recording.Frame`.
+/// The fields of `referee.chain.evm.recording.Frame`.
 #[derive(Default)]
 pub struct Frame {
     address: Address,

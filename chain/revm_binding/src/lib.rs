@@ -1,4 +1,4 @@
-//! A thin binding to revm. `referee.chain.revm` is its only user, and `_revm.pyi` gives its types.
+//! A thin binding to revm. `referee.chain.evm.revm` is its only user, and `_revm.pyi` gives its types.
 
 mod inspector;
 mod recorder;

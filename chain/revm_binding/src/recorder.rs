@@ -1,6 +1,6 @@
 //! Counts the outcomes of comparisons, and notices transactions that show a new one.
 //!
-//! `referee.chain.recording` says what each figure means.
+//! `referee.chain.evm.recording` says what each figure means.
 
 use std::hash::BuildHasher;
 

@@ -1,0 +1,1 @@
+"""The contract ABI: types, and the encoding of calls."""

@@ -1,0 +1,1 @@
+"""The two in-process engines, and what they record."""

@@ -1,0 +1,1 @@
+"""Reading a project as its own build tool does."""

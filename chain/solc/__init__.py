@@ -1,0 +1,1 @@
+"""From Solidity sources to artifacts."""

@@ -1,0 +1,1 @@
+"""Playing steps on the model and the contracts, and comparing the two."""

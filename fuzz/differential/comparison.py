@@ -1,0 +1,178 @@
+"""Holding the contracts' views and token movements against the model's."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from referee.fuzz.game.definition import Game
+from referee.fuzz.game.table import Table, add_transfer
+from referee.fuzz.game.views import Field, View, readers_of
+from referee.invariants.monitor import Key, Shown, Values, Violation
+from referee.spec.clauses import CUSTODY, WALLET, Clause
+from referee.spec.findings import Difference, Quantity, duration
+from referee.spec.model import Model
+
+_WORTH_A_BATCH = 3
+
+
+@dataclass
+class Mismatch:
+    """Everything that differed in one step."""
+
+    differences: list[Difference] = field(default_factory=list)
+    facts: dict[str, Clause] = field(default_factory=dict)
+    places: list[tuple[str, Key]] = field(default_factory=list)
+    circumstances: list[Clause] = field(default_factory=list)
+    owner_gained: bool = False
+    unreadable: bool = False
+
+
+class Comparison:
+    """Compares one game, and sets each difference aside so that it is met only once.
+
+    If `adopting`, the model goes on from the contracts' value wherever it can. Otherwise, and
+    where it cannot, that value is not compared again.
+    """
+
+    def __init__(self, game: Game, table: Table, model: Model, *, adopting: bool) -> None:
+        self.game, self.table, self.model, self.adopting = game, table, model, adopting
+        self.shown = Shown()
+        self.mismatch: Mismatch | None = None
+        self.readers = readers_of(game.views, game.missing_facts, table.readers, model)
+        self.has_adopted = False
+        self._muted: set[tuple[str, Key, int]] = set()
+        self._just_muted: list[tuple[View, Key, int, int | None]] = []
+
+    @property
+    def lost_track(self) -> bool:
+        """Whether something differs that the model could not go on from."""
+        return bool(self._muted)
+
+    def take(self) -> Mismatch | None:
+        """What has differed since the last take."""
+        # A total or a score comes right once its parts have been adopted.
+        for view, key, index, value in self._just_muted:
+            if view.expect(self.model, *key)[index] == value:
+                self._muted.discard((view.name, key, index))
+        mismatch, self.mismatch, self._just_muted = self.mismatch, None, []
+        return mismatch
+
+    def forget_call(self) -> None:
+        """The latest call is undone on both sides, which agreed before it."""
+        self._muted.clear()
+        self.shown.forget_call()
+
+    def views(self, view: View, keys: Iterable[Key]) -> None:
+        name, expect, model = view.name, view.expect, self.model
+        read, record, keys = self.readers[name], self.shown.record, list(keys)
+        if len(keys) >= _WORTH_A_BATCH and (read_many := getattr(read, "many", None)):
+            # A batch can only confirm. Whatever differs is read again below, on its own.
+            answers = read_many(keys)
+            if answers == [expect(model, *key) for key in keys]:
+                self.shown.record_many(name, keys, answers)
+                return
+        compared = len(view.fields)
+        for key in keys:
+            actual = read(*key)
+            if actual is not None:
+                record(name, key, actual)
+            if actual is None or actual[:compared] != expect(model, *key):
+                self._view_differs(view, key, actual)
+
+    def money(self, moved: Mapping[tuple[int, int], int], *, final: bool) -> None:
+        """Compare net gains, so that the route is the contracts' own affair.
+
+        The ledger follows the real tokens if the movement is `final`, and not about to be undone.
+        """
+        custodians = self.table.custodians
+        expected: dict[tuple[int, int], int] = {}
+        for token, source, target, amount in self.model.ledger.moves:
+            source, target = custodians.get(source, source), custodians.get(target, target)
+            add_transfer(expected, token, source, target, amount)
+        if expected == moved:
+            return
+
+        mismatch = self._open()
+        for token, address in sorted(expected.keys() | moved.keys()):
+            due, got = expected.get((token, address), 0), moved.get((token, address), 0)
+            if due == got:
+                continue
+            fact = CUSTODY if address in custodians.values() else WALLET
+            mismatch.facts[fact] = self.game.conservation_clause
+            mismatch.owner_gained |= address == self.table.owner and got > max(due, 0)
+            mismatch.differences.append(
+                Difference(
+                    f"net tokens to {self.table.name_of(address)}",
+                    self.table.amount(token, due),
+                    self.table.amount(token, got),
+                    party=self.table.name_of(address),
+                    gap=self.table.amount(token, abs(got - due)).text,
+                    transfer=True,
+                    custody=fact == CUSTODY,
+                )
+            )
+            if final:
+                self.model.ledger.balances[token, address] += got - due
+                self.has_adopted = True
+
+    def result(self, expected: int, data: bytes) -> None:
+        actual = int.from_bytes(data[:32]) if len(data) >= 32 else None
+        if actual != expected:
+            said = Quantity(actual, "nothing" if actual is None else str(actual))
+            mismatch = self._open()
+            mismatch.facts["result"] = self.game.views_clause
+            mismatch.differences.append(
+                Difference("the value returned", Quantity(expected, str(expected)), said)
+            )
+
+    def describe(self, violation: Violation) -> Difference:
+        expected, actual = (
+            Quantity(raw, str(raw))
+            if violation.token is None
+            else self.table.amount(violation.token, raw)
+            for raw in (violation.expected, violation.actual)
+        )
+        bound = Quantity(expected.raw, f"{violation.relation} {expected.text}".strip())
+        return Difference(violation.subject, bound, actual)
+
+    def _view_differs(self, view: View, key: Key, actual: Values | None) -> None:
+        expected = view.expect(self.model, *key)
+        parts = dict(zip(view.key_names, key, strict=True))
+        names: dict[str, Any] = {
+            part: self.table.names.get(value, value) for part, value in parts.items()
+        }
+        for index, field_ in enumerate(view.fields):
+            value = None if actual is None else actual[index]
+            if value == expected[index] or (view.name, key, index) in self._muted:
+                continue
+            mismatch = self._open()
+            mismatch.facts.setdefault(field_.fact, field_.clause)
+            mismatch.places.append((view.name, key))
+            if field_.governed_by:
+                mismatch.circumstances += field_.governed_by(self.model, *key)
+            mismatch.unreadable |= value is None
+            label = field_.label.format_map(names)
+            mismatch.differences.append(self._word(label, field_, parts, expected[index], value))
+            if self.adopting and field_.adopt and value is not None:
+                field_.adopt(self.model, *key, value)
+                self.has_adopted = True
+            if view.expect(self.model, *key)[index] != value:
+                self._muted.add((view.name, key, index))
+                self._just_muted.append((view, key, index, value))
+
+    def _word(
+        self, label: str, word: Field, key: Mapping[str, int], expected: int, actual: int | None
+    ) -> Difference:
+        say = partial(self.table.quantity, self.model, word.unit, key)
+        if actual is None:
+            return Difference(label, say(expected), Quantity(None, "the view fails"))
+        party = self.game.teller.claimant(self.table, self.model, word.fact, key)
+        gap = say(abs(actual - expected)).text if party else ""
+        if word.unit == "time" and actual and expected:
+            gap = f"{duration(abs(actual - expected))} {'later' if actual > expected else 'sooner'}"
+        return Difference(label, say(expected), say(actual), party, gap)
+
+    def _open(self) -> Mismatch:
+        self.mismatch = self.mismatch or Mismatch()
+        return self.mismatch

@@ -1,0 +1,444 @@
+"""One game from its deployment on, with the model and the contracts in step."""
+
+import contextlib
+import copy
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, Literal, Self
+
+from referee.chain.engine import Log
+from referee.chain.environment import ran_out_of_gas
+from referee.fuzz.differential.blame import (
+    Divergence,
+    Symptom,
+    published_effects,
+    roundings_behind,
+    suspects_of_acceptance,
+    suspects_of_refusal,
+    suspects_of_state,
+)
+from referee.fuzz.differential.comparison import Comparison, Mismatch
+from referee.fuzz.differential.excuses import IMPOSSIBLE_STATE, Request, fails_alone, is_in_model
+from referee.fuzz.differential.recorders import Recorders, recording
+from referee.fuzz.game.definition import Game
+from referee.fuzz.game.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
+from referee.fuzz.game.foreign import FOREIGN, try_out
+from referee.fuzz.game.table import Sent, Table
+from referee.fuzz.game.trace import Intent, TraceError
+from referee.fuzz.game.views import View
+from referee.invariants.custom import State
+from referee.invariants.monitor import Key, Observed
+from referee.spec.call import Call, Halted, Note
+from referee.spec.clauses import Clause
+from referee.spec.findings import Difference, Quantity
+
+Reach = Literal["in use", "every"]
+OUT_OF_GAS = "out of gas"
+
+_ACCEPTED, _REFUSED = Quantity(None, "accepted"), Quantity(None, "refused")
+
+
+class Session:
+    """Sends each step to both sides and records where they part.
+
+    A step that only one side accepts is undone, and a difference in state is set aside, so the
+    game goes on either way. Use it as a context manager: leaving it restores the table.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        table: Table,
+        tally: Tally | None = None,
+        *,
+        adopting: bool = True,
+        recorders: Recorders | None = None,
+    ) -> None:
+        self._recorders, self._leaving = recorders, contextlib.ExitStack()
+        self.game, self.table, self.tally = game, table, tally or Tally()
+        self.model = table.new_model()
+        self.comparison = Comparison(game, table, self.model, adopting=adopting)
+        self.monitor = table.new_monitor(self.comparison.shown)
+        self.steps: list[Intent] = []
+        self.took_effect: list[bool] = []
+        self.divergences: list[Divergence] = []
+        self.digest = hashlib.sha256()
+        # The logs of the calls on which both sides agreed.
+        self.logs: list[Log] = []
+        # Set when the two sides can no longer be brought into step.
+        self.derailed = False
+        # Views to read after every accepted call, besides those that it bears on.
+        self.watched: Sequence[tuple[View, Key]] = ()
+        # Actions whose step is undone if the model cannot go on from it, and whether the last was.
+        self.undoing: Collection[str] = ()
+        self.undone = False
+        self._saved: dict[str, Any] = {}
+        self._hurried, self.monitored = False, True
+        self._requests: list[Request] = []
+        self._seconds = self._blocks = self._gas = 0
+        self._broken_invariants: set[Clause] = set()
+
+    def __enter__(self) -> Self:
+        engine = self.table.engine
+        engine.snapshot()
+        self._leaving.callback(engine.revert)
+        if self._recorders:
+            self._leaving.enter_context(recording(engine, self._recorders.compared))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._leaving.close()
+
+    @contextlib.contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Compare only acceptance, money and results. The invariants cannot be judged after it."""
+        self._hurried, self.monitored = True, False
+        try:
+            yield
+        finally:
+            self._hurried = False
+
+    def wait(self, seconds: int, blocks: int) -> None:
+        self.model.now += seconds
+        self.model.block += blocks
+        self._seconds += seconds
+        self._blocks += blocks
+
+    def play(self, intent: Intent, sweep: Reach | None = None) -> bool:
+        self.wait(intent.seconds, intent.blocks)
+        return self.act(intent.action, intent.actor, intent.args, sweep)
+
+    def foresee(self, action: str, actor: str, args: Mapping[str, Any]) -> Call:
+        """Ask the model's guards about a step without taking it."""
+        arguments = self.table.predict(self.model, Intent(action, actor, args))
+        return self._ask_model(action, self.table.actors[actor], arguments, dry=True)[0]
+
+    def act(
+        self, action: str, actor: str, args: Mapping[str, Any], sweep: Reach | None = None
+    ) -> bool:
+        """Take a step, and tell whether it took effect. A `sweep` is judged as part of it."""
+        if action in self.game.missing_actions:
+            raise TraceError(f"the binding has no {action}")
+        engine, model = self.table.engine, self.model
+        intent = Intent(action, actor, args, self._seconds, self._blocks)
+        self._saved = copy.deepcopy(vars(model)) if action in self.undoing else {}
+        self.undone = False
+        model.block += (skipped := self.table.blocks_to_skip(model, intent))
+        if self._seconds or self._blocks or skipped:
+            self.table.set_clock(model.block, model.now)
+            self._seconds = self._blocks = 0
+        self.steps.append(intent)
+
+        engine.snapshot()
+        keep = False
+        try:
+            if action == FOREIGN:
+                accepted, keep = self._judge_foreign(intent)
+            else:
+                sent = self.table.send(model, intent)
+                self._gas = getattr(engine, "gas_used", 0)
+                accepted, keep = sent.accepted, self._judge(intent, sent, sweep)
+        finally:
+            engine.release() if keep else engine.revert()
+        self.took_effect.append(keep)
+        (self.tally.accepted if accepted else self.tally.refused)[_label(intent)] += 1
+        return keep
+
+    def forget_last_step(self) -> None:
+        """Keep a step that did nothing out of the trace."""
+        step = self.steps.pop()
+        self.took_effect.pop()
+        self._seconds += step.seconds
+        self._blocks += step.blocks
+        # Its wait is pending again, and a sweep expects the chain not to have seen it yet.
+        self.table.set_clock(self.model.block - self._blocks, self.model.now - self._seconds)
+
+    def sweep(self, reach: Reach) -> None:
+        """Compare all views and judge the invariants. What differs may have done so for a while."""
+        # A wait reaches the chain, and the trace, only with the next step.
+        seconds, blocks = self._seconds, self._blocks
+        self.wait(-seconds, -blocks)
+        self._read_all(reach)
+        self.wait(seconds, blocks)
+        if not self._conclude([]) and reach == "every":
+            self.tally.held(self.game.views_clause)
+
+    def excuses(self, error: Exception) -> bool:
+        """Whether an error that ends the game comes of the contracts' having left the rules.
+
+        A scene counts on what they should have done, and the model on values that can be.
+        """
+        if not (self.divergences and isinstance(error, IMPOSSIBLE_STATE)):
+            return False
+        if not is_in_model(self.game, error):
+            return True
+        adopted = self.comparison.has_adopted
+        return adopted and not fails_alone(self.game, self.table.new_model(), self._requests)
+
+    def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
+        sender = self.table.actors[intent.actor]
+        moved = self.table.net_transfers(sent.logs)
+        self.digest.update(repr((intent, sent.accepted, sorted(moved.items()))).encode())
+        self.model.ledger.moves.clear()
+        self.comparison.shown.earlier.clear()
+
+        calls: list[Call] = []
+        requests = [*sent.nested, (intent.action, sender, sent.arguments)]
+        for action, caller, arguments in requests:
+            call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
+            if bool(call.failed) == sent.accepted:
+                self._acceptance_differs(call, sent, moved)
+                # A nested call that the model has already taken cannot be taken back.
+                self.derailed |= bool(calls)
+                return False
+            calls.append(call)
+
+        if sent.accepted:
+            if self._recorders:
+                self._recorders.note_accepted(intent.action, sent.arguments)
+            if self._gas > self.tally.gas[intent.action]:
+                self.tally.gas[intent.action] = self._gas
+            self.comparison.money(moved, final=True)
+            if result is not None:
+                self.comparison.result(result, sent.data)
+            for call, (_, _, arguments) in zip(calls, requests, strict=True):
+                self._read_affected(call, arguments)
+            if self._saved and self._undo_if_lost(calls):
+                return False
+        if self.monitored:
+            self.monitor.after_call(
+                Observed(
+                    intent.action,
+                    sender,
+                    sent.arguments,
+                    sent.accepted,
+                    moved,
+                    sent.nested,
+                    self.model.now,
+                    sent.logs,
+                )
+            )
+        if sweep:
+            self._read_all(sweep)
+
+        if sent.also_tests and len(calls[-1].failed) <= 1:
+            calls[-1].effects.append(Note(sent.also_tests, sent.also_case, True))
+        if not self._conclude(calls, sent.also_tests if sent.nested else None):
+            for call in calls:
+                self.tally.agreed(call)
+            self.logs += sent.logs
+        return sent.accepted
+
+    def _undo_if_lost(self, calls: Sequence[Call]) -> bool:
+        comparison = self.comparison
+        comparison.mismatch = comparison.take()
+        if comparison.lost_track:
+            self._conclude(calls)
+            comparison.forget_call()
+            vars(self.model).update(self._saved)
+            del self._requests[-len(calls) :]
+            self.undone = True
+        return self.undone
+
+    def _judge_foreign(self, intent: Intent) -> tuple[bool, bool]:
+        """Tell whether the call was accepted, and whether to keep it.
+
+        The model cannot follow such a call, so only one that changed nothing visible is kept.
+        What it did unseen shows in the rest of the game.
+        """
+        if (contract := self.table.contracts.get(intent.args["contract"])) is None:
+            raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
+        sender, clause = self.table.actors[intent.actor], self.game.owner_clause
+        data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
+        engine: Any = self.table.engine
+        recorder = self._recorders.new() if self._recorders else None
+        with recording(engine, recorder):
+            outcome = self.table.send_data(sender, contract.address, data)
+        gas = engine.gas_used if recorder else 0
+        with recording(engine, None):
+            game, readers = self.game, self.comparison.readers
+            trial = outcome.ok and try_out(
+                self.table, game.views, readers, self.model, self.monitor, clause, sender, outcome
+            )
+        if self._recorders and recorder:
+            self._recorders.note_probe(recorder, gas, trial.shown if trial else ())
+        if not trial:
+            return False, False
+        harm = [
+            each
+            for each in trial.violations
+            if each.clause not in self._broken_invariants - {clause}
+        ]
+        if harm:
+            self._diverge(
+                "accepted",
+                f"{_label(intent)} takes or reassigns what is not its caller's",
+                [Goal(clause.id, EFFECT, FOREIGN)],
+                Mismatch([self.comparison.describe(each) for each in harm]),
+            )
+        return True, not (harm or trial.changed_something)
+
+    def _ask_model(
+        self, action: str, sender: int, arguments: Mapping[str, Any], *, dry: bool
+    ) -> tuple[Call, int | None]:
+        call, model = Call(action, sender, dry=dry), self.model
+        self._requests.append(Request(model.now, model.block, action, sender, arguments, dry))
+        try:
+            return call, self.game.actions[action](model, call, **arguments)
+        except Halted:
+            self._requests.pop()
+            return call, None
+
+    def _read_affected(self, call: Call, arguments: Mapping[str, Any]) -> None:
+        if self._hurried:
+            return
+        wide = call.action in self.game.wide_actions
+        clauses = frozenset(note.clause for note in call.effects)
+        for view in _views_affected(self.game, clauses):
+            self.comparison.views(view, view.near(self.model, call.sender, arguments))
+            if (wide and view.key_names) or not view.widened_by.isdisjoint(clauses):
+                self.comparison.views(view, list(view.in_use(self.model)))
+        for view, key in self.watched:
+            self.comparison.views(view, (key,))
+
+    def _read_all(self, reach: Reach) -> None:
+        self.comparison.shown.start_sweep(self.model.now, self.model.block)
+        read = self._compare_all(reach)
+        if not self.monitored:
+            return
+        self.monitor.at_rest()
+        for each in self.game.added_invariants:
+            addresses = {name: address for address, name in self.table.names.items()}
+            each.judge(State(self.monitor, each.clause, addresses, read))
+
+    def _compare_all(self, reach: Reach) -> dict[str, list[Key]]:
+        """Give the keys that were read of each view that the contracts show in full."""
+        actors = list(self.table.actors.values())
+        read = {}
+        for view in self.game.views:
+            keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)
+            self.comparison.views(view, swept := list(keys))
+            if self.game.missing_facts.isdisjoint(field.fact for field in view.fields):
+                read[view.name] = swept
+        return read
+
+    def _acceptance_differs(
+        self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]
+    ) -> None:
+        if not sent.accepted:
+            reason, suspects = self.table.revert_reason(sent.data), suspects_of_refusal(call)
+            if ran_out_of_gas(self._gas):
+                # No convention can make a call that cannot be sent lawful.
+                clauses = self.game.rules.clauses
+                suspects = [each for each in suspects if clauses[each.clause].tier == "published"]
+                reason, suspects = OUT_OF_GAS, suspects or [Goal(self.game.drill_clause.id, HOLDS)]
+            outcome = Difference("the call", _ACCEPTED, Quantity(None, f"refused: {reason}"))
+            summary = f"{call.action} was refused, though the rules allow it"
+            error = [reason.partition("(")[0]]
+            self._diverge("refused", summary, suspects, Mismatch([outcome]), traits=error)
+            return
+
+        self.comparison.money(moved, final=False)
+        mismatch = self.comparison.take() or Mismatch()
+        mismatch.differences.insert(0, Difference("the call", _REFUSED, _ACCEPTED))
+        suspects = suspects_of_acceptance(call)
+        by_convention = all(each.clause.tier == "convention" for each in call.failed)
+        if by_convention and any(to == call.sender and gain > 0 for (_, to), gain in moved.items()):
+            suspects.insert(0, Goal(self.game.conservation_clause.id, EFFECT, "gain"))
+        if sent.nested and sent.also_tests:
+            suspects.append(Goal(sent.also_tests.id, ACCEPTED, call.action))
+        reasons = [refusal.reason for refusal in call.failed]
+        summary = f"{call.action} was accepted, though {' and '.join(reasons)}"
+        self._diverge("accepted", summary, suspects, mismatch, traits=reasons)
+
+    def _conclude(self, calls: Sequence[Call], complication: Clause | None = None) -> bool:
+        """Record what the comparison and the invariants have found, and tell if there was any."""
+        mismatch, monitor = self.comparison.take(), self.monitor
+        if monitor.upheld:
+            for clause in set(monitor.upheld):
+                self.tally.held(clause)
+            monitor.upheld.clear()
+        if mismatch and not self.comparison.lost_track and _is_tolerated(calls, mismatch):
+            mismatch = None
+        if not (mismatch or monitor.violations):
+            return False
+
+        # An invariant once broken tends to stay so; only its first violation is news.
+        fresh = {each.clause: each for each in reversed(monitor.violations)}
+        violations = [
+            each for clause, each in fresh.items() if clause not in self._broken_invariants
+        ]
+        monitor.violations.clear()
+        if mismatch and mismatch.unreadable:
+            self._broken_invariants.update(monitor.clauses, [self.game.drill_clause])
+            violations = []
+        self._broken_invariants.update(fresh)
+        invariants = tuple(sorted(each.clause.id for each in violations))
+        broken = [self.comparison.describe(each) for each in violations]
+
+        if mismatch:
+            suspects = suspects_of_state(calls, mismatch.facts, mismatch.differences)
+            suspects += [Goal(each.id, EFFECT) for each in dict.fromkeys(mismatch.circumstances)]
+            if self.table.singles_out:
+                # A convention holds for everyone and everywhere, so it cannot excuse this.
+                suspects += published_effects(calls, mismatch.facts)
+            if complication:
+                suspects.insert(0, Goal(complication.id, EFFECT, "nested"))
+            mismatch.differences += broken
+            self._diverge("state", "the outcome differs", suspects, mismatch, invariants)
+        elif violations:
+            suspects = [Goal(clause, HOLDS) for clause in invariants]
+            summary = "the contracts' own figures break an invariant"
+            self._diverge("invariant", summary, suspects, Mismatch(broken), invariants)
+        return bool(mismatch or violations)
+
+    def _diverge(
+        self,
+        symptom: Symptom,
+        summary: str,
+        suspects: list[Goal],
+        mismatch: Mismatch,
+        invariants: tuple[str, ...] = (),
+        traits: Collection[str] = (),
+    ) -> None:
+        if mismatch.owner_gained and self.game.owner_clause:
+            suspects.insert(0, Goal(self.game.owner_clause.id, EFFECT, "gain"))
+        self.tally.failed.update(set(suspects))
+        self.divergences.append(
+            Divergence(
+                step=len(self.steps) - 1,
+                action=_label(self.steps[-1]) if self.steps else "deployment",
+                symptom=symptom,
+                summary=summary,
+                suspects=tuple(suspects),
+                differences=tuple(mismatch.differences),
+                invariants=invariants,
+                places=tuple(dict.fromkeys(mismatch.places)),
+                late=len(self.took_effect) == len(self.steps),
+                traits=frozenset(traits or mismatch.facts),
+            )
+        )
+
+
+def _is_tolerated(calls: Sequence[Call], mismatch: Mismatch) -> bool:
+    """Tell whether a difference is rounding that the conventions leave free.
+
+    The model has adopted it. The invariants still bound what such differences add up to.
+    """
+    roundings = roundings_behind(calls, mismatch.facts, mismatch.differences)
+    return any(each.free for each in roundings)
+
+
+def _label(step: Intent) -> str:
+    return "{contract}.{signature}".format_map(step.args) if step.action == FOREIGN else step.action
+
+
+@cache
+def _views_affected(game: Game, clauses: frozenset[Clause]) -> list[View]:
+    facts = {fact for clause in clauses for fact in clause.changes}
+    return [
+        view
+        for view in game.views
+        if view.name in game.usual_views or any(field.fact in facts for field in view.fields)
+    ]

@@ -1,0 +1,22 @@
+"""What every game's bindings have in common."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from referee.fuzz.game.table import Contract
+from referee.fuzz.game.views import Reader
+
+
+class Binding:
+    """Ties a game's model to one ABI. Each game has a subclass that says what else it needs."""
+
+    # Facts that the contracts have no view of. Their words in a reader's answer are ignored, and
+    # a view made only of them needs no reader.
+    missing_facts: ClassVar[frozenset[str]] = frozenset()
+    # Actions that the contracts do not offer. They are never sent.
+    missing_actions: ClassVar[frozenset[str]] = frozenset()
+    # Set it if the binding takes the chain id from `world.engine.chain_id`, or has no use for it.
+    any_chain: ClassVar[bool] = False
+
+    readers: Mapping[str, Reader]
+    contracts: Mapping[str, Contract]

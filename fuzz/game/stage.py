@@ -1,0 +1,165 @@
+"""What any game's world is set with: named actors, contract wallets and test tokens."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import starmap
+from typing import Any
+
+from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words, signatures
+from referee.chain.engine import DeploymentError, Engine, Outcome
+from referee.chain.errors import BuildError
+from referee.chain.solc.artifacts import Artifact, Build
+from referee.chain.solc.compiler import compile_folder
+from referee.contracts import ROOT
+from referee.fuzz.game import setups
+from referee.fuzz.game.setups import Setup, address_of, number
+from referee.fuzz.game.table import Token
+from referee.fuzz.game.trace import TraceError
+from referee.fuzz.game.views import Reader
+from referee.invariants.monitor import Key, Values
+from referee.spec.limits import LAUNCH
+
+# How a token answers: true or a revert, nothing or a revert, true or false.
+TOKEN_STYLES = ("standard", "returns nothing", "returns false")
+# Styles that the search leaves out. The first four are the habits of `OddToken`.
+ODD_TOKENS = ("fee on transfer", "rebasing", "blocklist", "callbacks", "6 decimals")
+_, _, _BLOCKLIST, _CALLBACKS, SIX_DECIMALS = ODD_TOKENS
+# A billion of such a token.
+_SIX_DECIMAL_FUNDS = 10**15
+
+_QUESTIONS_KEPT = 4_096
+_ENDOW = Function("endow(address,uint256,address)")
+_SET_BLOCKED = Function("setBlocked(address,bool)")
+TRANSFER = Function("transfer(address,uint256)")
+
+HARNESS = address_of("harness")
+
+
+def compile_fixtures() -> Build:
+    """The test token and the contract wallet that a `Stage` needs."""
+    return compile_folder(ROOT / "fixtures")
+
+
+def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
+    if missing := sorted(set(needed) - signatures(artifact.abi).keys()):
+        raise BuildError(
+            f"{artifact.name} in {artifact.source} lacks {', '.join(missing)}. "
+            "If the contracts have another ABI, give a binding for it with --binding."
+        )
+
+
+class Stage:
+    def __init__(
+        self, engine: Engine, fixtures: Build, actors: Iterable[str], setup: Setup | None = None
+    ) -> None:
+        self.engine, self.fixtures, self.setup = engine, fixtures, (setup := setup or {})
+        self.start_block = number(setup, setups.START_BLOCK, setups.FIRST_BLOCK)
+        self.start_time = number(setup, setups.START_TIME, LAUNCH)
+        everyone = (*actors, *setups.crowd_of(setup))
+        self.actors = {e: number(setup, setups.address_part(e), address_of(e)) for e in everyone}
+        self.names = {HARNESS: "the harness"}
+        for name, address in self.actors.items():
+            self.names[self._unused(address)] = name
+        del self.names[HARNESS]
+        self.tokens: dict[int, Token] = {}
+        self._wallet_operators: dict[int, int] = {}
+        self._styles: dict[int, str] = {}
+        self._watching: list[int] = []
+
+    def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
+        try:
+            address = self.engine.deploy(sender, artifact.initcode + encode_words(*arguments))
+        except DeploymentError as error:
+            raise DeploymentError(f"{artifact.name} could not be deployed: {error}") from error
+        return self._unused(address)
+
+    def _unused(self, address: int) -> int:
+        if (name := self.names.get(address)) in self.actors or address == HARNESS:
+            raise TraceError(f"the setup gives {address:#042x} to {name} and to another account")
+        return address
+
+    def funds_of(self, actor: str, token: int) -> int:
+        """What its wallet starts with."""
+        usual = _SIX_DECIMAL_FUNDS if self._styles[token] == SIX_DECIMALS else setups.WALLET_FUNDS
+        return number(self.setup, setups.funds_part(actor), usual)
+
+    def place(self, address: int, artifact: Artifact, *arguments: int) -> int:
+        """Put a contract that keeps nothing in storage at a chosen address."""
+        self.engine.set_code(address, self.engine.code(self.deploy(artifact, *arguments)))
+        return address
+
+    def add_token(self, address: int, symbol: str, decimals: int, style: str) -> int:
+        self._styles[address] = style
+        if style == SIX_DECIMALS:
+            decimals, style = 6, TOKEN_STYLES[0]
+        self.tokens[address] = Token(symbol, decimals, style == "returns false")
+        self.names[self._unused(address)] = symbol
+        if style in ODD_TOKENS:
+            self._watching += [address] * (style in (_BLOCKLIST, _CALLBACKS))
+            odd = self.fixtures.artifact("OddToken")
+            return self.place(address, odd, decimals, ODD_TOKENS.index(style))
+        token = self.fixtures.artifact("TestToken")
+        return self.place(address, token, decimals, TOKEN_STYLES.index(style))
+
+    def make_wallet(self, actor: str, operator: int = HARNESS) -> None:
+        """Make an actor a contract, whose transactions come from `operator`."""
+        self.place(self.actors[actor], self.fixtures.artifact("Wallet"))
+        self._wallet_operators[self.actors[actor]] = operator
+
+    def is_wallet(self, address: int) -> bool:
+        return address in self._wallet_operators
+
+    def send(self, sender: int, to: int, data: bytes) -> Outcome:
+        for token in self._watching if self._wallet_operators else ():
+            # The first contract wallet is the one that is barred, or that sends its call again.
+            wallet = next(iter(self._wallet_operators))
+            again = encode_words(to) + data if sender == wallet else b""
+            watch = encode_dynamic("watch(address,bytes)", wallet, again)
+            self.engine.transact(HARNESS, token, watch)
+        if (operator := self._wallet_operators.get(sender)) is None:
+            return self.engine.transact(sender, to, data)
+        return self.engine.transact(operator, sender, encode_words(to) + data)
+
+    def arrange(self, what: str, to: int, data: bytes, sender: int = HARNESS) -> Outcome:
+        """Send a call that the set-up cannot do without."""
+        outcome = self.send(sender, to, data)
+        if not outcome.ok:
+            raise DeploymentError(f"{what} failed with revert data 0x{outcome.data.hex()}")
+        return outcome
+
+    def endow(self, token: int, holder: int, amount: int, spender: int) -> None:
+        self.arrange("minting", token, _ENDOW.encode(holder, amount, spender))
+
+    def set_blocked(self, token: int, holder: int, blocked: bool) -> Outcome:
+        return self.arrange("blocking a wallet", token, _SET_BLOCKED.encode(holder, blocked))
+
+    def reader(self, contract: int, signature: str, words: int) -> Reader:
+        """Read the first `words` words of a view's answer.
+
+        Where the engine can, the reader has `many`, which reads a list of keys at once.
+        """
+        encode = lru_cache(_QUESTIONS_KEPT)(Function(signature).encode)
+        view, size = self.engine.view, 32 * words
+        views: Any = getattr(self.engine, "views", None)
+
+        def read(*key: int) -> Values | None:
+            data = view(contract, encode(*key))
+            return decode_words(data[:size]) if data and len(data) >= size else None
+
+        def read_many(keys: Sequence[Key]) -> list[Values] | None:
+            data = views(contract, list(starmap(encode, keys)), size)
+            return list(zip(*[iter(decode_words(data))] * words, strict=True)) if data else None
+
+        if views:
+            read.many = read_many  # type: ignore[attr-defined]
+        return read
+
+
+def joined(*readers: Reader) -> Reader:
+    """Several views read as one."""
+
+    def read(*key: int) -> Values | None:
+        answers = [each(*key) for each in readers]
+        return None if None in answers else tuple(w for each in answers for w in each or ())
+
+    return read

@@ -1,0 +1,1 @@
+"""Calls to functions that the binding does not know."""

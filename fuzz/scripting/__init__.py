@@ -1,0 +1,1 @@
+"""The calls and assertions of a test that shows a fault."""

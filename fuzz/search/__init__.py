@@ -1,0 +1,1 @@
+"""Choosing the steps to play."""

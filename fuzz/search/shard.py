@@ -1,0 +1,225 @@
+"""A shard: one seeded Hypothesis run. Its outcome depends on its seed and budget alone."""
+
+import contextlib
+import dataclasses
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice
+from typing import Any, NamedTuple
+from unittest import mock
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
+from hypothesis.stateful import run_state_machine_as_test
+
+from referee.fuzz.differential.faults import Sighting
+from referee.fuzz.differential.recorders import Recorders
+from referee.fuzz.differential.session import Session
+from referee.fuzz.game.evidence import GoalKey, Tally, goals_of
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Intent
+from referee.fuzz.search.discoveries import Discovery, First
+from referee.fuzz.search.machine import Machine, ShardDone
+from referee.invariants.decisions.dataflow.evidence import Evidence
+
+RULES_PER_GAME = 60
+_PROGRESS_INTERVAL = 16
+_MOST_DIVERGENT_GAMES = 20
+
+
+@dataclass(frozen=True)
+class ShardResult:
+    calls: int
+    games: int
+    tally: Tally
+    digest: bytes
+    sightings: list[Sighting]
+    discoveries: list[Discovery]
+    evidence: Evidence
+    divergent: list[Sighting]
+
+
+class Guidance(NamedTuple):
+    """From the corpus: the clauses that it does not exercise, and games to go on from."""
+
+    unseen: frozenset[str] = frozenset()
+    openings: tuple[Discovery, ...] = ()
+
+    def for_shard(self, number: int) -> "Guidance":
+        """Every second shard goes on from one game. The others start afresh."""
+        if number % 2 == 0 or not self.openings:
+            return Guidance(self.unseen)
+        return Guidance(self.unseen, (self.openings[number // 2 % len(self.openings)],))
+
+
+class Shard:
+    def __init__(
+        self,
+        subject: Subject,
+        engine: str,
+        seed: int,
+        budget: int,
+        *,
+        stops_at: Callable[[Sighting], bool] = lambda sighting: False,
+        # Told of calls made and of sightings, and answers whether to stop now.
+        check_in: Callable[[int, int], bool] = lambda calls, sightings: False,
+        out_of_time: Callable[[], bool] = lambda: False,
+        guidance: Guidance | None = None,
+        record: bool = False,
+    ) -> None:
+        self.recorders = Recorders(engine, subject.codes) if record else None
+        self.guidance = guidance or Guidance()
+        self.subject, self.game, self.engine = subject, subject.game, engine
+        self.seed, self.budget, self._stops_at = seed, budget, stops_at
+        self.calls = self.games = 0
+        self.tally = Tally()
+        self.goals = goals_of(subject.game, subject.conventions)
+        self.untried: defaultdict[str, set[GoalKey]] = defaultdict(set)
+        self.hunt_goals()
+        self.quest_attempts: Counter[object] = Counter()
+        self.exhausted: set[str] = set()
+        # Those after which the model has lost track of a game.
+        self.troubled_actions: set[str] = set()
+        self._check_in, self._out_of_time = check_in, out_of_time
+        self._stopped = check_in(0, 0)
+        self._unreported = 0
+        self._digest = hashlib.sha256()
+        self._sightings: dict[tuple[object, ...], Sighting] = {}
+        self._divergent: list[Sighting] = []
+        self._discoveries: list[Discovery] = []
+        self._firsts: list[First] = []
+        self._observations = 0
+
+    def hunt_goals(self) -> None:
+        for goal in chain.from_iterable(self.goals.values()):
+            self.untried[goal.action].add(goal)
+
+    def run(self) -> ShardResult:
+        machine = self.game.machine()
+
+        @hypothesis.seed(self.seed)
+        def new_game() -> Machine[Any]:
+            return machine(self)
+
+        try:
+            with _no_harvested_constants():
+                run_state_machine_as_test(new_game, settings=_SETTINGS)  # type: ignore[arg-type]
+        except ShardDone as done:
+            if done.__cause__:
+                raise done.__cause__ from None
+        return self.result()
+
+    def replay(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> None:
+        """Play a stored game as if the search had come up with it."""
+        director = self.game.machine().director_type(self, setup)
+        with director.session, director.guarded():
+            try:
+                director.sweep("in use")
+                director.follow(steps)
+                director.sweep("every")
+            finally:
+                self.end_game(setup, director.session)
+
+    def result(self) -> ShardResult:
+        self._check_in(self._unreported, 0)
+        return ShardResult(
+            self.calls,
+            self.games,
+            self.tally,
+            self._digest.digest(),
+            self.sightings,
+            self._discoveries,
+            self.recorders.evidence() if self.recorders else Evidence(),
+            self._divergent,
+        )
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        return list(self._sightings.values())
+
+    def stopped(self) -> bool:
+        return self._stopped
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def spent(self) -> bool:
+        return self._stopped or self.calls >= self.budget or self._out_of_time()
+
+    def count(self, action: str) -> None:
+        if action not in self.game.uncounted_actions:
+            self.calls += 1
+            self._unreported += 1
+            if self._unreported == _PROGRESS_INTERVAL:
+                self._stopped |= self._check_in(self._unreported, 0)
+                self._unreported = 0
+
+    def sight(self, sighting: Sighting) -> None:
+        """Keep the best sighting of each kind, and the last of each game."""
+        sighting = dataclasses.replace(sighting, steps=tuple(sighting.steps))
+        if self._divergent and sighting.goes_on_from(self._divergent[-1]):
+            self._divergent.pop()
+        if len(self._divergent) < _MOST_DIVERGENT_GAMES:
+            self._divergent.append(sighting)
+        known = self._sightings.get(sighting.signature)
+        if known is None or sighting.cost < known.cost:
+            self._sightings[sighting.signature] = sighting
+        if known is None and not sighting.beyond:
+            self._stopped |= self._check_in(0, 1)
+        self._stopped |= self._stops_at(sighting)
+
+    def note_firsts(self, session: Session) -> None:
+        """Put whatever the tally has gained down to the game's latest step."""
+        seen = self.tally.seen
+        if len(seen) > self._observations:
+            news = sorted(islice(seen, self._observations, None))
+            self._firsts += [First(each, len(session.steps) - 1, self.calls) for each in news]
+            self._observations = len(seen)
+
+    def end_game(self, setup: Mapping[str, str], session: Session) -> None:
+        self.games += 1
+        self._digest.update(session.digest.digest())
+        self.note_firsts(session)
+        if discovery := Discovery(setup, session.steps, self._firsts).without(set()):
+            self._discoveries.append(discovery)
+        self._firsts = []
+        table = session.table
+        party = cache(table.party)
+        for token, source, target, amount in table.transfers(session.logs):
+            if amount:
+                flow = (table.tokens[token][:2], party(source), party(target))
+                self.tally.transfers[flow] += 1
+                self.tally.volume[flow] += amount
+
+
+# Everything is set, because Hypothesis's defaults change with the CI variable and with profiles.
+_SETTINGS = hypothesis.settings(
+    parent=hypothesis.settings.get_profile("default"),
+    max_examples=10**9,
+    stateful_step_count=RULES_PER_GAME,
+    phases=[Phase.generate],
+    database=None,
+    derandomize=False,
+    deadline=None,
+    print_blob=False,
+    report_multiple_bugs=False,
+    verbosity=Verbosity.quiet,
+    suppress_health_check=list(HealthCheck),
+    backend="hypothesis",
+)
+
+
+@contextlib.contextmanager
+def _no_harvested_constants() -> Iterator[None]:
+    """Hypothesis mixes in constants from local source files, so imports would change a run."""
+    providers.CONSTANTS_CACHE.cache.clear()
+    try:
+        with mock.patch.object(providers, "_get_local_constants", Constants):
+            yield
+    finally:
+        providers.CONSTANTS_CACHE.cache.clear()

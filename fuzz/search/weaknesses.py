@@ -1,0 +1,77 @@
+"""Weaknesses: ways to abuse the rules themselves, played out on the contracts under test."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Trace
+from referee.fuzz.search.director import Director
+from referee.fuzz.search.shard import Shard
+from referee.spec.clauses import Clause
+from referee.spec.findings import Quantity
+
+
+class DidNotWork(Exception):
+    """The contracts or the conventions do not allow this abuse."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What was measured. A `witness`, as (name, value) pairs, comes from a solver."""
+
+    stake: Quantity
+    account: str
+    witness: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Described:
+    """A weakness as a report tells it. Its topic is that of its first clause."""
+
+    name: str
+    clauses: tuple[Clause, ...]
+    summary: str
+
+
+@dataclass(frozen=True)
+class Weakness(Described):
+    """`play` gets the game's own kind of director."""
+
+    play: Callable[[Any], Outcome]
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """`outcome` is None if the abuse did not work here, and then `obstacle` says why."""
+
+    weakness: Described
+    outcome: Outcome | None
+    trace: Trace | None
+    obstacle: str = ""
+
+
+def must(director: Director, action: str, actor: str, **args: Any) -> None:
+    if not director.do(action, actor, **args):
+        raise DidNotWork(f"{action} by {actor} did not go through")
+
+
+def demonstrate_all(subject: Subject, engine: str) -> list[Demonstration]:
+    return [_demonstrate(subject, engine, weakness) for weakness in subject.game.weaknesses()]
+
+
+def _demonstrate(subject: Subject, engine: str, weakness: Weakness) -> Demonstration:
+    shard = Shard(subject, engine, seed=0, budget=10**9)
+    director = subject.game.machine().director_type(shard, {})
+    session, outcome, obstacle = director.session, None, "the contracts left the rules on the way"
+    with session, director.guarded():
+        director.sweep("in use")
+        try:
+            outcome = weakness.play(director)
+        except DidNotWork as refusal:
+            obstacle = str(refusal)
+        director.sweep("in use")
+    if outcome is None or session.divergences:
+        return Demonstration(weakness, None, None, obstacle)
+    trace = subject.trace(director.setup, session.steps) if session.steps else None
+    return Demonstration(weakness, outcome, trace)

@@ -1,0 +1,1 @@
+"""From divergences to faults that are minimised and explained."""

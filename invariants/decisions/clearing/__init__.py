@@ -1,0 +1,1 @@
+"""The grounds on which a decision is cleared or stays open."""

@@ -1,0 +1,71 @@
+"""Recognises a test that the optimiser has copied, and of which another copy went the other way."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+
+from referee.chain.bytecode import Op
+from referee.invariants.decisions.clearing.rulings import name_of
+from referee.invariants.decisions.dataflow.run import Run
+from referee.invariants.decisions.dataflow.terms import (
+    Term,
+    bottom_up,
+    stored_word,
+    variables,
+    without_negation,
+)
+from referee.invariants.decisions.solving.solver import Condition
+from referee.spec.decisions import Target
+
+
+class Copies:
+    def __init__(self, actions: Mapping[Target, str]) -> None:
+        self._actions = actions
+        self._runs: defaultdict[str, list[Run]] = defaultdict(list)
+        self._seen = cache(self._find_seen)
+
+    def add(self, run: Run) -> None:
+        if run.role == "compared":
+            self._runs[self._action(run)].append(run)
+
+    def went(self, run: Run, goal: Condition, *, reverts: bool) -> bool:
+        """Whether the same test came out so in the same action, and was refused or not alike."""
+        return (_test(goal, exact=reverts), reverts) in self._seen(self._action(run))
+
+    def _action(self, run: Run) -> str:
+        return self._actions.get(run.entry) or str(run.entry)
+
+    def _find_seen(self, action: str) -> set[tuple[object, bool]]:
+        return {
+            (_test((jump.condition, jump.taken), exact=reverts), reverts)
+            for run in self._runs[action]
+            for jump in run.jumps
+            if isinstance(jump.condition, Term)
+            for reverts in [jump.reverts[jump.taken]]
+        }
+
+
+def _test(condition: Condition, *, exact: bool) -> object:
+    """What is compared with what. Unless `exact`, inner constants may differ."""
+    term, holds = without_negation(*condition)
+    is_comparison = isinstance(term, Term) and term.op in (Op.LT, Op.GT, Op.EQ, Op.SUB, Op.XOR)
+    op, sides = (
+        (term.op, term.args) if isinstance(term, Term) and is_comparison else (None, (term,))
+    )
+    return (
+        holds,
+        op,
+        *(_outline(each, exact) if isinstance(each, Term) else each for each in sides),
+    )
+
+
+def _outline(side: Term, exact: bool) -> object:
+    parts: dict[Term, int] = {}
+    for term in bottom_up(side, parts.__contains__):
+        parts[term] = term.shape if exact else term.op
+    return frozenset(map(_name, variables(side))), frozenset(parts.values())
+
+
+def _name(variable: Term) -> object:
+    word = stored_word(variable)
+    return (word.about.family, *variable.args[1:]) if word else name_of(variable)

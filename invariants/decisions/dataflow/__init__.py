@@ -1,0 +1,1 @@
+"""Following values through the transactions that ran."""

@@ -1,0 +1,1 @@
+"""Which values a condition can have, and which would turn it."""

@@ -1,0 +1,47 @@
+"""What is worked out after the stages, from their traces: coverage, and each fault's details."""
+
+import logging
+from collections.abc import Callable
+
+from referee.commands.foundry_tests import NotExportable, foundry_test
+from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.search.coverage import Coverage
+from referee.fuzz.triage.explanation import Explanation, explain
+from referee.fuzz.triage.exposure import exposure_of
+from referee.reports.assembly.findings import Details
+from referee.reports.assembly.results import Stages
+from referee.reports.assembly.source_coverage import stored_coverage
+
+log = logging.getLogger("referee")
+
+_TOO_LONG = "The trace is too long."
+
+
+def add_details(
+    subject: Subject,
+    stages: Stages,
+    interrupted: Callable[[], bool],
+    *,
+    measure: bool,
+    export: bool,
+) -> None:
+    coverage = Coverage(subject)
+    if measure and stages.campaign and not interrupted():
+        log.info("Measuring the coverage of %s", subject.game_name)
+        probed = stages.owner.probing.kept if stages.owner and stages.owner.probing else ()
+        reached = coverage.measure([*stages.campaign.discoveries.kept, *probed], interrupted)
+        stages.coverage = stored_coverage(coverage.code_map, reached)
+    for fault in stages.faults:
+        if len(fault.trace.steps) > MOST_STEPS_TO_CUT:
+            exposure = exposure_of(subject, fault)
+            stages.details[id(fault)] = Details(Explanation(), None, _TOO_LONG, exposure)
+        elif fault.confirmed and not fault.beyond and not interrupted():
+            test, no_test = None, "No files were asked for."
+            if export:
+                try:
+                    test, no_test = foundry_test(subject, fault), ""
+                except NotExportable as reason:
+                    no_test = str(reason)
+            told, exposure = explain(coverage, fault), exposure_of(subject, fault)
+            stages.details[id(fault)] = Details(told, test, no_test, exposure)

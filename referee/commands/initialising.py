@@ -1,0 +1,94 @@
+"""`referee init`: write a referee.toml to start from."""
+
+import json
+from pathlib import Path
+
+from referee.config.file import FILE_NAME, VERSION, ConfigurationError
+from referee.config.trust import reason_to_distrust
+from referee.exits import Exit, UsageError
+from referee.fuzz.game.definition import game_names, load_game
+from referee.reports.render.screen import Screen
+
+_TEMPLATE = """\
+# Referee's configuration. Flags override it, and paths are relative to this file.
+# Next to contracts, or to run code, it must be named: referee check --config referee.toml
+version = {version}
+
+{game}
+
+# The project to check.
+{contracts}
+
+# For contracts with another ABI, and for rules of your own. Both run as Python code.
+# binding = "audit/binding.py:Binding"
+# invariants = ["audit/invariants.py:INVARIANTS"]
+
+# only = ["fuzz", "prove", "owner"]
+# engine = "auto"
+# seed = 0
+# workers = 4
+# fail_fast = false
+# coverage = true
+# lifetime = "50 years"
+# supply = "1e33"
+# odd_tokens = false
+# baseline = "last-release.json"
+
+# The budget: calls or time. By default, the game's own number of calls.
+# calls = 200_000
+# time = "10 min"
+
+# Where the rules are silent and the contracts choose otherwise than Referee does.
+# `referee rules` lists the parameters. Durations and amounts take units: "20h", "5 IMD".
+[parameters]
+
+# `--profile NAME` lays a profile over the keys above.
+[profiles.ci]
+# The same seed and calls give the same run.
+seed = 0
+
+[profiles.nightly]
+time = "1h"
+
+# A known finding is still shown, but does not fail the run. The report gives its fingerprint.
+# [[accepted]]
+# fingerprint = "CLAUSE-1/0123456789ab"
+# reason = "Why this may stay."
+# A copy of the report.json that showed it. Only the behaviour of that build is accepted.
+# report = "accepted.json"
+# Clauses that it also breaks, or keeps the run from reaching. The verdict leaves them out.
+# waives = []
+"""
+
+
+def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit:
+    if game is not None:
+        game = load_game(game).name
+    choices = " or ".join(map(_quoted, game_names()))
+    text = _TEMPLATE.format(
+        version=VERSION,
+        game=f"game = {_quoted(game)}" if game else f"# game = {choices}",
+        contracts=f"contracts = {_quoted(contracts.as_posix())}"
+        if contracts
+        else '# contracts = "."',
+    )
+    try:
+        content = text.encode()
+    except UnicodeEncodeError as error:
+        raise UsageError(f"TOML cannot hold the path {contracts}: it is not UTF-8") from error
+    path = Path(FILE_NAME)
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError as error:
+        raise ConfigurationError(f"{path} exists already, and is left as it is") from error
+    except OSError as error:
+        raise ConfigurationError(f"cannot write {path}: {error.strerror}") from error
+    naming = f" --config {path}" if reason_to_distrust(path, contracts) else ""
+    first = "Run" if game and contracts else "Set its game and contracts, then run"
+    screen.unbroken(f"Wrote {path}. {first}: ", (f"referee check{naming}", "cyan"))
+    return Exit.PASS
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

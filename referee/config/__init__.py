@@ -1,0 +1,1 @@
+"""Options, from flags and from referee.toml."""

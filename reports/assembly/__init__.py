@@ -1,0 +1,1 @@
+"""From what the stages saw to the records of a report."""

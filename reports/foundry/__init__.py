@@ -1,0 +1,1 @@
+"""A fault's script, written as a Foundry test."""

@@ -1,0 +1,1 @@
+"""A report for the terminal, for a reviewer and for CI."""

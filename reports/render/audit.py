@@ -1,0 +1,41 @@
+"""Shows what one block of a deployed game was found to keep and to break."""
+
+from referee.chain.rpc.node import hex_address
+from referee.invariants.monitor import Violation
+from referee.invariants.watcher import Audit, Watcher
+from referee.reports.render.screen import Part, Screen
+from referee.reports.render.terminal import show_clause_at_fault
+
+_MOST_SHOWN = 5
+
+
+def audit_rows(watcher: Watcher, audit: Audit) -> list[list[Part]]:
+    broken = {each.clause for each in audit.violations}
+    rows: list[list[Part]] = []
+    for clause in watcher.clauses:
+        if clause in broken:
+            rows.append([clause.id, ("broken", "bold red"), audit.scope.get(clause, "")])
+        elif clause in audit.gaps:
+            rows.append([clause.id, ("incomplete", "yellow"), audit.gaps[clause]])
+        else:
+            rows.append([clause.id, ("holds", "green"), audit.scope[clause]])
+    for clause, reason in watcher.beyond_state.items():
+        rows.append([clause.id, ("not evaluated", "dim"), reason])
+    return rows
+
+
+def show_violations(screen: Screen, audit: Audit) -> None:
+    for clause in dict.fromkeys(each.clause for each in audit.violations):
+        show_clause_at_fault(screen, clause.id, clause.text, published=True)
+        own = dict.fromkeys(each for each in audit.violations if each.clause is clause)
+        for violation in list(own)[:_MOST_SHOWN]:
+            screen.unbroken(_describe(violation), indent=2)
+        if len(own) > _MOST_SHOWN:
+            screen.say(f"and {len(own) - _MOST_SHOWN:,} more", indent=2)
+
+
+def _describe(violation: Violation) -> str:
+    _, subject, relation, expected, actual, token = violation
+    due = f"{relation} {expected:,}".strip()
+    unit = "" if token is None else f" (raw units of {hex_address(token)})"
+    return f"{subject}: expected {due}, actual {actual:,}{unit}"
