@@ -59,6 +59,7 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="NAME=VALUE", help="Set a parameter of the game. Repeatable."),
 ]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Also show calls, powers and weaknesses.")]
 NoConfig = Annotated[bool, typer.Option("--no-config", help="Read no referee.toml.")]
 SearchEngine = Annotated[
     EngineChoice | None,
@@ -163,6 +164,7 @@ def check(
     binding: Binding = None,
     invariants: Invariants = None,
     parameters: Parameters = None,
+    verbose: Verbose = False,
 ) -> None:
     """Give each rule a verdict, and each fault a short trace."""
 
@@ -208,7 +210,7 @@ def check(
             with notices() as progress:
                 request = checking.Request(settings, _usable_cores(), save_smt)
                 report = checking.check(request, folder, progress, interruption)
-            show_report(Screen(), report, folder)
+            show_report(Screen(), report, folder, verbose=verbose)
             return exit_status(report)
 
     _exit_after(run)
@@ -328,6 +330,7 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. [default: beside REPORT]")
     ] = None,
+    verbose: Verbose = False,
 ) -> None:
     """Render a report again in every form, and exit as its check did."""
 
@@ -337,7 +340,7 @@ def report(
         from referee.reports.render.screen import Screen
 
         with notices():
-            return exit_status(render_again(Screen(), file, out))
+            return exit_status(render_again(Screen(), file, out, verbose=verbose))
 
     _exit_after(run)
 

@@ -13,7 +13,7 @@ from referee.reports.schema import Report, dump_report
 from referee.reports.stored import load_report
 
 
-def render_again(screen: Screen, file: Path, out: Path | None) -> Report:
+def render_again(screen: Screen, file: Path, out: Path | None, *, verbose: bool) -> Report:
     report, home = load_report(file, UsageError), file.parent
     folder = OutputFolder(out or home)
     if folder.path.resolve() == home.resolve():
@@ -22,7 +22,7 @@ def render_again(screen: Screen, file: Path, out: Path | None) -> Report:
         with folder.claimed():
             report = _with_attachments(report, home, folder)
             folder.publish(dump_report(report), partial(render_forms, report, folder.path))
-    show_report(screen, report, folder)
+    show_report(screen, report, folder, verbose=verbose)
     return report
 
 

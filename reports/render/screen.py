@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
 from rich.segment import Segment, Segments
@@ -31,11 +32,15 @@ class Screen(Console):
 
     def grid(self, rows: Iterable[Sequence[Part]], align: str, *, indent: int = 2) -> None:
         """`align` has a `<` or a `>` for each column."""
-        table = Table.grid(padding=(0, 2))
-        for side in align:
-            table.add_column(justify="right" if side == ">" else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*(_text([cell]) for cell in row))
+        table, cells = Table.grid(padding=(0, 2)), [[_text([e]) for e in row] for row in rows]
+        columns = [[row[n].plain for row in cells] for n in range(len(align))]
+        widths = _widths(columns, self.width - indent - 2 * (len(align) - 1))
+        for side, width in zip(align, widths, strict=True):
+            table.add_column(
+                justify="right" if side == ">" else "left", overflow="fold", width=width
+            )
+        for row in cells:
+            table.add_row(*row)
         self._print_trimmed(table, indent)
 
     def on_broken_pipe(self) -> None:
@@ -65,3 +70,12 @@ def _text(parts: Iterable[Part]) -> Text:
         words, style = (part, None) if isinstance(part, str) else part
         text.append(visible(words), style)
     return text
+
+
+def _widths(columns: Sequence[Sequence[str]], room: int) -> list[int]:
+    """Rich narrows the widest columns first, and would break a name to spare a sentence."""
+    widths = [min(max(map(cell_len, each), default=1), room) for each in columns]
+    words = [max(map(cell_len, " ".join(each).split()), default=1) for each in columns]
+    while sum(widths) > max(room, len(widths)):
+        widths[max(range(len(widths)), key=lambda n: (widths[n] > words[n], widths[n]))] -= 1
+    return [max(each, 1) for each in widths]

@@ -23,6 +23,7 @@ from referee.reports.render.terminal_stages import (
     show_powers,
     show_proofs,
     show_route,
+    show_unknown_entry_points,
     show_weaknesses,
 )
 from referee.reports.schema import (
@@ -50,11 +51,13 @@ _TROUBLES: dict[Status, str] = {
     "differs": "differs",
     "affected": "affected by another fault",
     "unconfirmed": "unconfirmed",
-    "unchecked": "unchecked",
 }
 
 
-def show_report(screen: Screen, report: Report, folder: OutputFolder) -> None:
+def show_report(
+    screen: Screen, report: Report, folder: OutputFolder, *, verbose: bool = False
+) -> None:
+    """Unless it is `verbose`, what went well gets a line for each stage."""
     out = folder.path
     for game in report.games:
         _show_heading(screen, game, report.seed)
@@ -63,31 +66,42 @@ def show_report(screen: Screen, report: Report, folder: OutputFolder) -> None:
         for each in game.gone:
             screen.line()
             screen.say((describe_gone(each), "green" if each.fixed else "yellow"))
+        screen.line()
         if game.fuzz:
-            _show_topics(screen, game.clauses)
+            _show_topics(screen, game.clauses, verbose=verbose)
         _show_unexercised(screen, game.clauses)
-        if game.fuzz and game.fuzz.calls:
-            _show_actions(screen, game.fuzz)
         if "prove" in report.scope:
             show_proofs(screen, game.proofs)
         if game.owner:
             show_owner_paths(screen, game.owner)
         if game.notes:
-            show_notes(screen, game.notes)
-        if game.owner and game.powers:
-            show_powers(screen, game.powers)
-        if game.weaknesses:
-            show_weaknesses(screen, game)
-        screen.line()
+            show_notes(screen, game.notes, verbose=verbose)
+        if verbose:
+            _show_the_rest(screen, game)
+        elif game.weaknesses:
+            screen.say(f"Weaknesses of the rules, which fail no run: {len(game.weaknesses)}")
         screen.unbroken(
             f"{counted(len(game.assumptions), 'assumption')} taken on trust: "
             f"referee rules {game.name}"
         )
+        screen.line()
     _show_configuration(screen, report)
     screen.unbroken(f"Report: {folder.place_of(REPORT)}")
     screen.unbroken(f"To read: {folder.place_of(PAGE)}")
     screen.line()
     _show_verdict(screen, report, out)
+
+
+def _show_the_rest(screen: Screen, game: GameResult) -> None:
+    if game.fuzz and game.fuzz.calls:
+        _show_actions(screen, game.fuzz)
+    if game.owner:
+        show_unknown_entry_points(screen, game.owner)
+    if game.owner and game.powers:
+        show_powers(screen, game.powers)
+    if game.weaknesses:
+        show_weaknesses(screen, game)
+    screen.line()
 
 
 def show_clause_at_fault(
@@ -145,7 +159,7 @@ def _show_configuration(screen: Screen, report: Report) -> None:
         )
 
 
-def _show_topics(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
+def _show_topics(screen: Screen, clauses: Sequence[ClauseResult], *, verbose: bool) -> None:
     rows: list[list[Part]] = []
     for topic in dict.fromkeys(clause.topic for clause in clauses):
         members = [clause for clause in clauses if clause.topic == topic]
@@ -157,14 +171,19 @@ def _show_topics(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
             for status, label in _TROUBLES.items()
             if status in statuses
         ]
-        if by_money := [each.id for each in members if each.observed == "through money"]:
-            troubles.append(f"through money only: {', '.join(by_money)}")
         colour = "red" if "broken" in statuses else colour
-        rows.append([topic, (f"{exercised}/{len(members)}", colour), "; ".join(troubles)])
+        if verbose or any(each not in ("exercised", "unchecked") for each in statuses):
+            rows.append([topic, (f"{exercised}/{len(members)}", colour), "; ".join(troubles)])
     total = sum(clause.status == "exercised" for clause in clauses)
-    screen.line()
     screen.say((f"Clauses exercised and upheld: {total} of {len(clauses)}", "bold"))
     screen.grid(rows, "<><")
+    # A pass rests on these, so they are never left unsaid.
+    for how, ids in (
+        ("Seen through money only", [e.id for e in clauses if e.observed == "through money"]),
+        ("Unchecked", [each.id for each in clauses if each.status == "unchecked"]),
+    ):
+        if ids:
+            screen.say((f"{how}: ", "yellow"), ", ".join(ids), indent=2)
 
 
 def _show_unexercised(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
@@ -177,7 +196,6 @@ def _show_unexercised(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
         if more := len(clause.missing) - len(missing):
             missing.append(f"and {more} more")
         rows.append([(clause.id, "yellow"), "; ".join(missing)])
-    screen.line()
     screen.say(("Not exercised, with what the run did not see", "bold"))
     screen.grid(rows, "<<")
     if more := len(unexercised) - len(rows):

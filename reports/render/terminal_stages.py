@@ -9,16 +9,13 @@ from referee.reports.render.screen import Part, Screen
 from referee.reports.schema import GameResult, Note, OwnerPaths, Power, Proof, Route, SourceLine
 from referee.reports.wording import counted
 
-_OPEN_SHOWN = 10
+_OPEN_SHOWN, _NOTES_SHOWN = 10, 3
 
 
 def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
     proved = sum(each.status == "proved" for each in proofs)
-    _heading(screen, f"Theorems proved of the model: {proved} of {len(proofs)}")
     screen.say(
-        "A proof is about the rules, within the bounds that the report gives. The contracts are "
-        "not proved: they are tested against that model.",
-        indent=2,
+        (f"Theorems proved of the model, not the contracts: {proved} of {len(proofs)}", "bold")
     )
     screen.grid(
         (
@@ -31,7 +28,6 @@ def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
 
 
 def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
-    screen.line()
     screen.unbroken((decisions.tally(owner), "bold"))
     left = decisions.rows(owner, "open")
     for row in left[:_OPEN_SHOWN]:
@@ -42,7 +38,7 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
         screen.unbroken(f"Who may call what was not mapped, as {owner.not_run}.", indent=2)
     if directed := owner.directed:
         games = f"{counted(directed.calls, 'call')} in {counted(directed.games, 'game')}"
-        _heading(screen, f"Directed search: {games}")
+        screen.say((f"Directed search: {games}", "bold"))
         (action, most, _), *_ = gas = gas_rows(directed.gas) or [("", "0", "")]
         screen.say(f"The most gas, of a cap of {directed.gas.cap:,}: {most} {action}", indent=2)
         for action, _, growth in (each for each in gas if each[2]):
@@ -50,9 +46,13 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
         for each in directed.left_out:
             screen.say((f"Not played: {each}.", "yellow"), indent=2)
     drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
-    _heading(screen, f"Probing: {drills} paid in full")
+    unknown = counted(sum(not each.known for each in owner.entry_points), "function")
+    screen.say((f"Probing: {unknown} beyond the binding, and {drills} paid in full", "bold"))
+
+
+def show_unknown_entry_points(screen: Screen, owner: OwnerPaths) -> None:
     if extras := [entry for entry in owner.entry_points if not entry.known]:
-        screen.say("Entry points that the binding does not know:", indent=2)
+        _heading(screen, "Entry points that the binding does not know")
         rows: list[list[Part]] = [
             [
                 f"{entry.contract}.{entry.signature.partition('(')[0]}",
@@ -61,14 +61,15 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
             ]
             for entry in extras
         ]
-        screen.grid(rows, "<<<", indent=4)
+        screen.grid(rows, "<<<")
 
 
-def show_notes(screen: Screen, notes: Sequence[Note]) -> None:
-    _heading(screen, "Beyond the lifetime (these fail no run)")
-    for note in notes[:_OPEN_SHOWN]:
+def show_notes(screen: Screen, notes: Sequence[Note], *, verbose: bool) -> None:
+    screen.say(("Beyond the lifetime (these fail no run)", "bold"))
+    shown = notes if verbose else notes[:_NOTES_SHOWN]
+    for note in shown:
         screen.unbroken(describe_note(note), indent=2)
-    if more := len(notes[_OPEN_SHOWN:]):
+    if more := len(notes) - len(shown):
         screen.say(f"and {more:,} more in {REPORT}", indent=2)
 
 

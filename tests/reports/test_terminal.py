@@ -10,7 +10,9 @@ from referee.reports.render.screen import Screen
 from referee.reports.render.terminal import show_report
 from referee.spec.findings import Difference, Quantity
 from referee.spec.swarmopoly.clauses import RULES
-from support.results import CONVENTION, PUBLISHED, campaign, fault, report_of
+from support.ci_forms import with_game
+from support.results import CONVENTION, PUBLISHED, campaign, decision, fault, owner_stage, report_of
+from support.runs import GAMES
 
 
 @pytest.fixture
@@ -18,15 +20,15 @@ def render(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("TTY_COMPATIBLE", "0")
 
-    def render(report, out="out"):
-        show_report(Screen(), report, OutputFolder(Path(out)))
+    def render(report, out="out", verbose=False):
+        show_report(Screen(), report, OutputFolder(Path(out)), verbose=verbose)
         return capsys.readouterr().out
 
     return render
 
 
 def test_a_pass_names_its_scope(render):
-    lines = render(report_of(campaign())).splitlines()
+    lines = render(report_of(campaign()), verbose=True).splitlines()
     claim = f"all {len(RULES.clauses)} clauses exercised and upheld"
     assert lines[-1] == f"PASS (swarmopoly; stages: fuzz): {claim}"
     assert any("deposit 1,200 34" in " ".join(line.split()) for line in lines)
@@ -106,3 +108,21 @@ def test_no_line_is_a_command_to_a_ci_job(capsys, width):
     lines = capsys.readouterr().out.splitlines()
     assert not [e for e in lines if e.lstrip().startswith("::") or "##[" in e or "##vso[" in e]
     assert any("A::b" in each for each in lines)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_pass_fits_a_screen_and_verbose_breaks_no_name(render, runs, monkeypatch, game):
+    monkeypatch.setenv("COLUMNS", "80")
+    report = runs(game, "pass").report
+    stages = report_of(campaign(), owner_stage(decision("cleared"))).games[0].owner
+    whole = with_game(report, owner=stages)
+
+    assert len(render(whole).splitlines()) <= 30
+    words = set(render(whole, verbose=True).split())
+    assert {word for each in whole.games[0].powers for word in each.power.split()} <= words
+
+
+def test_a_failure_starts_with_its_findings(render, runs):
+    lines = render(runs("swarmopoly", "fail").report).splitlines()
+
+    assert lines[3] == "Broken rule SW-RENT-1 (high)"
