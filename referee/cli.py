@@ -391,9 +391,11 @@ def init(
 
     def run() -> Exit:
         from referee.commands.initialising import initialise
+        from referee.notices import notices
         from referee.reports.render.screen import Screen
 
-        return initialise(Screen(), game, contracts)
+        with notices():
+            return initialise(Screen(), game, contracts)
 
     _exit_after(run)
 

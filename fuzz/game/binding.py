@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from referee.chain.solc.artifacts import Build
+from referee.fuzz.game.abi import Fitted, Interface, Renames
 from referee.fuzz.game.table import Contract
 from referee.fuzz.game.views import Reader
 
@@ -17,6 +19,12 @@ class Binding:
     missing_actions: ClassVar[frozenset[str]] = frozenset()
     # Set it if the binding takes the chain id from `world.engine.chain_id`, or has no use for it.
     any_chain: ClassVar[bool] = False
+    # Of a stock binding, by contract: what it uses, and what the client has instead.
+    interfaces: ClassVar[Mapping[str, Interface]] = {}
+    renames: ClassVar[Mapping[str, Renames]] = {}
 
     readers: Mapping[str, Reader]
     contracts: Mapping[str, Contract]
+
+    def _fitted(self, build: Build, name: str) -> Fitted:
+        return Fitted(build, name, self.interfaces[name], self.renames.get(name, {}))

@@ -121,6 +121,8 @@ class Game:
 
     # The base of the game's bindings, if `table` takes another as its keyword `binding`.
     binding_type: type[Binding] | None = None
+    # The one that `table` takes by default, if it has `interfaces` that referee.toml can rename.
+    stock_binding: type[Binding] | None = None
     # What the binding in use lacks, and what the user has added.
     missing_facts: frozenset[str] = frozenset()
     missing_actions: frozenset[str] = frozenset()

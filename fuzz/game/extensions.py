@@ -14,17 +14,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import tomli
+from pydantic import TypeAdapter, ValidationError
+
 import referee.invariants
 from referee import chain, contracts, fuzz, spec
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError, EngineError
 from referee.chain.rpc.node import NodeError
 from referee.chain.solc.compiler import digest
+from referee.fuzz.game.abi import check_renames
+from referee.fuzz.game.binding import Binding
 from referee.fuzz.game.definition import Game, load_game
 from referee.fuzz.game.setups import CHAIN
-from referee.fuzz.game.trace import TraceError
+from referee.fuzz.game.trace import TraceError, first_problem
 from referee.invariants.custom import Invariant
 
+ABI_TABLE = ":abi"
 # An id goes into the names of trace files.
 _CLAUSE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 # Those that bindings and invariants have been loaded from.
@@ -55,7 +61,7 @@ def _users_line(error: BaseException) -> str | None:
 
 @cache
 def extended_game(name: str, binding: str | None, invariants: tuple[str, ...]) -> Game:
-    """Each reference is "package.module:Name" or "path/to/file.py:Name"."""
+    """A reference is "package.module:Name" or "file.py:Name", or as a binding "file.toml:abi"."""
     game = load_game(name)
     if binding:
         game = _bound(game, binding)
@@ -69,21 +75,24 @@ def code_hash(game: Game) -> str:
     packages = (chain, contracts, fuzz, referee.invariants, spec)
     files = {file for each in packages for file in Path(inspect.getfile(each)).parent.rglob("*.*")}
     for each in (*_users_files, inspect.getfile(game.monitor)):
-        files.update(Path(each).parent.glob("*.py"))
+        files.update([Path(each), *Path(each).parent.glob("*.py")])
     # In a checkout, cargo builds among them.
     files = {each for each in files if "revm_binding" not in each.parts}
-    code = (each for each in sorted(files) if each.suffix in (".py", ".sol", ".so", ".pyd"))
+    code = (
+        each for each in sorted(files) if each.suffix in (".py", ".toml", ".sol", ".so", ".pyd")
+    )
     return digest([hashlib.sha256(each.read_bytes()).hexdigest() for each in code])
 
 
 def anchored(reference: str) -> str:
     """The same reference, good from any working directory."""
     place, _, name = reference.rpartition(":")
-    return f"{Path(place).resolve()}:{name}" if place.endswith(".py") else reference
+    return f"{Path(place).resolve()}:{name}" if place.endswith((".py", ".toml")) else reference
 
 
 def _bound(game: Game, reference: str) -> Game:
-    binding, base = _load(reference), game.binding_type
+    place, base = reference.removesuffix(ABI_TABLE), game.binding_type
+    binding = _renamed(game, Path(place)) if place.endswith(".toml") else _load(reference)
     if base is None:
         raise ExtensionError(f"{game.name} takes no other binding than its own")
     if not (isinstance(binding, type) and issubclass(binding, base)):
@@ -107,6 +116,26 @@ def _bound(game: Game, reference: str) -> Game:
         missing_facts=frozenset(binding.missing_facts),
         missing_actions=frozenset(binding.missing_actions),
     )
+
+
+def _renamed(game: Game, file: Path) -> type[Binding]:
+    """The stock binding, for the names and the orders in the file's `abi` table."""
+    if (stock := game.stock_binding) is None:
+        raise ExtensionError(f"{file}: {game.name} has no stock binding that `abi` could change")
+    try:
+        table = tomli.loads(file.read_text("utf-8-sig")).get("abi")
+        renames = TypeAdapter(dict[str, dict[str, str | list[str]]]).validate_python(table)
+        listed = {
+            contract: {key: [e] if isinstance(e, str) else e for key, e in entries.items() if e}
+            for contract, entries in renames.items()
+        }
+        check_renames(stock.interfaces, listed)
+    except ValidationError as error:
+        raise ExtensionError(f"{file}: abi: {first_problem(error)}") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise ExtensionError(f"{file}: abi: {error}") from error
+    _users_files.add(str(file))
+    return type(stock.__name__, (stock,), {"renames": listed})
 
 
 def _with_invariants(game: Game, references: Sequence[str]) -> Game:

@@ -4,6 +4,7 @@ from referee.contracts import ROOT
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.stockboard import intents, world
+from referee.fuzz.stockboard.binding import StockBinding
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.shortcuts import shortcuts
 from referee.fuzz.stockboard.table import StockboardTable
@@ -50,6 +51,7 @@ GAME = Game(
     known_faults=Lazy("referee.fuzz.stockboard.known_faults:KNOWN_FAULTS"),
     watcher=Lazy("referee.invariants.stockboard.watcher:StockboardWatcher"),
     binding_type=StockboardBinding,
+    stock_binding=StockBinding,
     lasting_actions=OUTSIDE_ACTIONS | {"register", "lock", "advance", "finalize_season"},
     shortcuts=shortcuts,
     checks_events=True,

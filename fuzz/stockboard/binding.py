@@ -1,13 +1,13 @@
 """The stock binding: the ABI of docs/stockboard.md, and nothing else of the contracts."""
 
 from collections.abc import Callable, Mapping
+from typing import ClassVar
 
-from referee.chain.abi.codec import Function, encode_words
+from referee.chain.abi.codec import encode_words
 from referee.chain.engine import DeploymentError
 from referee.chain.hashing import block_hash, created_by, keccak
 from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.stage import require_functions
-from referee.fuzz.game.table import Contract
+from referee.fuzz.game.abi import Interface, Signature
 from referee.fuzz.game.views import Reader
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import World
@@ -25,39 +25,38 @@ CONTRACTS = {
     "reader": "journal vault squares market rewards game",
 }
 
-# For each action: its contract, its function, and the model's arguments that it takes.
+# For each action: its contract and its function, whose arguments are named as the model's are.
 CALLS = {
-    action: (contract, Function(signature), tuple(arguments.split()))
-    for action, contract, signature, arguments in (
-        ("register", "game", "register(uint256)", "agent_id"),
-        ("join", "game", "join()", ""),
-        ("commit", "game", "commit()", ""),
-        ("resolve", "game", "resolve(uint256)", "pawn"),
+    action: (contract, Signature.of(signature))
+    for action, contract, signature in (
+        ("register", "game", "register(uint256 agent_id)"),
+        ("join", "game", "join()"),
+        ("commit", "game", "commit()"),
+        ("resolve", "game", "resolve(uint256 pawn)"),
         (
             "buy_shares",
             "game",
-            "buyShares(uint8,uint256,uint256,bool,bool)",
-            "square count max_cost limit_order otc_desk",
+            "buyShares(uint8 square, uint256 count, uint256 max_cost, "
+            "bool limit_order, bool otc_desk)",
         ),
         (
             "sell_shares",
             "game",
-            "sellShares(uint8,uint256,uint256,bool)",
-            "square shares min_proceeds exchange_pass",
+            "sellShares(uint8 square, uint256 shares, uint256 min_proceeds, bool exchange_pass)",
         ),
-        ("build", "game", "build(uint8)", "square"),
-        ("renew", "game", "renew(uint8)", "square"),
-        ("shop", "game", "shop(uint8)", "item"),
-        ("place_banner", "game", "placeBanner(uint8)", "square"),
-        ("use_item", "game", "useItem(uint8)", "item"),
-        ("update_index", "game", "updateIndex(uint8)", "square"),
-        ("lock", "game", "lock(uint256)", "amount"),
-        ("request_unlock", "game", "requestUnlock()", ""),
-        ("withdraw_lock", "vault", "withdrawLock()", ""),
-        ("claim", "game", "claim()", ""),
-        ("advance", "game", "advance()", ""),
-        ("pay_platform", "vault", "payPlatform()", ""),
-        ("finalize_season", "game", "finalizeSeason()", ""),
+        ("build", "game", "build(uint8 square)"),
+        ("renew", "game", "renew(uint8 square)"),
+        ("shop", "game", "shop(uint8 item)"),
+        ("place_banner", "game", "placeBanner(uint8 square)"),
+        ("use_item", "game", "useItem(uint8 item)"),
+        ("update_index", "game", "updateIndex(uint8 square)"),
+        ("lock", "game", "lock(uint256 amount)"),
+        ("request_unlock", "game", "requestUnlock()"),
+        ("withdraw_lock", "vault", "withdrawLock()"),
+        ("claim", "game", "claim()"),
+        ("advance", "game", "advance()"),
+        ("pay_platform", "vault", "payPlatform()"),
+        ("finalize_season", "game", "finalizeSeason()"),
     )
 }
 
@@ -65,21 +64,24 @@ CALLS = {
 VIEWS = {
     "feedCursor": ("", 3),
     "boardSnapshot": ("", 14),
-    "agentSnapshot": ("uint256", 27),
-    "propertySnapshot": ("uint8,uint256", 14),
-    "agentsPage": ("uint256", 30),
-    "seasonTop": ("uint256", 154),
-    "todo": ("uint256", 6),
+    "agentSnapshot": ("uint256 pawn", 27),
+    "propertySnapshot": ("uint8 square, uint256 pawn", 14),
+    "agentsPage": ("uint256 first", 30),
+    "seasonTop": ("uint256 season", 154),
+    "todo": ("uint256 pawn", 6),
 }
 
 DICE, CARD, LUCK = range(3)
 
 
-def known_functions(contract: str) -> dict[str, str]:
-    """The signatures that the binding uses on a contract, with the action of each call."""
-    if contract == "reader":
-        return {f"{view}({arguments})": "" for view, (arguments, _) in VIEWS.items()}
-    return {call.signature: action for action, (at, call, _) in CALLS.items() if at == contract}
+def _view(name: str) -> Signature:
+    return Signature.of(f"{name}({VIEWS[name][0]})")
+
+
+def _interface(contract: str) -> Interface:
+    calls = {call: action for action, (at, call) in CALLS.items() if at == contract}
+    views = list(map(_view, VIEWS)) if contract == "reader" else []
+    return Interface(CONTRACTS[contract].split(), calls, views)
 
 
 class Roll:
@@ -107,13 +109,11 @@ class Roll:
 
 class StockBinding(StockboardBinding):
     any_chain = True
+    interfaces: ClassVar = {f"Stockboard{each.title()}": _interface(each) for each in CONTRACTS}
 
     def __init__(self, world: World, build: Build, conventions: Conventions) -> None:
         super().__init__(world, build, conventions)
-        self.artifacts = {each: build.artifact(f"Stockboard{each.title()}") for each in CONTRACTS}
-        for contract, artifact in self.artifacts.items():
-            require_functions(artifact, known_functions(contract))
-
+        self._parts = {each: self._fitted(build, f"Stockboard{each.title()}") for each in CONTRACTS}
         self.addresses = {each: created_by(world.deployer, n) for n, each in enumerate(CONTRACTS)}
         values = self.addresses | {
             "token": world.token,
@@ -123,8 +123,8 @@ class StockBinding(StockboardBinding):
             "registry": world.registry,
             "threshold": conventions.lock_threshold,
         }
-        for contract, names in CONTRACTS.items():
-            artifact, arguments = self.artifacts[contract], map(values.__getitem__, names.split())
+        for contract, part in self._parts.items():
+            artifact, arguments = part.artifact, part.arguments(values)
             if world.deploy(artifact, *arguments, sender=world.deployer) != values[contract]:
                 raise DeploymentError(f"{artifact.name} is not at the address computed for it")
         world.open_market(self.addresses["vault"])
@@ -133,13 +133,13 @@ class StockBinding(StockboardBinding):
         self._seq: int | None = None
         self.readers = {view: self._reader(view) for view in VIEWS}
         self.contracts = {
-            artifact.name: Contract(self.addresses[name], artifact, known_functions(name))
-            for name, artifact in self.artifacts.items()
+            part.artifact.name: part.at(self.addresses[name]) for name, part in self._parts.items()
         }
 
     def call(self, action: str, arguments: Mapping[str, int]) -> tuple[int, bytes]:
-        contract, function, names = CALLS[action]
-        return self.addresses[contract], function.encode(*[arguments[name] for name in names])
+        contract, stock = CALLS[action]
+        words = [arguments[name] for name in stock.arguments]
+        return self.addresses[contract], self._parts[contract].functions[stock].encode(*words)
 
     def rolls(self, pawn: int, nonce: int) -> Callable[[int], Roll]:
         rest = encode_words(self.addresses["game"], pawn, nonce)
@@ -149,8 +149,8 @@ class StockBinding(StockboardBinding):
         return Roll(keccak(target_hash + encode_words(self.addresses["game"], pawn, nonce)))
 
     def _reader(self, view: str) -> Reader:
-        arguments, words = VIEWS[view]
-        read = self.world.reader(self.addresses["reader"], f"{view}({arguments})", 2 + words)
+        address, words = self.addresses["reader"], 2 + VIEWS[view][1]
+        read = self._parts["reader"].reader(self.world, address, _view(view), words)
 
         def read_cursor() -> Values | None:
             answer = read()

@@ -5,6 +5,7 @@ from referee.fuzz.game.definition import Game
 from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.game.setups import numbers_for
 from referee.fuzz.swarmopoly import intents, world
+from referee.fuzz.swarmopoly.binding import StockBinding
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.shortcuts import shortcuts
 from referee.fuzz.swarmopoly.table import SwarmopolyTable
@@ -50,6 +51,7 @@ GAME = Game(
     known_faults=Lazy("referee.fuzz.swarmopoly.known_faults:KNOWN_FAULTS"),
     watcher=Lazy("referee.invariants.swarmopoly.watcher:SwarmopolyWatcher"),
     binding_type=SwarmopolyBinding,
+    stock_binding=StockBinding,
     serials={"buy_deed": "deed", "start_season": "season"},
     lasting_actions=OWNER_ACTIONS | {"finalize", "fund_pot", "block_wallet"},
     shortcuts=shortcuts,

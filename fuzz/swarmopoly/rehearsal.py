@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
-from referee.chain.abi.codec import Function
 from referee.chain.engine import DeploymentError
-from referee.chain.solc.artifacts import Artifact
+from referee.fuzz.game.abi import Fitted, Signature
 from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, World
 from referee.spec.model import DAY
 from referee.spec.swarmopoly.parameters import IMD
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
 _PARTS = {"game": GAME, "vault": VAULT, "pot": POT}
-BIND_GAME = Function("bindGame(address)")
+BIND_GAME = Signature.of("bindGame(address game)")
 _FIRST_CALLS = {
     "season": ("start_season", IMD, 30 * DAY, IMD, IMD),
     "listing": ("list_tile", 1, *POOLS["HIVE"], 1),
@@ -23,7 +22,7 @@ _NEEDS_ONLY = {"listing": "vault", "funding": "pot"}
 
 def rehearse(
     world: World,
-    artifacts: Mapping[int, Artifact],
+    fitted: Mapping[int, Fitted],
     call: Callable[..., tuple[int, bytes]],
     mistake: str,
 ) -> bool:
@@ -31,7 +30,7 @@ def rehearse(
     first_calls = {name: call(*words)[1] for name, words in _FIRST_CALLS.items()}
     world.engine.snapshot()
     try:
-        return _Rehearsal(world, artifacts, mistake).run(first_calls)
+        return _Rehearsal(world, fitted, mistake).run(first_calls)
     except DeploymentError:
         return False
     finally:
@@ -41,8 +40,9 @@ def rehearse(
 class _Rehearsal:
     """Stops right after the mistake, so that no later check can refuse in its place."""
 
-    def __init__(self, world: World, artifacts: Mapping[int, Artifact], mistake: str) -> None:
-        self.artifacts, self.world, self.mistake = artifacts, world, mistake
+    def __init__(self, world: World, fitted: Mapping[int, Fitted], mistake: str) -> None:
+        self.fitted, self.world, self.mistake = fitted, world, mistake
+        self._deployed: dict[int, Fitted] = {}
         self.stranger = self.world.actors[PLAYERS[0]]
 
     def run(self, first_calls: Mapping[str, bytes]) -> bool:
@@ -91,7 +91,14 @@ class _Rehearsal:
                 arguments[name] = 0
             elif self.mistake == f"{part} of another {name}":
                 arguments[name] = others[name]
-        return self.world.deploy(self.artifacts[_PARTS[part]], *arguments.values())
+        fitted, values = (
+            self.fitted[_PARTS[part]],
+            {"poolManager": arguments.get("pool_manager", 0)},
+        )
+        address = self.world.deploy(fitted.artifact, *fitted.arguments(arguments | values))
+        self._deployed[address] = fitted
+        return address
 
     def _bind(self, part: int, game: int, sender: int | None = None) -> bool:
-        return self.world.send(sender or self.world.owner, part, BIND_GAME.encode(game)).ok
+        data = self._deployed[part].functions[BIND_GAME].encode(game)
+        return self.world.send(sender or self.world.owner, part, data).ok

@@ -1,13 +1,20 @@
 """`referee init`: write a referee.toml to start from."""
 
 import json
+import logging
+from collections.abc import Iterator
 from pathlib import Path
 
+from referee.chain.errors import BuildError
+from referee.chain.projects.loading import load_project
 from referee.config.file import FILE_NAME, VERSION, ConfigurationError
 from referee.config.trust import reason_to_distrust
 from referee.exits import Exit, UsageError
-from referee.fuzz.game.definition import game_names, load_game
+from referee.fuzz.game.definition import Game, game_names, load_game
+from referee.fuzz.game.guessing import guesses
 from referee.reports.render.screen import Screen
+
+log = logging.getLogger("referee")
 
 _TEMPLATE = """\
 # Referee's configuration. Flags override it, and paths are relative to this file.
@@ -19,7 +26,7 @@ version = {version}
 # The project to check.
 {contracts}
 
-# For contracts with another ABI, and for rules of your own. Both run as Python code.
+# For contracts with other dice or deployment, and for rules of your own. Both run as Python code.
 # binding = "audit/binding.py:Binding"
 # invariants = ["audit/invariants.py:INVARIANTS"]
 
@@ -41,7 +48,7 @@ version = {version}
 # Where the rules are silent and the contracts choose otherwise than Referee does.
 # `referee rules` lists the parameters. Durations and amounts take units: "20h", "5 IMD".
 [parameters]
-
+{abi}
 # `--profile NAME` lays a profile over the keys above.
 [profiles.ci]
 # The same seed and calls give the same run.
@@ -71,6 +78,7 @@ def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit
         contracts=f"contracts = {_quoted(contracts.as_posix())}"
         if contracts
         else '# contracts = "."',
+        abi="".join(_abi(load_game(game), contracts)) if game and contracts else "",
     )
     try:
         content = text.encode()
@@ -88,6 +96,31 @@ def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit
     first = "Run" if game and contracts else "Set its game and contracts, then run"
     screen.unbroken(f"Wrote {path}. {first}: ", (f"referee check{naming}", "cyan"))
     return Exit.PASS
+
+
+def _abi(game: Game, contracts: Path) -> Iterator[str]:
+    """The lines that fit the stock binding to these contracts, as far as that can be guessed."""
+    if game.stock_binding is None or Path(FILE_NAME).exists():
+        return
+    try:
+        found = guesses(load_project(contracts), game.stock_binding.interfaces)
+    except BuildError as error:
+        log.warning(
+            "The ABI is not compared with the stock one: %s", " ".join(str(error).split("\n")[:2])
+        )
+        return
+    for contract, entries in found.items():
+        yield f"\n[abi.{contract}]\n"
+        for key, texts in entries:
+            value = ", ".join(map(_quoted, texts))
+            value = value if len(texts) == 1 else f"[{value}]"
+            yield (
+                f"{key} = {value}  # A guess: check it.\n" if texts else f"# {key}: nothing fits.\n"
+            )
+    if found:
+        log.warning(
+            "The ABI differs from the stock one. Check the guesses under [abi] in %s", FILE_NAME
+        )
 
 
 def _quoted(text: str) -> str:

@@ -17,6 +17,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from referee.config.options import GivenPath, Names, Options, Table, describe_problem
 from referee.config.suggestions import unknown
 from referee.exits import UsageError
+from referee.fuzz.game.extensions import ABI_TABLE
 from referee.reports.assembly.fingerprints import FINGERPRINT
 from referee.reports.schema import Acceptance
 
@@ -51,6 +52,7 @@ class _Accepted(Table):
 
 class _Document(Options):
     version: Literal[1]
+    abi: dict[str, dict[str, Names]] = Field(default_factory=dict)
     profiles: dict[str, Options] = Field(default_factory=dict)
     accepted: list[_Accepted] = Field(default_factory=list)
 
@@ -73,6 +75,12 @@ def load_configuration(path: Path, profile: str | None = None) -> Configuration:
         if profile not in document.profiles:
             raise ConfigurationError(f"{path}: {unknown('profile', profile, document.profiles)}")
         options = options.overridden_by(document.profiles[profile])
+    if document.abi and options.binding:
+        raise ConfigurationError(
+            f"{path}: `abi` changes the stock binding, so give it or `binding`"
+        )
+    if document.abi and not (path.suffix == ".toml" and path.is_file()):
+        raise ConfigurationError(f"{path}: a file with `abi` must be a regular one, named *.toml")
     folder = path.resolve().parent if path.is_symlink() and path.is_file() else path.parent
     accepted = tuple(
         Acceptance(
@@ -84,7 +92,10 @@ def load_configuration(path: Path, profile: str | None = None) -> Configuration:
         for each in document.accepted
     )
     digest = hashlib.sha256(content).hexdigest()
-    return Configuration(path, digest, _anchored(options, folder), accepted)
+    options = _anchored(options, folder)
+    if document.abi:
+        options = options.model_copy(update={"binding": f"{path}{ABI_TABLE}"})
+    return Configuration(path, digest, options, accepted)
 
 
 def _read(path: Path) -> bytes:
@@ -147,7 +158,7 @@ def _anchored(options: Options, folder: Path) -> Options:
 
     def code(reference: str) -> str:
         file, colon, name = reference.rpartition(":")
-        return f"{place(file)}:{name}" if colon and file.endswith(".py") else reference
+        return f"{place(file)}:{name}" if colon and file.endswith((".py", ".toml")) else reference
 
     return options.model_copy(
         update={

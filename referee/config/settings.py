@@ -14,6 +14,7 @@ from referee.config.file import FILE_NAME, Configuration, ConfigurationError, lo
 from referee.config.options import Options, describe_problem
 from referee.config.trust import reason_to_distrust
 from referee.exits import UsageError
+from referee.fuzz.game.extensions import ABI_TABLE
 from referee.reports.folder import OutputFolder
 from referee.reports.schema import Acceptance, Provenance, Report
 from referee.reports.stored import load_report
@@ -108,7 +109,10 @@ def _come_across(path: Path, flags: Options, profile: str | None) -> Configurati
     if reason is None:
         file = load_configuration(path, profile)
         if (reason := reason_to_distrust(path, file.options.contracts)) is None:
-            if running := [key for key in _RUNNING_CODE if getattr(file.options, key)]:
+            running = [key for key in _RUNNING_CODE if getattr(file.options, key)]
+            if (file.options.binding or "").endswith(f".toml{ABI_TABLE}"):
+                running.remove("binding")
+            if running:
                 raise ConfigurationError(
                     f"{path} sets `{running[0]}`, which runs code. If you trust it, give "
                     f"--config {shlex.quote(str(path))}. Otherwise give --no-config"

@@ -1,0 +1,154 @@
+"""A stock binding's ABI as data, fitted to contracts with other names and orders of arguments."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from referee.chain.abi.codec import Function, signatures
+from referee.chain.abi.types import parse_signature
+from referee.chain.errors import BuildError
+from referee.chain.solc.artifacts import Artifact, Build
+from referee.fuzz.game.stage import Stage
+from referee.fuzz.game.table import Contract
+from referee.fuzz.game.views import Reader
+
+NAME, CONSTRUCTOR = "name", "constructor"
+# For one contract: by `NAME`, `CONSTRUCTOR` or a stock function's name, what the client has.
+Renames = Mapping[str, Sequence[str]]
+_CALL = re.compile(r"\s*([\w$]*)\s*(?:\((.*)\))?\s*")
+
+
+class Signature(NamedTuple):
+    name: str
+    types: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str) -> "Signature":
+        """From a text such as `sponsor(uint8 slot, uint256 amount)`."""
+        name, _, rest = text.partition("(")
+        pairs = [each.split() for each in rest[:-1].split(", ") if each]
+        return cls(name, tuple(each[0] for each in pairs), tuple(each[1] for each in pairs))
+
+    def __str__(self) -> str:
+        return f"{self.name}({','.join(self.types)})"
+
+
+class Interface(NamedTuple):
+    """What a stock binding uses of one contract. `calls` has each one's action."""
+
+    constructor: Sequence[str]
+    calls: Mapping[Signature, str]
+    views: Sequence[Signature] = ()
+    # Only called to deploy, and otherwise probed like any unknown function.
+    setup: Sequence[Signature] = ()
+
+    @property
+    def functions(self) -> list[Signature]:
+        return [*self.calls, *self.views, *self.setup]
+
+
+def check_renames(interfaces: Mapping[str, Interface], renames: Mapping[str, Renames]) -> None:
+    """Raises ValueError on what cannot be meant, whatever the contracts are."""
+    for contract, entries in renames.items():
+        if contract not in interfaces:
+            raise ValueError(
+                f"there is no contract {contract!r}; choose from {', '.join(interfaces)}"
+            )
+        stock = interfaces[contract]
+        for key, texts in entries.items():
+            forms = [each.arguments for each in stock.functions if each.name == key]
+            forms += [tuple(stock.constructor)] * (key == CONSTRUCTOR) + [()] * (key == NAME)
+            if not forms:
+                names = dict.fromkeys([NAME, CONSTRUCTOR, *(each.name for each in stock.functions)])
+                raise ValueError(f"{contract} has no {key!r}; choose from {', '.join(names)}")
+            for text in texts:
+                name, order = _parsed(text)
+                fits = order is None or any(sorted(order) == sorted(each) for each in forms)
+                if not fits or (order is None if key == CONSTRUCTOR else not name):
+                    start = "" if key == CONSTRUCTOR else "NAME"
+                    shown = " or ".join(f'"{start}({", ".join(each)})"' for each in forms)
+                    raise ValueError(
+                        f"{contract}.{key}: write {text!r} as {shown}, in your contract's order"
+                    )
+
+
+def _parsed(text: str) -> tuple[str, list[str] | None]:
+    call = _CALL.fullmatch(text)
+    if call is None:
+        return "", None
+    return call[1], None if call[2] is None else call[2].replace(",", " ").split()
+
+
+class Call:
+    """Takes the words of a stock function, and calls the client's."""
+
+    def __init__(self, stock: Signature, signature: str, order: Sequence[str]) -> None:
+        self._function, self.signature = Function(signature), signature
+        ends = [0, *accumulate(word_counts(str(stock)))]
+        indexes = map(stock.arguments.index, order)
+        self._order = [at for each in indexes for at in range(ends[each], ends[each + 1])]
+        self.is_reordered = self._order != sorted(self._order)
+
+    def ordered(self, words: Sequence[int]) -> Sequence[int]:
+        return [words[each] for each in self._order] if self.is_reordered else words
+
+    def encode(self, *words: int) -> bytes:
+        return self._function.encode(*self.ordered(words))
+
+
+def word_counts(signature: str) -> list[int]:
+    """Of each argument. A dynamic one has none."""
+    return [each.word_count or 0 for each in parse_signature(signature).parts]
+
+
+class Fitted:
+    """One of the client's contracts, in the place of a stock one."""
+
+    def __init__(self, build: Build, name: str, stock: Interface, renames: Renames) -> None:
+        self._name, self._stock, self._renames = name, stock, renames
+        self.artifact: Artifact = build.artifact(renames.get(NAME, [name])[0])
+        found = {each: self._find(each) for each in stock.functions}
+        if missing := sorted(str(each) for each, call in found.items() if call is None):
+            raise BuildError(
+                f"{self.artifact.name} in {self.artifact.source} lacks {', '.join(missing)}. "
+                f"Say what it has in their place under [abi.{name}] in referee.toml, which "
+                "`referee init` drafts, or give a binding with --binding."
+            )
+        self.functions = {each: call for each, call in found.items() if call}
+
+    def arguments(self, values: Mapping[str, int]) -> list[int]:
+        """The constructor's, from values by their stock names."""
+        stated = [_parsed(each)[1] for each in self._renames.get(CONSTRUCTOR, ())]
+        return [values[each] for each in next(iter(stated), None) or self._stock.constructor]
+
+    def at(self, address: int) -> Contract:
+        actions = dict.fromkeys(self._stock.views, "") | dict(self._stock.calls)
+        known = {self.functions[each].signature: action for each, action in actions.items()}
+        return Contract(address, self.artifact, known)
+
+    def reader(self, stage: Stage, address: int, view: Signature, words: int) -> Reader:
+        call = self.functions[view]
+        read = stage.reader(address, call.signature, words)
+        return (lambda *key: read(*call.ordered(key))) if call.is_reordered else read
+
+    def _find(self, stock: Signature) -> Call | None:
+        name, order = stock.name, list(stock.arguments)
+        for their_name, their_order in map(_parsed, self._renames.get(stock.name, ())):
+            # A function's shorter form follows its longer one, unless it has its own entry.
+            if their_order is None or {*their_order} >= {*order}:
+                name, order = their_name, [e for e in their_order or order if e in stock.arguments]
+                if len(their_order or ()) == len(order):
+                    break
+        types = dict(zip(stock.arguments, stock.types, strict=True))
+        exact = f"{name}({','.join(types[each] for each in order)})"
+        theirs = [each for each in signatures(self.artifact.abi) if each.startswith(f"{name}(")]
+        # What the user has named may take wider or narrower integers.
+        alike = [e for e in theirs if widened(e) == widened(exact) and stock.name in self._renames]
+        signature = exact if exact in theirs else alike[0] if len(alike) == 1 else None
+        return Call(stock, signature, order) if signature else None
+
+
+def widened(signature: str) -> str:
+    return re.sub(r"\b(u?int)\d+", r"\1", signature)
