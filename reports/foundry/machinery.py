@@ -26,7 +26,8 @@ HELPERS = """
 
     function attempt(address from, address to, bytes memory data) internal {
         VM.prank(from, from);
-        (accepted, answer) = to.call{gas: GAS_LIMIT}(data);
+        // The cap includes what a transaction costs before its code runs.
+        (accepted, answer) = to.call{gas: GAS_LIMIT - 21_000 - 16 * data.length}(data);
     }
 
     function send(address from, address to, bytes memory data) internal {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from referee.chain.abi.codec import decode_words, encode_words
-from referee.chain.environment import GAS_LIMIT
+from referee.chain.environment import FORKS
 from referee.chain.hashing import keccak
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.foreign import FOREIGN
@@ -23,6 +23,7 @@ class Source:
     def __init__(self, subject: Subject, fault: Fault, script: Script) -> None:
         self._game, self._fault, self._script = subject.game, fault, script
         self._table, self._terms = script.table, Terms(subject, script)
+        self._cap = FORKS[subject.build.fork]
         self._actors = list(script.table.actors.values())
 
     def text(self, name: str) -> str:
@@ -54,7 +55,7 @@ class Source:
             "}",
             CHEATCODES,
             f"uint256 constant CHAIN_ID = {self._table.engine.chain_id};",
-            f"uint256 constant GAS_LIMIT = {number(GAS_LIMIT)};",
+            f"uint256 constant GAS_LIMIT = {number(self._cap)};",
             *self._terms.declarations(),
         ]
         return "\n".join(lines) + "\n"

@@ -332,3 +332,14 @@ def test_a_test_has_the_chain_the_actor_the_date_and_the_crowd_of_its_trace(tmp_
     case = Case("state", "net tokens to the ", steps, "SW-RENT-1", setup)
 
     fail_then_pass(tmp_path, subject, faulty, ROOT / "swarmopoly", {"insider": case})
+
+
+def test_a_call_has_no_more_gas_than_a_transaction_leaves_it(tmp_path):
+    faulty, anchor = shutil.copytree(ROOT / "swarmopoly", tmp_path / "faulty"), "rollsPaused = "
+    edit(faulty, GAME, anchor, f"require(gasleft() > 29_985_000); {anchor}")
+    subject = Subject.compile(load_game("swarmopoly"), faulty)
+    case = Case(
+        "refused", "expected accepted", [step("owner", "set_paused", rolls=True, buys=True)]
+    )
+
+    fail_then_pass(tmp_path, subject, faulty, ROOT / "swarmopoly", {"gas": case})
