@@ -40,6 +40,8 @@ class Audit:
             given["config"] = Path(given["config"])
         try:
             with self.out.withdrawing() if self.out else contextlib.nullcontext():
+                if self.out:
+                    self.out.spare(given.get("baseline"))
                 self.settings = settle(**given)
                 if self.out:
                     self.settings.spare_reports_in(self.out)

@@ -29,6 +29,19 @@ class Directed:
     left_out: Sequence[str]
     unfinished: Sequence[str]
 
+    @classmethod
+    def of(cls, player: Player, lives: Lives) -> "Directed":
+        return cls(
+            games=player.games,
+            calls=player.calls,
+            faults=player.faults,
+            gas=player.gas,
+            cap=lives.cap,
+            curves=lives.curves(),
+            left_out=lives.left_out,
+            unfinished=lives.unfinished,
+        )
+
 
 def search_directed(
     subject: Subject,
@@ -57,9 +70,7 @@ def search_directed(
     for each in decisions:
         if each.place and (fault := pursuit.trials.broken.get(each.site)):
             fault.lines = [*dict.fromkeys([*fault.lines, each.place])]
-    gas, omissions = (player.gas, lives.cap, lives.curves()), (lives.left_out, lives.unfinished)
-    directed = Directed(player.games, player.calls, player.faults, *gas, *omissions)
-    return directed, replace(accounting, decisions=decisions)
+    return Directed.of(player, lives), replace(accounting, decisions=decisions)
 
 
 def _after(decision: Decision, pursuit: Pursuit) -> Decision:

@@ -107,7 +107,7 @@ class Fitted:
     """One of the client's contracts, in the place of a stock one."""
 
     def __init__(self, build: Build, name: str, stock: Interface, renames: Renames) -> None:
-        self._name, self._stock, self._renames = name, stock, renames
+        self._stock, self._renames = stock, renames
         self.artifact: Artifact = build.artifact(renames.get(NAME, [name])[0])
         found = {each: self._find(each) for each in stock.functions}
         if missing := sorted(str(each) for each, call in found.items() if call is None):

@@ -29,7 +29,6 @@ from referee.invariants.decisions.dataflow.evidence import Evidence
 
 RULES_PER_GAME = 60
 _PROGRESS_INTERVAL = 16
-_MOST_DIVERGENT_GAMES = 20
 
 
 @dataclass(frozen=True)
@@ -164,8 +163,7 @@ class Shard:
         sighting = dataclasses.replace(sighting, steps=tuple(sighting.steps))
         if self._divergent and sighting.goes_on_from(self._divergent[-1]):
             self._divergent.pop()
-        if len(self._divergent) < _MOST_DIVERGENT_GAMES:
-            self._divergent.append(sighting)
+        self._divergent.append(sighting)
         known = self._sightings.get(sighting.signature)
         if known is None or sighting.cost < known.cost:
             self._sightings[sighting.signature] = sighting

@@ -85,10 +85,12 @@ def _repeating(options: Options) -> dict[str, Any]:
     """What it takes to repeat a run, besides what its results record."""
     flags = []
     for name, value in options:
+        if name in _RECORDED or value is None:
+            continue
         flag = name.replace("_", "-")
-        if name not in _RECORDED and isinstance(value, bool):
+        if isinstance(value, bool):
             flags += [f"--{flag}" if value else f"--no-{flag}"]
-        elif name not in _RECORDED and value is not None:
+        else:
             flags += [f"--{flag}", str(value)]
     variables = {name: os.environ[name] for name in BUILD_VARIABLES if name in os.environ}
     return {"options": flags, "environment": variables if options.contracts else {}}

@@ -80,3 +80,10 @@ def test_a_projects_own_file_is_not_loaded(run_on, pytester):
     result = run_on(campaign())
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines(["*referee.toml was not loaded*"])
+
+
+def test_a_mistyped_option_does_not_cost_the_baseline(run_on, pytester):
+    run_on(campaign(), "--referee-out=then")
+    again = ("--referee-out=then", "--referee-baseline=then/report.json", "--referee-calls=-1")
+    assert run_on(campaign(), *again).ret == pytest.ExitCode.USAGE_ERROR
+    assert (pytester.path / "then/report.json").exists()

@@ -172,9 +172,7 @@ def long_lives(faults, names, monkeypatch, limits=None, **changes):
     monkeypatch.setattr(lives.Lives, "_elsewhere", lambda _: [])
     played = lives.Lives(player)
     played.play(8)
-    omissions = played.left_out, played.unfinished
-    found = Directed(0, 0, player.faults, player.gas, played.cap, played.curves(), *omissions)
-    stage = SimpleNamespace(directed=found, accounting=None)
+    stage = SimpleNamespace(directed=Directed.of(player, played), accounting=None)
     reasons = [each.text for each in unplayed(stage, excused=False)]
     return reasons, [each.text for each in notes_of([], stage, None)]
 
