@@ -37,7 +37,7 @@ def work(job: Job, launched: float) -> Run:
         finding=finding,
         digest=found.digest,
         peak_megabytes=_peak_megabytes(),
-        minimised=_minimise(subject, found) if job.minimise and found.sightings else None,
+        minimised=_minimise(subject, found) if job.minimise and found.failures else None,
     )
 
 
@@ -49,7 +49,7 @@ def _set_up(job: Job) -> Subject:
     importlib.import_module("eth_abi")
     setups = subject.game.setups
     for turn in range(math.lcm(*map(len, setups.values()))):
-        subject.table(ENGINE, {part: each[turn % len(each)] for part, each in setups.items()})
+        subject.deploy(ENGINE, {part: each[turn % len(each)] for part, each in setups.items()})
     return subject
 
 
@@ -61,7 +61,7 @@ def _hunt(subject: Subject, job: Job, deadline: float) -> tuple[Search, str | No
 
     plan = Plan(ENGINE, job.seed, fail_fast=True)
     found = search(subject, plan, interrupted=late)
-    if not (found.sightings or late()):
+    if not (found.failures or late()):
         if faults := run_probing(subject, ENGINE, job.seed, late).faults:
             return found, f"{faults[0].clause}, by probing"
         plan = replace(plan, seed=-1 - job.seed, seconds=deadline - time.monotonic())
@@ -70,7 +70,7 @@ def _hunt(subject: Subject, job: Job, deadline: float) -> tuple[Search, str | No
 
 
 def _describe(found: Search) -> str | None:
-    return " or ".join(found.sightings[0].divergence.clauses) if found.sightings else None
+    return " or ".join(found.failures[0].divergence.clauses) if found.failures else None
 
 
 def _minimise(subject: Subject, found: Search) -> Minimised:

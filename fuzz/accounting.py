@@ -10,8 +10,8 @@ from referee.chain.solc.code_map import CodeMap
 from referee.fuzz.campaign import Campaign
 from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.directed.search import Directed, search_directed
+from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.game.table import Table
 from referee.fuzz.probing.entry_points import Probing, targets_in
 from referee.invariants.decisions.accounting import account
 from referee.invariants.decisions.dataflow.cover import affordable
@@ -40,44 +40,44 @@ def _analysis(
 ) -> AbstractContextManager[tuple[Accounting, Guide]]:
     engine, evidence = campaign.plan.engine, Evidence()
     recorders = Recorders(engine, subject.codes)
-    tables = list(_deployments(subject, engine, recorders))
+    deployments = list(_deployments(subject, engine, recorders))
     for each in (recorders.evidence(), campaign.evidence, probing.evidence):
         evidence.add(each)
     evidence.compared.witnesses = affordable(
         subject.codes, subject.build.fork, evidence.compared.witnesses
     )
-    table = tables[0]
+    deployment = deployments[0]
     harmful = [each for each in probing.faults if each.is_shown]
     world = World(
         subject.codes,
         contracts={each.name: each.name for each in subject.libraries.values()}
-        | {each.artifact.name: name for name, each in table.contracts.items()},
+        | {each.artifact.name: name for name, each in deployment.contracts.items()},
         known={
             Target(name, signature): action
-            for name, each in table.contracts.items()
+            for name, each in deployment.contracts.items()
             for signature, action in each.known.items()
         },
         guilty={target for fault in harmful for target in targets_in(fault)},
-        name_of=partial(_name, tables),
-        actors=set(table.actors.values()),
-        has_code=lambda address: any(each.engine.code(address % 2**160) for each in tables),
+        name_of=partial(_name, deployments),
+        actors=set(deployment.actors.values()),
+        has_code=lambda address: any(each.engine.code(address % 2**160) for each in deployments),
         trace=partial(trace_again, fastest_engine(), subject.build.fork),
         limits=subject.limits,
     )
     return account(world, evidence, CodeMap(subject.build))
 
 
-def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Table]:
+def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Deployment]:
     """With each choice of each part of the setup, as the search goes through them."""
     setups = subject.game.setups
     for turn in range(max(map(len, setups.values()), default=1)):
         chain = new_engine(engine, subject.build.fork)
         chain.recorder = recorders.compared
-        yield subject.table(chain, {part: each[turn % len(each)] for part, each in setups.items()})
+        yield subject.deploy(chain, {part: each[turn % len(each)] for part, each in setups.items()})
 
 
-def _name(tables: Sequence[Table], witness: Witness, address: int) -> str:
-    def likeness(table: Table) -> int:
-        return sum(table.engine.code(at) == code for at, _, code in witness.accounts)
+def _name(deployments: Sequence[Deployment], witness: Witness, address: int) -> str:
+    def likeness(deployment: Deployment) -> int:
+        return sum(deployment.engine.code(at) == code for at, _, code in witness.accounts)
 
-    return max(tables, key=likeness).name_of(address)
+    return max(deployments, key=likeness).name_of(address)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from referee.fuzz.differential.confirmation import JUDGE
-from referee.fuzz.differential.faults import Fault, Sighting
+from referee.fuzz.differential.faults import Failure, Fault
 from referee.fuzz.game.evidence import Exercise, Tally, exercise_by_clause, goals_of
-from referee.fuzz.game.sight import obscured_clauses
+from referee.fuzz.game.observability import obscured_clauses
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.search.corpus import Corpus
 from referee.fuzz.search.discoveries import Discoveries
@@ -52,8 +52,8 @@ class Campaign:
     # Those of the calls that came from the corpus.
     replayed: int = 0
     evidence: Evidence = field(default_factory=Evidence)
-    sightings: Sequence[Sighting] = ()
-    divergent: Sequence[Sighting] = ()
+    failures: Sequence[Failure] = ()
+    divergent: Sequence[Failure] = ()
 
 
 def triage(
@@ -63,20 +63,20 @@ def triage(
     interrupted: Callable[[], bool] = lambda: False,
     announce: Callable[[str], None] = lambda activity: None,
 ) -> list[Fault]:
-    tally, sightings = found.tally, found.sightings
+    tally, failures = found.tally, found.failures
     cut_short = plan.fail_fast and plan.engine != JUDGE and found.calls < _WITNESS_CALLS
-    if cut_short and any(len(each.divergence.clauses) > 1 for each in sightings):
+    if cut_short and any(len(each.divergence.clauses) > 1 for each in failures):
         # So few calls clear no suspect, and the same fault may show more plainly in later ones.
         shard = Shard(subject, plan.engine, 0, _WITNESS_CALLS, check_in=lambda *_: interrupted())
-        more, met = shard.run(), [each.divergence for each in sightings]
+        more, met = shard.run(), [each.divergence for each in failures]
         tally = more.tally
         tally.add(found.tally)
-        sightings += [
+        failures += [
             each
-            for each in more.sightings
+            for each in more.failures
             if any(e.action == each.divergence.action and e.is_like(each.divergence) for e in met)
         ]
-    return Triage(subject, plan.engine, tally, interrupted, announce).run(sightings)
+    return Triage(subject, plan.engine, tally, interrupted, announce).run(failures)
 
 
 def run_campaign(
@@ -92,11 +92,11 @@ def run_campaign(
     found = search(subject, eager, on_progress, interrupted)
 
     def announce(activity: str) -> None:
-        on_progress(Progress(found.calls, found.budget, len(found.sightings), activity))
+        on_progress(Progress(found.calls, found.budget, len(found.failures), activity))
 
     faults = triage(subject, plan, found, interrupted, announce)
     broken = any(each.is_shown and each.clause not in conventions for each in faults)
-    if any(map(eager.stops_at, found.sightings)) and not (broken or interrupted()):
+    if any(map(eager.stops_at, found.failures)) and not (broken or interrupted()):
         # What stopped the search turned out to break no rule.
         whole = run_campaign(subject, replace(plan, fail_fast=False), on_progress, interrupted)
         return replace(whole, plan=plan)
@@ -127,6 +127,6 @@ def campaign_of(subject: Subject, plan: Plan, found: Search, faults: list[Fault]
         found.budget,
         found.replayed,
         found.evidence,
-        found.sightings,
+        found.failures,
         found.divergent,
     )

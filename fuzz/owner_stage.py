@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from referee.fuzz.differential.faults import Fault
-from referee.fuzz.game.table import Contract
+from referee.fuzz.game.deployment import Contract
 from referee.fuzz.probing.entry_points import Probing, targets_in
 from referee.spec.decisions import Accounting, Target
 from referee.spec.privileges import Privileges

@@ -59,6 +59,6 @@ def _doubts(report: Report, game: GameResult) -> Iterator[str]:
         owner if accounting else None,
         interrupted=False,
         waived=game.excepted,
-        drill_waived=bool(game.excepted),
+        exit_waived=bool(game.excepted),
     )
     yield from (each.text for each in reasons)

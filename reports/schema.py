@@ -131,7 +131,7 @@ class Finding(Record):
     places: list[SourceLine] = []
     """Where to look, likeliest first. For a fuzz finding they are a guess from what ran."""
     foundry_test: str | None = None
-    """A Solidity test that fails until the fault is mended, relative to the report's folder."""
+    """A Solidity test that fails until the fault is fixed, relative to the report's folder."""
     no_foundry_test: str = ""
     """Why a finding with a trace has no such test."""
     setup: dict[str, str] = {}
@@ -359,7 +359,7 @@ class OwnerPaths(Record):
     games: int
     """Games played to probe the unknown entry points."""
     drills: int
-    """Those of them whose exit drill paid everyone in full."""
+    """Those of them whose final withdrawals paid everyone in full."""
     detectors: list[DetectorNote]
     """An appendix from Slither's own detectors. It has no part in the verdict."""
     not_run: str | None = None

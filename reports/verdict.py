@@ -22,7 +22,7 @@ def reasons_against_a_pass(
     *,
     interrupted: bool,
     waived: Collection[str] = (),
-    drill_waived: bool = False,
+    exit_waived: bool = False,
 ) -> Iterator[Reason]:
     if interrupted:
         yield Reason(kind="interrupted", text="the run was interrupted", clauses=[], trace=None)
@@ -42,15 +42,17 @@ def reasons_against_a_pass(
     if hidden := [c.id for c in clauses if c.status == "unchecked" and c.tier == "published"]:
         text = f"the binding lacks what it takes to check {', '.join(hidden)}"
         yield Reason(kind="unchecked", text=text, clauses=hidden, trace=None)
-    # Triage can take a new fault for the echo of an old one, so echoes are not accepted with it.
-    echoes = {clause for each in findings if each.accepted for clause in each.consequences}
-    if affected := [each.id for each in needed if each.status == "affected" and each.id in echoes]:
+    # Triage can take a new fault for a consequence of an old one, so those are not accepted too.
+    consequences = {clause for each in findings if each.accepted for clause in each.consequences}
+    if affected := [
+        each.id for each in needed if each.status == "affected" and each.id in consequences
+    ]:
         text = f"an accepted finding also breaks {', '.join(affected)}, which it does not waive"
         yield Reason(kind="unexercised", text=text, clauses=affected, trace=None)
     if proofs is not None:
         yield from _unproved(proofs)
     if owner is not None:
-        yield from _unfollowed(owner, findings, drill_waived)
+        yield from _unfollowed(owner, findings, exit_waived)
 
 
 def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:
@@ -64,9 +66,9 @@ def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:
 
 
 def _unfollowed(
-    owner: OwnerPaths, findings: Sequence[Finding], drill_waived: bool
+    owner: OwnerPaths, findings: Sequence[Finding], exit_waived: bool
 ) -> Iterator[Reason]:
-    drills = owner.games if drill_waived else owner.drills
+    exits = owner.games if exit_waived else owner.drills
     broken = owner.accounting.broken if owner.accounting else 0
     shortfalls = {
         f"{counted(len(owner.gaps), 'decision')} in the bytecode left open": owner.gaps,
@@ -74,7 +76,7 @@ def _unfollowed(
         # Its trace may not have been confirmed.
         f"{counted(broken, 'decision')} broken, with no finding": broken and not findings,
         "probing not run: no unknown entry point was tried": not owner.games,
-        "not every probing game ended in a full exit drill": drills < owner.games,
+        "not every probing game ended in a full exit": exits < owner.games,
     }
     for text, applies in shortfalls.items():
         if applies:

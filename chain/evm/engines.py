@@ -9,7 +9,7 @@ from referee.chain.evm.recording import Frame, Identify, Recorder, RecordingEngi
 log = logging.getLogger("referee")
 
 ENGINES = ("revm", "py-evm")
-_MEND = "Install Rust and a linker, and then Referee again"
+_FIX = "Install Rust and a linker, and then Referee again"
 
 
 def resolve_engine(choice: str) -> str:
@@ -23,9 +23,9 @@ def resolve_engine(choice: str) -> str:
     except ImportError as error:
         if choice == "revm":
             raise EngineError(
-                f"The revm engine was not built ({error}). {_MEND}, or choose the py-evm engine."
+                f"The revm engine was not built ({error}). {_FIX}, or choose the py-evm engine."
             ) from error
-        log.warning("The revm engine was not built; using py-evm, which is much slower. %s", _MEND)
+        log.warning("The revm engine was not built; using py-evm, which is much slower. %s", _FIX)
         return "py-evm"
     return "revm"
 

@@ -52,7 +52,7 @@ def foundry_project(root: Path) -> SourceProject:
         settings_for=partial(_settings_for, config | {"libraries": libraries}),
         versions=_versions(root, config["solc"]),
         favourites=_last_used(root / config["cache_path"] / "solidity-files-cache.json"),
-        evm_mend="Set FOUNDRY_EVM_VERSION=osaka to check them as built for Osaka.",
+        evm_fix="Set FOUNDRY_EVM_VERSION=osaka to check them as built for Osaka.",
     )
 
 

@@ -21,7 +21,7 @@ from referee.chain.solc.sources import Sources
 log = logging.getLogger("referee")
 
 _TEST_FOLDERS = ("test/", "script/", "lib/forge-std/")
-_EVM_MEND = "Build them again with the EVM version osaka or an earlier one."
+_EVM_FIX = "Build them again with the EVM version osaka or an earlier one."
 _SOLC_IN_METADATA = re.compile(rb"\x64solc\x43(...)\x00.", re.DOTALL)
 
 
@@ -38,7 +38,7 @@ def load_prebuilt(path: Path) -> Build:
             "Hardhat project, a folder of Solidity, or artifacts with ABI and bytecode."
         )
     for each in found:
-        require_runnable(each.evm_version or "cancun", _EVM_MEND)
+        require_runnable(each.evm_version or "cancun", _EVM_FIX)
 
     build = _sourceless(found)
     forms = " and ".join(sorted({each.form for each in found}))
@@ -118,7 +118,7 @@ def _with_sources(build: Build, infos: Mapping[Path, Any]) -> Build:
         )
         texts = {name: text for each in parts for name, text in each.sources.items()}
         if part and genuine and all(texts.get(n, text) == text for n, text in part.sources.items()):
-            require_runnable(part.evm_version, _EVM_MEND)
+            require_runnable(part.evm_version, _EVM_FIX)
             settings = {each.source: part.settings[each.source] for each in genuine}
             parts.append(replace(part, artifacts=genuine, settings=settings))
             wanted -= set(map(_identity, genuine))

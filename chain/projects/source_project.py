@@ -36,7 +36,7 @@ class SourceProject:
     """Whether a file rather takes a compiler that others need than the best that it allows."""
     prefix: str = ""
     """What the tool puts before the names of the project's files."""
-    evm_mend: str = "Set the EVM version to osaka or an earlier one in a copy of the project."
+    evm_fix: str = "Set the EVM version to osaka or an earlier one in a copy of the project."
 
 
 def build_project(project: SourceProject) -> Build:
@@ -52,7 +52,7 @@ def build_project(project: SourceProject) -> Build:
 
     parts, taken = [], set(chosen)
     for settings, names in jobs:
-        require_runnable(settings.evm_version, project.evm_mend)
+        require_runnable(settings.evm_version, project.evm_fix)
         sources = tree.sources(names)
         # A dependency's contracts are built with the first file that imports them.
         only = sorted({*names} | (sources.texts.keys() - taken))

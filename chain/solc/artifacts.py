@@ -59,7 +59,7 @@ class Build:
     remappings: tuple[str, ...] = ()
     evm_version: str = "cancun"
     unusable: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Contracts (`source:Name`) that cannot be deployed, each with the reason and its mend."""
+    """Contracts (`source:Name`) that cannot be deployed, each with the reason and its fix."""
     outlines: Mapping[str, Outline] = field(default_factory=dict, repr=False, hash=False)
     """Of the project's own files."""
     settings: Mapping[str, Settings] = field(default_factory=dict, repr=False, hash=False)

@@ -44,7 +44,7 @@ class Finder:
             return None
         return next((each for each in LIBRARIES if name.startswith(f"{each.name}/")), None)
 
-    def mend(self, name: str) -> str:
+    def fix(self, name: str) -> str:
         for folder in Path(name).parents[:-1]:
             is_submodule = folder.parent.name == "lib" or folder.parent.as_posix() in self.libraries
             if is_submodule and not any((self.root / folder).glob("[!.]*")):

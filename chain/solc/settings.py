@@ -82,9 +82,9 @@ def default_evm(compiler: str) -> str:
     return next(newer, supported_evm("shanghai", compiler))
 
 
-def require_runnable(evm_version: str, mend: str) -> None:
+def require_runnable(evm_version: str, fix: str) -> None:
     if evm_version not in EVM_VERSIONS:
         raise BuildError(
             f"The contracts are built for the EVM version {evm_version}, and Referee's engines "
-            f"stop at Osaka. {mend}"
+            f"stop at Osaka. {fix}"
         )

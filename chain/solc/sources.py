@@ -90,7 +90,7 @@ def read_tree(entries: Iterable[str], finder: Finder) -> SourceTree:
             if not (file := finder.file(name)).is_file():
                 line = texts[importer].count("\n", 0, offset) + 1
                 raise BuildError(
-                    f'Import "{name}" not found, at {importer}:{line}.\n{finder.mend(name)}'
+                    f'Import "{name}" not found, at {importer}:{line}.\n{finder.fix(name)}'
                 )
             texts[name] = read_text(file)
             pending.append(name)

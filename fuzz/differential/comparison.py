@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from referee.fuzz.game.definition import Game
-from referee.fuzz.game.table import Table, add_transfer
+from referee.fuzz.game.deployment import Deployment, add_transfer
 from referee.fuzz.game.views import Field, View, readers_of
 from referee.invariants.monitor import Key, Shown, Values, Violation
 from referee.spec.clauses import CUSTODY, WALLET, Clause
@@ -35,11 +35,11 @@ class Comparison:
     where it cannot, that value is not compared again.
     """
 
-    def __init__(self, game: Game, table: Table, model: Model, *, adopting: bool) -> None:
-        self.game, self.table, self.model, self.adopting = game, table, model, adopting
+    def __init__(self, game: Game, deployment: Deployment, model: Model, *, adopting: bool) -> None:
+        self.game, self.deployment, self.model, self.adopting = game, deployment, model, adopting
         self.shown = Shown()
         self.mismatch: Mismatch | None = None
-        self.readers = readers_of(game.views, game.missing_facts, table.readers, model)
+        self.readers = readers_of(game.views, game.missing_facts, deployment.readers, model)
         self.has_adopted = False
         self._muted: set[tuple[str, Key, int]] = set()
         self._just_muted: list[tuple[View, Key, int, int | None]] = []
@@ -85,7 +85,7 @@ class Comparison:
 
         The ledger follows the real tokens if the movement is `final`, and not about to be undone.
         """
-        custodians = self.table.custodians
+        custodians = self.deployment.custodians
         expected: dict[tuple[int, int], int] = {}
         for token, source, target, amount in self.model.ledger.moves:
             source, target = custodians.get(source, source), custodians.get(target, target)
@@ -100,14 +100,14 @@ class Comparison:
                 continue
             fact = CUSTODY if address in custodians.values() else WALLET
             mismatch.facts[fact] = self.game.conservation_clause
-            mismatch.owner_gained |= address == self.table.owner and got > max(due, 0)
+            mismatch.owner_gained |= address == self.deployment.owner and got > max(due, 0)
             mismatch.differences.append(
                 Difference(
-                    f"net tokens to {self.table.name_of(address)}",
-                    self.table.amount(token, due),
-                    self.table.amount(token, got),
-                    party=self.table.name_of(address),
-                    gap=self.table.amount(token, abs(got - due)).text,
+                    f"net tokens to {self.deployment.name_of(address)}",
+                    self.deployment.amount(token, due),
+                    self.deployment.amount(token, got),
+                    party=self.deployment.name_of(address),
+                    gap=self.deployment.amount(token, abs(got - due)).text,
                     transfer=True,
                     custody=fact == CUSTODY,
                 )
@@ -130,7 +130,7 @@ class Comparison:
         expected, actual = (
             Quantity(raw, str(raw))
             if violation.token is None
-            else self.table.amount(violation.token, raw)
+            else self.deployment.amount(violation.token, raw)
             for raw in (violation.expected, violation.actual)
         )
         bound = Quantity(expected.raw, f"{violation.relation} {expected.text}".strip())
@@ -140,7 +140,7 @@ class Comparison:
         expected = view.expect(self.model, *key)
         parts = dict(zip(view.key_names, key, strict=True))
         names: dict[str, Any] = {
-            part: self.table.names.get(value, value) for part, value in parts.items()
+            part: self.deployment.names.get(value, value) for part, value in parts.items()
         }
         for index, field_ in enumerate(view.fields):
             value = None if actual is None else actual[index]
@@ -164,10 +164,10 @@ class Comparison:
     def _word(
         self, label: str, word: Field, key: Mapping[str, int], expected: int, actual: int | None
     ) -> Difference:
-        say = partial(self.table.quantity, self.model, word.unit, key)
+        say = partial(self.deployment.quantity, self.model, word.unit, key)
         if actual is None:
             return Difference(label, say(expected), Quantity(None, "the view fails"))
-        party = self.game.teller.claimant(self.table, self.model, word.fact, key)
+        party = self.game.narrator.claimant(self.deployment, self.model, word.fact, key)
         gap = say(abs(actual - expected)).text if party else ""
         if word.unit == "time" and actual and expected:
             gap = f"{duration(abs(actual - expected))} {'later' if actual > expected else 'sooner'}"

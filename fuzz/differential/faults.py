@@ -11,7 +11,7 @@ MOST_STEPS_TO_CUT = 3_000
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Failure:
     """Its cause lies at or after step `clean_until`. It may have come `beyond` the lifetime."""
 
     setup: Mapping[str, str]
@@ -27,7 +27,7 @@ class Sighting:
     def is_too_long(self) -> bool:
         return self.hurried and len(self.steps) > MOST_STEPS_TO_CUT
 
-    def goes_on_from(self, other: "Sighting") -> bool:
+    def goes_on_from(self, other: "Failure") -> bool:
         return self.setup is other.setup and self.steps[: len(other.steps)] == other.steps
 
     @property
@@ -36,7 +36,7 @@ class Sighting:
 
     @property
     def cost(self) -> tuple[bool, bool, int, int]:
-        """The clearest and cheapest sighting sorts first."""
+        """The clearest and cheapest failure sorts first."""
         return self.beyond, self.after_another, len(self.divergence.clauses), len(self.steps)
 
 

@@ -1,6 +1,6 @@
 """Running a trace on a development node, with the dice that it has on Referee's own engines.
 
-The table works its dice out from Referee's block hashes. A rehearsal shows which blocks decide a
+A deployment takes its dice from Referee's block hashes. A rehearsal shows which blocks decide a
 roll, and the node mines each of those until its real hash has the same outcome.
 """
 
@@ -17,8 +17,8 @@ from referee.chain.rpc.node import Node, NodeError
 from referee.chain.rpc.pinned import Pinned
 from referee.fuzz.differential.replay import Replay, replay
 from referee.fuzz.differential.session import Session
+from referee.fuzz.game.deployment import Draw
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.game.table import Draw
 from referee.fuzz.game.trace import Intent
 
 log = logging.getLogger("referee")
@@ -73,7 +73,7 @@ def play_noting_draws(
     draws: list[Draw | None] = []
 
     def note_draw(session: Session, intent: Intent) -> None:
-        draws.append(session.table.draw(session.model, intent))
+        draws.append(session.deployment.draw(session.model, intent))
 
     outcome = replay(subject, engine, setup, steps, before=note_draw)
     mattered = {each.step for each in outcome.divergences}

@@ -53,8 +53,8 @@ def replay(
     """
     first_swept = len(steps) - 1 if sweep_from is None else sweep_from
     views = {view.name: view for view in subject.game.views}
-    table = subject.table(engine, setup)
-    with Session(subject.game, table, adopting=adopting, recorders=recorders) as session:
+    deployment = subject.deploy(engine, setup)
+    with Session(subject.game, deployment, adopting=adopting, recorders=recorders) as session:
         session.watched = [(views[name], key) for name, key in watch]
         session.sweep("in use" if steps else "every")
         try:

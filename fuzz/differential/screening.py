@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from referee.fuzz.differential.session import Reach, Session
+from referee.fuzz.game.deployment import Sent
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.game.table import Sent
 from referee.fuzz.game.trace import Intent
 from referee.invariants.monitor import Key
 
@@ -32,7 +32,7 @@ class _Screen(Session):
 
     def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
         self.model.ledger.moves.clear()
-        own = (intent.action, self.table.actors[intent.actor], sent.arguments)
+        own = (intent.action, self.deployment.actors[intent.actor], sent.arguments)
         calls: list[tuple[Any, Mapping[str, Any]]] = []
         for action, caller, arguments in (*sent.nested, own):
             call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
@@ -40,7 +40,7 @@ class _Screen(Session):
                 raise _Suspicious(*call.failed) if call.failed else _Suspicious(sent.data[:4])
             calls.append((call, arguments))
         if sent.accepted:
-            self.comparison.money(self.table.net_transfers(sent.logs), final=True)
+            self.comparison.money(self.deployment.net_transfers(sent.logs), final=True)
             if result is not None:
                 self.comparison.result(result, sent.data)
         for call, arguments in calls if self.looking and sent.accepted else ():
@@ -63,7 +63,7 @@ def first_sign(
 ) -> Sign | None:
     """It knows nothing of invariants, foreign calls, or a view that is wrong only for a while."""
     views = {view.name: view for view in subject.game.views}
-    with _Screen(subject.game, subject.table(engine, setup)) as session:
+    with _Screen(subject.game, subject.deploy(engine, setup)) as session:
         session.watched = [(views[name], key) for name, key in watch]
         try:
             for number, step in enumerate(steps, 1):

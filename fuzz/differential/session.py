@@ -22,9 +22,9 @@ from referee.fuzz.differential.comparison import Comparison, Mismatch
 from referee.fuzz.differential.excuses import IMPOSSIBLE_STATE, Request, fails_alone, is_in_model
 from referee.fuzz.differential.recorders import Recorders, recording
 from referee.fuzz.game.definition import Game
+from referee.fuzz.game.deployment import Deployment, Sent
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
 from referee.fuzz.game.foreign import FOREIGN, try_out
-from referee.fuzz.game.table import Sent, Table
 from referee.fuzz.game.trace import Intent, TraceError
 from referee.fuzz.game.views import View
 from referee.invariants.custom import State
@@ -43,23 +43,23 @@ class Session:
     """Sends each step to both sides and records where they part.
 
     A step that only one side accepts is undone, and a difference in state is set aside, so the
-    game goes on either way. Use it as a context manager: leaving it restores the table.
+    game goes on either way. Use it as a context manager: leaving it restores the deployment.
     """
 
     def __init__(
         self,
         game: Game,
-        table: Table,
+        deployment: Deployment,
         tally: Tally | None = None,
         *,
         adopting: bool = True,
         recorders: Recorders | None = None,
     ) -> None:
         self._recorders, self._leaving = recorders, contextlib.ExitStack()
-        self.game, self.table, self.tally = game, table, tally or Tally()
-        self.model = table.new_model()
-        self.comparison = Comparison(game, table, self.model, adopting=adopting)
-        self.monitor = table.new_monitor(self.comparison.shown)
+        self.game, self.deployment, self.tally = game, deployment, tally or Tally()
+        self.model = deployment.new_model()
+        self.comparison = Comparison(game, deployment, self.model, adopting=adopting)
+        self.monitor = deployment.new_monitor(self.comparison.shown)
         self.steps: list[Intent] = []
         self.took_effect: list[bool] = []
         self.divergences: list[Divergence] = []
@@ -80,7 +80,7 @@ class Session:
         self._broken_invariants: set[Clause] = set()
 
     def __enter__(self) -> Self:
-        engine = self.table.engine
+        engine = self.deployment.engine
         engine.snapshot()
         self._leaving.callback(engine.revert)
         if self._recorders:
@@ -111,8 +111,8 @@ class Session:
 
     def foresee(self, action: str, actor: str, args: Mapping[str, Any]) -> Call:
         """Ask the model's guards about a step without taking it."""
-        arguments = self.table.predict(self.model, Intent(action, actor, args))
-        return self._ask_model(action, self.table.actors[actor], arguments, dry=True)[0]
+        arguments = self.deployment.predict(self.model, Intent(action, actor, args))
+        return self._ask_model(action, self.deployment.actors[actor], arguments, dry=True)[0]
 
     def act(
         self, action: str, actor: str, args: Mapping[str, Any], sweep: Reach | None = None
@@ -120,13 +120,13 @@ class Session:
         """Take a step, and tell whether it took effect. A `sweep` is judged as part of it."""
         if action in self.game.missing_actions:
             raise TraceError(f"the binding has no {action}")
-        engine, model = self.table.engine, self.model
+        engine, model = self.deployment.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
         self._saved = copy.deepcopy(vars(model)) if action in self.undoing else {}
         self.undone = False
-        model.block += (skipped := self.table.blocks_to_skip(model, intent))
+        model.block += (skipped := self.deployment.blocks_to_skip(model, intent))
         if self._seconds or self._blocks or skipped:
-            self.table.set_clock(model.block, model.now)
+            self.deployment.set_clock(model.block, model.now)
             self._seconds = self._blocks = 0
         self.steps.append(intent)
 
@@ -136,7 +136,7 @@ class Session:
             if action == FOREIGN:
                 accepted, keep = self._judge_foreign(intent)
             else:
-                sent = self.table.send(model, intent)
+                sent = self.deployment.send(model, intent)
                 self._gas = getattr(engine, "gas_used", 0)
                 accepted, keep = sent.accepted, self._judge(intent, sent, sweep)
         finally:
@@ -152,7 +152,7 @@ class Session:
         self._seconds += step.seconds
         self._blocks += step.blocks
         # Its wait is pending again, and a sweep expects the chain not to have seen it yet.
-        self.table.set_clock(self.model.block - self._blocks, self.model.now - self._seconds)
+        self.deployment.set_clock(self.model.block - self._blocks, self.model.now - self._seconds)
 
     def sweep(self, reach: Reach) -> None:
         """Compare all views and judge the invariants. What differs may have done so for a while."""
@@ -167,18 +167,18 @@ class Session:
     def excuses(self, error: Exception) -> bool:
         """Whether an error that ends the game comes of the contracts' having left the rules.
 
-        A scene counts on what they should have done, and the model on values that can be.
+        A scenario counts on what they should have done, and the model on values that can be.
         """
         if not (self.divergences and isinstance(error, IMPOSSIBLE_STATE)):
             return False
         if not is_in_model(self.game, error):
             return True
         adopted = self.comparison.has_adopted
-        return adopted and not fails_alone(self.game, self.table.new_model(), self._requests)
+        return adopted and not fails_alone(self.game, self.deployment.new_model(), self._requests)
 
     def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
-        sender = self.table.actors[intent.actor]
-        moved = self.table.net_transfers(sent.logs)
+        sender = self.deployment.actors[intent.actor]
+        moved = self.deployment.net_transfers(sent.logs)
         self.digest.update(repr((intent, sent.accepted, sorted(moved.items()))).encode())
         self.model.ledger.moves.clear()
         self.comparison.shown.earlier.clear()
@@ -247,19 +247,26 @@ class Session:
         The model cannot follow such a call, so only one that changed nothing visible is kept.
         What it did unseen shows in the rest of the game.
         """
-        if (contract := self.table.contracts.get(intent.args["contract"])) is None:
+        if (contract := self.deployment.contracts.get(intent.args["contract"])) is None:
             raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
-        sender, clause = self.table.actors[intent.actor], self.game.owner_clause
+        sender, clause = self.deployment.actors[intent.actor], self.game.owner_clause
         data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
-        engine: Any = self.table.engine
+        engine: Any = self.deployment.engine
         recorder = self._recorders.new() if self._recorders else None
         with recording(engine, recorder):
-            outcome = self.table.send_data(sender, contract.address, data)
+            outcome = self.deployment.send_data(sender, contract.address, data)
         gas = engine.gas_used if recorder else 0
         with recording(engine, None):
             game, readers = self.game, self.comparison.readers
             trial = outcome.ok and try_out(
-                self.table, game.views, readers, self.model, self.monitor, clause, sender, outcome
+                self.deployment,
+                game.views,
+                readers,
+                self.model,
+                self.monitor,
+                clause,
+                sender,
+                outcome,
             )
         if self._recorders and recorder:
             self._recorders.note_probe(recorder, gas, trial.shown if trial else ())
@@ -309,12 +316,12 @@ class Session:
             return
         self.monitor.at_rest()
         for each in self.game.added_invariants:
-            addresses = {name: address for address, name in self.table.names.items()}
+            addresses = {name: address for address, name in self.deployment.names.items()}
             each.judge(State(self.monitor, each.clause, addresses, read))
 
     def _compare_all(self, reach: Reach) -> dict[str, list[Key]]:
         """Give the keys that were read of each view that the contracts show in full."""
-        actors = list(self.table.actors.values())
+        actors = list(self.deployment.actors.values())
         read = {}
         for view in self.game.views:
             keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)
@@ -327,12 +334,12 @@ class Session:
         self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]
     ) -> None:
         if not sent.accepted:
-            reason, suspects = self.table.revert_reason(sent.data), suspects_of_refusal(call)
+            reason, suspects = self.deployment.revert_reason(sent.data), suspects_of_refusal(call)
             if ran_out_of_gas(self._gas):
                 # No convention can make a call that cannot be sent lawful.
                 clauses = self.game.rules.clauses
                 suspects = [each for each in suspects if clauses[each.clause].tier == "published"]
-                reason, suspects = OUT_OF_GAS, suspects or [Goal(self.game.drill_clause.id, HOLDS)]
+                reason, suspects = OUT_OF_GAS, suspects or [Goal(self.game.exit_clause.id, HOLDS)]
             outcome = Difference("the call", _ACCEPTED, Quantity(None, f"refused: {reason}"))
             summary = f"{call.action} was refused, though the rules allow it"
             error = [reason.partition("(")[0]]
@@ -371,7 +378,7 @@ class Session:
         ]
         monitor.violations.clear()
         if mismatch and mismatch.unreadable:
-            self._broken_invariants.update(monitor.clauses, [self.game.drill_clause])
+            self._broken_invariants.update(monitor.clauses, [self.game.exit_clause])
             violations = []
         self._broken_invariants.update(fresh)
         invariants = tuple(sorted(each.clause.id for each in violations))
@@ -380,7 +387,7 @@ class Session:
         if mismatch:
             suspects = suspects_of_state(calls, mismatch.facts, mismatch.differences)
             suspects += [Goal(each.id, EFFECT) for each in dict.fromkeys(mismatch.circumstances)]
-            if self.table.singles_out:
+            if self.deployment.singles_out:
                 # A convention holds for everyone and everywhere, so it cannot excuse this.
                 suspects += published_effects(calls, mismatch.facts)
             if complication:

@@ -12,7 +12,7 @@ from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.session import OUT_OF_GAS
 from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME, Setup
-from referee.fuzz.search.director import Dimension, Director, LongGames
+from referee.fuzz.search.handler import Dimension, Handler, LongGames
 from referee.spec.gas import Curve, Point, Status, crossing, rounded
 from referee.spec.limits import LAUNCH, YEAR
 from referee.spec.model import DAY
@@ -21,7 +21,7 @@ from referee.spec.model import DAY
 SIZES = (65, 130, 260)
 _LARGER_GAMES = 3
 _LAST_SIGNED_SECOND, _LAST_UNSIGNED_SECOND = 2**31 - 1, 2**32 - 1
-# A tour and its exit drill last from weeks to years.
+# A tour and its final withdrawals last from weeks to years.
 _TOUR = 4 * YEAR
 
 
@@ -116,11 +116,11 @@ class Lives:
     def _tour(self, where: str, setup: Setup, unit: int = 0) -> None:
         if self._player.interrupted():
             return
-        with self._player.game(setup) as director:
-            self._player.tour(director, self._player.someone, unit)
-            director.finish()
-        self._player.triage(director, self._player.faults)
-        if director.over and not _is_late(director):
+        with self._player.game(setup) as handler:
+            self._player.tour(handler, self._player.someone, unit)
+            handler.finish()
+        self._player.triage(handler, self._player.faults)
+        if handler.over and not _is_late(handler):
             self.unfinished.append(f"the game {where} stopped short")
 
     def _measure(self, growth: Growth) -> None:
@@ -128,22 +128,22 @@ class Lives:
         if dimension in self._ended or player.interrupted():
             return
         self._largest[dimension] = growth.size
-        with player.game(growth.added_to({})) as director:
-            growth.play(director, player.someone)
-            director.over = not _has_grown(director, growth)
-            self._steps_a_unit[dimension] = len(director.session.steps) / growth.size
-            player.tour(director, player.someone)
-            player.end(director, growth)
-        if director.over or director.shard.sightings:
+        with player.game(growth.added_to({})) as handler:
+            growth.play(handler, player.someone)
+            handler.over = not _has_grown(handler, growth)
+            self._steps_a_unit[dimension] = len(handler.session.steps) / growth.size
+            player.tour(handler, player.someone)
+            player.end(handler, growth)
+        if handler.over or handler.shard.failures:
             self._ended.add(dimension)
-            self._note(player.triage(director, player.faults), growth)
+            self._note(player.triage(handler, player.faults), growth)
             # A larger game is only played for a rise in gas or a mask, which speak for themselves.
-            if not (growth.is_large or _is_late(director)):
+            if not (growth.is_large or _is_late(handler)):
                 self.unfinished.append(
                     f"the game with {growth.size} {dimension.name} stopped short"
                 )
             return
-        for action, gas in director.shard.tally.gas.items():
+        for action, gas in handler.shard.tally.gas.items():
             if action not in self._subject.game.uncounted_actions:
                 self._points[dimension, action].append(Point(growth.size, gas))
 
@@ -160,18 +160,18 @@ class Lives:
             fault.divergence = dataclasses.replace(fault.divergence, summary=summary)
 
     def _function(self, action: str) -> str:
-        contracts = self._subject.table(self._player.engine, {}).contracts.values()
+        contracts = self._subject.deploy(self._player.engine, {}).contracts.values()
         names = (
             name for each in contracts for name, known in each.known.items() if known == action
         )
         return next(names, action).partition("(")[0]
 
 
-def _has_grown(director: Director, growth: Growth) -> bool:
-    session = director.session
+def _has_grown(handler: Handler, growth: Growth) -> bool:
+    session = handler.session
     accepted = Counter(each.action for each in compress(session.steps, session.took_effect))
     return growth.dimension.is_waiting or max(accepted.values(), default=0) >= growth.size
 
 
-def _is_late(director: Director) -> bool:
-    return bool(director.shard.subject.outlives(director.setup, director.session.steps))
+def _is_late(handler: Handler) -> bool:
+    return bool(handler.shard.subject.outlives(handler.setup, handler.session.steps))

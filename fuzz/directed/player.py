@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from referee.fuzz.differential.faults import Fault, Sighting
+from referee.fuzz.differential.faults import Failure, Fault
 from referee.fuzz.game.evidence import Tally
 from referee.fuzz.game.setups import CROWD, Setup
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.search.director import Dimension, Director
+from referee.fuzz.search.handler import Dimension, Handler
 from referee.fuzz.search.shard import Shard
 from referee.fuzz.triage.grouping import Triage
 from referee.spec.limits import COUNT
@@ -25,30 +25,30 @@ class Growth(NamedTuple):
 
     @property
     def is_large(self) -> bool:
-        """Too large to compare all along, and to wind up with an exit drill."""
+        """Too large to compare all along, and to wind up with withdrawals."""
         return self.size > _LARGE
 
     def added_to(self, setup: Setup) -> Setup:
         return {**setup, CROWD: str(self.size)} if self.dimension.crowd else setup
 
-    def play(self, director: Director, actor: str) -> None:
-        session, usual = director.session, director.sweep_interval
-        director.sweep_interval = math.inf
+    def play(self, handler: Handler, actor: str) -> None:
+        session, usual = handler.session, handler.sweep_interval
+        handler.sweep_interval = math.inf
         with session.hurrying() if self.is_large else contextlib.nullcontext():
-            self.dimension.grow(director, self.size, actor)
-        director.sweep("in use")
+            self.dimension.grow(handler, self.size, actor)
+        handler.sweep("in use")
         # A sweep takes as long as the game is large.
-        director.sweep_interval = max(usual, self.size)
+        handler.sweep_interval = max(usual, self.size)
 
 
 class _Shard(Shard):
     """Stops at the first divergence that is not known."""
 
-    is_known: Callable[[Sighting], bool]
+    is_known: Callable[[Failure], bool]
 
-    def sight(self, sighting: Sighting) -> None:
-        if not (self.stopped() or self.is_known(sighting)):
-            super().sight(sighting)
+    def record(self, failure: Failure) -> None:
+        if not (self.stopped() or self.is_known(failure)):
+            super().record(failure)
             self.stop()
 
 
@@ -60,7 +60,7 @@ class Player:
         seed: int,
         tally: Tally,
         known: Sequence[Fault],
-        seen: Sequence[Sighting],
+        seen: Sequence[Failure],
         interrupted: Callable[[], bool],
     ) -> None:
         """`tally`, `known` and `seen` are what ordinary play came to."""
@@ -75,9 +75,9 @@ class Player:
         self.games = self.calls = 0
         self.gas: Counter[str] = Counter()
 
-    def pass_over(self, sightings: Sequence[Sighting]) -> None:
+    def pass_over(self, failures: Sequence[Failure]) -> None:
         """Later games play on past divergences like these."""
-        self._seen.update(each.divergence.signature for each in sightings)
+        self._seen.update(each.divergence.signature for each in failures)
 
     def reach_of(self, dimension: Dimension) -> int:
         """The most that it can come to within the lifetime."""
@@ -85,7 +85,7 @@ class Player:
         return min(self.subject.limits.lifetime // pace, COUNT) if pace else COUNT
 
     @contextlib.contextmanager
-    def game(self, setup: Setup, *, record: bool = False) -> Iterator[Director]:
+    def game(self, setup: Setup, *, record: bool = False) -> Iterator[Handler]:
         """The block is left at the first new divergence."""
         shard = _Shard(
             self.subject,
@@ -95,43 +95,43 @@ class Player:
             check_in=lambda *_: self.interrupted(),
             record=record,
         )
-        shard.is_known = lambda sighting: sighting.divergence.signature in self._seen
+        shard.is_known = lambda failure: failure.divergence.signature in self._seen
         shard.untried.clear()
         setup = self.subject.game.whole_setup(setup)
-        director = self.subject.game.machine().director_type(shard, setup)
-        director.random.seed(f"directed/{self.seed}")
-        with director.session, director.guarded():
+        handler = self.subject.game.machine().handler_type(shard, setup)
+        handler.random.seed(f"directed/{self.seed}")
+        with handler.session, handler.guarded():
             try:
-                director.sweep("in use")
-                yield director
+                handler.sweep("in use")
+                yield handler
             finally:
                 self.gas |= shard.tally.gas
-                self.games, self.calls = self.games + 1, self.calls + len(director.session.steps)
+                self.games, self.calls = self.games + 1, self.calls + len(handler.session.steps)
 
-    def tour(self, director: Director, actor: str, unit: int = 0) -> None:
+    def tour(self, handler: Handler, actor: str, unit: int = 0) -> None:
         # The same tour whatever came before it, so that its gas can be compared.
-        director.random.seed(f"tour/{self.seed}")
-        self.long_games.tour(director, actor, unit)
-        self.try_refusals(director, actor)
+        handler.random.seed(f"tour/{self.seed}")
+        self.long_games.tour(handler, actor, unit)
+        self.try_refusals(handler, actor)
 
-    def try_refusals(self, director: Director, actor: str) -> None:
+    def try_refusals(self, handler: Handler, actor: str) -> None:
         """Send all that one guard alone forbids this actor now."""
-        if type(director).variants is not Director.variants:
-            director.shard.exhausted.clear()
+        if type(handler).variants is not Handler.variants:
+            handler.shard.exhausted.clear()
             for action in self.subject.game.actions:
-                director.exhaust(actor, action)
+                handler.exhaust(actor, action)
 
-    def play_quests(self, director: Director) -> None:
-        """Reach every goal that quests can, in this one game."""
-        quests = self.subject.game.machine().quests
-        director.shard.hunt_goals()
-        for _ in quests:
-            director.pursue(quests)
+    def play_targeted(self, handler: Handler) -> None:
+        """Reach every goal that targeted scenarios can, in this one game."""
+        targeted = self.subject.game.machine().targeted
+        handler.shard.hunt_goals()
+        for _ in targeted:
+            handler.pursue(targeted)
 
-    def end(self, director: Director, growth: Growth | None) -> None:
-        director.sweep("in use") if growth and growth.is_large else director.finish()
+    def end(self, handler: Handler, growth: Growth | None) -> None:
+        handler.sweep("in use") if growth and growth.is_large else handler.finish()
 
-    def triage(self, director: Director, others: Sequence[Fault] = ()) -> list[Fault]:
+    def triage(self, handler: Handler, others: Sequence[Fault] = ()) -> list[Fault]:
         """The game's new faults. It may have met one of the `others` again."""
         known = [*self._known, *others]
         judge = Triage(
@@ -143,6 +143,6 @@ class Player:
             known=known,
             directed=True,
         )
-        found = judge.run(director.shard.sightings)
+        found = judge.run(handler.shard.failures)
         self.faults += found
         return found

@@ -45,7 +45,7 @@ class Pursuit:
         self._set_switches()
         for blocks in (True, False):
             # What is quick is tried for all, before anything slow is for any.
-            for pursue in (self._copy_all, self._drive_all, self._play_quests):
+            for pursue in (self._copy_all, self._drive_all, self._play_targeted):
                 for leads in (each for each in groups if each[0].blocks == blocks):
                     with contextlib.suppress(Over):
                         pursue(leads, leads[0].site)
@@ -53,7 +53,7 @@ class Pursuit:
         trials.conclude()
 
     def _set_switches(self) -> None:
-        actors = self._player.subject.table(self._player.engine, {}).actors
+        actors = self._player.subject.deploy(self._player.engine, {}).actors
         names, games = {address: name for name, address in actors.items()}, Counter[Site]()
         switches = list(self._guide.switches())
         waiting = deque((e.site, scripts_for(e, self._editor, names)) for e in switches)
@@ -70,7 +70,7 @@ class Pursuit:
                 if switch.writer.role == "probed":
                     with contextlib.suppress(Over):
                         script = script_for_all(switch, names)
-                        self.trials.play(script, site, None, "quests")
+                        self.trials.play(script, site, None, "targeted")
 
     def _copy_all(self, leads: Sequence[Lead], site: Site) -> None:
         for lead in leads[:_PATHS]:
@@ -85,11 +85,11 @@ class Pursuit:
             if is_plain and all(late) and late[0]:
                 self.late[site] = late[0]
 
-    def _play_quests(self, leads: Sequence[Lead], site: Site) -> None:
+    def _play_targeted(self, leads: Sequence[Lead], site: Site) -> None:
         """What a decision sets up may only show in a rare case."""
         if leads[0].blocks and site in self._hits:
             script, lead = self._hits[site]
-            self.trials.play(script, site, lead, "quests")
+            self.trials.play(script, site, lead, "targeted")
 
     def _copy(self, lead: Lead, site: Site, depth: int) -> None:
         """Put each value where the one that it replaces came from."""

@@ -24,7 +24,7 @@ _DEAD = 0xDEAD
 _STEPS_AFTER = 250
 _TAILS = (40, 160, 640)
 # Below this an equal value is more likely chance than the same value.
-_TELLING = 256
+_DISTINCTIVE = 256
 _AMOUNT = 10**6
 
 
@@ -75,7 +75,7 @@ class Editor:
 
     def _edits(self, script: Script, change: Change) -> Iterator[Script | None]:
         source, _, old, new, gave_old = change
-        came_from = gave_old or (lambda value: value == old >= _TELLING)
+        came_from = gave_old or (lambda value: value == old >= _DISTINCTIVE)
         if source == Source.ARGUMENT and script.steps:
             yield self._with_argument(script, -1, old, new)
         for part in () if source & Source.CLOCK else self._game.numbers:

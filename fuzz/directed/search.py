@@ -60,7 +60,7 @@ def search_directed(
         return (plan.fail_fast and any(broken)) or interrupted()
 
     player = Player(
-        subject, plan.engine, plan.seed, campaign.tally, known, campaign.sightings, should_stop
+        subject, plan.engine, plan.seed, campaign.tally, known, campaign.failures, should_stop
     )
     lives = Lives(player)
     lives.play(guide.widest_odd_mask)

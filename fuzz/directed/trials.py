@@ -12,12 +12,12 @@ from referee.fuzz.differential.replay import replay
 from referee.fuzz.directed.player import Player
 from referee.fuzz.directed.scripts import Script
 from referee.fuzz.game.trace import Intent, TraceError
-from referee.fuzz.search.director import Director
+from referee.fuzz.search.handler import Handler
 from referee.invariants.decisions.dataflow.evidence import Site
 from referee.invariants.decisions.leads import Guide, Lead
 
-# What follows the aimed step: a tour if it hit, a tour in any case, or all quests.
-Sequel = Literal["if hit", "tour", "quests"]
+# What follows the aimed step: a tour if it hit, a tour in any case, or all targeted.
+Sequel = Literal["if hit", "tour", "targeted"]
 
 
 class Played(NamedTuple):
@@ -79,52 +79,52 @@ class Trials:
         actor = script.steps[-1].actor if script.steps else player.someone
         setup = growth.added_to(script.setup) if growth else script.setup
         before = player.calls
-        with player.game(setup, record=True) as director:
-            recorders, engine = director.shard.recorders, director.session.table.engine
+        with player.game(setup, record=True) as handler:
+            recorders, engine = handler.shard.recorders, handler.session.deployment.engine
             assert recorders
             with recording(engine, None):
-                last, rest = self._lead_up(director, script, actor)
+                last, rest = self._lead_up(handler, script, actor)
             recorders.restart(engine)
-            director.follow(last)
+            handler.follow(last)
             if lead is None or lead.sample.run.is_view:
-                director.sweep("every" if lead else "in use")
+                handler.sweep("every" if lead else "in use")
             hit = lead is None or not last or self._guide.was_taken(lead, recorders.evidence())
             if hit:
-                player.try_refusals(director, actor)
-                director.follow(rest)
-            if sequel == "quests":
-                player.play_quests(director)
+                player.try_refusals(handler, actor)
+                handler.follow(rest)
+            if sequel == "targeted":
+                player.play_targeted(handler)
             if hit or sequel == "tour":
-                player.tour(director, actor)
-                player.end(director, growth)
-        for fault in (each for each in player.triage(director) if each.is_shown):
+                player.tour(handler, actor)
+                player.end(handler, growth)
+        for fault in (each for each in player.triage(handler) if each.is_shown):
             if player.subject.game.rules.clauses[fault.clause].tier != "published":
                 # The same decision may break a rule a few steps on.
                 self._conventions[site].append(fault)
-                player.pass_over(director.shard.sightings)
+                player.pass_over(handler.shard.failures)
                 return self._play(script, site, lead, sequel)
             self._note_broken(fault)
             self.broken.setdefault(site, fault)
             # One long game would otherwise spend the budget of all the other decisions.
             self.stop_at += player.calls - before
             raise Over
-        self.harmless[site] += hit and not (director.shard.sightings or self._conventions[site])
+        self.harmless[site] += hit and not (handler.shard.failures or self._conventions[site])
         evidence = recorders.evidence()
         probes = (each.witness for each in evidence.probes.values())
         return Played(hit, [*evidence.compared.witnesses, *probes])
 
     def _lead_up(
-        self, director: Director, script: Script, actor: str
+        self, handler: Handler, script: Script, actor: str
     ) -> tuple[Sequence[Intent], Sequence[Intent]]:
         """Play all that comes before the last step. Give that step, and those after it."""
         steps, rest, growth = list(script.steps), list(script.rest), script.growth
         if growth and not script.late:
-            growth.play(director, actor)
-            self._player.long_games.wind_up(director)
-            steps, rest = (_renumbered(director, each) for each in (steps, rest))
-        director.follow(steps[:-1])
+            growth.play(handler, actor)
+            self._player.long_games.wind_up(handler)
+            steps, rest = (_renumbered(handler, each) for each in (steps, rest))
+        handler.follow(steps[:-1])
         if growth and script.late:
-            growth.play(director, actor)
+            growth.play(handler, actor)
         return steps[-1:], rest
 
     def _note_broken(self, fault: Fault) -> None:
@@ -141,9 +141,9 @@ class Trials:
                 self.broken.setdefault(site, fault)
 
 
-def _renumbered(director: Director, steps: Sequence[Intent]) -> list[Intent]:
+def _renumbered(handler: Handler, steps: Sequence[Intent]) -> list[Intent]:
     """So that they name the deeds and seasons that they make, and not those made before them."""
-    session = director.session
+    session = handler.session
     played = zip(session.steps, session.took_effect, strict=True)
     made = Counter(step.action for step, took_effect in played if took_effect)
     shifts = {name: made[action] for action, name in session.game.serials.items()}

@@ -9,9 +9,9 @@ from referee.chain.abi.codec import Function, signatures
 from referee.chain.abi.types import parse_signature
 from referee.chain.errors import BuildError
 from referee.chain.solc.artifacts import Artifact, Build
-from referee.fuzz.game.stage import Stage
-from referee.fuzz.game.table import Contract
+from referee.fuzz.game.deployment import Contract
 from referee.fuzz.game.views import Reader
+from referee.fuzz.game.world import World
 
 NAME, CONSTRUCTOR = "name", "constructor"
 # For one contract: by `NAME`, `CONSTRUCTOR` or a stock function's name, what the client has.
@@ -128,9 +128,9 @@ class Fitted:
         known = {self.functions[each].signature: action for each, action in actions.items()}
         return Contract(address, self.artifact, known)
 
-    def reader(self, stage: Stage, address: int, view: Signature, words: int) -> Reader:
+    def reader(self, world: World, address: int, view: Signature, words: int) -> Reader:
         call = self.functions[view]
-        read = stage.reader(address, call.signature, words)
+        read = world.reader(address, call.signature, words)
         return (lambda *key: read(*call.ordered(key))) if call.is_reordered else read
 
     def _find(self, stock: Signature) -> Call | None:

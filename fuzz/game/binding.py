@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.abi import Fitted, Interface, Renames
-from referee.fuzz.game.table import Contract
+from referee.fuzz.game.deployment import Contract
 from referee.fuzz.game.views import Reader
 
 

@@ -12,14 +12,14 @@ from pydantic import TypeAdapter, ValidationError
 from referee.chain.engine import Engine
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.binding import Binding
+from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.foreign import FOREIGN, ForeignCall
 from referee.fuzz.game.mutants import KnownFault
+from referee.fuzz.game.narration import Narrator
 from referee.fuzz.game.setups import Number, crowd_of
-from referee.fuzz.game.stage import ODD_TOKENS, TOKEN_STYLES, compile_fixtures
-from referee.fuzz.game.table import Table
-from referee.fuzz.game.telling import Teller
 from referee.fuzz.game.trace import Intent, Trace, TraceError, first_problem
 from referee.fuzz.game.views import View
+from referee.fuzz.game.world import ODD_TOKENS, TOKEN_STYLES, compile_fixtures
 from referee.invariants.custom import Invariant
 from referee.invariants.monitor import Monitor
 from referee.spec.clauses import Clause, Rulebook
@@ -65,18 +65,18 @@ class Game:
     contracts: Path
     # Compiles whatever the world needs besides the contracts under test.
     fixtures: Callable[[], Any] = compile_fixtures
-    # Called as `table(engine, build, fixtures, setup, conventions)`.
-    table: Callable[[Engine, Build, Any, Mapping[str, str], Any], Table]
+    # Called as `deploy(engine, build, fixtures, setup, conventions)`.
+    deploy: Callable[[Engine, Build, Any, Mapping[str, str], Any], Deployment]
     # The choices for each part of a trace's setup. The first is the default.
     setups: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
-    # The further parts of a setup that the table reads, which a directed search may change.
+    # The further parts of a setup that the deployment reads, which a directed search may change.
     numbers: Mapping[str, Number] = dataclasses.field(default_factory=dict)
     actors: Sequence[str]
     # A TypedDict for each action: the arguments of its intents.
     intents: Mapping[str, Any]
     # Says a step in the game's words, without its actor.
-    narrator: Callable[[Intent], str] = _narrate_plainly
-    teller: Teller = dataclasses.field(default_factory=Teller)
+    describe: Callable[[Intent], str] = _narrate_plainly
+    narrator: Narrator = dataclasses.field(default_factory=Narrator)
 
     views: Sequence[View]
     # Read after every accepted call, whatever its effects.
@@ -94,8 +94,8 @@ class Game:
     solvency_clause: Clause
     # Blamed for tokens that move when no effect should move any.
     conservation_clause: Clause
-    # Exercised by a completed exit drill, and by reading every view.
-    drill_clause: Clause
+    # Exercised by a full exit, and by reading every view.
+    exit_clause: Clause
     views_clause: Clause
     # Blamed first when the owner gains more than the model allows, and for any back door.
     owner_clause: Clause
@@ -119,9 +119,9 @@ class Game:
     lasting_actions: frozenset[str] = frozenset()
     shortcuts: Callable[[Sequence[Intent], Any], Iterable[list[Intent]]] = lambda *_: ()
 
-    # The base of the game's bindings, if `table` takes another as its keyword `binding`.
+    # The base of the game's bindings, if `deploy` takes another as its keyword `binding`.
     binding_type: type[Binding] | None = None
-    # The one that `table` takes by default, if it has `interfaces` that referee.toml can rename.
+    # The one that `deploy` takes by default, if it has `interfaces` that referee.toml can rename.
     stock_binding: type[Binding] | None = None
     # What the binding in use lacks, and what the user has added.
     missing_facts: frozenset[str] = frozenset()
@@ -130,7 +130,7 @@ class Game:
 
     def narrate(self, step: Intent) -> str:
         if step.action != FOREIGN:
-            return self.narrator(step)
+            return self.describe(step)
         name = step.args["signature"].partition("(")[0]
         return f"calls {step.args['contract']}.{name}({step.args['arguments']})"
 

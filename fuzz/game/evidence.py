@@ -138,7 +138,7 @@ def goals_of(game: Game, conventions: Any) -> dict[str, list[Goal]]:
     for clause in game.rules.clauses.values():
         cases = ("",) * bool(clause.changes) + clause.cases
         goals += [Goal(clause.id, EFFECT, "", case) for case in cases]
-    watched = (*game.monitor.clauses, game.drill_clause, game.views_clause)
+    watched = (*game.monitor.clauses, game.exit_clause, game.views_clause)
     watched += tuple(each.clause for each in game.added_invariants)
     goals += [Goal(clause.id, HOLDS) for clause in watched]
     return {

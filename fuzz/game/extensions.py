@@ -111,7 +111,7 @@ def _bound(game: Game, reference: str) -> Game:
             raise ExtensionError(f"{reference}: no {kind} {unknown[0]!r}; there are: {choices}")
     return dataclasses.replace(
         game,
-        table=partial(game.table, binding=binding),  # type: ignore[call-arg]
+        deploy=partial(game.deploy, binding=binding),  # type: ignore[call-arg]
         numbers={part: n for part, n in game.numbers.items() if binding.any_chain or part != CHAIN},
         missing_facts=frozenset(binding.missing_facts),
         missing_actions=frozenset(binding.missing_actions),

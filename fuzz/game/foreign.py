@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from referee.chain.engine import Log, Outcome
 from referee.chain.hashing import keccak
-from referee.fuzz.game.table import Table
+from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.views import Reader, View
 from referee.invariants.monitor import Key, Monitor, Observed, Violation
 from referee.spec.clauses import Clause
@@ -38,7 +38,7 @@ class Trial(NamedTuple):
 
 
 def try_out(
-    table: Table,
+    deployment: Deployment,
     views: Sequence[View],
     readers: Mapping[str, Reader],
     model: Model,
@@ -48,10 +48,10 @@ def try_out(
     outcome: Outcome,
 ) -> Trial:
     """Judge an accepted call by the invariants alone, on a copy of the monitor."""
-    trial = copy.deepcopy(monitor, {id(table): table})
+    trial = copy.deepcopy(monitor, {id(deployment): deployment})
     trial.shown.earlier.clear()
     # Any address that could have been an argument may now have something in its name.
-    accounts = [0, *table.names]
+    accounts = [0, *deployment.names]
     unreadable = False
     for view in views:
         for key in view.every(model, accounts):
@@ -60,12 +60,14 @@ def try_out(
             elif any(answer) or trial.shown.now(view.name, *key):
                 trial.shown.record(view.name, key, answer)
 
-    moved = table.net_transfers(outcome.logs)
+    moved = deployment.net_transfers(outcome.logs)
     trial.after_foreign_call(
         Observed(FOREIGN, sender, {}, True, moved, (), model.now, outcome.logs)
     )
-    for token, topics, data in _approvals(table, outcome.logs):
-        subject = f"what {table.name_of(topics[2])} may take from {table.name_of(topics[1])}"
+    for token, topics, data in _approvals(deployment, outcome.logs):
+        subject = (
+            f"what {deployment.name_of(topics[2])} may take from {deployment.name_of(topics[1])}"
+        )
         trial.at_most(clause, subject, int.from_bytes(data), 0, token)
     trial.equal(clause, "the number of views that stopped answering", int(unreadable), 0)
     shown = [
@@ -86,10 +88,10 @@ def try_out(
     return Trial(changed, shown, trial.violations)
 
 
-def _approvals(table: Table, logs: Sequence[Log]) -> list[Log]:
-    game = {contract.address for contract in table.contracts.values()}
+def _approvals(deployment: Deployment, logs: Sequence[Log]) -> list[Log]:
+    game = {contract.address for contract in deployment.contracts.values()}
     return [
         log
         for log in logs
-        if log.address in table.tokens and log.topics[0] == _APPROVAL and log.topics[1] in game
+        if log.address in deployment.tokens and log.topics[0] == _APPROVAL and log.topics[1] in game
     ]

@@ -53,7 +53,7 @@ def funds_part(actor: str) -> str:
 
 
 def numbers_for(actors: Iterable[str]) -> dict[str, Number]:
-    """Those that a `Stage` reads."""
+    """Those that a `World` reads."""
     numbers = {
         CHAIN: Number(CHAIN_ID, 1, 2**63 - 1),
         START_TIME: Number(LAUNCH, 10**9, 2**48),

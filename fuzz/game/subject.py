@@ -13,6 +13,7 @@ from referee.chain.projects.loading import load_project
 from referee.chain.solc.artifacts import Artifact, Build
 from referee.chain.solc.compiler import compile_folder
 from referee.fuzz.game.definition import Game
+from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.extensions import anchored, extended_game
 from referee.fuzz.game.setups import (
     CHAIN,
@@ -23,12 +24,11 @@ from referee.fuzz.game.setups import (
     number,
     read,
 )
-from referee.fuzz.game.table import Table
 from referee.fuzz.game.trace import Intent, Trace, TraceError
 from referee.spec.limits import LAUNCH, Limits
 
-# There is no end of setups with numbers, so the tables that were used least lately go.
-_TABLES_KEPT = 32
+# There is no end of setups with numbers, so the deployments that were used least lately go.
+_DEPLOYMENTS_KEPT = 32
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Subject:
     binding: str | None = None
     invariants: tuple[str, ...] = ()
     limits: Limits = field(default_factory=Limits)
-    _tables: dict[object, Table] = field(default_factory=dict, repr=False)
+    _deployments: dict[object, Deployment] = field(default_factory=dict, repr=False)
 
     @classmethod
     def compile(
@@ -84,7 +84,7 @@ class Subject:
     @cached_property
     def deployed(self) -> list[Artifact]:
         """The contracts under test."""
-        return [each.artifact for each in self.table(fastest_engine(), {}).contracts.values()]
+        return [each.artifact for each in self.deploy(fastest_engine(), {}).contracts.values()]
 
     @cached_property
     def libraries(self) -> dict[int, Artifact]:
@@ -95,32 +95,34 @@ class Subject:
     def codes(self) -> Codes:
         return Codes(self.deployed, self.libraries.values())
 
-    def table(self, engine: str | Engine, setup: Mapping[str, str]) -> Table:
+    def deploy(self, engine: str | Engine, setup: Mapping[str, str]) -> Deployment:
         """The game as just deployed. Each session leaves it so, and it is deployed only once."""
         setup = self.game.whole_setup(setup)
         if not isinstance(engine, str):
             return self._deployed(engine, setup)
-        key, tables = (engine, frozenset(setup.items())), self._tables
-        table = tables.pop(key, None) or self._deployed(new_engine(engine, self.build.fork), setup)
-        tables[key] = table
-        if len(tables) > _TABLES_KEPT:
-            del tables[next(iter(tables))]
-        return table
+        key, deployments = (engine, frozenset(setup.items())), self._deployments
+        deployment = deployments.pop(key, None) or self._deployed(
+            new_engine(engine, self.build.fork), setup
+        )
+        deployments[key] = deployment
+        if len(deployments) > _DEPLOYMENTS_KEPT:
+            del deployments[next(iter(deployments))]
+        return deployment
 
-    def _deployed(self, engine: Engine, setup: Mapping[str, str]) -> Table:
+    def _deployed(self, engine: Engine, setup: Mapping[str, str]) -> Deployment:
         if CHAIN in setup:
             if CHAIN not in self.game.numbers:
                 raise TraceError("the setup names a chain id, and the binding lacks `any_chain`")
             engine.set_chain_id(read(setup[CHAIN]))
         for address, library in self.build.libraries.items():
             engine.set_code(address, library.runtime)
-        table = self.game.table(engine, self.build, self.fixtures, setup, self.conventions)
+        deployment = self.game.deploy(engine, self.build, self.fixtures, setup, self.conventions)
         named = setup.keys() & self.game.numbers.keys()
-        table.singles_out = bool(named - {START_TIME, START_BLOCK, CROWD})
-        for actor, address in table.actors.items():
-            if address_part(actor) in setup and (name := table.name_of(address)) != actor:
+        deployment.singles_out = bool(named - {START_TIME, START_BLOCK, CROWD})
+        for actor, address in deployment.actors.items():
+            if address_part(actor) in setup and (name := deployment.name_of(address)) != actor:
                 raise TraceError(f"the setup gives {actor} the address of {name}")
-        return table
+        return deployment
 
     def last_moment(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> int:
         return number(setup, START_TIME, LAUNCH) + sum(step.seconds for step in steps)

@@ -131,7 +131,7 @@ class Runner:
     def _try(self, attempt: Attempt) -> None:
         assert attempt.build
         triage = isinstance(attempt.mutant, KnownFault)
-        subject = replace(self._subject, build=attempt.build, _tables={})
+        subject = replace(self._subject, build=attempt.build, _deployments={})
         plan = Plan(
             self._plan.engine,
             attempt.seeds[len(attempt.trials)],

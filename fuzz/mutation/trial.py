@@ -56,14 +56,14 @@ def _hunt(
     subject: Subject, plan: Plan, blame: bool, stopped: Callable[[], bool]
 ) -> tuple[Finder | None, list[str], int]:
     try:
-        subject.table(plan.engine, {})
+        subject.deploy(plan.engine, {})
     except BuildError:
         # The ABI no longer fits the binding, so a check would refuse these contracts.
         return "deployment", [], 0
 
     plan = replace(plan, record=True)
     found = search(subject, plan, interrupted=stopped)
-    timely = [each for each in found.sightings if not each.beyond]
+    timely = [each for each in found.failures if not each.beyond]
     faults = triage(subject, plan, found, stopped) if blame else []
     clauses = [each.clause for each in faults if each.is_shown]
     if timely and not blame:

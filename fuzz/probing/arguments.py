@@ -7,8 +7,8 @@ from referee.chain.abi.codec import Function, encode_dynamic, signatures
 from referee.chain.abi.types import AbiType
 from referee.chain.bytecode import Op, instructions
 from referee.chain.solc.artifacts import Artifact
-from referee.fuzz.game.stage import TRANSFER
-from referee.fuzz.search.director import Director
+from referee.fuzz.game.world import TRANSFER
+from referee.fuzz.search.handler import Handler
 from referee.spec.decisions import Target
 
 _APPROVE = Function("approve(address,uint256)")
@@ -17,38 +17,44 @@ _COMPARISONS = (Op.SUB, Op.EQ, Op.XOR)
 
 
 class ArgumentPool:
-    def __init__(self, director: Director) -> None:
-        session = director.session
-        self.random, self.table = director.random, session.table
+    def __init__(self, handler: Handler) -> None:
+        session = handler.session
+        self.random, self.deployment = handler.random, session.deployment
         shown = [
             word
             for answers in session.comparison.shown.views.values()
             for answer in answers.values()
             for word in answer
         ]
-        self.contracts = [each.address for each in self.table.contracts.values()]
+        self.contracts = [each.address for each in self.deployment.contracts.values()]
         held = [n for (_, at), n in session.monitor.held.items() if at in self.contracts and n > 0]
-        self.users = sorted({word for word in shown if word in self.table.actors.values()})
+        self.users = sorted({word for word in shown if word in self.deployment.actors.values()})
         self.ids = sorted({int(word) for word in shown if word < 256})
         self.amounts = sorted({*held, *(word for word in shown if 256 <= word < 2**150)})
         # Each user's own numbers: the keys and words of the answers that name them.
-        self.own: dict[int, set[int]] = {each: set() for each in self.table.actors.values()}
+        self.own: dict[int, set[int]] = {each: set() for each in self.deployment.actors.values()}
         for answers in session.comparison.shown.views.values():
             for key, answer in answers.items():
                 words = {int(word) for word in (*key, *answer) if 0 < word < 2**150}
                 for user in self.own.keys() & {*key, *answer}:
                     self.own[user] |= words
         self.constants = {
-            name: _compared_constants(each.artifact) for name, each in self.table.contracts.items()
+            name: _compared_constants(each.artifact)
+            for name, each in self.deployment.contracts.items()
         }
 
     def most_involved(self) -> str:
         """The actor who has the most in the game, and so passes the most guards."""
-        return max(self.table.actors, key=lambda name: len(self.own[self.table.actors[name]]))
+        return max(
+            self.deployment.actors, key=lambda name: len(self.own[self.deployment.actors[name]])
+        )
 
     def draw(self, target: Target, kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
         """Calldata in hex, and its arguments in words."""
-        self._caller, self._constants = self.table.actors[caller], self.constants[target.contract]
+        self._caller, self._constants = (
+            self.deployment.actors[caller],
+            self.constants[target.contract],
+        )
         if target.signature == "receive":
             return "0x", ""
         if target.signature == "fallback":
@@ -61,8 +67,11 @@ class ArgumentPool:
 
         Nothing of it stays on the chain. A function that refuses everything alike is soon left.
         """
-        self._caller, self._constants = self.table.actors[caller], self.constants[target.contract]
-        address, engine = self.table.contracts[target.contract].address, self.table.engine
+        self._caller, self._constants = (
+            self.deployment.actors[caller],
+            self.constants[target.contract],
+        )
+        address, engine = self.deployment.contracts[target.contract].address, self.deployment.engine
         refused: dict[bytes, list[Any]] = {}
         accepted: dict[str, str] = {}
         for attempt in range(_DIGS if kinds else 0):
@@ -78,7 +87,7 @@ class ArgumentPool:
                 ]
             data, words = self._spelt(target, values)
             engine.snapshot()
-            outcome = self.table.send_data(self._caller, address, bytes.fromhex(data[2:]))
+            outcome = self.deployment.send_data(self._caller, address, bytes.fromhex(data[2:]))
             engine.revert()
             if not outcome.ok:
                 refused[outcome.data[:4]] = values
@@ -101,7 +110,7 @@ class ArgumentPool:
         if text.startswith("("):
             return [self._value(part) for part in kind.parts]
         if text == "address":
-            groups = ([self._caller], list(self.table.tokens), self.users, self.contracts)
+            groups = ([self._caller], list(self.deployment.tokens), self.users, self.contracts)
             return random.choice(random.choices(groups, (4, 3, 2, 1))[0] or [0])
         if text == "bool":
             return random.random() < 0.7
@@ -132,7 +141,7 @@ class ArgumentPool:
             return f"[{', '.join(map(self._say, value))}]"
         if isinstance(value, bytes):
             return f"0x{value.hex()}"
-        return str(self.table.names.get(value, value))
+        return str(self.deployment.names.get(value, value))
 
 
 def _compared_constants(artifact: Artifact) -> list[int]:

@@ -11,9 +11,9 @@ from referee.chain.evm.engines import fastest_engine, new_engine
 from referee.chain.hashing import keccak
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.session import Reach, Session
+from referee.fuzz.game.deployment import Deployment, Sent, add_transfer
 from referee.fuzz.game.foreign import FOREIGN
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.game.table import Sent, Table, add_transfer
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.game.views import View
 from referee.fuzz.scripting.checks import Answered, Check, Gains, Place, Probe, Shows
@@ -54,7 +54,7 @@ class Step:
 class Script:
     """`checks` follow the last step. `after_another` says that the trace met an earlier fault."""
 
-    table: Table
+    deployment: Deployment
     setup: Sequence[Event]
     steps: list[Step] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -63,12 +63,12 @@ class Script:
 
 def script_of(subject: Subject, fault: Fault) -> Script:
     recorder = Recorder(new_engine(fastest_engine(), subject.build.fork))
-    table = subject.table(recorder, fault.trace.setup)
+    deployment = subject.deploy(recorder, fault.trace.setup)
     setup = tuple(recorder.kept)
     # Adopting is right for rounding that is left free, and wrong for the values of another fault.
     for adopting in (True, False):
-        script = Script(table, setup, after_another=not adopting)
-        rehearsal = _Rehearsal(subject, table, recorder, adopting)
+        script = Script(deployment, setup, after_another=not adopting)
+        rehearsal = _Rehearsal(subject, deployment, recorder, adopting)
         with rehearsal:
             try:
                 if rehearsal.fill(script, fault):
@@ -76,12 +76,14 @@ def script_of(subject: Subject, fault: Fault) -> Script:
             except Exception as error:
                 if not rehearsal.excuses(error):
                     raise
-    raise NotExportable("the model cannot follow the trace past an earlier fault; mend that first")
+    raise NotExportable("the model cannot follow the trace past an earlier fault; fix that first")
 
 
 class _Rehearsal(Session):
-    def __init__(self, subject: Subject, table: Table, recorder: Recorder, adopting: bool) -> None:
-        super().__init__(subject.game, table, adopting=adopting)
+    def __init__(
+        self, subject: Subject, deployment: Deployment, recorder: Recorder, adopting: bool
+    ) -> None:
+        super().__init__(subject.game, deployment, adopting=adopting)
         self._recorder, self._strict = recorder, not adopting
         # Of the latest step.
         self._sent: Sent | None = None
@@ -140,7 +142,7 @@ class _Rehearsal(Session):
         if last:
             step.events = tuple(recorder.tried)
         step.judged = self._judged(step.events)
-        # A mended contract may lack a function that the binding does not know.
+        # A fixed contract may lack a function that the binding does not know.
         if intent.action == FOREIGN or not took_effect:
             step.ruling = "either"
         return step
@@ -165,14 +167,14 @@ class _Rehearsal(Session):
         return answer
 
     def _log_of_reentry(self, intent: Intent, sent: Sent) -> Log:
-        """The log without which the table would know of no nested call."""
+        """The log without which the deployment would know of no nested call."""
         outcomes = [each.outcome for each in self._recorder.tried if isinstance(each, Message)]
         for log in sent.logs:
             with self._recorder.pretending(
                 each._replace(logs=[other for other in each.logs if other != log])
                 for each in outcomes
             ):
-                if not self.table.send(self.model, intent).nested:
+                if not self.deployment.send(self.model, intent).nested:
                     return log
         raise NotExportable("no log shows the call that is made from inside another")
 
@@ -211,37 +213,48 @@ class _Rehearsal(Session):
         yield from self._views((views[name], key) for name, key in dict.fromkeys(places))
 
     def _money(self, sent: Sent) -> Iterator[Check]:
-        table = self.table
+        deployment = self.deployment
         due: dict[tuple[int, int], int] = {}
         for token, *ends, amount in self.model.ledger.moves:
-            source, target = (table.custodians.get(each, each) for each in ends)
+            source, target = (deployment.custodians.get(each, each) for each in ends)
             add_transfer(due, token, source, target, amount)
         yield from self._gains(due, sent.logs)
 
     def _gains(self, due: Mapping[tuple[int, int], int], logs: Sequence[Log]) -> Iterator[Check]:
-        table, slack = self.table, self._slack(WALLET, CUSTODY)
-        # The test reads balances, which also count the transfers that a table leaves out.
-        moved, all_moved = table.net_transfers(logs), Table.net_transfers(table, logs)
+        deployment, slack = self.deployment, self._slack(WALLET, CUSTODY)
+        # The test reads balances, which also count the transfers that a deployment leaves out.
+        moved, all_moved = (
+            deployment.net_transfers(logs),
+            Deployment.net_transfers(deployment, logs),
+        )
         for key in sorted(due.keys() | moved.keys()):
             (token, account), gain, got = key, due.get(key, 0), moved.get(key, 0)
             if account and abs(gain - got) > slack and got == all_moved.get(key, 0):
-                subject, said = f"net tokens to {table.name_of(account)}", table.amount(token, gain)
+                subject, said = (
+                    f"net tokens to {deployment.name_of(account)}",
+                    deployment.amount(token, gain),
+                )
                 yield Gains(subject, token, account, gain, said.text, slack)
 
     def _harm(self, step: Step) -> Iterator[Check]:
         """A back door's call may be refused or do nothing, but not what it did."""
         call = step.judged
         assert isinstance(call, Message)
-        table, logs = self.table, call.outcome.logs
-        accounts = [0, *table.names]
+        deployment, logs = self.deployment, call.outcome.logs
+        accounts = [0, *deployment.names]
         places = [(v, key) for v in self.game.views for key in v.every(self.model, accounts)]
         sound = [(view, key) for view, key in places if self._agrees(view, key)]
         self._recorder.transact(call.sender, call.to, call.data)
         yield from self._gains({}, logs)
-        ours = {contract.address for contract in table.contracts.values()}
+        ours = {contract.address for contract in deployment.contracts.values()}
         for token, topics, data in logs:
-            if token in table.tokens and topics[0] == _APPROVAL and topics[1] in ours and any(data):
-                subject = "what {1} may take from {0}".format(*map(table.name_of, topics[1:]))
+            if (
+                token in deployment.tokens
+                and topics[0] == _APPROVAL
+                and topics[1] in ours
+                and any(data)
+            ):
+                subject = "what {1} may take from {0}".format(*map(deployment.name_of, topics[1:]))
                 yield Shows(subject, Place(Question(token, _ALLOWANCE.encode(*topics[1:])), 0), 0)
         yield from self._views(sound)
 
@@ -258,25 +271,25 @@ class _Rehearsal(Session):
                     yield check
 
     def _fields(self, view: View, key: Key) -> Iterator[Check]:
-        table, model = self.table, self.model
+        deployment, model = self.deployment, self.model
         probe = Probe(self._recorder, partial(self.comparison.readers[view.name], *key))
         if probe.actual is None:
             yield from self._unreadable(view, probe)
             return
         parts = dict(zip(view.key_names, key, strict=True))
-        names = {part: table.names.get(value, value) for part, value in parts.items()}
+        names = {part: deployment.names.get(value, value) for part, value in parts.items()}
         values = zip(view.fields, view.expect(model, *key), probe.actual, strict=False)
         for index, (field_, expected, actual) in enumerate(values):
             slack = self._slack(field_.fact)
             if abs(expected - actual) <= slack:
                 continue
             subject = field_.label.format_map(names)
-            if located := probe.locate(index, expected, table.names):
+            if located := probe.locate(index, expected, deployment.names):
                 place, word = located
-                if field_.unit == "address" or word in table.names:
-                    yield Shows(subject, place, word, table.name_of(word), is_address=True)
+                if field_.unit == "address" or word in deployment.names:
+                    yield Shows(subject, place, word, deployment.name_of(word), is_address=True)
                 else:
-                    said = table.quantity(model, field_.unit, parts, expected).text
+                    said = deployment.quantity(model, field_.unit, parts, expected).text
                     yield Shows(subject, place, word, said if word == expected else "", slack=slack)
             elif question := probe.should_fail(index, expected):
                 yield Answered(subject, question, False)

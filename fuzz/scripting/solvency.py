@@ -22,7 +22,7 @@ _Readings = Mapping[tuple[str, Key], Values]
 
 def shortfalls(session: Session, clause: str) -> list[Covers]:
     """A check for each contract that holds less than its own views say that it owes."""
-    table, recorder = session.table, session.table.engine
+    deployment, recorder = session.deployment, session.deployment.engine
     assert isinstance(recorder, Recorder)
     probes = {
         (view.name, key): Probe(recorder, partial(session.comparison.readers[view.name], *key))
@@ -46,9 +46,9 @@ def shortfalls(session: Session, clause: str) -> list[Covers]:
 
     checks = []
     for (subject, token), words in debts.items():
-        for account in dict.fromkeys(table.custodians.values()):
+        for account in dict.fromkeys(deployment.custodians.values()):
             held = int.from_bytes(recorder.view(token, _BALANCE_OF.encode(account)) or b"")
-            total, is_meant = sum(words.values()), f" {table.name_of(account)} " in subject
+            total, is_meant = sum(words.values()), f" {deployment.name_of(account)} " in subject
             if is_meant and held < total == owed[subject, token]:
                 checks.append(Covers(subject, token, account, list(words)))
     return checks
@@ -56,7 +56,7 @@ def shortfalls(session: Session, clause: str) -> list[Covers]:
 
 def _owed(session: Session, clause: str, readings: _Readings) -> dict[tuple[str, int], int]:
     """What is owed by each account that is short, by the claim's subject and token."""
-    monitor = session.table.new_monitor(type(session.monitor.shown)())
+    monitor = session.deployment.new_monitor(type(session.monitor.shown)())
     monitor.held = copy.copy(session.monitor.held)
     monitor.shown.start_sweep(session.model.now, session.model.block)
     for (view, key), values in readings.items():

@@ -10,8 +10,8 @@ from referee.chain.evm.engines import fastest_engine
 from referee.chain.evm.tracing import Mark, Tracer
 from referee.chain.solc.code_map import CodeMap, Place, Program
 from referee.fuzz.differential.session import Session
+from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.game.table import Table
 from referee.fuzz.search.discoveries import Discovery
 
 
@@ -33,18 +33,18 @@ class Coverage:
         # Of the steps on which the contracts and the model agreed.
         self.innocent: Counter[Mark] = Counter()
         self._reached = Reached()
-        self._tables: dict[frozenset[tuple[str, str]], Table] = {}
+        self._deployments: dict[frozenset[tuple[str, str]], Deployment] = {}
 
-    def table(self, setup: Mapping[str, str]) -> Table:
-        if (key := frozenset(setup.items())) not in self._tables:
+    def deployment(self, setup: Mapping[str, str]) -> Deployment:
+        if (key := frozenset(setup.items())) not in self._deployments:
             engine = self.tracer.new_engine()
             with self.tracer.recording(engine, afresh=False) as calls:
-                self._tables[key] = self.subject.table(engine, setup)
+                self._deployments[key] = self.subject.deploy(engine, setup)
             self._count(calls, innocent=True)
-        return self._tables[key]
+        return self._deployments[key]
 
     def measure(self, kept: Iterable[Discovery], should_stop: Callable[[], bool]) -> Reached:
-        for contract in self.subject.table(fastest_engine(), {}).contracts.values():
+        for contract in self.subject.deploy(fastest_engine(), {}).contracts.values():
             for creation in (True, False):
                 self._declare(self.code_map.program(contract.artifact, creation))
         if self._reached.statements:
@@ -55,7 +55,7 @@ class Coverage:
 
     def _replay(self, discovery: Discovery, should_stop: Callable[[], bool]) -> None:
         firsts = {each.step for each in discovery.firsts}
-        with Session(self.subject.game, self.table(discovery.setup)) as session:
+        with Session(self.subject.game, self.deployment(discovery.setup)) as session:
             try:
                 for index, step in enumerate(discovery.steps):
                     if session.derailed or should_stop():
@@ -71,7 +71,7 @@ class Coverage:
     @contextlib.contextmanager
     def _counting(self, session: Session, *, afresh: bool) -> Iterator[None]:
         before = len(session.divergences)
-        with self.tracer.recording(session.table.engine, afresh=afresh) as calls:
+        with self.tracer.recording(session.deployment.engine, afresh=afresh) as calls:
             yield
         self._count(calls, innocent=len(session.divergences) == before)
 

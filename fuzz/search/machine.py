@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine
 
-from referee.fuzz.search.director import Director, LongGames, Quest
+from referee.fuzz.search.handler import Handler, LongGames, Targeted
 
 if TYPE_CHECKING:
     from referee.fuzz.search.shard import Shard
 
-DirectorT = TypeVar("DirectorT", bound=Director)
+HandlerT = TypeVar("HandlerT", bound=Handler)
 
 
 class _Filler(int):
-    """Hypothesis pads half of a short run with its simplest choices, which would be one scene."""
+    """Hypothesis pads half of a short run with its simplest choices, which are one scenario."""
 
 
 # Hypothesis's buffer is small, so a rule draws its main choices and one of these for the rest.
@@ -30,15 +30,15 @@ class ShardDone(KeyboardInterrupt):
     """
 
 
-class Machine(RuleBasedStateMachine, Generic[DirectorT]):
-    """One example is one game, from deployment to exit drill.
+class Machine(RuleBasedStateMachine, Generic[HandlerT]):
+    """One example is one game, from deployment to the final withdrawals.
 
     A divergence raises nothing: it is recorded and the game goes on. What a rule draws never
     depends on the game's state, so Hypothesis sees a consistent tree of choices.
     """
 
-    director_type: Callable[["Shard", Mapping[str, str]], DirectorT]
-    quests: Sequence[Quest] = ()
+    handler_type: Callable[["Shard", Mapping[str, str]], HandlerT]
+    targeted: Sequence[Targeted] = ()
     long_games = LongGames()
 
     def __init__(self, shard: "Shard") -> None:
@@ -46,7 +46,7 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
         if shard.spent():
             raise ShardDone
         self.shard = shard
-        self._director: DirectorT | None = None
+        self._handler: HandlerT | None = None
         self._opened = False
         self._cleanup = contextlib.ExitStack()
 
@@ -57,37 +57,37 @@ class Machine(RuleBasedStateMachine, Generic[DirectorT]):
             for part, options in self.shard.game.setups.items()
         }
         openings = self.shard.guidance.openings if self.shard.games == 1 else ()
-        director = self.director_type(self.shard, openings[0].setup if openings else setup)
-        self._director = director
-        self._cleanup.enter_context(director.session)
-        director.sweep("in use")
+        handler = self.handler_type(self.shard, openings[0].setup if openings else setup)
+        self._handler = handler
+        self._cleanup.enter_context(handler.session)
+        handler.sweep("in use")
         for opening in openings:
-            with _ending_the_shard_on_error(), director.guarded():
-                director.follow(opening.steps[: 1 + self.shard.seed % (len(opening.steps) + 1)])
+            with _ending_the_shard_on_error(), handler.guarded():
+                handler.follow(opening.steps[: 1 + self.shard.seed % (len(opening.steps) + 1)])
 
-    def play(self, salt: int, scene: Callable[..., object], *choices: Any) -> None:
-        """Run `scene(director, *choices)`, and then a quest if one is open."""
-        director = self._director
-        if director and isinstance(salt, _Filler):
-            # Later scenes may count on the opening.
-            director.over |= not self._opened
-        elif director and not director.over:
+    def play(self, salt: int, scenario: Callable[..., object], *choices: Any) -> None:
+        """Run `scenario(handler, *choices)`, and then a targeted one if any is open."""
+        handler = self._handler
+        if handler and isinstance(salt, _Filler):
+            # Later scenarios may count on the opening.
+            handler.over |= not self._opened
+        elif handler and not handler.over:
             self._opened = True
-            with _ending_the_shard_on_error(), director.guarded():
-                director.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
-                scene(director, *choices)
-                director.pursue(self.quests)
+            with _ending_the_shard_on_error(), handler.guarded():
+                handler.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
+                scenario(handler, *choices)
+                handler.pursue(self.targeted)
 
     def teardown(self) -> None:
-        director = self._director
-        if director and not (self._opened or director.session.steps):
+        handler = self._handler
+        if handler and not (self._opened or handler.session.steps):
             self._cleanup.close()
-        elif director:
-            with self._cleanup, _ending_the_shard_on_error(), director.guarded():
+        elif handler:
+            with self._cleanup, _ending_the_shard_on_error(), handler.guarded():
                 try:
-                    director.finish()
+                    handler.finish()
                 finally:
-                    self.shard.end_game(director.setup, director.session)
+                    self.shard.end_game(handler.setup, handler.session)
 
 
 @contextlib.contextmanager

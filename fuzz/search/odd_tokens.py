@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from referee.fuzz.game.stage import ODD_TOKENS, SIX_DECIMALS
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.search.director import Director
+from referee.fuzz.game.world import ODD_TOKENS, SIX_DECIMALS
+from referee.fuzz.search.handler import Handler
 from referee.fuzz.search.shard import Shard
 from referee.fuzz.search.weaknesses import Demonstration, Described, Outcome
 from referee.spec.findings import Quantity
@@ -30,44 +30,46 @@ def try_odd_tokens(subject: Subject, engine: str) -> list[Demonstration]:
     found = []
     for part in game.token_parts:
         for style, habit in _HABITS.items():
-            director = _tour(subject, engine, {part: style})
-            found.append(_demonstration(director, part, style, habit, worked))
+            handler = _tour(subject, engine, {part: style})
+            found.append(_demonstration(handler, part, style, habit, worked))
     return found
 
 
-def _tour(subject: Subject, engine: str, setup: Mapping[str, str]) -> Director:
+def _tour(subject: Subject, engine: str, setup: Mapping[str, str]) -> Handler:
     machine, shard = subject.game.machine(), Shard(subject, engine, seed=0, budget=10**9)
     shard.untried.clear()
-    director: Director = machine.director_type(shard, subject.game.whole_setup(setup))
+    handler: Handler = machine.handler_type(shard, subject.game.whole_setup(setup))
     # The model is not expected to follow, and what happens at the exits matters most.
-    director.stops_when_lost, table = False, director.session.table
-    wallets = (name for name, address in table.actors.items() if table.engine.code(address))
-    with director.session, director.guarded():
-        director.sweep("in use")
+    handler.stops_when_lost, deployment = False, handler.session.deployment
+    wallets = (
+        name for name, address in deployment.actors.items() if deployment.engine.code(address)
+    )
+    with handler.session, handler.guarded():
+        handler.sweep("in use")
         unit = 10**6 if SIX_DECIMALS in setup.values() else 0
-        machine.long_games.tour(director, next(wallets, subject.game.actors[-1]), unit)
-        director.finish()
-    return director
+        machine.long_games.tour(handler, next(wallets, subject.game.actors[-1]), unit)
+        handler.finish()
+    return handler
 
 
 def _demonstration(
-    director: Director, part: str, style: str, habit: str, worked: set[str]
+    handler: Handler, part: str, style: str, habit: str, worked: set[str]
 ) -> Demonstration:
-    session, game = director.session, director.session.game
+    session, game = handler.session, handler.session.game
     invariants = sorted({clause for each in session.divergences for clause in each.invariants})
     clauses = [game.rules.clauses[each] for each in invariants] or [game.solvency_clause]
     name = f"{part}-{style}".replace(" ", "-")
     weakness = Described(name, tuple(clauses), f"The {part} {habit}.")
-    if not (harms := list(_harms(director, invariants, worked))):
+    if not (harms := list(_harms(handler, invariants, worked))):
         return Demonstration(weakness, None, None, f"nothing broke in {len(session.steps)} steps")
     stake = "solvency" if game.solvency_clause.id in invariants else "what is paid, and to whom"
     last = session.divergences[0].step if session.divergences else len(session.steps)
-    trace = director.shard.subject.trace(director.setup, session.steps[: last + 1])
+    trace = handler.shard.subject.trace(handler.setup, session.steps[: last + 1])
     return Demonstration(weakness, Outcome(Quantity(None, stake), " ".join(harms)), trace)
 
 
-def _harms(director: Director, invariants: list[str], worked: set[str]) -> Iterator[str]:
-    session = director.session
+def _harms(handler: Handler, invariants: list[str], worked: set[str]) -> Iterator[str]:
+    session = handler.session
     for first in session.divergences[:1]:
         for each in first.differences[:1]:
             said = f"{each.subject} should be {each.expected.text} and is {each.actual.text}"
@@ -78,5 +80,5 @@ def _harms(director: Director, invariants: list[str], worked: set[str]) -> Itera
         actions = sorted({each.action for each in refusals})
         actors = sorted({session.steps[each.step].actor for each in refusals})
         yield f"Lawful calls are refused: {', '.join(actions)}, to {', '.join(actors)}."
-    if not session.derailed and (never := sorted(worked - set(director.shard.tally.accepted))):
+    if not session.derailed and (never := sorted(worked - set(handler.shard.tally.accepted))):
         yield f"These never went through: {', '.join(never)}."

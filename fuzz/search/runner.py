@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from referee.fuzz.differential.faults import Sighting
+from referee.fuzz.differential.faults import Failure
 from referee.fuzz.game.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
@@ -35,7 +35,7 @@ _UNLIMITED = 2**62
 class Plan:
     """The budget is `calls` or `seconds`, or the game's default for the engine if neither is set.
 
-    Each game's exit drill is played to its end, and the corpus comes on top, so a run makes
+    Each game's withdrawals are played to the end, and the corpus comes on top, so a run makes
     somewhat more calls than this.
     """
 
@@ -52,9 +52,9 @@ class Plan:
     # Clauses whose divergences do not stop a search that is to fail fast.
     going_past: frozenset[str] = frozenset()
 
-    def stops_at(self, sighting: Sighting) -> bool:
-        blamed = {sighting.divergence.clauses[0], *sighting.divergence.invariants}
-        return self.fail_fast and not sighting.beyond and not blamed <= self.going_past
+    def stops_at(self, failure: Failure) -> bool:
+        blamed = {failure.divergence.clauses[0], *failure.divergence.invariants}
+        return self.fail_fast and not failure.beyond and not blamed <= self.going_past
 
 
 @dataclass(frozen=True)
@@ -81,34 +81,34 @@ class Search:
     unminimised: list[Path] = field(default_factory=list)
     evidence: Evidence = field(default_factory=Evidence)
     # Each game in which anything diverged, up to the last step that did.
-    divergent: list[Sighting] = field(default_factory=list)
+    divergent: list[Failure] = field(default_factory=list)
     _digest: Any = field(default_factory=hashlib.sha256)
-    _sightings: dict[tuple[object, ...], Sighting] = field(default_factory=dict)
+    _failures: dict[tuple[object, ...], Failure] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
         return str(self._digest.hexdigest())
 
     @property
-    def sightings(self) -> list[Sighting]:
+    def failures(self) -> list[Failure]:
         """The best of each kind."""
-        return list(self._sightings.values())
+        return list(self._failures.values())
 
-    def add(self, result: ShardResult) -> tuple[list[Discovery], list[Sighting]]:
+    def add(self, result: ShardResult) -> tuple[list[Discovery], list[Failure]]:
         """Give what is new in it."""
         self.tally.add(result.tally)
         self.evidence.add(result.evidence)
         self._digest.update(result.digest)
         if sum(len(each.steps) for each in self.divergent) < _MOST_DIVERGENT_STEPS:
             self.divergent += result.divergent
-        kept, kinds = len(self.discoveries.kept), len(self._sightings)
+        kept, kinds = len(self.discoveries.kept), len(self._failures)
         for discovery in result.discoveries:
             self.discoveries.add(discovery, self.calls)
         self.calls, self.games = self.calls + result.calls, self.games + result.games
-        for sighting in result.sightings:
-            known = self._sightings.setdefault(sighting.signature, sighting)
-            self._sightings[sighting.signature] = min(known, sighting, key=lambda each: each.cost)
-        return self.discoveries.kept[kept:], self.sightings[kinds:]
+        for failure in result.failures:
+            known = self._failures.setdefault(failure.signature, failure)
+            self._failures[failure.signature] = min(known, failure, key=lambda each: each.cost)
+        return self.discoveries.kept[kept:], self.failures[kinds:]
 
 
 def search(
@@ -119,7 +119,7 @@ def search(
 ) -> Search:
     """Once `interrupted` answers true, wind up at once with what has been seen so far."""
     # A build that cannot be deployed should fail here, not in every worker.
-    subject.table(plan.engine, {})
+    subject.deploy(plan.engine, {})
     budget = plan.calls
     if budget is None and plan.seconds is None:
         budget = subject.game.default_calls[plan.engine]
@@ -133,14 +133,14 @@ def search(
         unseen = frozenset(clause for clause, each in exercise.items() if each.missing)
         guidance = Guidance(unseen, tuple(found.discoveries.kept))
 
-    if not any(map(plan.stops_at, found.sightings)):
+    if not any(map(plan.stops_at, found.failures)):
         for result in _shards(subject, plan, budget, guidance, on_progress, interrupted):
-            discoveries, sightings = found.add(result)
+            discoveries, failures = found.add(result)
             if corpus is None:
                 continue
             for discovery in discoveries:
                 corpus.keep("discoveries", subject.trace(discovery.setup, discovery.steps))
-            for each in sightings:
+            for each in failures:
                 if path := corpus.keep("failures", subject.trace(each.setup, each.steps)):
                     found.unminimised.append(path)
     found.seconds = time.monotonic() - started
@@ -223,18 +223,18 @@ def _shards(
                 if wait([running[0]], _POLL_SECONDS).done:
                     yield (result := running.popleft().result())
                     # Later shards are left out, however far they have come.
-                    if any(map(plan.stops_at, result.sightings)):
+                    if any(map(plan.stops_at, result.failures)):
                         return
                     if plan.scheduler:
                         board[_CALLS] += result.calls
-                        board[_SIGHTINGS] += len(result.sightings)
-                on_progress(Progress(board[_CALLS], budget, board[_SIGHTINGS]))
+                        board[_FAILURES] += len(result.failures)
+                on_progress(Progress(board[_CALLS], budget, board[_FAILURES]))
         finally:
             board[_LAST] = -1
 
 
 # What local workers and the parent tell each other. Shards after the `_LAST` are to stop.
-_CALLS, _SIGHTINGS, _LAST = range(3)
+_CALLS, _FAILURES, _LAST = range(3)
 
 
 class _OwnBoard(list[int]):
@@ -263,16 +263,16 @@ def _run_shard(order: _Order) -> ShardResult:
         _worker.subject, _worker.packed = pickle.loads(order.subject), order.subject
     assert _worker.subject
 
-    def check_in(new_calls: int, new_sightings: int) -> bool:
+    def check_in(new_calls: int, new_failures: int) -> bool:
         if board is None:
             return False
         with board.get_lock():
             board[_CALLS] += new_calls
-            board[_SIGHTINGS] += new_sightings
+            board[_FAILURES] += new_failures
             return bool(order.number > board[_LAST])
 
-    def stops_at(sighting: Sighting) -> bool:
-        if (stops := plan.stops_at(sighting)) and board is not None:
+    def stops_at(failure: Failure) -> bool:
+        if (stops := plan.stops_at(failure)) and board is not None:
             with board.get_lock():
                 board[_LAST] = min(board[_LAST], order.number)
         return stops

@@ -17,7 +17,7 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import run_state_machine_as_test
 
-from referee.fuzz.differential.faults import Sighting
+from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.differential.session import Session
 from referee.fuzz.game.evidence import GoalKey, Tally, goals_of
@@ -37,10 +37,10 @@ class ShardResult:
     games: int
     tally: Tally
     digest: bytes
-    sightings: list[Sighting]
+    failures: list[Failure]
     discoveries: list[Discovery]
     evidence: Evidence
-    divergent: list[Sighting]
+    divergent: list[Failure]
 
 
 class Guidance(NamedTuple):
@@ -64,9 +64,9 @@ class Shard:
         seed: int,
         budget: int,
         *,
-        stops_at: Callable[[Sighting], bool] = lambda sighting: False,
-        # Told of calls made and of sightings, and answers whether to stop now.
-        check_in: Callable[[int, int], bool] = lambda calls, sightings: False,
+        stops_at: Callable[[Failure], bool] = lambda failure: False,
+        # Told of calls made and of failures, and answers whether to stop now.
+        check_in: Callable[[int, int], bool] = lambda calls, failures: False,
         out_of_time: Callable[[], bool] = lambda: False,
         guidance: Guidance | None = None,
         record: bool = False,
@@ -80,7 +80,7 @@ class Shard:
         self.goals = goals_of(subject.game, subject.conventions)
         self.untried: defaultdict[str, set[GoalKey]] = defaultdict(set)
         self.hunt_goals()
-        self.quest_attempts: Counter[object] = Counter()
+        self.target_attempts: Counter[object] = Counter()
         self.exhausted: set[str] = set()
         # Those after which the model has lost track of a game.
         self.troubled_actions: set[str] = set()
@@ -88,8 +88,8 @@ class Shard:
         self._stopped = check_in(0, 0)
         self._unreported = 0
         self._digest = hashlib.sha256()
-        self._sightings: dict[tuple[object, ...], Sighting] = {}
-        self._divergent: list[Sighting] = []
+        self._failures: dict[tuple[object, ...], Failure] = {}
+        self._divergent: list[Failure] = []
         self._discoveries: list[Discovery] = []
         self._firsts: list[First] = []
         self._observations = 0
@@ -115,14 +115,14 @@ class Shard:
 
     def replay(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> None:
         """Play a stored game as if the search had come up with it."""
-        director = self.game.machine().director_type(self, setup)
-        with director.session, director.guarded():
+        handler = self.game.machine().handler_type(self, setup)
+        with handler.session, handler.guarded():
             try:
-                director.sweep("in use")
-                director.follow(steps)
-                director.sweep("every")
+                handler.sweep("in use")
+                handler.follow(steps)
+                handler.sweep("every")
             finally:
-                self.end_game(setup, director.session)
+                self.end_game(setup, handler.session)
 
     def result(self) -> ShardResult:
         self._check_in(self._unreported, 0)
@@ -131,15 +131,15 @@ class Shard:
             self.games,
             self.tally,
             self._digest.digest(),
-            self.sightings,
+            self.failures,
             self._discoveries,
             self.recorders.evidence() if self.recorders else Evidence(),
             self._divergent,
         )
 
     @property
-    def sightings(self) -> list[Sighting]:
-        return list(self._sightings.values())
+    def failures(self) -> list[Failure]:
+        return list(self._failures.values())
 
     def stopped(self) -> bool:
         return self._stopped
@@ -158,18 +158,18 @@ class Shard:
                 self._stopped |= self._check_in(self._unreported, 0)
                 self._unreported = 0
 
-    def sight(self, sighting: Sighting) -> None:
-        """Keep the best sighting of each kind, and the last of each game."""
-        sighting = dataclasses.replace(sighting, steps=tuple(sighting.steps))
-        if self._divergent and sighting.goes_on_from(self._divergent[-1]):
+    def record(self, failure: Failure) -> None:
+        """Keep the best failure of each kind, and the last of each game."""
+        failure = dataclasses.replace(failure, steps=tuple(failure.steps))
+        if self._divergent and failure.goes_on_from(self._divergent[-1]):
             self._divergent.pop()
-        self._divergent.append(sighting)
-        known = self._sightings.get(sighting.signature)
-        if known is None or sighting.cost < known.cost:
-            self._sightings[sighting.signature] = sighting
-        if known is None and not sighting.beyond:
+        self._divergent.append(failure)
+        known = self._failures.get(failure.signature)
+        if known is None or failure.cost < known.cost:
+            self._failures[failure.signature] = failure
+        if known is None and not failure.beyond:
             self._stopped |= self._check_in(0, 1)
-        self._stopped |= self._stops_at(sighting)
+        self._stopped |= self._stops_at(failure)
 
     def note_firsts(self, session: Session) -> None:
         """Put whatever the tally has gained down to the game's latest step."""
@@ -186,11 +186,11 @@ class Shard:
         if discovery := Discovery(setup, session.steps, self._firsts).without(set()):
             self._discoveries.append(discovery)
         self._firsts = []
-        table = session.table
-        party = cache(table.party)
-        for token, source, target, amount in table.transfers(session.logs):
+        deployment = session.deployment
+        party = cache(deployment.party)
+        for token, source, target, amount in deployment.transfers(session.logs):
             if amount:
-                flow = (table.tokens[token][:2], party(source), party(target))
+                flow = (deployment.tokens[token][:2], party(source), party(target))
                 self.tally.transfers[flow] += 1
                 self.tally.volume[flow] += amount
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Trace
-from referee.fuzz.search.director import Director
+from referee.fuzz.search.handler import Handler
 from referee.fuzz.search.shard import Shard
 from referee.spec.clauses import Clause
 from referee.spec.findings import Quantity
@@ -36,7 +36,7 @@ class Described:
 
 @dataclass(frozen=True)
 class Weakness(Described):
-    """`play` gets the game's own kind of director."""
+    """`play` gets the game's own kind of handler."""
 
     play: Callable[[Any], Outcome]
 
@@ -51,8 +51,8 @@ class Demonstration:
     obstacle: str = ""
 
 
-def must(director: Director, action: str, actor: str, **args: Any) -> None:
-    if not director.do(action, actor, **args):
+def must(handler: Handler, action: str, actor: str, **args: Any) -> None:
+    if not handler.do(action, actor, **args):
         raise DidNotWork(f"{action} by {actor} did not go through")
 
 
@@ -62,16 +62,16 @@ def demonstrate_all(subject: Subject, engine: str) -> list[Demonstration]:
 
 def _demonstrate(subject: Subject, engine: str, weakness: Weakness) -> Demonstration:
     shard = Shard(subject, engine, seed=0, budget=10**9)
-    director = subject.game.machine().director_type(shard, {})
-    session, outcome, obstacle = director.session, None, "the contracts left the rules on the way"
-    with session, director.guarded():
-        director.sweep("in use")
+    handler = subject.game.machine().handler_type(shard, {})
+    session, outcome, obstacle = handler.session, None, "the contracts left the rules on the way"
+    with session, handler.guarded():
+        handler.sweep("in use")
         try:
-            outcome = weakness.play(director)
+            outcome = weakness.play(handler)
         except DidNotWork as refusal:
             obstacle = str(refusal)
-        director.sweep("in use")
+        handler.sweep("in use")
     if outcome is None or session.divergences:
         return Demonstration(weakness, None, None, obstacle)
-    trace = subject.trace(director.setup, session.steps) if session.steps else None
+    trace = subject.trace(handler.setup, session.steps) if session.steps else None
     return Demonstration(weakness, outcome, trace)

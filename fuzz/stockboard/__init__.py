@@ -5,10 +5,10 @@ from referee.fuzz.game.definition import Game
 from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.stockboard import intents, world
 from referee.fuzz.stockboard.binding import StockBinding
+from referee.fuzz.stockboard.deployment import StockboardDeployment
 from referee.fuzz.stockboard.interface import StockboardBinding
+from referee.fuzz.stockboard.narration import StockboardNarrator
 from referee.fuzz.stockboard.shortcuts import shortcuts
-from referee.fuzz.stockboard.table import StockboardTable
-from referee.fuzz.stockboard.telling import StockboardTeller
 from referee.fuzz.stockboard.views import VIEWS
 from referee.invariants.stockboard.monitor import StockboardMonitor
 from referee.spec.stockboard import clauses, state
@@ -21,18 +21,18 @@ GAME = Game(
     conventions=Conventions,
     actions=ACTIONS,
     blank_arguments={},
-    blank_model=lambda conventions: state.Game(
+    blank_model=lambda conventions: state.Stockboard(
         token=1, quote=2, platform=3, conventions=conventions
     ),
     contracts=ROOT / "stockboard",
     fixtures=world.compile_fixtures,
-    table=StockboardTable,
+    deploy=StockboardDeployment,
     setups=world.SETUPS,
     numbers=world.NUMBERS,
     actors=world.ACTORS,
     intents=intents.INTENTS,
-    narrator=intents.narrate,
-    teller=StockboardTeller(),
+    describe=intents.narrate,
+    narrator=StockboardNarrator(),
     views=VIEWS,
     usual_views=frozenset({"feedCursor", "boardSnapshot", "agentSnapshot"}),
     wide_actions=frozenset(),
@@ -42,7 +42,7 @@ GAME = Game(
     default_calls={"revm": 60_000, "py-evm": 10_000},
     solvency_clause=clauses.QUOTE_SOLVENCY,
     conservation_clause=clauses.CONSERVATION,
-    drill_clause=clauses.EXIT_DRILL,
+    exit_clause=clauses.FULL_EXIT,
     views_clause=clauses.VIEWS,
     owner_clause=clauses.NO_ROLE,
     theorems=Lazy("referee.invariants.stockboard.theorems:theorems").call,

@@ -10,7 +10,7 @@ from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.abi import Interface, Signature
 from referee.fuzz.game.views import Reader
 from referee.fuzz.stockboard.interface import StockboardBinding
-from referee.fuzz.stockboard.world import World
+from referee.fuzz.stockboard.world import StockboardWorld
 from referee.invariants.monitor import Values
 from referee.spec.stockboard.parameters import CARDS, LUCKS, Conventions
 
@@ -111,7 +111,7 @@ class StockBinding(StockboardBinding):
     any_chain = True
     interfaces: ClassVar = {f"Stockboard{each.title()}": _interface(each) for each in CONTRACTS}
 
-    def __init__(self, world: World, build: Build, conventions: Conventions) -> None:
+    def __init__(self, world: StockboardWorld, build: Build, conventions: Conventions) -> None:
         super().__init__(world, build, conventions)
         self._parts = {each: self._fitted(build, f"Stockboard{each.title()}") for each in CONTRACTS}
         self.addresses = {each: created_by(world.deployer, n) for n, each in enumerate(CONTRACTS)}

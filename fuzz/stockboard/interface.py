@@ -7,7 +7,7 @@ from typing import Protocol
 from referee.chain.rpc.node import NodeError
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.binding import Binding
-from referee.fuzz.stockboard.world import World
+from referee.fuzz.stockboard.world import StockboardWorld
 from referee.spec.stockboard.parameters import Conventions
 
 
@@ -31,9 +31,9 @@ class StockboardBinding(Binding, ABC):
     # By any names, but "vault" is the contract that holds the tokens.
     addresses: Mapping[str, int]
 
-    def __init__(self, world: World, build: Build, conventions: Conventions) -> None:
+    def __init__(self, world: StockboardWorld, build: Build, conventions: Conventions) -> None:
         self.world = world
-        # The table keeps this at the current block number.
+        # The deployment keeps this at the current block number.
         self.block = world.start_block
 
     @abstractmethod

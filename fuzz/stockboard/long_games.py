@@ -1,7 +1,7 @@
 """A tour of all actions, and the ways in which a game of Stockboard grows."""
 
 from referee.fuzz.game.setups import crowd_of
-from referee.fuzz.search.director import Dimension, LongGames
+from referee.fuzz.search.handler import Dimension, LongGames
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS
 from referee.spec.model import DAY

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from referee.fuzz.game.evidence import EFFECT
-from referee.fuzz.search.director import Director
+from referee.fuzz.search.handler import Handler
+from referee.fuzz.stockboard.deployment import StockboardDeployment
 from referee.fuzz.stockboard.shortcuts import route
-from referee.fuzz.stockboard.table import StockboardTable
 from referee.fuzz.stockboard.variants import variants
 from referee.fuzz.stockboard.world import (
     DEPLOYER,
@@ -15,7 +15,7 @@ from referee.fuzz.stockboard.world import (
     PLAYERS,
     START_RATES,
     STRANGER,
-    World,
+    StockboardWorld,
 )
 from referee.invariants.stockboard.answers import Agent, Board
 from referee.spec.clauses import Clause
@@ -34,7 +34,7 @@ from referee.spec.stockboard.parameters import (
 )
 from referee.spec.stockboard.saved_rolls import bucket_of
 from referee.spec.stockboard.shares import stands_on
-from referee.spec.stockboard.state import Game, Pawn, Player
+from referee.spec.stockboard.state import Pawn, Player, Stockboard
 from referee.spec.stockboard.upkeep import days_waiting
 
 OUTSIDERS = (DEPLOYER, PLATFORM, STRANGER)
@@ -42,24 +42,24 @@ _PAID_IN_QUOTE = ("claim", "pay_platform")
 _TRANSFERS = (*_PAID_IN_QUOTE, "join", "commit", "shop", "place_banner", "lock", "withdraw_lock")
 # How often a legal move is first tried with a blocked wallet, or by another.
 _TWIST_ODDS = 0.015
-# A bag with more in it has no room for what a scene may need.
+# A bag with more in it has no room for what a scenario may need.
 ROOMY_BAG = MAX_ITEMS - 4
 
 
-class Moves(Director):
+class Moves(Handler):
     stops_when_lost = True
 
     @property
-    def game(self) -> Game:
+    def game(self) -> Stockboard:
         model = self.session.model
-        assert isinstance(model, Game)
+        assert isinstance(model, Stockboard)
         return model
 
     @property
-    def world(self) -> World:
-        table = self.session.table
-        assert isinstance(table, StockboardTable)
-        return table.world
+    def world(self) -> StockboardWorld:
+        deployment = self.session.deployment
+        assert isinstance(deployment, StockboardDeployment)
+        return deployment.world
 
     def agent_id(self, who: str) -> int:
         """The one that an actor started with."""
@@ -346,7 +346,7 @@ class Moves(Director):
             for action in ("claim", "request_unlock", "withdraw_lock"):
                 self.hunt_refusal(action, who, {})
 
-    def exit_drill(self) -> bool:
+    def withdraw_all(self) -> bool:
         """Time passes, and everyone takes out what the contracts themselves say is theirs."""
         for token, holder in sorted(self.game.ledger.blocked):
             self.do("block_wallet", self.name(holder), token=self.name(token), blocked=False)
@@ -373,7 +373,7 @@ class Moves(Director):
 
     def _shown_agents(self) -> list[tuple[str, Agent]]:
         agents = map(Agent.of, self.session.comparison.shown.views["agentSnapshot"].values())
-        wallets = self.session.table.actors.values()
+        wallets = self.session.deployment.actors.values()
         return [(self.name(each.wallet), each) for each in agents if each.wallet in wallets]
 
     def _shown_debt_to_platform(self) -> int:

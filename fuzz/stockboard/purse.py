@@ -12,7 +12,7 @@ from referee.spec.stockboard.holdings import shares_sold
 from referee.spec.stockboard.index import next_index
 from referee.spec.stockboard.parameters import MAX_SHARES, ONE, OTC_DESK
 from referee.spec.stockboard.shares import order_cost
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 
 _TRIES = 200
 
@@ -41,7 +41,7 @@ def spend_down(m: Moves, who: str, coins: int, dials: tuple[int, int]) -> bool:
     return m.coins(who) == coins
 
 
-def _orders(game: Game, total: int, small: int, large: int) -> list[_Order]:
+def _orders(game: Stockboard, total: int, small: int, large: int) -> list[_Order]:
     def cost(square: int, count: int, index: int) -> int:
         base, curve = game.conventions.base(square), game.conventions.curve_shares
         return order_cost(base, index, shares_sold(game, square), curve, count)

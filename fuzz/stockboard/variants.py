@@ -9,12 +9,12 @@ from referee.spec.stockboard.actions import OUTSIDE_ACTIONS
 from referee.spec.stockboard.holdings import shares_of
 from referee.spec.stockboard.parameters import ITEMS, ONE, SQUARES
 from referee.spec.stockboard.shares import cost_of, proceeds_of, room_for
-from referee.spec.stockboard.state import Game, Player
+from referee.spec.stockboard.state import Player, Stockboard
 
 Arguments = dict[str, Any]
 
 
-def variants(game: Game, action: str, wallet: int) -> Iterator[Arguments]:
+def variants(game: Stockboard, action: str, wallet: int) -> Iterator[Arguments]:
     player = game.player(game.pawn_id(wallet))
     squares = [player.position, *list(player.holdings)[-2:], game.conventions.stocks[0]]
     match action:
@@ -39,7 +39,7 @@ def variants(game: Game, action: str, wallet: int) -> Iterator[Arguments]:
             yield {}
 
 
-def _purchases(game: Game, player: Player) -> Iterator[Arguments]:
+def _purchases(game: Stockboard, player: Player) -> Iterator[Arguments]:
     here = {"square": player.position, "count": 1}
     elsewhere = next(each for each in game.conventions.stocks if each != player.position)
     cost = cost_of(game, player.position, 1, limit_order=False)
@@ -52,7 +52,7 @@ def _purchases(game: Game, player: Player) -> Iterator[Arguments]:
         yield here | {"square": square, "otc_desk": True}
 
 
-def _sales(game: Game, player: Player, square: int) -> Iterator[Arguments]:
+def _sales(game: Stockboard, player: Player, square: int) -> Iterator[Arguments]:
     held = shares_of(game, player, square)
     part = {"square": square, "shares": min(held, ONE) or ONE}
     proceeds = proceeds_of(game, player, square, part["shares"], exchange_pass=False)

@@ -12,17 +12,17 @@ from referee.spec.stockboard import views as answers
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.holdings import holders
 from referee.spec.stockboard.parameters import AGENTS_PER_PAGE, ITEMS, SQUARES, TOP
-from referee.spec.stockboard.state import Game, season_of
+from referee.spec.stockboard.state import Stockboard, season_of
 
 Arguments = Mapping[str, Any]
 _LARGEST = 2**256 - 1
 
 
-def _pawn(game: Game, sender: int, args: Arguments) -> int:
+def _pawn(game: Stockboard, sender: int, args: Arguments) -> int:
     return int(args.get("pawn", game.pawn_id(sender)))
 
 
-def _near_agents(game: Game, sender: int, args: Arguments) -> list[Key]:
+def _near_agents(game: Stockboard, sender: int, args: Arguments) -> list[Key]:
     """The caller's pawn. For a roll, the pawn that moved and all that its rent may have paid."""
     pawn = _pawn(game, sender, args)
     if "pawn" not in args:
@@ -31,12 +31,12 @@ def _near_agents(game: Game, sender: int, args: Arguments) -> list[Key]:
     return keys_of(dict.fromkeys((pawn, *holders(game, square), *game.stock(square).spend)))
 
 
-def _near_property(game: Game, sender: int, args: Arguments) -> list[Key]:
+def _near_property(game: Stockboard, sender: int, args: Arguments) -> list[Key]:
     pawn = _pawn(game, sender, args)
     return [(args.get("square", game.player(pawn).position), pawn)]
 
 
-def _properties_in_use(game: Game) -> list[Key]:
+def _properties_in_use(game: Stockboard) -> list[Key]:
     """Those of the season before too, which should now be blank."""
     keys: list[Key] = []
     for season in (game.current, game.season(game.season_id - 1)):
@@ -45,19 +45,19 @@ def _properties_in_use(game: Game) -> list[Key]:
     return list(dict.fromkeys(keys))
 
 
-def _every_property(game: Game, actors: Sequence[int]) -> list[Key]:
+def _every_property(game: Stockboard, actors: Sequence[int]) -> list[Key]:
     return [*_properties_in_use(game), *product((*range(SQUARES + 1), 255), (1,))]
 
 
-def _every_pawn(game: Game, actors: Sequence[int]) -> list[Key]:
+def _every_pawn(game: Stockboard, actors: Sequence[int]) -> list[Key]:
     return keys_of((*range(len(game.pawns) + 2), _LARGEST))
 
 
-def _pages(game: Game) -> list[Key]:
+def _pages(game: Stockboard) -> list[Key]:
     return keys_of(range(1, len(game.pawns) + 1, AGENTS_PER_PAGE))
 
 
-def _live_seasons(game: Game, *_: object) -> list[Key]:
+def _live_seasons(game: Stockboard, *_: object) -> list[Key]:
     """Those that the last call can have changed."""
     ranked = game.finalized
     return keys_of(sorted({ranked, ranked + 1, season_of(game.open_day - 1), game.season_id}))
@@ -68,10 +68,10 @@ def _total(label: str, name: str, clause: Clause, unit: str) -> Field:
 
 
 def _own(label: str, name: str, clause: Clause, unit: str = "number") -> Field:
-    return Field(f"pawn {{pawn}}'s {label}", name, clause, unit, adopter(Game.pawn, name))
+    return Field(f"pawn {{pawn}}'s {label}", name, clause, unit, adopter(Stockboard.pawn, name))
 
 
-def _adopt_coins(game: Game, pawn: int, coins: int) -> None:
+def _adopt_coins(game: Stockboard, pawn: int, coins: int) -> None:
     player = game.player(pawn)
     player.cash += coins - coins_of(game, player)
 
@@ -173,7 +173,7 @@ _TOP = [
         "pools",
         c.PRIZE_POOL,
         "QUOTE",
-        adopter(Game.stored_season, "pool"),
+        adopter(Stockboard.stored_season, "pool"),
     ),
     *_fields(
         "season {season}'s ",

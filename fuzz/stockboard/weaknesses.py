@@ -313,7 +313,7 @@ def _claim(m: Moves, who: str) -> int:
 
 def _read(m: Moves, view: str, word: str, *key: int) -> int:
     """What the contracts show as of the last step."""
-    if (answer := m.session.table.readers[view](*key)) is None:
+    if (answer := m.session.deployment.readers[view](*key)) is None:
         raise DidNotWork(f"{view} does not answer")
     return answer[WORDS[view].index(word)]
 

@@ -9,8 +9,8 @@ from referee.chain.solc.artifacts import Build
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
 from referee.fuzz.game.setups import Number, address_of, number, numbers_for
-from referee.fuzz.game.stage import TOKEN_STYLES, Stage
 from referee.fuzz.game.trace import TraceError
+from referee.fuzz.game.world import TOKEN_STYLES, World
 from referee.spec.stockboard.parameters import QUOTE_FEED, TOKEN_FEED
 
 DEPLOYER, PLATFORM, STRANGER = "deployer", "platform", "stranger"
@@ -52,7 +52,7 @@ def compile_fixtures() -> Fixtures:
     return Fixtures(compile_folder(ROOT / "fixtures"), compile_folder(ROOT / "launchpad"))
 
 
-class World(Stage):
+class StockboardWorld(World):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
         super().__init__(engine, fixtures.common, ACTORS, setup)
         engine.set_block(self.start_block, self.start_time)

@@ -6,10 +6,10 @@ from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.game.setups import numbers_for
 from referee.fuzz.swarmopoly import intents, world
 from referee.fuzz.swarmopoly.binding import StockBinding
+from referee.fuzz.swarmopoly.deployment import SwarmopolyDeployment
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
+from referee.fuzz.swarmopoly.narration import SwarmopolyNarrator
 from referee.fuzz.swarmopoly.shortcuts import shortcuts
-from referee.fuzz.swarmopoly.table import SwarmopolyTable
-from referee.fuzz.swarmopoly.telling import SwarmopolyTeller
 from referee.fuzz.swarmopoly.views import VIEWS
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
 from referee.spec.swarmopoly import clauses, state
@@ -23,16 +23,16 @@ GAME = Game(
     conventions=Conventions,
     actions=ACTIONS,
     blank_arguments={"pool": Pool(), "rents": (0,) * TIERS},
-    blank_model=lambda conventions: state.Game(owner=1, currency=2, conventions=conventions),
+    blank_model=lambda conventions: state.Swarmopoly(owner=1, currency=2, conventions=conventions),
     contracts=ROOT / "swarmopoly",
     fixtures=world.compile_fixtures,
-    table=SwarmopolyTable,
+    deploy=SwarmopolyDeployment,
     setups=world.SETUPS,
     numbers=numbers_for(world.ACTORS),
     actors=world.ACTORS,
     intents=intents.INTENTS,
-    narrator=intents.narrate,
-    teller=SwarmopolyTeller(),
+    describe=intents.narrate,
+    narrator=SwarmopolyNarrator(),
     views=VIEWS,
     usual_views=frozenset({"player"}),
     wide_actions=OWNER_ACTIONS | {"finalize"},
@@ -42,7 +42,7 @@ GAME = Game(
     default_calls={"revm": 80_000, "py-evm": 10_000},
     solvency_clause=clauses.SOLVENCY,
     conservation_clause=clauses.CONSERVATION,
-    drill_clause=clauses.EXIT_DRILL,
+    exit_clause=clauses.FULL_EXIT,
     views_clause=clauses.VIEWS,
     owner_clause=clauses.OWNER_TAKES_NOTHING,
     theorems=Lazy("referee.invariants.swarmopoly.theorems:theorems").call,

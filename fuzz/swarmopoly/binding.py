@@ -7,11 +7,11 @@ from referee.chain.abi.codec import encode_words
 from referee.chain.hashing import keccak, keccak_256
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.abi import Interface, Signature
-from referee.fuzz.game.stage import joined
 from referee.fuzz.game.views import Reader
+from referee.fuzz.game.world import joined
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.rehearsal import BIND_GAME, rehearse
-from referee.fuzz.swarmopoly.world import KEY_TYPE, World
+from referee.fuzz.swarmopoly.world import KEY_TYPE, SwarmopolyWorld
 from referee.invariants.monitor import Values
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 
@@ -96,7 +96,7 @@ class StockBinding(SwarmopolyBinding):
         CONTRACT_NAMES[POT]: _interface(POT, "owner currency"),
     }
 
-    def __init__(self, world: World, build: Build) -> None:
+    def __init__(self, world: SwarmopolyWorld, build: Build) -> None:
         super().__init__(world, build)
         self._parts = parts = {at: self._fitted(build, name) for at, name in CONTRACT_NAMES.items()}
         values = {

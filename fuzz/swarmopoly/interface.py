@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.binding import Binding
-from referee.fuzz.swarmopoly.world import World
+from referee.fuzz.swarmopoly.world import SwarmopolyWorld
 from referee.invariants.monitor import Values
 
 
@@ -18,7 +18,7 @@ class SwarmopolyBinding(Binding, ABC):
     # Who holds balances (GAME), rent and tile tokens (VAULT) and the pot (POT). They may be one.
     addresses: Mapping[int, int]
 
-    def __init__(self, world: World, build: Build) -> None:
+    def __init__(self, world: SwarmopolyWorld, build: Build) -> None:
         self.world = world
 
     @abstractmethod

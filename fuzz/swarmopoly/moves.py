@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT
-from referee.fuzz.search.director import Director
+from referee.fuzz.search.handler import Handler
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
     ACTORS,
@@ -14,7 +14,7 @@ from referee.fuzz.swarmopoly.world import (
     PLAYERS,
     POOL_NAMES,
 )
-from referee.invariants.swarmopoly.books import Books, Claim
+from referee.invariants.swarmopoly.books import Books, Liability
 from referee.spec.model import DAY, HOUR
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.actions import OWNER_ACTIONS
@@ -22,7 +22,7 @@ from referee.spec.swarmopoly.board import CARDS, pot_share
 from referee.spec.swarmopoly.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.swarmopoly.parameters import BAIL, IMD, LOCKS, SQUARES, TIERS
 from referee.spec.swarmopoly.rolls import dearest_charge
-from referee.spec.swarmopoly.state import Game, Player
+from referee.spec.swarmopoly.state import Player, Swarmopoly
 
 EXITS = ("withdraw", "redeem", "claim_rent", "claim_prize", "claim_sponsor", "withdraw_sponsor")
 _PAYMENTS = ("join", "deposit", "fund_pot", "buy_deed", "sponsor")
@@ -30,11 +30,11 @@ _PAYMENTS = ("join", "deposit", "fund_pot", "buy_deed", "sponsor")
 _TWIST_ODDS = 0.02
 
 
-class Moves(Director):
+class Moves(Handler):
     @property
-    def game(self) -> Game:
+    def game(self) -> Swarmopoly:
         model = self.session.model
-        assert isinstance(model, Game)
+        assert isinstance(model, Swarmopoly)
         return model
 
     def player(self, who: str) -> Player:
@@ -288,7 +288,7 @@ class Moves(Director):
             if claim.action != "withdraw" and self.random.random() < odds:
                 self.attempt(claim.action, who, **dict(claim.arguments))
 
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[Liability]:
         """What the contracts themselves say that users are owed."""
         return Books(self.session.comparison.shown, self.game.currency).claims()
 
@@ -327,7 +327,7 @@ class Moves(Director):
             arguments = dict(claim.arguments) or {"amount": balance + claim.amount}
             self.do(claim.action, OWNER, **arguments)
 
-    def exit_drill(self) -> bool:
+    def withdraw_all(self) -> bool:
         """The owner pauses everything and leaves. Then time passes, and everyone gets out."""
         game = self.game
         self.raid()
@@ -348,6 +348,6 @@ class Moves(Director):
         self.random.shuffle(claims)
         for claim in claims:
             arguments = dict(claim.arguments) or {"amount": claim.amount}
-            if claim.user in self.session.table.actors.values():
+            if claim.user in self.session.deployment.actors.values():
                 self.do(claim.action, self.name(claim.user), **arguments)
         return bool(claims) and not self.claims()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from referee.chain.engine import DeploymentError
 from referee.fuzz.game.abi import Fitted, Signature
-from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, World
+from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, SwarmopolyWorld
 from referee.spec.model import DAY
 from referee.spec.swarmopoly.parameters import IMD
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
@@ -21,7 +21,7 @@ _NEEDS_ONLY = {"listing": "vault", "funding": "pot"}
 
 
 def rehearse(
-    world: World,
+    world: SwarmopolyWorld,
     fitted: Mapping[int, Fitted],
     call: Callable[..., tuple[int, bytes]],
     mistake: str,
@@ -40,7 +40,7 @@ def rehearse(
 class _Rehearsal:
     """Stops right after the mistake, so that no later check can refuse in its place."""
 
-    def __init__(self, world: World, fitted: Mapping[int, Fitted], mistake: str) -> None:
+    def __init__(self, world: SwarmopolyWorld, fitted: Mapping[int, Fitted], mistake: str) -> None:
         self.fitted, self.world, self.mistake = fitted, world, mistake
         self._deployed: dict[int, Fitted] = {}
         self.stranger = self.world.actors[PLAYERS[0]]

@@ -12,38 +12,38 @@ from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly.parameters import SQUARES, TIERS
 from referee.spec.swarmopoly.rent import pending_rent
 from referee.spec.swarmopoly.scores import RANKS
-from referee.spec.swarmopoly.state import Game
+from referee.spec.swarmopoly.state import Swarmopoly
 
 Arguments = Mapping[str, Any]
 _ALL_SLOTS = (*range(SQUARES + 1), 255)
 
 
-def _player(game: Game, sender: int, args: Arguments) -> int:
+def _player(game: Swarmopoly, sender: int, args: Arguments) -> int:
     return int(args.get("player", sender))
 
 
-def _season(game: Game, sender: int, args: Arguments) -> int:
+def _season(game: Swarmopoly, sender: int, args: Arguments) -> int:
     return int(args.get("season", game.season_id))
 
 
-def _slot(game: Game, sender: int, args: Arguments) -> int:
+def _slot(game: Swarmopoly, sender: int, args: Arguments) -> int:
     if "deed" in args:
         return game.deed(args["deed"]).slot
     return int(args.get("slot", game.players[sender].position))
 
 
-def _near(*parts: Callable[[Game, int, Arguments], int]) -> Callable[..., Iterable[Key]]:
+def _near(*parts: Callable[[Swarmopoly, int, Arguments], int]) -> Callable[..., Iterable[Key]]:
     return lambda *call: (tuple([part(*call) for part in parts]),)
 
 
-def _near_deeds(game: Game, sender: int, args: Arguments) -> list[Key]:
+def _near_deeds(game: Swarmopoly, sender: int, args: Arguments) -> list[Key]:
     slot, named = _slot(game, sender, args), args.get("deed")
     return [
         (id_,) for id_, d in game.deeds.items() if (d.slot == slot and d.weight) or id_ == named
     ]
 
 
-def _all_seasons(game: Game) -> range:
+def _all_seasons(game: Swarmopoly) -> range:
     return range(game.season_id + 2)
 
 
@@ -65,11 +65,11 @@ def _record(
     ]
     get: Callable[[Any], Any] = attrgetter(*(attribute for attribute, *_ in attributes))
 
-    def expect(game: Game, *key: int) -> Values:
+    def expect(game: Swarmopoly, *key: int) -> Values:
         values: Values = get(find(game, *key))
         return values
 
-    def expect_one(game: Game, *key: int) -> Values:
+    def expect_one(game: Swarmopoly, *key: int) -> Values:
         return (get(find(game, *key)),)
 
     return View(name, key_names, fields, expect if len(fields) > 1 else expect_one, **keys)
@@ -79,13 +79,13 @@ def _entries(
     name: str,
     key_names: tuple[str, str],
     field: Field,
-    table_of: Callable[[Game, int], dict[int, int]],
+    table_of: Callable[[Swarmopoly, int], dict[int, int]],
     near: Callable[..., Iterable[Key]],
-    outer_keys: Callable[[Game], Iterable[int]],
+    outer_keys: Callable[[Swarmopoly], Iterable[int]],
 ) -> View:
     """A view of an amount for each user, within a season or a tile."""
 
-    def adopt(game: Game, outer: int, user: int, value: int) -> None:
+    def adopt(game: Swarmopoly, outer: int, user: int, value: int) -> None:
         table_of(game, outer)[user] = value
 
     return View(
@@ -99,20 +99,20 @@ def _entries(
     )
 
 
-def _adopt_rent(game: Game, deed_id: int, value: int) -> None:
+def _adopt_rent(game: Swarmopoly, deed_id: int, value: int) -> None:
     deed = game.deed(deed_id)
     change = value - pending_rent(game, deed)
     deed.rent += change
     deed.season_rent += change
 
 
-def _boost_past_its_lock(game: Game, deed_id: int) -> list[Clause]:
+def _boost_past_its_lock(game: Swarmopoly, deed_id: int) -> list[Clause]:
     deed = game.deed(deed_id)
     return [c.BOOST_LASTS] * (deed.weight > 2 * deed.tokens and game.now >= deed.redeem_at)
 
 
-def _adopt_leader(rank: int) -> Callable[[Game, int, int], None]:
-    def adopt(game: Game, season_id: int, leader: int) -> None:
+def _adopt_leader(rank: int) -> Callable[[Swarmopoly, int, int], None]:
+    def adopt(game: Swarmopoly, season_id: int, leader: int) -> None:
         season = game.season(season_id)
         if leader:
             season.scores.setdefault(leader, 0)
@@ -123,11 +123,11 @@ def _adopt_leader(rank: int) -> Callable[[Game, int, int], None]:
     return adopt
 
 
-def _adopt_tier_rent(game: Game, index: int, rent: int) -> None:
+def _adopt_tier_rent(game: Swarmopoly, index: int, rent: int) -> None:
     game.rents = (*game.rents[:index], rent, *game.rents[index + 1 :])
 
 
-def _game(game: Game) -> Game:
+def _game(game: Swarmopoly) -> Swarmopoly:
     return game
 
 
@@ -194,7 +194,7 @@ VIEWS = (
         "season",
         ("season",),
         "season {season}: ",
-        Game.season,
+        Swarmopoly.season,
         [
             ("buy_in", "terms", c.START, "IMD"),
             ("end", "terms", c.START, "time"),
@@ -268,7 +268,7 @@ VIEWS = (
         "tile",
         ("slot",),
         "square {slot}: ",
-        Game.tile,
+        Swarmopoly.tile,
         [
             ("token", "listing", c.RELIST, "address"),
             ("tier", "listing", c.RELIST, "number"),
@@ -280,7 +280,7 @@ VIEWS = (
         "deed",
         ("deed",),
         "deed {deed}: ",
-        Game.deed,
+        Swarmopoly.deed,
         [
             ("holder", "deed", c.NO_TRANSFER, "address"),
             ("slot", "deed", c.PURCHASE, "number"),
@@ -327,7 +327,7 @@ VIEWS = (
         "sponsorship",
         ("season", "slot"),
         "sponsorship of square {slot} in season {season}: ",
-        Game.sponsorship,
+        Swarmopoly.sponsorship,
         [
             ("sponsor", "sponsor", c.SPONSOR, "address"),
             ("remaining", "sponsor_remaining", c.AWARD, "tile token"),

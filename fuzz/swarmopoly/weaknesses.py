@@ -103,7 +103,7 @@ def sponsor_squats(m: Moves) -> Outcome:
     if outbid or m.do("list_tile", OWNER, slot=slot, pool="WAX", tier=1):
         raise DidNotWork("the squatter was displaced")
     token = m.game.tile(slot).token
-    stake, dust = (m.session.table.amount(token, each) for each in (offer, 1_000_000))
+    stake, dust = (m.session.deployment.amount(token, each) for each in (offer, 1_000_000))
     return Outcome(
         stake, f"{dust.text} shut out an offer of {stake.text}, and still held the tile a year on."
     )
@@ -210,5 +210,7 @@ def _gain(m: Moves, who: str) -> int:
 def _outcome(m: Moves, stake: int, account: str, *others: int) -> Outcome:
     if stake <= 0:
         raise DidNotWork("it gained nothing")
-    amounts: list[Quantity] = [m.session.table.amount(m.game.currency, n) for n in (stake, *others)]
+    amounts: list[Quantity] = [
+        m.session.deployment.amount(m.game.currency, n) for n in (stake, *others)
+    ]
     return Outcome(amounts[0], account.format(*(each.text for each in amounts)))

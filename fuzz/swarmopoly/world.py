@@ -11,7 +11,7 @@ from referee.chain.solc.artifacts import Artifact, Build
 from referee.chain.solc.compiler import compile_folder, pool_manager
 from referee.contracts import ROOT
 from referee.fuzz.game.setups import address_of
-from referee.fuzz.game.stage import HARNESS, TOKEN_STYLES, Stage
+from referee.fuzz.game.world import HARNESS, TOKEN_STYLES, World
 from referee.spec.swarmopoly.owner import DYNAMIC_FEE, MAX_POOL_FEE, MAX_TICK_SPACING, Pool
 from referee.spec.swarmopoly.parameters import IMD
 
@@ -103,7 +103,7 @@ def describe_pool(name: str) -> Pool:
     )
 
 
-class World(Stage):
+class SwarmopolyWorld(World):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
         super().__init__(engine, fixtures.common, ACTORS, setup)
         engine.set_block(self.start_block, self.start_time)

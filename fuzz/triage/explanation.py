@@ -32,22 +32,22 @@ class Explanation:
 
 def explain(coverage: Coverage, fault: Fault) -> Explanation:
     game, tracer, steps = coverage.subject.game, coverage.tracer, fault.trace.steps
-    table = coverage.table(fault.trace.setup)
+    deployment = coverage.deployment(fault.trace.setup)
     views = {view.name: view for view in game.views}
     outcomes: list[str] = []
     ran: list[Counter[Mark]] = []
     # The story is of what the rules call for, so the model adopts nothing.
-    with Session(game, table, adopting=False) as session:
+    with Session(game, deployment, adopting=False) as session:
         try:
             for number, step in enumerate(steps, 1):
                 session.wait(step.seconds, step.blocks)
-                remark = game.teller.commentary(table, session.model, step)
+                remark = game.narrator.commentary(deployment, session.model, step)
                 unrecorded = contextlib.nullcontext(ran)
-                last = tracer.recording(table.engine, afresh=True, views=False)
+                last = tracer.recording(deployment.engine, afresh=True, views=False)
                 with last if number == len(steps) else unrecorded as ran:
                     took_effect = session.act(step.action, step.actor, step.args)
                 outcomes.append(remark() if remark and took_effect else "")
-            with tracer.recording(table.engine, afresh=True) as read:
+            with tracer.recording(deployment.engine, afresh=True) as read:
                 for name, key in fault.divergence.places:
                     session.comparison.views(views[name], [key])
             ran += read

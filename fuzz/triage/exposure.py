@@ -53,13 +53,13 @@ def _would_pay(subject: Subject, fault: Fault) -> bool:
     def try_on_a_copy(session: Session, step: Intent) -> None:
         if len(session.steps) < len(steps) - 1:
             return
-        model, table = copy.deepcopy(session.model), session.table
+        model, deployment = copy.deepcopy(session.model), session.deployment
         model.now, model.block = model.now + step.seconds, model.block + step.blocks
         model.ledger.moves.clear()
         with contextlib.suppress(Halted, *IMPOSSIBLE_STATE):
-            call = Call(step.action, table.actors[step.actor])
-            subject.game.actions[step.action](model, call, **table.predict(model, step))
-        users = table.actors.values()
+            call = Call(step.action, deployment.actors[step.actor])
+            subject.game.actions[step.action](model, call, **deployment.predict(model, step))
+        users = deployment.actors.values()
         paid.extend(target in users and amount > 0 for _, _, target, amount in model.ledger.moves)
 
     replay(subject, fastest_engine(), fault.trace.setup, steps, before=try_on_a_copy)

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from referee.fuzz.differential.blame import Divergence
 from referee.fuzz.differential.confirmation import JUDGE, is_confirmed
-from referee.fuzz.differential.faults import Fault, Sighting
+from referee.fuzz.differential.faults import Failure, Fault
 from referee.fuzz.differential.replay import Replay, replay
 from referee.fuzz.differential.screening import first_sign
 from referee.fuzz.game.evidence import Tally
@@ -47,29 +47,29 @@ class Triage:
         self._seen: list[Divergence] = []
         # Whether the trace in hand outlives the game. If not, no note can explain it.
         self._beyond = False
-        # Kinds of divergence that were shown to be the echo of an earlier fault.
-        self._echoes: set[tuple[object, ...]] = set()
+        # Kinds of divergence that were shown to be the consequence of an earlier fault.
+        self._consequences: set[tuple[object, ...]] = set()
 
-    def run(self, sightings: Sequence[Sighting]) -> list[Fault]:
+    def run(self, failures: Sequence[Failure]) -> list[Fault]:
         """Give the faults that are new."""
         known = len(self.faults)
-        self._seen += [each.divergence for each in sightings]
-        for sighting in sorted(sightings, key=lambda each: each.cost):
-            self._beyond = sighting.beyond
-            if self._explained(sighting.divergence) or self._is_known_echo(sighting):
+        self._seen += [each.divergence for each in failures]
+        for failure in sorted(failures, key=lambda each: each.cost):
+            self._beyond = failure.beyond
+            if self._explained(failure.divergence) or self._is_known_consequence(failure):
                 continue
-            if self.should_stop() or sighting.is_too_long:
-                self._keep_as_seen(sighting, confirmed=self._confirm_as_seen(sighting))
+            if self.should_stop() or failure.is_too_long:
+                self._keep_as_seen(failure, confirmed=self._confirm_as_seen(failure))
                 continue
-            located = self._locate(sighting)
-            if not located and not sighting.after_another:
-                self._keep_as_seen(sighting, confirmed=False)
+            located = self._locate(failure)
+            if not located and not failure.after_another:
+                self._keep_as_seen(failure, confirmed=False)
             for divergence in located:
-                met = dataclasses.replace(sighting, divergence=divergence)
-                if not (self._explained(divergence) or self._is_known_echo(met)):
-                    self._investigate(sighting, divergence)
-        # Whatever became of them above, sightings must never add up to a clean run.
-        timely = [each for each in sightings if not each.beyond]
+                met = dataclasses.replace(failure, divergence=divergence)
+                if not (self._explained(divergence) or self._is_known_consequence(met)):
+                    self._investigate(failure, divergence)
+        # Whatever became of them above, failures must never add up to a clean run.
+        timely = [each for each in failures if not each.beyond]
         if timely and all(each.beyond for each in self.faults):
             self._keep_as_seen(timely[0], confirmed=False)
         order = list(self.subject.game.rules.clauses)
@@ -108,8 +108,8 @@ class Triage:
         shared = divergence.action == known.action or len(alike) >= _WIDESPREAD
         return shared and divergence.is_like(known)
 
-    def _is_known_echo(self, sighting: Sighting) -> bool:
-        return sighting.after_another and sighting.divergence.signature in self._echoes
+    def _is_known_consequence(self, failure: Failure) -> bool:
+        return failure.after_another and failure.divergence.signature in self._consequences
 
     def _all_known(self, clauses: Sequence[str]) -> bool:
         known = {each.clause for each in self._known}
@@ -121,28 +121,30 @@ class Triage:
     def _is_published(self, clause: str) -> bool:
         return self.subject.game.rules.clauses[clause].tier == "published"
 
-    def _locate(self, sighting: Sighting) -> Sequence[Divergence]:
+    def _locate(self, failure: Failure) -> Sequence[Divergence]:
         """The search reads few views a step, so it may have seen the damage late."""
-        run = partial(replay, self.subject, self.engine, sighting.setup, sighting.steps)
-        watch = sighting.divergence.places
+        run = partial(replay, self.subject, self.engine, failure.setup, failure.steps)
+        watch = failure.divergence.places
         found = run(watch=watch).divergences
         if late := [each for each in found if each.late and each.places]:
             watch += tuple(place for each in late for place in each.places)
             found = run(watch=watch).divergences
-        # After a broken rule, a broken invariant counts as its echo wherever it began.
-        echoes = sighting.after_another and any(self._is_published(e.clause) for e in self.faults)
-        unplaced = [sighting.divergence] if sighting.divergence.symptom == "invariant" else []
+        # After a broken rule, a broken invariant counts as its consequence wherever it began.
+        consequences = failure.after_another and any(
+            self._is_published(e.clause) for e in self.faults
+        )
+        unplaced = [failure.divergence] if failure.divergence.symptom == "invariant" else []
         unplaced += [each for each in found if each.late]
-        if any(not echoes or each.symptom != "invariant" for each in unplaced):
-            found = run(watch=watch, sweep_from=sighting.clean_until, sweep="in use").divergences
+        if any(not consequences or each.symptom != "invariant" for each in unplaced):
+            found = run(watch=watch, sweep_from=failure.clean_until, sweep="in use").divergences
         return found
 
-    def _investigate(self, sighting: Sighting, located: Divergence) -> None:
-        setup, steps = sighting.setup, sighting.steps[: located.step + 1]
+    def _investigate(self, failure: Failure, located: Divergence) -> None:
+        setup, steps = failure.setup, failure.steps[: located.step + 1]
         start = replay(self.subject, self.engine, setup, steps)
         clauses = self._likeliest(located)
         if not (start.last and set(clauses) & set(start.last.clauses)):
-            self._add_broken_invariants(sighting, located)
+            self._add_broken_invariants(failure, located)
             return
         if not self._is_unrelated(start) and self._follows_from_earlier(setup, start, clauses):
             return
@@ -157,7 +159,7 @@ class Triage:
             large = magnified(self.subject, self.engine, setup, best)
             if large and large.last:
                 if not self._explained(large.last):
-                    larger = dataclasses.replace(sighting, setup=setup, steps=large.steps)
+                    larger = dataclasses.replace(failure, setup=setup, steps=large.steps)
                     self._investigate(larger, large.last)
                 return
         self._beyond = self.subject.outlives(setup, best.steps)
@@ -166,7 +168,7 @@ class Triage:
         # A second fault against a clause needs a trace that is free of the first.
         tainted = any(each.clause in best.last.clauses for each in self._causes(best))
         if self._explained(best.last, by_any=tainted):
-            self._echoes.add(located.signature)
+            self._consequences.add(located.signature)
             return
 
         self.announce(f"confirming {clause} on {JUDGE}")
@@ -177,7 +179,7 @@ class Triage:
             clause,
             best.last,
             self.subject.trace(setup, best.steps, clause),
-            self.subject.trace(sighting.setup, steps, clause),
+            self.subject.trace(failure.setup, steps, clause),
             minimal,
             confirmed,
             after=tuple(dict.fromkeys(each.clause for each in self._causes(best))),
@@ -185,8 +187,8 @@ class Triage:
             actions={best.last.action},
         )
         self._add(fault)
-        self._add_broken_invariants(sighting, best.last)
-        self._add_broken_invariants(sighting, located)
+        self._add_broken_invariants(failure, best.last)
+        self._add_broken_invariants(failure, located)
 
     def _likeliest(self, divergence: Divergence) -> Sequence[str]:
         clauses = divergence.likeliest(self.tally)
@@ -228,7 +230,7 @@ class Triage:
         minimiser.minimise(quick if minimiser.shows_under(quick) else thorough)
         return minimiser, minimiser.finish(thorough)
 
-    def _add_broken_invariants(self, sighting: Sighting, divergence: Divergence) -> None:
+    def _add_broken_invariants(self, failure: Failure, divergence: Divergence) -> None:
         """A convention may differ, but not so that an invariant breaks: that is its own finding."""
         causes = self._against(divergence.clauses)
         cause = next((each for each in causes if each.divergence is divergence), None)
@@ -241,7 +243,7 @@ class Triage:
         clause = next(each for each in divergence.invariants if not self._all_known([each]))
         setup, steps = cause.trace.setup, cause.trace.steps
         if divergence is not cause.divergence:
-            setup, steps = sighting.setup, tuple(sighting.steps[: divergence.step + 1])
+            setup, steps = failure.setup, tuple(failure.steps[: divergence.step + 1])
         best, minimal = replay(self.subject, self.engine, setup, steps), False
         if best.last and clause in best.last.invariants:
             minimiser, minimal = self._minimise(setup, best, divergence, [clause], _invariants)
@@ -263,11 +265,11 @@ class Triage:
     def _follows_from_earlier(
         self, setup: Mapping[str, str], outcome: Replay, clauses: Sequence[str]
     ) -> bool:
-        """Tell whether a divergence is only the echo of a known fault earlier in its trace.
+        """Tell whether a divergence is only the consequence of a known fault earlier in its trace.
 
         It is, if it goes away when the model keeps its own values instead of adopting the
         contracts'. After a broken rule, an invariant, a convention and a refusal by a contract
-        that is short of money are all taken for echoes.
+        that is short of money are all taken for consequences.
         """
         causes = [fault for fault in self._causes(outcome) if self._is_published(fault.clause)]
         last = outcome.last
@@ -277,17 +279,17 @@ class Triage:
         was_short = any(solvency in each.invariants for each in outcome.earlier)
         doubtful = last.symptom == "invariant" or not self._is_published(clauses[0])
         if causes and (doubtful or (last.symptom == "refused" and was_short)):
-            echo = True
+            consequence = True
         else:
             unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last
-            echo = unadopted is None and last.symptom != "invariant"
-        if echo:
-            self._echoes.add(last.signature)
+            consequence = unadopted is None and last.symptom != "invariant"
+        if consequence:
+            self._consequences.add(last.signature)
             rules = self.subject.game.rules.clauses
             facts = rules[clauses[0]].changes
             cause = max(self._causes(outcome), key=lambda f: len(rules[f.clause].changes & facts))
             cause.consequences.add(clauses[0])
-        return echo
+        return consequence
 
     def _is_unrelated(self, outcome: Replay) -> bool:
         """Whether it is about other facts than all before it, so a shorter trace may be clean."""
@@ -312,20 +314,20 @@ class Triage:
 
         return is_confirmed(self.subject, setup, steps, shows)
 
-    def _confirm_as_seen(self, sighting: Sighting) -> bool | None:
+    def _confirm_as_seen(self, failure: Failure) -> bool | None:
         def shows(outcome: Replay) -> bool:
-            return any(each.is_like(sighting.divergence) for each in outcome.divergences)
+            return any(each.is_like(failure.divergence) for each in outcome.divergences)
 
         if self.should_stop():
             return None
-        self.announce(f"confirming a trace of {len(sighting.steps):,} steps on {JUDGE}")
-        return is_confirmed(self.subject, sighting.setup, sighting.steps, shows, hurry=True)
+        self.announce(f"confirming a trace of {len(failure.steps):,} steps on {JUDGE}")
+        return is_confirmed(self.subject, failure.setup, failure.steps, shows, hurry=True)
 
-    def _keep_as_seen(self, sighting: Sighting, *, confirmed: bool | None) -> None:
-        clause = self._likeliest(sighting.divergence)[0]
-        trace = self.subject.trace(sighting.setup, sighting.steps, clause)
-        actions = {sighting.divergence.action}
-        fault = Fault(clause, sighting.divergence, trace, trace, False, confirmed, actions=actions)
-        self._beyond = sighting.beyond
+    def _keep_as_seen(self, failure: Failure, *, confirmed: bool | None) -> None:
+        clause = self._likeliest(failure.divergence)[0]
+        trace = self.subject.trace(failure.setup, failure.steps, clause)
+        actions = {failure.divergence.action}
+        fault = Fault(clause, failure.divergence, trace, trace, False, confirmed, actions=actions)
+        self._beyond = failure.beyond
         if confirmed or not self._against([clause]):
             self._add(fault)

@@ -8,7 +8,7 @@ from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.differential.blame import Divergence
-from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT, Fault, Sighting
+from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT, Failure, Fault
 from referee.fuzz.differential.replay import replay
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent, Trace, TraceError
@@ -24,9 +24,9 @@ class Change(NamedTuple):
 
 
 class Regression:
-    def __init__(self, subject: Subject, earlier: Build, engine: str, met: Sequence[Sighting]):
+    def __init__(self, subject: Subject, earlier: Build, engine: str, met: Sequence[Failure]):
         """`met` are the games of this run in which anything diverged."""
-        self._now, self._before = subject, replace(subject, build=earlier, _tables={})
+        self._now, self._before = subject, replace(subject, build=earlier, _deployments={})
         self._engine, self._met = engine, met
         self._played: dict[tuple[int, int], Sequence[Divergence]] = {}
 
@@ -44,7 +44,7 @@ class Regression:
 
     def _changes(self, fault: Fault) -> Iterator[Change]:
         shown = False
-        games: list[Trace | Sighting] = [fault.trace, fault.original, *self._met]
+        games: list[Trace | Failure] = [fault.trace, fault.original, *self._met]
         for game in games:
             for now in self._divergences(self._now, game.setup, game.steps):
                 if fault.clause in (*now.clauses, *now.invariants):

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from referee.invariants.proving.calls import SilentCall
+from referee.invariants.proving.inputs import Excluded
 from referee.invariants.proving.path import Path, TooManyPaths, every_path
-from referee.invariants.proving.scene import Excluded
 from referee.invariants.proving.solver import Solver
 from referee.invariants.proving.symbols import formula_of, symbol
 from referee.spec.clauses import Refusal

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import z3
 
+from referee.invariants.proving.inputs import Excluded, PlainInputs
 from referee.invariants.proving.path import Path, TooManyPaths, every_path
-from referee.invariants.proving.scene import Excluded, PlainScene
 from referee.invariants.proving.solver import Answer, Solver, Stopped
 from referee.invariants.proving.symbols import formula_of, numeral, symbol
-from referee.invariants.proving.theorem import Case, Claim
+from referee.invariants.proving.theorem import Case, Obligation
 from referee.spec.call import Halted
 from referee.spec.proofs import ProofStatus
 
@@ -24,7 +24,7 @@ MAX_DOUBTS = 5
 MANY_ZEROS = 10
 
 
-class Failure(NamedTuple):
+class Unproved(NamedTuple):
     status: ProofStatus
     detail: str
     counterexample: tuple[tuple[str, str], ...] = ()
@@ -34,7 +34,7 @@ class Failure(NamedTuple):
 class Outcome:
     """`failures` is by theorem. The case holds for a theorem that has none."""
 
-    failures: dict[str, Failure] = field(default_factory=dict)
+    failures: dict[str, Unproved] = field(default_factory=dict)
     queries: int = 0
     seconds: float = 0.0
 
@@ -67,18 +67,18 @@ def examine(
     return Outcome(examination.failures, solver.queries, time.process_time() - started)
 
 
-def _without_zeros(inputs: dict[str, str]) -> tuple[tuple[str, str], ...]:
+def _without_zeros(read: dict[str, str]) -> tuple[tuple[str, str], ...]:
     """A whole game's state is mostly zeros, and they would bury the values that matter."""
-    telling = tuple(pair for pair in inputs.items() if pair[1] not in ("0", "False"))
-    if len(inputs) - len(telling) < MANY_ZEROS:
-        return tuple(inputs.items())
-    return (*telling, ("every other input", "0 or False"))
+    nonzero = tuple(pair for pair in read.items() if pair[1] not in ("0", "False"))
+    if len(read) - len(nonzero) < MANY_ZEROS:
+        return tuple(read.items())
+    return (*nonzero, ("every other input", "0 or False"))
 
 
 class _Examination:
     def __init__(self, case: Case, theorems: Sequence[str], solver: Solver) -> None:
         self.case, self.theorems, self.solver = case, theorems, solver
-        self.failures: dict[str, Failure] = {}
+        self.failures: dict[str, Unproved] = {}
         self._doubts = dict.fromkeys(theorems, 0)
         self._witnessed: set[str] = set()
 
@@ -105,15 +105,15 @@ class _Examination:
     def doubt(self, theorems: Sequence[str], reason: str) -> None:
         for name in theorems:
             self._doubts[name] += 1
-            self.failures.setdefault(name, Failure("unknown", f"{self.case.name}: {reason}"))
+            self.failures.setdefault(name, Unproved("unknown", f"{self.case.name}: {reason}"))
 
     def _open(self) -> list[str]:
         return [name for name in self.theorems if self._doubts[name] < MAX_DOUBTS]
 
-    def _concerned(self, claim: Claim) -> list[str]:
+    def _concerned(self, claim: Obligation) -> list[str]:
         return [name for name in self._open() if claim.theorem in ("", name)]
 
-    def _judge(self, path: Path, claims: list[Claim]) -> None:
+    def _judge(self, path: Path, claims: list[Obligation]) -> None:
         for stray in {claim.theorem for claim in claims} - {"", *self.theorems}:
             self.doubt(self.theorems, f"a claim names {stray}, which does not have this case")
         still_open = {"", *self._open()}
@@ -130,13 +130,13 @@ class _Examination:
         if unwitnessed and any(claim.theorem in {"", *unwitnessed} for claim in claims):
             self._witness(path)
 
-    def _judge_alone(self, path: Path, claim: Claim, formula: str) -> None:
+    def _judge_alone(self, path: Path, claim: Obligation, formula: str) -> None:
         answer, values = self._solve(path, f"(not {formula})", f"can this fail: {claim.text}?")
         if answer == "unknown":
             self.doubt(self._concerned(claim), f"Z3 could not decide whether {claim.text}")
         elif answer == "sat":
-            rerun, inputs = self._rerun(values)
-            if not any(self._refute(each, inputs) for each in rerun if each.text == claim.text):
+            rerun, read = self._rerun(values)
+            if not any(self._refute(each, read) for each in rerun if each.text == claim.text):
                 reason = f"a counterexample to '{claim.text}' did not reproduce on plain integers"
                 self.doubt(self._concerned(claim), reason)
 
@@ -144,29 +144,29 @@ class _Examination:
         """Show that the case is not vacuous, by taking one of its paths on plain integers."""
         answer, values = self._solve(path, "true", "can the assumptions hold?")
         if answer == "sat":
-            claims, inputs = self._rerun(values)
+            claims, read = self._rerun(values)
             for claim in claims:
                 self._witnessed.update(self._concerned(claim))
-                self._refute(claim, inputs)
+                self._refute(claim, read)
 
-    def _refute(self, claim: Claim, inputs: dict[str, str]) -> bool:
+    def _refute(self, claim: Obligation, read: dict[str, str]) -> bool:
         if claim.holds:
             return False
         detail = f"{self.case.name}: it is false that {claim.text}"
         for name in self._concerned(claim):
-            self.failures[name] = Failure("refuted", detail, _without_zeros(inputs))
+            self.failures[name] = Unproved("refuted", detail, _without_zeros(read))
             self._doubts[name] = MAX_DOUBTS
         return True
 
-    def _rerun(self, values: dict[str, int]) -> tuple[list[Claim], dict[str, str]]:
-        scene = PlainScene(values)
+    def _rerun(self, values: dict[str, int]) -> tuple[list[Obligation], dict[str, str]]:
+        inputs = PlainInputs(values)
         try:
-            return list(self.case.run(scene)), scene.inputs
+            return list(self.case.run(inputs)), inputs.read
         except (Excluded, Halted):
             self.doubt(self.theorems, "a solution did not reproduce on plain integers")
         except Exception as error:
             self.doubt(self.theorems, f"a re-run raised {type(error).__name__}: {error}")
-        return [], scene.inputs
+        return [], inputs.read
 
     def _solve(self, path: Path, goal: str, about: str) -> tuple[Answer, dict[str, int]]:
         """Inputs that take this path and meet `goal`, with products given their true meaning."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 from referee.invariants.proving.calls import SilentCall
-from referee.invariants.proving.scene import Excluded, Option, Scene
+from referee.invariants.proving.inputs import Excluded, Inputs, Option
 from referee.invariants.proving.solver import Solver
 from referee.invariants.proving.symbols import (
     SymbolicBool,
@@ -25,7 +25,7 @@ class TooManyPaths(Exception):
     """The case cannot be covered path by path."""
 
 
-class Path(Scene):
+class Path(Inputs):
     """A turn is left untaken only if Z3 shows that it is impossible."""
 
     def __init__(self, solver: Solver, turns: Sequence[int]) -> None:

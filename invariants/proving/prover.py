@@ -12,8 +12,8 @@ from referee.chain.processes import become_worker
 from referee.invariants.proving.examination import (
     INTERRUPTED,
     POLL_SECONDS,
-    Failure,
     Outcome,
+    Unproved,
     examine,
 )
 from referee.invariants.proving.theorem import Case, Theorem
@@ -71,7 +71,7 @@ class _Plan:
         return examine(self.cases[name], self.sharers[name], self.smt_folder, stopped)
 
     def unfinished(self, name: str, reason: str) -> Outcome:
-        return Outcome(dict.fromkeys(self.sharers[name], Failure("unknown", f"{name}: {reason}")))
+        return Outcome(dict.fromkeys(self.sharers[name], Unproved("unknown", f"{name}: {reason}")))
 
 
 def _conclude(theorem: Theorem, plan: _Plan, outcomes: dict[str, Outcome]) -> Proof:
@@ -83,7 +83,7 @@ def _conclude(theorem: Theorem, plan: _Plan, outcomes: dict[str, Outcome]) -> Pr
         seconds += outcome.seconds / len(sharers)
         if theorem.name in outcome.failures:
             failures.append(outcome.failures[theorem.name])
-    worst = min(failures, key=lambda each: each.status != "refuted", default=Failure("proved", ""))
+    worst = min(failures, key=lambda each: each.status != "refuted", default=Unproved("proved", ""))
     return Proof(
         name=theorem.name,
         claim=theorem.claim,

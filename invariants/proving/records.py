@@ -6,14 +6,14 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar, get_type_hints
 
-from referee.invariants.proving.scene import Scene
+from referee.invariants.proving.inputs import Inputs
 from referee.spec.ledger import Ledger
 from referee.spec.model import Action
 
 Record = TypeVar("Record")
 
 
-def any_record(scene: Scene, kind: Callable[..., Record], name: str, /, **given: Any) -> Record:
+def any_record(inputs: Inputs, kind: Callable[..., Record], name: str, /, **given: Any) -> Record:
     """A dataclass with `given`, and an input for each other field.
 
     The integers may be negative too: what holds of them is for an invariant to say and to prove.
@@ -25,19 +25,19 @@ def any_record(scene: Scene, kind: Callable[..., Record], name: str, /, **given:
         if annotation not in (int, bool):
             raise TypeError(f"{kind.__name__}.{field} must be given: it is no int or bool")
         label = f"{name}.{field}"
-        values[field] = scene.flag(label) if annotation is bool else scene.integer(label, None)
+        values[field] = inputs.flag(label) if annotation is bool else inputs.integer(label, None)
     return kind(**values)
 
 
 def any_arguments(
-    scene: Scene, action: Action, special: Mapping[str, Callable[[str], Any]]
+    inputs: Inputs, action: Action, special: Mapping[str, Callable[[str], Any]]
 ) -> dict[str, Any]:
     """They are read from the signature, so a new action or argument cannot be left out.
 
     `special` makes, from its name, each argument that is not just any flag or unsigned integer.
     """
     _, _, *parameters = inspect.signature(action).parameters.values()
-    plain: dict[type, Callable[[str], Any]] = {int: scene.integer, bool: scene.flag}
+    plain: dict[type, Callable[[str], Any]] = {int: inputs.integer, bool: inputs.flag}
     arguments = {}
     for each in parameters:
         make = special.get(each.name) or plain.get(each.annotation)
@@ -79,13 +79,13 @@ def _leaves(value: Any) -> Iterator[object]:
 class AnySet(set[Any]):
     """A set of integers, or of tuples of them, in which each membership is an input."""
 
-    def __init__(self, scene: Scene, name: str) -> None:
+    def __init__(self, inputs: Inputs, name: str) -> None:
         super().__init__()
-        self._scene, self._name = scene, name
+        self._inputs, self._name = inputs, name
 
     def __contains__(self, member: Any) -> bool:
         key = tuple(map(int, member)) if isinstance(member, tuple) else int(member)
-        return bool(self._scene.flag(f"{self._name} has {key}"))
+        return bool(self._inputs.flag(f"{self._name} has {key}"))
 
 
 @functools.cache

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import pick
-from referee.invariants.proving.scene import Scene
 
 
 @contextlib.contextmanager
@@ -38,7 +38,7 @@ def unforked(modules: Iterable[ModuleType]) -> Iterator[None]:
         yield
 
 
-def any_root(scene: Scene) -> Callable[[int], int]:
+def any_root(inputs: Inputs) -> Callable[[int], int]:
     """`math.isqrt`, whose result is an input r with r² ≤ x < (r + 1)². Just one r is so."""
     numbers = itertools.count(1)
 
@@ -48,8 +48,8 @@ def any_root(scene: Scene) -> Callable[[int], int]:
             raise ValueError("a negative number has no root")
         if isinstance(value, int):
             return math.isqrt(value)
-        result = scene.integer(f"root {next(numbers)}")
-        scene.assume((result * result <= value) & (value < (result + 1) * (result + 1)))
+        result = inputs.integer(f"root {next(numbers)}")
+        inputs.assume((result * result <= value) & (value < (result + 1) * (result + 1)))
         return result
 
     return root

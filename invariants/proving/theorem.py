@@ -1,14 +1,14 @@
-"""How a theorem is written: cases that set a scene, run the model and make claims."""
+"""How a theorem is written: cases that take inputs, run the model and make claims."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from referee.invariants.proving.scene import Scene
+from referee.invariants.proving.inputs import Inputs
 from referee.spec.clauses import Clause
 
 
-class Claim(NamedTuple):
+class Obligation(NamedTuple):
     """It counts for the theorem that it names, or else for all theorems that have its case."""
 
     text: str
@@ -24,7 +24,7 @@ class Case:
     """
 
     name: str
-    run: Callable[[Scene], Iterable[Claim]]
+    run: Callable[[Inputs], Iterable[Obligation]]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from referee.invariants.proving import records
-from referee.invariants.proving.scene import Scene
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.stockboard.any_state import (
     AGENT_ID,
     IDLER,
@@ -22,7 +22,7 @@ CALLERS = (PLAYER, IDLER, STRANGER)
 _START = 0
 
 
-def any_arguments(scene: Scene, action: Action, conventions: Conventions) -> dict[str, Any]:
+def any_arguments(inputs: Inputs, action: Action, conventions: Conventions) -> dict[str, Any]:
     # Keys take each kind of value that the state has, and one that it lacks.
     keys: dict[str, Any] = {
         "square": (*squares(conventions), _START),
@@ -34,9 +34,9 @@ def any_arguments(scene: Scene, action: Action, conventions: Conventions) -> dic
         "to": tuple(RECIPIENTS),
     }
     special: dict[str, Callable[[str], Any]] = {
-        **dict.fromkeys(keys, lambda name: scene.choice(name, keys[name])),
-        **dict.fromkeys(("first_die", "second_die"), lambda name: scene.integer(name, 1, 6)),
-        "card": lambda name: scene.integer(name, 0, CARDS - 1),
-        "luck": lambda name: scene.integer(name, 0, LUCKS - 1),
+        **dict.fromkeys(keys, lambda name: inputs.choice(name, keys[name])),
+        **dict.fromkeys(("first_die", "second_die"), lambda name: inputs.integer(name, 1, 6)),
+        "card": lambda name: inputs.integer(name, 0, CARDS - 1),
+        "luck": lambda name: inputs.integer(name, 0, LUCKS - 1),
     }
-    return records.any_arguments(scene, action, special)
+    return records.any_arguments(inputs, action, special)

@@ -1,7 +1,7 @@
 """A game of a fixed size in which every number is an input."""
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.records import any_record
-from referee.invariants.proving.scene import Scene
 from referee.spec.ledger import Ledger
 from referee.spec.model import DAY
 from referee.spec.stockboard.parameters import (
@@ -16,13 +16,13 @@ from referee.spec.stockboard.state import (
     FLAP,
     PAIR,
     VAULT,
-    Game,
     Holding,
     Pawn,
     Player,
     Price,
     Season,
     Stock,
+    Stockboard,
 )
 
 # A pawn's id is also its wallet and its Agent ID.
@@ -57,22 +57,22 @@ def squares(conventions: Conventions) -> tuple[int, int]:
 
 
 def any_game(
-    scene: Scene,
+    inputs: Inputs,
     conventions: Conventions,
     *,
     days_waiting: int = 0,
     under_way: bool = True,
     ranked: int = 0,
-) -> Game:
+) -> Stockboard:
     """Nothing is assumed of its numbers but that it is season 2."""
-    genesis = scene.integer("genesis", None)
-    elapsed = scene.integer("seconds since genesis", SEASON_DAYS * DAY, 2 * SEASON_DAYS * DAY - 1)
-    seasons = {LAST_SEASON: _any_season(scene, conventions, LAST_SEASON, (PLAYER, IDLER), ranked)}
+    genesis = inputs.integer("genesis", None)
+    elapsed = inputs.integer("seconds since genesis", SEASON_DAYS * DAY, 2 * SEASON_DAYS * DAY - 1)
+    seasons = {LAST_SEASON: _any_season(inputs, conventions, LAST_SEASON, (PLAYER, IDLER), ranked)}
     if under_way:
-        seasons[THIS_SEASON] = _any_season(scene, conventions, THIS_SEASON, (PLAYER, RIVAL), 0)
+        seasons[THIS_SEASON] = _any_season(inputs, conventions, THIS_SEASON, (PLAYER, RIVAL), 0)
     return any_record(
-        scene,
-        Game,
+        inputs,
+        Stockboard,
         "game",
         token=TOKEN,
         quote=QUOTE,
@@ -81,56 +81,56 @@ def any_game(
         genesis=genesis,
         now=genesis + elapsed,
         open_day=elapsed // DAY - days_waiting,
-        ledger=_any_ledger(scene),
-        prices={each: any_price(scene, each) for each in squares(conventions)},
-        agent_owners={each: scene.integer(f"owner of id {each}") for each in (*PAWNS, AGENT_ID)},
-        pawns={pawn_id: _any_pawn(scene, pawn_id) for pawn_id in PAWNS},
+        ledger=_any_ledger(inputs),
+        prices={each: any_price(inputs, each) for each in squares(conventions)},
+        agent_owners={each: inputs.integer(f"owner of id {each}") for each in (*PAWNS, AGENT_ID)},
+        pawns={pawn_id: _any_pawn(inputs, pawn_id) for pawn_id in PAWNS},
         pawn_ids={pawn_id: pawn_id for pawn_id in PAWNS},
         seasons=seasons,
         finalized=0,
     )
 
 
-def any_price(scene: Scene, feed: int) -> Price:
-    return any_record(scene, Price, f"feed {feed}")
+def any_price(inputs: Inputs, feed: int) -> Price:
+    return any_record(inputs, Price, f"feed {feed}")
 
 
-def any_rates(scene: Scene) -> dict[int, Price]:
-    return {feed: any_price(scene, feed) for feed in (QUOTE_FEED, TOKEN_FEED)}
+def any_rates(inputs: Inputs) -> dict[int, Price]:
+    return {feed: any_price(inputs, feed) for feed in (QUOTE_FEED, TOKEN_FEED)}
 
 
-def _any_ledger(scene: Scene) -> Ledger:
+def _any_ledger(inputs: Inputs) -> Ledger:
     ledger = Ledger()
     for token, kind in ((TOKEN, "game tokens"), (QUOTE, "quote stock")):
         for account, name in ACCOUNTS.items():
-            ledger.balances[token, account] = scene.integer(f"{kind} of {name}", None)
+            ledger.balances[token, account] = inputs.integer(f"{kind} of {name}", None)
     return ledger
 
 
-def _any_pawn(scene: Scene, pawn_id: int) -> Pawn:
+def _any_pawn(inputs: Inputs, pawn_id: int) -> Pawn:
     name = f"pawn {pawn_id}"
-    items = [scene.integer(f"{name}.{item}", None) for item in ITEMS]
-    return any_record(scene, Pawn, name, wallet=pawn_id, agent_id=pawn_id, items=items)
+    items = [inputs.integer(f"{name}.{item}", None) for item in ITEMS]
+    return any_record(inputs, Pawn, name, wallet=pawn_id, agent_id=pawn_id, items=items)
 
 
 def _any_season(
-    scene: Scene, conventions: Conventions, number: int, entrants: tuple[int, ...], ranked: int
+    inputs: Inputs, conventions: Conventions, number: int, entrants: tuple[int, ...], ranked: int
 ) -> Season:
     name, (square, _) = f"season {number}", squares(conventions)
-    players = {each: _any_player(scene, f"{name}.pawn {each}", square) for each in entrants}
-    spend = {each: scene.integer(f"{name}.spend of pawn {each}", None) for each in entrants}
+    players = {each: _any_player(inputs, f"{name}.pawn {each}", square) for each in entrants}
+    spend = {each: inputs.integer(f"{name}.spend of pawn {each}", None) for each in entrants}
     return any_record(
-        scene,
+        inputs,
         Season,
         name,
         players=players,
-        stocks={square: any_record(scene, Stock, f"{name}.stock", spend=spend)},
+        stocks={square: any_record(inputs, Stock, f"{name}.stock", spend=spend)},
         ranked=ranked,
-        top=[(each, scene.integer(f"score of pawn {each}", None)) for each in entrants[:ranked]],
+        top=[(each, inputs.integer(f"score of pawn {each}", None)) for each in entrants[:ranked]],
         prizes=[],
     )
 
 
-def _any_player(scene: Scene, name: str, square: int) -> Player:
-    holding = any_record(scene, Holding, f"{name}.holding")
-    return any_record(scene, Player, name, holdings={square: holding})
+def _any_player(inputs: Inputs, name: str, square: int) -> Player:
+    holding = any_record(inputs, Holding, f"{name}.holding")
+    return any_record(inputs, Player, name, holdings={square: holding})

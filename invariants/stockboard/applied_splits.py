@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import between, implies, pick
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.invariants.stockboard.any_state import PLAYER, QUOTE, RIVAL, any_game, squares
 from referee.invariants.stockboard.formulas import is_rounded_down
 from referee.invariants.stockboard.state_invariants import assume_invariants, spare_quote
@@ -12,7 +12,7 @@ from referee.invariants.stockboard.summaries import summarised
 from referee.spec.model import DAY
 from referee.spec.stockboard import outside, release, rent, revenue
 from referee.spec.stockboard.parameters import Conventions
-from referee.spec.stockboard.state import FLAP, VAULT, Game
+from referee.spec.stockboard.state import FLAP, VAULT, Stockboard
 
 BOUNDS = (
     "The formula for all amounts, and its use on any game of three pawns that satisfies the "
@@ -20,50 +20,50 @@ BOUNDS = (
 )
 
 
-def rent_paid(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    game, (square, _) = _any_sound_game(scene, conventions), squares(conventions)
+def rent_paid(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game, (square, _) = _any_sound_game(inputs, conventions), squares(conventions)
     builder, holder, stock = game.player(PLAYER), game.player(RIVAL), game.stock(square)
     # With stakes of 1, no rounding hides who got what.
     builder.holdings, stock.spend = {}, {PLAYER: 1}
     holder.holdings[square].earning, holder.holdings[square].pending = 1, 0
-    scene.assume((stock.level > 0) & (stock.renewed_at == game.now))
+    inputs.assume((stock.level > 0) & (stock.renewed_at == game.now))
     cash, builders_credit, holders_credit = builder.cash, builder.credit, holder.credit
-    with summarised(scene, conventions):
-        rent.charge_rent(game, scene.call("resolve", PLAYER), PLAYER, square)
+    with summarised(inputs, conventions):
+        rent.charge_rent(game, inputs.call("resolve", PLAYER), PLAYER, square)
     paid, scale = cash - builder.cash, conventions.credit_scale
     share = paid * 30 // 100
-    yield Claim("the builder gets 30%", builder.credit - builders_credit == share * scale)
-    yield Claim(
+    yield Obligation("the builder gets 30%", builder.credit - builders_credit == share * scale)
+    yield Obligation(
         "the holder gets the rest", holder.credit - holders_credit == (paid - share) * scale
     )
 
 
-def trade_made(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    game, volume = _any_sound_game(scene, conventions), scene.integer("volume")
+def trade_made(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game, volume = _any_sound_game(inputs, conventions), inputs.integer("volume")
     before, buying, tokens = (
         dict(game.ledger.balances),
-        scene.flag("buying"),
-        scene.integer("tokens"),
+        inputs.flag("buying"),
+        inputs.integer("tokens"),
     )
-    scene.perform(outside.trade, game, PLAYER, buying=buying, volume=volume, tokens=tokens)
+    inputs.perform(outside.trade, game, PLAYER, buying=buying, volume=volume, tokens=tokens)
     to_flap, to_vault = (
         game.ledger.balances[QUOTE, at] - before[QUOTE, at] for at in (FLAP, VAULT)
     )
-    yield Claim("Flap and the vault get 2%", is_rounded_down(to_flap + to_vault, volume, 2))
-    yield Claim("Flap gets a tenth of that", is_rounded_down(to_flap, to_flap + to_vault, 10))
+    yield Obligation("Flap and the vault get 2%", is_rounded_down(to_flap + to_vault, volume, 2))
+    yield Obligation("Flap gets a tenth of that", is_rounded_down(to_flap, to_flap + to_vault, 10))
 
 
-def revenue_collected(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    game = _any_sound_game(scene, conventions)
+def revenue_collected(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game = _any_sound_game(inputs, conventions)
     arrived, owed, reserve = spare_quote(game), game.platform_owed, game.reserve
-    revenue.collect(game, scene.call("advance", PLAYER))
+    revenue.collect(game, inputs.call("advance", PLAYER))
     to_platform = game.platform_owed - owed
-    yield Claim("the platform is owed 10%", is_rounded_down(to_platform, arrived, 10))
-    yield Claim("the reserve gains the rest", game.reserve - reserve == arrived - to_platform)
+    yield Obligation("the platform is owed 10%", is_rounded_down(to_platform, arrived, 10))
+    yield Obligation("the reserve gains the rest", game.reserve - reserve == arrived - to_platform)
 
 
-def day_released(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    game = _any_sound_game(scene, conventions, days_waiting=1)
+def day_released(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game = _any_sound_game(inputs, conventions, days_waiting=1)
     pools, day = game.pools, game.open_day
     # The theorem's other case holds these three to the published rates.
     for_landlords, for_rolls, for_season = release.split_release(game.reserve)
@@ -71,31 +71,31 @@ def day_released(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
     weight = sum(pick(counts, pawn.weight, 0) for counts, pawn in counted)
     rolls = sum(pick(counts, pawn.rolls, 0) for counts, pawn in counted)
     closing = release.plan_closing(game, day, game.reserve)
-    release.close_day(game, scene.call("advance", PLAYER), closing)
+    release.close_day(game, inputs.call("advance", PLAYER), closing)
     landlords = pick(weight > 0, for_landlords, 0)
     left = for_rolls - closing.per_roll * closing.rolls
-    yield Claim("landlords get 55%, if there are any", closing.to_landlords == landlords)
-    yield Claim("each eligible roll counts", closing.rolls == rolls)
-    yield Claim("rolls share 28% equally", implies(rolls > 0, between(0, left, rolls - 1)))
-    yield Claim("a pool gets 17%", game.pools - pools == for_season)
+    yield Obligation("landlords get 55%, if there are any", closing.to_landlords == landlords)
+    yield Obligation("each eligible roll counts", closing.rolls == rolls)
+    yield Obligation("rolls share 28% equally", implies(rolls > 0, between(0, left, rolls - 1)))
+    yield Obligation("a pool gets 17%", game.pools - pools == for_season)
 
 
-def eligibility(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    game = _any_sound_game(scene, conventions, days_waiting=1)
+def eligibility(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game = _any_sound_game(inputs, conventions, days_waiting=1)
     closing = release.plan_closing(game, game.open_day, game.reserve)
     for pawn_id, pawn in game.pawns.items():
         counts = _counts(game, pawn.counts_from)
         shares = pawn_id in closing.rewards
         same = implies(counts, shares) & implies(shares, counts)
-        yield Claim("a pawn shares a day's release just if its wait is over by then", same)
+        yield Obligation("a pawn shares a day's release just if its wait is over by then", same)
 
 
-def _counts(game: Game, counts_from: int) -> bool:
+def _counts(game: Stockboard, counts_from: int) -> bool:
     last_second = game.genesis + (game.open_day + 1) * DAY - 1
     return (counts_from != 0) & (counts_from <= last_second)
 
 
-def _any_sound_game(scene: Scene, conventions: Conventions, days_waiting: int = 0) -> Game:
-    game = any_game(scene, conventions, days_waiting=days_waiting)
-    assume_invariants(scene, game)
+def _any_sound_game(inputs: Inputs, conventions: Conventions, days_waiting: int = 0) -> Stockboard:
+    game = any_game(inputs, conventions, days_waiting=days_waiting)
+    assume_invariants(inputs, game)
     return game

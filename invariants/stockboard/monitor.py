@@ -290,7 +290,7 @@ class StockboardMonitor(Monitor):
 
     def _exit_pays_what_was_shown(self, call: Observed, events: Sequence[Event]) -> None:
         """A lock and the platform's part change only by calls after which they are read."""
-        subject, clause = f"what {call.action} paid", clauses.EXIT_DRILL
+        subject, clause = f"what {call.action} paid", clauses.FULL_EXIT
         if call.action == "pay_platform" and (board := self.shown.before("boardSnapshot")):
             token, due = self.quote, Board(*board).platform_owed
             paid = -call.moved.get((token, self.vault), 0)
@@ -311,7 +311,7 @@ class StockboardMonitor(Monitor):
                 due = max(due, paid)
         else:
             return
-        # Only a completed drill is evidence for this clause, so success is not recorded here.
+        # Only a full exit is evidence for this clause, so success is not recorded here.
         if paid != due:
             self.equal(clause, subject, paid, due, token)
 
@@ -326,7 +326,7 @@ class StockboardMonitor(Monitor):
         else:
             token, due = self.token, agent.locked * (0 < agent.unlock_at <= call.now)
         if due and (token, call.sender) not in self.blocked:
-            self.equal(clauses.EXIT_DRILL, f"what {call.action} paid", 0, due, token)
+            self.equal(clauses.FULL_EXIT, f"what {call.action} paid", 0, due, token)
 
     def _last_shown(self, wallet: int) -> Agent | None:
         """The wallet's pawn, as last read before this call."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, any_of, between, implies
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.parameters import SQUARES
-from referee.spec.stockboard.state import DEAD, VAULT, Game, Player, Season
+from referee.spec.stockboard.state import DEAD, VAULT, Player, Season, Stockboard
 
 COINS = "coins_are_conserved"
 NO_DEBT = "coins_are_never_negative"
@@ -23,39 +23,39 @@ RECORDS = "records_stay_consistent"
 Facts = Iterator[tuple[str, bool]]
 
 
-def invariants(game: Game) -> Iterator[Claim]:
+def invariants(game: Stockboard) -> Iterator[Obligation]:
     for theorem, facts in _FACTS.items():
         for text, holds in facts(game):
-            yield Claim(text, holds, theorem)
+            yield Obligation(text, holds, theorem)
 
 
-def assume_invariants(scene: Scene, game: Game) -> None:
+def assume_invariants(inputs: Inputs, game: Stockboard) -> None:
     for invariant in invariants(game):
-        scene.assume(invariant.holds)
+        inputs.assume(invariant.holds)
 
 
-def rent_dust(game: Game, season: Season) -> int:
+def rent_dust(game: Stockboard, season: Season) -> int:
     """Coins that exist and that no pawn holds, at the credit scale."""
     scale = game.conventions.credit_scale
     held = sum(player.cash * scale + player.credit for player in season.players.values())
     return (season.minted - season.burned) * scale - held
 
 
-def spare_quote(game: Game) -> int:
+def spare_quote(game: Stockboard) -> int:
     pools = sum(season.pool for season in game.seasons.values())
     owed = game.reserve + pools + game.rewards_owed + game.platform_owed
     return game.ledger.balances[game.quote, VAULT] - owed
 
 
-def unassigned_rewards(game: Game) -> int:
+def unassigned_rewards(game: Stockboard) -> int:
     return game.rewards_owed - sum(pawn.claimable for pawn in game.pawns.values())
 
 
-def spare_tokens(game: Game) -> int:
+def spare_tokens(game: Stockboard) -> int:
     return game.ledger.balances[game.token, VAULT] - game.total_locked
 
 
-def outside_burns(game: Game) -> int:
+def outside_burns(game: Stockboard) -> int:
     return game.ledger.balances[game.token, DEAD] - game.game_burns
 
 
@@ -63,7 +63,7 @@ def tickets_in_order(roll: int, shop: int) -> bool:
     return between(0, roll, shop)
 
 
-def board_records(game: Game) -> Facts:
+def board_records(game: Stockboard) -> Facts:
     for season in game.seasons.values():
         for player in season.players.values():
             for holding in player.holdings.values():
@@ -78,17 +78,17 @@ def board_records(game: Game) -> Facts:
     yield "the clock is not negative", (game.genesis >= 0) & (game.now >= game.genesis)
 
 
-def day_records(game: Game) -> Facts:
+def day_records(game: Stockboard) -> Facts:
     for pawn in game.pawns.values():
         yield "no weight or roll count is negative", (pawn.weight >= 0) & (pawn.rolls >= 0)
 
 
-def _players(game: Game) -> Iterator[Player]:
+def _players(game: Stockboard) -> Iterator[Player]:
     for season in game.seasons.values():
         yield from season.players.values()
 
 
-def _coins(game: Game) -> Facts:
+def _coins(game: Stockboard) -> Facts:
     for season in game.seasons.values():
         yield (
             "pawns hold no more than was minted less what was burned",
@@ -96,12 +96,12 @@ def _coins(game: Game) -> Facts:
         )
 
 
-def _no_debt(game: Game) -> Facts:
+def _no_debt(game: Stockboard) -> Facts:
     for player in _players(game):
         yield "no pawn's coins are negative", coins_of(game, player) >= 0
 
 
-def _quote(game: Game) -> Facts:
+def _quote(game: Stockboard) -> Facts:
     yield "the vault holds all the quote stock in its books", spare_quote(game) >= 0
     yield "the rewards owed cover every pawn's claim", unassigned_rewards(game) >= 0
     yield "the reserve is not negative", game.reserve >= 0
@@ -112,18 +112,18 @@ def _quote(game: Game) -> Facts:
         yield "no claim is negative", pawn.claimable >= 0
 
 
-def _locks(game: Game) -> Facts:
+def _locks(game: Stockboard) -> Facts:
     locks = [pawn.locked for pawn in game.pawns.values()]
     yield "the vault holds all locked tokens", spare_tokens(game) >= 0
     yield "locks add up to their total", sum(locks) == game.total_locked
     yield "no lock is negative", all_of(each >= 0 for each in locks)
 
 
-def _tokens(game: Game) -> Facts:
+def _tokens(game: Stockboard) -> Facts:
     yield "the dead address holds the game's burns", outside_burns(game) >= 0
 
 
-def _saved_rolls(game: Game) -> Facts:
+def _saved_rolls(game: Stockboard) -> Facts:
     for player in _players(game):
         full = player.saved_rolls == 3
         yield "0 to 3 rolls are saved", between(0, player.saved_rolls, 3)
@@ -132,23 +132,23 @@ def _saved_rolls(game: Game) -> Facts:
         yield "no delay is negative", player.delay >= 0
 
 
-def _items(game: Game) -> Facts:
+def _items(game: Stockboard) -> Facts:
     for pawn in game.pawns.values():
         yield "at most 10 items are held", sum(pawn.items) <= 10
         yield "no item count is negative", all_of(count >= 0 for count in pawn.items)
 
 
-def _shop_buys(game: Game) -> Facts:
+def _shop_buys(game: Stockboard) -> Facts:
     for pawn in game.pawns.values():
         yield "0 to 3 shop buys are counted", between(0, pawn.shop_buys, 3)
 
 
-def _shop_ticket(game: Game) -> Facts:
+def _shop_ticket(game: Stockboard) -> Facts:
     in_order = tickets_in_order(game.roll_ticket, game.shop_ticket)
     yield "the shop ticket is not below the roll ticket", in_order
 
 
-def _records(game: Game) -> Facts:
+def _records(game: Stockboard) -> Facts:
     yield from board_records(game)
     yield from day_records(game)
     yield "no day is closed before it ends", game.open_day <= game.day

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Case, Claim, Theorem
+from referee.invariants.proving.inputs import Inputs
+from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.invariants.stockboard import (
     any_state,
     applied_splits,
@@ -23,7 +23,7 @@ from referee.spec.stockboard import clauses
 from referee.spec.stockboard.actions import ACTIONS
 from referee.spec.stockboard.parameters import Conventions
 
-MakeCase = Callable[[str, Callable[[Conventions, Scene], Iterable[Claim]]], Case]
+MakeCase = Callable[[str, Callable[[Conventions, Inputs], Iterable[Obligation]]], Case]
 
 _RELEASE_COVERED = "a_release_covers_its_rewards"
 _MULTIPLIER = "multiplier_is_at_most_4"
@@ -40,7 +40,7 @@ _TRADES = (
 
 
 def theorems(conventions: Conventions) -> list[Theorem]:
-    def case(name: str, run: Callable[[Conventions, Scene], Iterable[Claim]]) -> Case:
+    def case(name: str, run: Callable[[Conventions, Inputs], Iterable[Obligation]]) -> Case:
         return Case(name, partial(run, conventions))
 
     return [*_by_induction(case), *_splits(case), *_limits(case), *_shares(case), *_seasons(case)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, between
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.invariants.stockboard.summaries import exact_arithmetic
 from referee.spec.stockboard import (
     board,
@@ -38,64 +38,66 @@ BOUNDS = (
 )
 
 
-def formulas_fit(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    formulas = _formulas(conventions, scene)
-    name = scene.choice("formula", tuple(formulas))
-    with exact_arithmetic(scene), scene.recording() as results:
+def formulas_fit(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    formulas = _formulas(conventions, inputs)
+    name = inputs.choice("formula", tuple(formulas))
+    with exact_arithmetic(inputs), inputs.recording() as results:
         formulas[name]()
-    yield Claim(f"every intermediate result of {name} fits", _fit(results, 256))
+    yield Obligation(f"every intermediate result of {name} fits", _fit(results, 256))
 
 
-def landlord_reward_fits(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+def landlord_reward_fits(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     most = MAX_COINS * conventions.credit_scale
-    part, weight = scene.integer("part", 0, MAX_TOKENS), scene.integer("weight", 0, most)
-    total = scene.integer("total weight", 0, most)
-    scene.assume(weight <= total)
-    with scene.recording() as results:
+    part, weight = inputs.integer("part", 0, MAX_TOKENS), inputs.integer("weight", 0, most)
+    total = inputs.integer("total weight", 0, most)
+    inputs.assume(weight <= total)
+    with inputs.recording() as results:
         reward = release.landlord_reward(part, weight, total)
-    scene.hint_product(MAX_TOKENS - part, weight)
-    scene.hint_product(part, total - weight)
-    scene.hint_product(reward - part - 1, total)
-    yield Claim("the product fits 512 bits", _fit(results, 512))
-    yield Claim("the weights and the reward fit", _fit([total, reward], 256))
+    inputs.hint_product(MAX_TOKENS - part, weight)
+    inputs.hint_product(part, total - weight)
+    inputs.hint_product(reward - part - 1, total)
+    yield Obligation("the product fits 512 bits", _fit(results, 512))
+    yield Obligation("the weights and the reward fit", _fit([total, reward], 256))
 
 
 def _fit(results: list[int], bits: int) -> bool:
     return all_of(between(0, result, 2**bits - 1) for result in results)
 
 
-def _formulas(conventions: Conventions, scene: Scene) -> dict[str, Callable[[], object]]:
+def _formulas(conventions: Conventions, inputs: Inputs) -> dict[str, Callable[[], object]]:
     scale, size, weights = (
         conventions.unit_scale,
         conventions.curve_shares,
         conventions.prize_weights,
     )
-    tokens, coins = scene.integer("tokens", 0, MAX_TOKENS), scene.integer("coins", 0, MAX_COINS)
-    book, sold = scene.integer("book", 0, MAX_COINS), scene.integer("sold", 0, MAX_SOLD)
-    level = scene.integer("index", 1, MAX_INDEX)
-    price, rate = (scene.integer(name, 1, conventions.price_limit) for name in ("price", "rate"))
-    scene.assume((price < conventions.price_limit) & (rate < conventions.price_limit))
+    tokens, coins = inputs.integer("tokens", 0, MAX_TOKENS), inputs.integer("coins", 0, MAX_COINS)
+    book, sold = inputs.integer("book", 0, MAX_COINS), inputs.integer("sold", 0, MAX_SOLD)
+    level = inputs.integer("index", 1, MAX_INDEX)
+    price, rate = (inputs.integer(name, 1, conventions.price_limit) for name in ("price", "rate"))
+    inputs.assume((price < conventions.price_limit) & (rate < conventions.price_limit))
     most_units = holdings.to_units(MAX_SOLD, DECAY[-1], scale)
 
     def decay() -> int:
-        return scene.choice("decay", (DECAY[0], DECAY[-1]))
+        return inputs.choice("decay", (DECAY[0], DECAY[-1]))
 
     def sale() -> None:
-        held = scene.integer("units held", 0, most_units // MAX_PAWNS)
-        book_units = scene.integer("book units", 0, holdings.to_units(MAX_COINS, DECAY[-1], scale))
+        held = inputs.integer("units held", 0, most_units // MAX_PAWNS)
+        book_units = inputs.integer("book units", 0, holdings.to_units(MAX_COINS, DECAY[-1], scale))
         holding = Holding(earning=held, book=book_units)
-        shares.units_sold(holding, scene.integer("shares", 0, MAX_SHARES * ONE + 1), decay(), scale)
+        shares.units_sold(
+            holding, inputs.integer("shares", 0, MAX_SHARES * ONE + 1), decay(), scale
+        )
 
     def credit() -> None:
         stake, others = (
-            scene.integer("stake", 0, most_units),
-            scene.integer("others", 0, most_units),
+            inputs.integer("stake", 0, most_units),
+            inputs.integer("others", 0, most_units),
         )
         rent.credit_share(coins, stake, stake + others, conventions.credit_scale)
 
     def rent_due() -> None:
-        root = scene.integer("root", 0, rent.demand_root(MAX_SOLD, size))
-        multiplier = scene.integer("multiplier", 0, MAX_MULTIPLIER)
+        root = inputs.integer("root", 0, rent.demand_root(MAX_SOLD, size))
+        multiplier = inputs.integer("multiplier", 0, MAX_MULTIPLIER)
         rent.rent_formula(max(conventions.rent_base_coins), level, root, multiplier)
 
     return {

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import Row
 from referee.invariants.proving.records import AnySet, any_record
-from referee.invariants.proving.scene import Scene
 from referee.spec.ledger import Ledger
 from referee.spec.swarmopoly.parameters import SQUARES, TIERS, Conventions
 from referee.spec.swarmopoly.state import (
@@ -13,11 +13,11 @@ from referee.spec.swarmopoly.state import (
     POT,
     VAULT,
     Deed,
-    Game,
     Player,
     Roll,
     Season,
     Sponsorship,
+    Swarmopoly,
     Tile,
 )
 
@@ -45,39 +45,39 @@ def slots(conventions: Conventions) -> tuple[int, int, int]:
     return first, second, vacant
 
 
-def any_game(scene: Scene, conventions: Conventions, leaders: tuple[int, ...]) -> Game:
+def any_game(inputs: Inputs, conventions: Conventions, leaders: tuple[int, ...]) -> Swarmopoly:
     """Nothing is assumed of it but that a tile's weight is that of its deeds."""
-    season_id = scene.choice("seasons so far", range(SEASONS + 1))
+    season_id = inputs.choice("seasons so far", range(SEASONS + 1))
     season_ids = range(1, season_id + 1)
     first, second, _ = slots(conventions)
     deeds = {
-        number: any_record(scene, Deed, f"deed {number}", slot=first if number < DEEDS else second)
+        number: any_record(inputs, Deed, f"deed {number}", slot=first if number < DEEDS else second)
         for number in range(1, DEEDS + 1)
     }
     return any_record(
-        scene,
-        Game,
+        inputs,
+        Swarmopoly,
         "game",
         currency=CURRENCY,
         conventions=conventions,
-        ledger=_any_ledger(scene),
-        rents=Row(scene.integer(f"rent of tier {tier + 1}", None) for tier in range(TIERS)),
+        ledger=_any_ledger(inputs),
+        rents=Row(inputs.integer(f"rent of tier {tier + 1}", None) for tier in range(TIERS)),
         season_id=season_id,
-        players=defaultdict(Player, {who: _any_player(scene, who) for who in PLAYERS}),
-        seasons={number: _any_season(scene, number, leaders) for number in season_ids},
-        tiles={slot: _any_tile(scene, slot, deeds, season_ids) for slot in (first, second)},
+        players=defaultdict(Player, {who: _any_player(inputs, who) for who in PLAYERS}),
+        seasons={number: _any_season(inputs, number, leaders) for number in season_ids},
+        tiles={slot: _any_tile(inputs, slot, deeds, season_ids) for slot in (first, second)},
         deeds=deeds,
     )
 
 
-def _any_ledger(scene: Scene) -> Ledger:
+def _any_ledger(inputs: Inputs) -> Ledger:
     ledger = Ledger()
     for token in (CURRENCY, *TOKENS):
         for account in (*PLAYERS, *CONTRACTS, POOL):
             name = f"token {token} held by {account_name(account)}"
-            ledger.balances[token, account] = scene.integer(name, None)
-    ledger.blocked = AnySet(scene, "blocked")
-    ledger.return_false = AnySet(scene, "returns false")
+            ledger.balances[token, account] = inputs.integer(name, None)
+    ledger.blocked = AnySet(inputs, "blocked")
+    ledger.return_false = AnySet(inputs, "returns false")
     return ledger
 
 
@@ -85,32 +85,32 @@ def account_name(account: int) -> str:
     return "the pool" if account == POOL else CONTRACTS.get(account, f"player {account}")
 
 
-def _any_player(scene: Scene, who: int) -> Player:
-    roll = any_record(scene, Roll, f"player {who}.roll")
-    return any_record(scene, Player, f"player {who}", roll=roll)
+def _any_player(inputs: Inputs, who: int) -> Player:
+    roll = any_record(inputs, Roll, f"player {who}.roll")
+    return any_record(inputs, Player, f"player {who}", roll=roll)
 
 
-def _any_season(scene: Scene, number: int, leaders: tuple[int, ...]) -> Season:
+def _any_season(inputs: Inputs, number: int, leaders: tuple[int, ...]) -> Season:
     name = f"season {number}"
-    scores, prizes = _by_player(scene, f"{name}.score"), _by_player(scene, f"{name}.prize")
-    return any_record(scene, Season, name, scores=scores, leaders=list(leaders), prizes=prizes)
+    scores, prizes = _by_player(inputs, f"{name}.score"), _by_player(inputs, f"{name}.prize")
+    return any_record(inputs, Season, name, scores=scores, leaders=list(leaders), prizes=prizes)
 
 
-def _any_tile(scene: Scene, slot: int, deeds: dict[int, Deed], season_ids: range) -> Tile:
+def _any_tile(inputs: Inputs, slot: int, deeds: dict[int, Deed], season_ids: range) -> Tile:
     name = f"tile {slot}"
     return any_record(
-        scene,
+        inputs,
         Tile,
         name,
         weight=sum(deed.weight for deed in deeds.values() if deed.slot == slot),
         deeds=[number for number, deed in deeds.items() if deed.slot == slot],
         sponsorships={
-            number: any_record(scene, Sponsorship, f"{name}.season {number}")
+            number: any_record(inputs, Sponsorship, f"{name}.season {number}")
             for number in season_ids
         },
-        awards=_by_player(scene, f"{name}.award"),
+        awards=_by_player(inputs, f"{name}.award"),
     )
 
 
-def _by_player(scene: Scene, name: str) -> dict[int, int]:
-    return {who: scene.integer(f"{name} of player {who}", None) for who in PLAYERS}
+def _by_player(inputs: Inputs, name: str) -> dict[int, int]:
+    return {who: inputs.integer(f"{name} of player {who}", None) for who in PLAYERS}

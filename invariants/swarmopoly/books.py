@@ -20,7 +20,7 @@ class ShownDeed(NamedTuple):
     redeem_at: int = 0
 
 
-class Claim(NamedTuple):
+class Liability(NamedTuple):
     """`action` with `arguments` should pay `user` this much, from time `due` on."""
 
     user: int
@@ -51,37 +51,39 @@ class Books:
     def deed(self, deed_id: int) -> ShownDeed:
         return ShownDeed(*self._read("deed", deed_id) or ())
 
-    def withdrawal(self, user: int) -> Claim:
+    def withdrawal(self, user: int) -> Liability:
         free = self.word("player", user, at=BALANCE) - self.word("roll", user, at=RESERVE)
-        return Claim(user, "withdraw", (), self.currency, free)
+        return Liability(user, "withdraw", (), self.currency, free)
 
-    def rent(self, deed: int) -> Claim:
+    def rent(self, deed: int) -> Liability:
         amount = self.word("pending_rent", deed)
-        return Claim(self.deed(deed).holder, "claim_rent", (("deed", deed),), self.currency, amount)
+        return Liability(
+            self.deed(deed).holder, "claim_rent", (("deed", deed),), self.currency, amount
+        )
 
-    def redemption(self, deed: int) -> Claim:
+    def redemption(self, deed: int) -> Liability:
         holder, slot, tokens, _, redeem_at = self.deed(deed)
-        return Claim(
+        return Liability(
             holder, "redeem", (("deed", deed),), self.word("tile", slot), tokens, redeem_at
         )
 
-    def prize(self, season: int, user: int) -> Claim:
+    def prize(self, season: int, user: int) -> Liability:
         amount = self.word("prize", season, user)
-        return Claim(user, "claim_prize", (("season", season),), self.currency, amount)
+        return Liability(user, "claim_prize", (("season", season),), self.currency, amount)
 
-    def award(self, slot: int, user: int) -> Claim:
+    def award(self, slot: int, user: int) -> Liability:
         amount = self.word("award", slot, user)
-        return Claim(user, "claim_sponsor", (("slot", slot),), self.word("tile", slot), amount)
+        return Liability(user, "claim_sponsor", (("slot", slot),), self.word("tile", slot), amount)
 
-    def refund(self, season: int, slot: int) -> Claim:
+    def refund(self, season: int, slot: int) -> Liability:
         sponsor, remaining, _ = self._read("sponsorship", season, slot) or (0, 0, 0)
         arguments = (("season", season), ("slot", slot))
         end = self.word("season", season, at=SEASON_END)
-        return Claim(
+        return Liability(
             sponsor, "withdraw_sponsor", arguments, self.word("tile", slot), remaining, end
         )
 
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[Liability]:
         """Everything that anyone can take out, now or by waiting."""
         claims = [
             claim(*key)

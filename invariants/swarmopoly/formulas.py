@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, between
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.state_invariants import highest_salary
 from referee.invariants.swarmopoly.step_claims import PRIZE_TABLE, prize_claims, split_claims
 from referee.spec.swarmopoly.board import pot_share
@@ -13,51 +13,55 @@ from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, Convention
 from referee.spec.swarmopoly.rent import split_rent
 from referee.spec.swarmopoly.scores import add_score
 from referee.spec.swarmopoly.seasons import prize_table
-from referee.spec.swarmopoly.state import Game, Season
+from referee.spec.swarmopoly.state import Season, Swarmopoly
 
 _RANKS = 10
 
 
-def rent_split(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    paid, weight = scene.integer("paid"), scene.integer("weight")
+def rent_split(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    paid, weight = inputs.integer("paid"), inputs.integer("weight")
     yield from split_claims(paid, weight, *split_rent(paid, weight))
 
 
-def prize_shares(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    pot = scene.integer("pot")
+def prize_shares(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    pot = inputs.integer("pot")
     table = prize_table(pot, conventions.prizes_round_once)
-    yield Claim("there are ten prizes", len(table) == _RANKS, PRIZE_TABLE)
+    yield Obligation("there are ten prizes", len(table) == _RANKS, PRIZE_TABLE)
     yield from prize_claims(pot, table)
 
 
-def reward_size(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
-    pot = scene.integer("pot")
-    bps = scene.integer("bps", 0, max(highest_salary(conventions), PARKING_BPS, CARD_BPS))
-    yield Claim("a reward lies between 0 and the pot", between(0, pot_share(pot, bps), pot))
+def reward_size(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    pot = inputs.integer("pot")
+    bps = inputs.integer("bps", 0, max(highest_salary(conventions), PARKING_BPS, CARD_BPS))
+    yield Obligation("a reward lies between 0 and the pot", between(0, pot_share(pot, bps), pot))
 
 
-def one_insertion(conventions: Conventions, scene: Scene) -> Iterator[Claim]:
+def one_insertion(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     """One player scores. The board was right, and must be right again.
 
     The others are the leaders and, behind a full board, one outsider who stands for all the rest.
     """
-    size = scene.choice("leaders", range(_RANKS + 1))
+    size = inputs.choice("leaders", range(_RANKS + 1))
     places = range(size + 2 if size == _RANKS else size + 1)
     # Addresses are keys, so they are labels here, and a symbolic address gives each its order.
-    everyone = [_Entrant(place, scene.integer(f"address at place {place + 1}")) for place in places]
-    scene.assume(all_of(a.address != b.address for a in everyone for b in everyone if a is not b))
-    scorer = everyone[scene.choice("scorer's place, from 0", range(size + 1))]
+    everyone = [
+        _Entrant(place, inputs.integer(f"address at place {place + 1}")) for place in places
+    ]
+    inputs.assume(all_of(a.address != b.address for a in everyone for b in everyone if a is not b))
+    scorer = everyone[inputs.choice("scorer's place, from 0", range(size + 1))]
     leaders: list[int] = list(everyone[:size])
-    scores = {who: scene.integer(f"score at place {who + 1}", 1) for who in leaders}
+    scores = {who: inputs.integer(f"score at place {who + 1}", 1) for who in leaders}
     if size == _RANKS:
-        scores |= {who: scene.integer(f"score at place {who + 1}") for who in everyone[size:]}
-    scene.assume(all_of(holds for _, holds in _is_top_ten(leaders, scores, conventions)))
+        scores |= {who: inputs.integer(f"score at place {who + 1}") for who in everyone[size:]}
+    inputs.assume(all_of(holds for _, holds in _is_top_ten(leaders, scores, conventions)))
 
     season = Season(scores=scores, leaders=leaders)
-    game = Game(owner=0, currency=0, conventions=conventions, season_id=1, seasons={1: season})
-    add_score(game, scene.call("add_score", scorer), scorer, scene.integer("points"))
+    game = Swarmopoly(
+        owner=0, currency=0, conventions=conventions, season_id=1, seasons={1: season}
+    )
+    add_score(game, inputs.call("add_score", scorer), scorer, inputs.integer("points"))
     for text, holds in _is_top_ten(season.leaders, season.scores, conventions):
-        yield Claim(text, holds)
+        yield Obligation(text, holds)
 
 
 class _Entrant(int):

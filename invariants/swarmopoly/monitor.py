@@ -12,7 +12,7 @@ from referee.invariants.swarmopoly.books import (
     POSITION,
     RESERVE,
     Books,
-    Claim,
+    Liability,
 )
 from referee.invariants.swarmopoly.fair_rent import FairRent
 from referee.spec.swarmopoly import clauses
@@ -241,7 +241,9 @@ class SwarmopolyMonitor(Monitor):
         self.equal(clauses.TOP_TEN, subject, len(set(named)), len(named))
         self.equal(clauses.TOP_TEN, subject, len(named), sum(map(bool, best)))
 
-    def _claim_made(self, action: str, sender: int, arguments: Mapping[str, Any]) -> Claim | None:
+    def _claim_made(
+        self, action: str, sender: int, arguments: Mapping[str, Any]
+    ) -> Liability | None:
         books = self.before
         match action:
             case "withdraw":
@@ -259,7 +261,7 @@ class SwarmopolyMonitor(Monitor):
                 return books.refund(arguments["season"], arguments["slot"])
         return None
 
-    def _exit_pays_what_was_shown(self, call: Observed, claim: Claim) -> None:
+    def _exit_pays_what_was_shown(self, call: Observed, claim: Liability) -> None:
         entitled = (
             claim.user == call.sender
             and claim.due <= call.now
@@ -267,7 +269,7 @@ class SwarmopolyMonitor(Monitor):
             and (claim.token, call.sender) not in self.blocked
         )
         due, paid = claim.amount * entitled, call.moved.get((claim.token, call.sender), 0)
-        # Only a completed drill is evidence for this clause, so success is not recorded here.
+        # Only a full exit is evidence for this clause, so success is not recorded here.
         if paid != due:
             subject = f"what {call.action} paid {self.name_of(call.sender)}"
-            self.equal(clauses.EXIT_DRILL, subject, paid, due, claim.token)
+            self.equal(clauses.FULL_EXIT, subject, paid, due, claim.token)

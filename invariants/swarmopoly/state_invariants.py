@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from referee.invariants.proving.logic import all_of, any_of, between, implies, negate, pick
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.any_state import (
     CURRENCY,
     OUTSIDER,
@@ -19,7 +19,7 @@ from referee.spec.swarmopoly.parameters import (
     TIERS,
     Conventions,
 )
-from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Game
+from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Swarmopoly
 
 BALANCES = "play_balances_are_solvent"
 RENT = "rent_is_solvent"
@@ -33,7 +33,7 @@ INVARIANTS = (BALANCES, RENT, PRIZES, DEED_TOKENS, SPONSORSHIPS, RESERVES, RECOR
 Facts = Iterator[tuple[str, bool]]
 
 
-def invariants(game: Game) -> Iterator[Claim]:
+def invariants(game: Swarmopoly) -> Iterator[Obligation]:
     for theorem, facts in (
         (BALANCES, _balances),
         (RENT, _rent),
@@ -46,10 +46,10 @@ def invariants(game: Game) -> Iterator[Claim]:
         (RECORDS, _tiles_and_deeds),
     ):
         for text, holds in facts(game):
-            yield Claim(text, holds, theorem)
+            yield Obligation(text, holds, theorem)
 
 
-def surplus(game: Game, token: int, contract: int) -> int:
+def surplus(game: Swarmopoly, token: int, contract: int) -> int:
     """What a contract holds beyond what it owes. The vault's IMD is counted at the rent scale."""
     held = game.ledger.balances[token, contract]
     if (token, contract) == (CURRENCY, GAME):
@@ -85,19 +85,19 @@ def longest_cooldown(conventions: Conventions) -> int:
     return max(conventions.max_cooldown, DEFAULT_COOLDOWN)
 
 
-def _tokens_owed(game: Game, slot: int) -> int:
+def _tokens_owed(game: Swarmopoly, slot: int) -> int:
     tile = game.tiles[slot]
     in_deeds = sum(deed.tokens for deed in game.deeds.values() if deed.slot == slot)
     return in_deeds + tile.unspent + tile.unclaimed
 
 
-def _balances(game: Game) -> Facts:
+def _balances(game: Swarmopoly) -> Facts:
     yield "the game holds all play balances", surplus(game, CURRENCY, GAME) >= 0
     for who, player in game.players.items():
         yield f"player {who}'s balance is not negative", player.balance >= 0
 
 
-def _rent(game: Game) -> Facts:
+def _rent(game: Swarmopoly) -> Facts:
     yield "the vault holds all unclaimed rent, unrounded", surplus(game, CURRENCY, VAULT) >= 0
     for number, deed in game.deeds.items():
         index = game.tiles[deed.slot].rent_index
@@ -108,7 +108,7 @@ def _rent(game: Game) -> Facts:
         yield f"tile {slot} weighs as much as its deeds", tile.weight == weight
 
 
-def _prizes(game: Game) -> Facts:
+def _prizes(game: Swarmopoly) -> Facts:
     prizes = [prize for season in game.seasons.values() for prize in season.prizes.values()]
     yield "the pot's contract holds the pot and all prizes", surplus(game, CURRENCY, POT) >= 0
     yield "the pot is not negative", game.pot >= 0
@@ -118,20 +118,20 @@ def _prizes(game: Game) -> Facts:
     yield "a season has no prizes until it is finalized", game.current.finalized | none_yet
 
 
-def _vault_tokens(game: Game) -> Facts:
+def _vault_tokens(game: Swarmopoly) -> Facts:
     for token in TOKENS:
         text = f"the vault holds token {token} for all deeds, sponsorships and awards together"
         yield text, surplus(game, token, VAULT) >= 0
 
 
-def _deed_tokens(game: Game) -> Facts:
+def _deed_tokens(game: Swarmopoly) -> Facts:
     yield from _vault_tokens(game)
     for number, deed in game.deeds.items():
         fair = (deed.tokens >= 0) & between(2 * deed.tokens, deed.weight, 4 * deed.tokens)
         yield f"deed {number} weighs 1 to 2 times its tokens", fair
 
 
-def _sponsorships(game: Game) -> Facts:
+def _sponsorships(game: Swarmopoly) -> Facts:
     yield from _vault_tokens(game)
     for slot, tile in game.tiles.items():
         amounts = [*tile.awards.values()]
@@ -141,7 +141,7 @@ def _sponsorships(game: Game) -> Facts:
         yield text, all_of(amount >= 0 for amount in amounts)
 
 
-def _reserves(game: Game) -> Facts:
+def _reserves(game: Swarmopoly) -> Facts:
     for who, player in game.players.items():
         roll = player.roll
         text = f"player {who}'s reserve is within their balance"
@@ -149,7 +149,7 @@ def _reserves(game: Game) -> Facts:
         yield f"player {who} has a reserve only for a roll", roll.pending | (roll.reserve == 0)
 
 
-def _settings(game: Game) -> Facts:
+def _settings(game: Swarmopoly) -> Facts:
     conventions = game.conventions
     yield "the clocks are not negative", (game.now >= 0) & (game.block >= 0)
     yield "the owner is a player or an outsider", between(min(PLAYERS), game.owner, OUTSIDER)
@@ -167,7 +167,7 @@ def _settings(game: Game) -> Facts:
             yield f"{account_name(account)} is not overdrawn in token {int(token)}", held >= 0
 
 
-def _players(game: Game) -> Facts:
+def _players(game: Swarmopoly) -> Facts:
     for who, player in game.players.items():
         roll = player.roll
         yield f"player {who} is on the board", between(0, player.position, SQUARES - 1)
@@ -184,7 +184,7 @@ def _players(game: Game) -> Facts:
             yield text, implies(in_time, roll.deadline < game.current.end)
 
 
-def _tiles_and_deeds(game: Game) -> Facts:
+def _tiles_and_deeds(game: Swarmopoly) -> Facts:
     for slot, tile in game.tiles.items():
         valid = between(1, tile.tier, TIERS) & between(min(TOKENS), tile.token, max(TOKENS))
         blank = (tile.tier == 0) & (tile.token == 0) & (_tokens_owed(game, slot) == 0)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
 
 from referee.invariants.proving.logic import all_of, any_of, between, implies
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.any_state import CALLER, CONTRACTS, CURRENCY, TOKENS
 from referee.invariants.swarmopoly.state_invariants import surplus
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS, TAX
 from referee.spec.swarmopoly.rent import pending_rent
-from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Game
+from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Swarmopoly
 
 CONSERVATION = "money_is_conserved"
 OWNER_TAKES_NOTHING = "owner_cannot_reduce_user_claims"
@@ -31,8 +31,8 @@ PUBLISHED_SHARES = (25, 18, 13, 10, 8, 7, 6, 5, 4, 4)
 class Step(NamedTuple):
     action: str
     arguments: dict[str, Any]
-    before: Game
-    after: Game
+    before: Swarmopoly
+    after: Swarmopoly
 
 
 class Entitlement(NamedTuple):
@@ -44,16 +44,16 @@ class Entitlement(NamedTuple):
     due: int = 0
 
 
-def conservation(step: Step) -> Iterator[Claim]:
+def conservation(step: Step) -> Iterator[Obligation]:
     before, after = step.before, step.after
     created: Counter[int] = Counter()
     for (token, account), held in after.ledger.balances.items():
         change = held - before.ledger.balances.get((token, account), 0)
         created[token] += change
         if account not in (*CONTRACTS, CALLER, POOL):
-            yield Claim("no other wallet than the caller's changes", change == 0, CONSERVATION)
+            yield Obligation("no other wallet than the caller's changes", change == 0, CONSERVATION)
     text = "no token's supply changes"
-    yield Claim(text, all_of(amount == 0 for amount in created.values()), CONSERVATION)
+    yield Obligation(text, all_of(amount == 0 for amount in created.values()), CONSERVATION)
 
     for token in (CURRENCY, *TOKENS):
         for contract, name in CONTRACTS.items():
@@ -62,7 +62,7 @@ def conservation(step: Step) -> Iterator[Claim]:
             if (token, contract) == (CURRENCY, VAULT):
                 gift, dust = gift * before.conventions.rent_scale, _rent_dust(step)
             text = f"{name} owes all that it gains of token {token}, but for gifts and rent dust"
-            yield Claim(text, between(gift, growth, gift + dust), CONSERVATION)
+            yield Obligation(text, between(gift, growth, gift + dust), CONSERVATION)
 
 
 def _gift(step: Step, token: int, contract: int) -> int:
@@ -79,20 +79,20 @@ def _rent_dust(step: Step) -> int:
     return step.before.conventions.rent_scale - 1 if step.action in ("claim_rent", "redeem") else 0
 
 
-def owner_office(step: Step) -> Iterator[Claim]:
+def owner_office(step: Step) -> Iterator[Obligation]:
     before, after = step.before, step.after
-    yield Claim("the caller is the owner", before.owner == CALLER, OWNER_ONLY)
-    yield Claim("no token moves", not after.ledger.moves, OWNER_TAKES_NOTHING)
-    yield Claim("the pot does not fall", after.pot >= before.pot, OWNER_TAKES_NOTHING)
+    yield Obligation("the caller is the owner", before.owner == CALLER, OWNER_ONLY)
+    yield Obligation("no token moves", not after.ledger.moves, OWNER_TAKES_NOTHING)
+    yield Obligation("the pot does not fall", after.pot >= before.pot, OWNER_TAKES_NOTHING)
     now_owed = dict(_entitlements(after))
     for name, old in _entitlements(before):
         new = now_owed.get(name, Entitlement(0, 0, 0))
         same_terms = (new.user == old.user) & (new.token == old.token) & (new.due <= old.due)
         kept = implies(old.amount > 0, same_terms & (new.amount >= old.amount))
-        yield Claim(f"{name} is not lowered, delayed or reassigned", kept, OWNER_TAKES_NOTHING)
+        yield Obligation(f"{name} is not lowered, delayed or reassigned", kept, OWNER_TAKES_NOTHING)
 
 
-def _entitlements(game: Game) -> Iterator[tuple[str, Entitlement]]:
+def _entitlements(game: Swarmopoly) -> Iterator[tuple[str, Entitlement]]:
     imd = game.currency
     for who, player in game.players.items():
         free = player.balance - player.roll.reserve
@@ -113,35 +113,35 @@ def _entitlements(game: Game) -> Iterator[tuple[str, Entitlement]]:
             yield f"the refund of season {number} on tile {slot}", refund
 
 
-def reserves(step: Step) -> Iterator[Claim]:
+def reserves(step: Step) -> Iterator[Obligation]:
     """A commit makes the reserve cover the roll, and only that player's deposit can undo it."""
     before, after = step.before, step.after
     for who in before.players:
         if (step.action, who) != ("deposit", CALLER):
             stays = implies(_is_covered(before, who), _is_covered(after, who))
             text = f"player {who}'s reserve is their whole balance, or covers every charge"
-            yield Claim(text, stays, RESERVE_COVERS)
+            yield Obligation(text, stays, RESERVE_COVERS)
 
     if step.action == "commit":
         player = after.players[CALLER]
         exact = any_of(player.roll.reserve == each for each in (player.balance, TAX, *before.rents))
-        yield Claim("the reserve is the balance or one of the charges", exact, RESERVE_COVERS)
+        yield Obligation("the reserve is the balance or one of the charges", exact, RESERVE_COVERS)
     if step.action == "reveal":
         player = before.players[CALLER]
         loss = player.balance - after.players[CALLER].balance
         one_charge = any_of(loss <= charge for charge in (TAX, *before.rents))
-        yield Claim("a landing costs no more than one charge", one_charge, RESERVE_COVERS)
+        yield Obligation("a landing costs no more than one charge", one_charge, RESERVE_COVERS)
         within = implies(_is_covered(before, CALLER), loss <= player.roll.reserve)
         for theorem in (RESERVE_COVERS, WITHHOLDING):
-            yield Claim("revealing costs at most the reserve", within, theorem)
+            yield Obligation("revealing costs at most the reserve", within, theorem)
     if step.action == "expire":
         who = step.arguments["player"]
         loss = before.players[who].balance - after.players[who].balance
         whole = loss >= before.players[who].roll.reserve
-        yield Claim("withholding costs the whole reserve", whole, WITHHOLDING)
+        yield Obligation("withholding costs the whole reserve", whole, WITHHOLDING)
 
 
-def _is_covered(game: Game, who: int) -> bool:
+def _is_covered(game: Swarmopoly, who: int) -> bool:
     """Rents may change once a roll can no longer be revealed, and then nothing is claimed."""
     player = game.players[who]
     roll = player.roll
@@ -152,15 +152,15 @@ def _is_covered(game: Game, who: int) -> bool:
     return implies(revealable, (roll.reserve == player.balance) | ample)
 
 
-def rewards(step: Step) -> Iterator[Claim]:
+def rewards(step: Step) -> Iterator[Obligation]:
     before, after = step.before, step.after
     gain = after.players[CALLER].balance - before.players[CALLER].balance
-    yield Claim("a roll pays no more than the pot", gain <= before.pot, REWARDS)
+    yield Obligation("a roll pays no more than the pot", gain <= before.pot, REWARDS)
     untouched = (after.pot >= 0) & (after.reserved == before.reserved)
-    yield Claim("a roll takes nothing from the prizes", untouched, REWARDS)
+    yield Obligation("a roll takes nothing from the prizes", untouched, REWARDS)
 
 
-def rent_payment(step: Step) -> Iterator[Claim]:
+def rent_payment(step: Step) -> Iterator[Obligation]:
     """The split as the tokens show it, for a roll that ends on a listed tile."""
     before, after = step.before, step.after
 
@@ -175,37 +175,39 @@ def rent_payment(step: Step) -> Iterator[Claim]:
             yield claim._replace(holds=implies(landed, claim.holds))
 
 
-def split_claims(paid: int, weight: int, to_holders: int, to_pot: int) -> Iterator[Claim]:
-    yield Claim("the parts sum to the payment", to_holders + to_pot == paid, RENT_PARTS)
-    yield Claim("neither part is negative", (to_holders >= 0) & (to_pot >= 0), RENT_PARTS)
+def split_claims(paid: int, weight: int, to_holders: int, to_pot: int) -> Iterator[Obligation]:
+    yield Obligation("the parts sum to the payment", to_holders + to_pot == paid, RENT_PARTS)
+    yield Obligation("neither part is negative", (to_holders >= 0) & (to_pot >= 0), RENT_PARTS)
     rounded_down = between(0, 80 * paid - 100 * to_holders, 99)
-    yield Claim("holders get 80%, rounded down", implies(weight > 0, rounded_down), RENT_PARTS)
-    yield Claim("with no holder the pot gets all", implies(weight == 0, to_pot == paid), RENT_PARTS)
+    yield Obligation("holders get 80%, rounded down", implies(weight > 0, rounded_down), RENT_PARTS)
+    yield Obligation(
+        "with no holder the pot gets all", implies(weight == 0, to_pot == paid), RENT_PARTS
+    )
 
 
-def prizes(step: Step) -> Iterator[Claim]:
+def prizes(step: Step) -> Iterator[Obligation]:
     pot, season = step.before.pot, step.after.current
     won = [season.prizes[leader] for leader in season.leaders]
     yield from prize_claims(pot, won)
-    yield Claim("only leaders win", set(season.prizes) == set(season.leaders), PRIZE_TABLE)
-    yield Claim("all that is not awarded carries", step.after.pot == pot - sum(won), PRIZE_CAP)
+    yield Obligation("only leaders win", set(season.prizes) == set(season.leaders), PRIZE_TABLE)
+    yield Obligation("all that is not awarded carries", step.after.pot == pot - sum(won), PRIZE_CAP)
 
 
-def prize_claims(pot: int, won: list[int]) -> Iterator[Claim]:
+def prize_claims(pot: int, won: list[int]) -> Iterator[Obligation]:
     for rank, (prize, percent) in enumerate(zip(won, PUBLISHED_SHARES, strict=False), 1):
         short = pot * 60 * percent - prize * 10_000
         text = f"rank {rank} wins {percent}% of 60% of the pot, less under 2 wei"
-        yield Claim(text, between(0, short, 2 * 10_000 - 1), PRIZE_TABLE)
+        yield Obligation(text, between(0, short, 2 * 10_000 - 1), PRIZE_TABLE)
     ordered = all_of(won[rank] >= won[rank + 1] for rank in range(len(won) - 1))
-    yield Claim("no prize is above that of a better rank", ordered, PRIZE_TABLE)
-    yield Claim("the prizes come to at most 60%", 100 * sum(won) <= 60 * pot, PRIZE_CAP)
-    yield Claim("at least 40% carries", 100 * (pot - sum(won)) >= 40 * pot, PRIZE_CAP)
+    yield Obligation("no prize is above that of a better rank", ordered, PRIZE_TABLE)
+    yield Obligation("the prizes come to at most 60%", 100 * sum(won) <= 60 * pot, PRIZE_CAP)
+    yield Obligation("at least 40% carries", 100 * (pot - sum(won)) >= 40 * pot, PRIZE_CAP)
 
 
-def scores(step: Step) -> Iterator[Claim]:
+def scores(step: Step) -> Iterator[Obligation]:
     kept = all_of(
         step.after.season(number).scores.get(who, 0) >= score
         for number, season in step.before.seasons.items()
         for who, score in season.scores.items()
     )
-    yield Claim("no score falls", kept, SCORES_RISE)
+    yield Obligation("no score falls", kept, SCORES_RISE)

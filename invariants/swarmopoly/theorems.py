@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Case, Claim, Theorem
+from referee.invariants.proving.inputs import Inputs
+from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.invariants.swarmopoly import formulas, induction, step_claims, word_size
 from referee.invariants.swarmopoly import state_invariants as invariant
 from referee.invariants.swarmopoly.any_state import BOUNDS
@@ -18,7 +18,7 @@ _NO_DEPOSIT = "The player deposits nothing between the commit and the reveal."
 
 
 def theorems(conventions: Conventions) -> list[Theorem]:
-    def case(name: str, run: Callable[[Conventions, Scene], Iterable[Claim]]) -> Case:
+    def case(name: str, run: Callable[[Conventions, Inputs], Iterable[Obligation]]) -> Case:
         return Case(name, partial(run, conventions))
 
     calls = {name: case(name, partial(induction.one_call, name)) for name in ACTIONS}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, between, implies
-from referee.invariants.proving.scene import Scene
-from referee.invariants.proving.theorem import Claim
+from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.state_invariants import highest_rent
 from referee.invariants.swarmopoly.step_claims import Step
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS
-from referee.spec.swarmopoly.state import Game
+from referee.spec.swarmopoly.state import Swarmopoly
 
 FITS = "formulas_fit_uint256"
 
@@ -22,9 +22,9 @@ LIMITS = (
 )
 
 
-def fits(scene: Scene, step: Step, results: list[int]) -> Iterator[Claim]:
+def fits(inputs: Inputs, step: Step, results: list[int]) -> Iterator[Obligation]:
     """A result may be a negative difference. The invariants keep stored amounts from being so."""
-    before, actions = step.before, scene.integer("actions so far", 0, MAX_ACTIONS - 1)
+    before, actions = step.before, inputs.integer("actions so far", 0, MAX_ACTIONS - 1)
     amounts = (*before.ledger.balances.values(), step.arguments.get("output", 0))
     within_limits = all_of(
         [
@@ -35,12 +35,12 @@ def fits(scene: Scene, step: Step, results: list[int]) -> Iterator[Claim]:
         ]
     )
     all_fit = all_of(between(-LARGEST, result, LARGEST) for result in results)
-    yield Claim("every intermediate result fits", implies(within_limits, all_fit), FITS)
+    yield Obligation("every intermediate result fits", implies(within_limits, all_fit), FITS)
     bounded = implies(within_limits, has_grown_at_most(step.after, actions + 1))
-    yield Claim("running totals grow by a bounded step", bounded, FITS)
+    yield Obligation("running totals grow by a bounded step", bounded, FITS)
 
 
-def has_grown_at_most(game: Game, actions: int) -> bool:
+def has_grown_at_most(game: Swarmopoly, actions: int) -> bool:
     """Bounds on the numbers that the supply does not bound."""
     conventions = game.conventions
     latest = MAX_CLOCK + max(conventions.max_season, REVEAL_SECONDS)

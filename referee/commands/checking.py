@@ -237,7 +237,7 @@ def _run_stages(
 ) -> Stages:
     stages = Stages()
     # Contracts that do not deploy are an error in any scope.
-    subject.table(plan.engine, {})
+    subject.deploy(plan.engine, {})
     if "fuzz" in scope:
         stages.campaign = _fuzz(subject, plan, progress, interruption)
     if "prove" in scope:
@@ -270,7 +270,7 @@ def _owner_paths(
     from referee.fuzz.accounting import account_for
     from referee.invariants.privileges import map_privileges
 
-    contracts = subject.table(plan.engine, {}).contracts
+    contracts = subject.deploy(plan.engine, {}).contracts
     if interruption():
         return OwnerStage(contracts, None, None, None)
     log.info("Trying every entry point of %s, and accounting for its code", subject.game_name)

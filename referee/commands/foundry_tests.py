@@ -1,4 +1,4 @@
-"""A finding as a Foundry test, which fails on the faulty contracts and passes on mended ones."""
+"""A finding as a Foundry test, which fails on the faulty contracts and passes on fixed ones."""
 
 import re
 

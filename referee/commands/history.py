@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from referee.chain.evm.engines import fastest_engine
 from referee.chain.solc.artifacts import Artifact, without_metadata
-from referee.fuzz.differential.faults import Fault, Sighting
+from referee.fuzz.differential.faults import Failure, Fault
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.triage.regression import Change, Regression
 from referee.reports.parameters import parameter_values
@@ -14,7 +14,7 @@ from referee.reports.schema import Bytecode, Finding, GameResult
 
 
 class History:
-    def __init__(self, subject: Subject, met: Sequence[Sighting]) -> None:
+    def __init__(self, subject: Subject, met: Sequence[Failure]) -> None:
         self._subject, self._met = subject, met
         self._regressions: dict[int, Regression] = {}
 

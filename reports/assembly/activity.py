@@ -11,7 +11,7 @@ from referee.spec.findings import in_units
 
 def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.Fuzzing:
     tally, goals = campaign.tally, goals_of(game, conventions)
-    clause = game.teller.landing_clause
+    clause = game.narrator.landing_clause
     return schema.Fuzzing(
         engine=campaign.plan.engine,
         calls=campaign.calls,
@@ -42,7 +42,7 @@ def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.F
                 name=name,
                 landings=tally.seen[clause.id, EFFECT, "", f"square {number}"],
             )
-            for number, name in enumerate(game.teller.squares(conventions))
+            for number, name in enumerate(game.narrator.squares(conventions))
             if clause
         ],
         flows=[

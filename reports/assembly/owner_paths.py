@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from referee.chain.abi.codec import signatures
-from referee.fuzz.game.table import Contract
+from referee.fuzz.game.deployment import Contract
 from referee.fuzz.owner_stage import OwnerStage
 from referee.reports import schema
 from referee.reports.assembly.findings import stored_route
@@ -36,7 +36,7 @@ def stored_owner_paths(stage: OwnerStage, gas: Mapping[str, int]) -> schema.Owne
         ],
         gaps=[_gap(each) for each in decisions if each.status == "open"],
         games=stage.probing.games if stage.probing else 0,
-        drills=stage.probing.drills if stage.probing else 0,
+        drills=stage.probing.full_exits if stage.probing else 0,
         detectors=[schema.DetectorNote.model_validate(asdict(e)) for e in privileges.detectors],
         not_run=privileges.not_run,
         accounting=accounting,

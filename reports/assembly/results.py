@@ -145,15 +145,15 @@ def assemble_game(
             owner,
             interrupted=interrupted,
             waived=waived,
-            drill_waived=game.drill_clause.id in waived,
+            exit_waived=game.exit_clause.id in waived,
         ),
-        *unplayed(stages.owner, excused=is_decided or game.drill_clause.id in waived),
+        *unplayed(stages.owner, excused=is_decided or game.exit_clause.id in waived),
         *map(writer.doubt, doubtful),
     ]
     excepted = {each.clause for each in findings if each.accepted}
     excepted |= waived & {each.id for each in clauses if each.status in ("affected", "unexercised")}
     if owner and owner.drills < owner.games:
-        excepted |= waived & {game.drill_clause.id}
+        excepted |= waived & {game.exit_clause.id}
     gone = []
     if before and history:
         ended = ["fuzz"] * bool(stages.campaign) + ["owner"] * bool(owner and not owner.gaps)

@@ -34,7 +34,7 @@ def rated(game: Game, finding: Finding, fault: Fault | None, exposure: Exposure)
 def _harm(game: Game, finding: Finding, fault: Fault | None, exposure: Exposure) -> tuple[int, str]:
     if fault is None or finding.clause == game.owner_clause.id:
         return _CRITICAL, "users' money can be taken"
-    if exposure.locks_money or finding.clause == game.drill_clause.id:
+    if exposure.locks_money or finding.clause == game.exit_clause.id:
         return _CRITICAL, "users' money can be locked"
     involved = {finding.clause, *finding.consequences}
     is_key = any(game.rules.clauses[each].topic in KEY_TOPICS for each in involved)

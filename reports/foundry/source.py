@@ -22,9 +22,9 @@ _BODY = " " * 8
 class Source:
     def __init__(self, subject: Subject, fault: Fault, script: Script) -> None:
         self._game, self._fault, self._script = subject.game, fault, script
-        self._table, self._terms = script.table, Terms(subject, script)
+        self._deployment, self._terms = script.deployment, Terms(subject, script)
         self._cap = FORKS[subject.build.fork]
-        self._actors = list(script.table.actors.values())
+        self._actors = list(script.deployment.actors.values())
 
     def text(self, name: str) -> str:
         story, setup = list(self._story()), list(self._events(self._script.setup))
@@ -54,7 +54,7 @@ class Source:
             HELPERS,
             "}",
             CHEATCODES,
-            f"uint256 constant CHAIN_ID = {self._table.engine.chain_id};",
+            f"uint256 constant CHAIN_ID = {self._deployment.engine.chain_id};",
             f"uint256 constant GAS_LIMIT = {number(self._cap)};",
             *self._terms.declarations(),
         ]
@@ -66,13 +66,13 @@ class Source:
             f"{fault.clause}: {clause.text}" if clause else fault.clause,
             f"Found by evm-referee: {fault.divergence.summary}. This test deploys the contracts "
             "from your source and asserts what the rules require, so it fails until they are "
-            f"mended. Put it in test/ and run: forge test --match-contract {name}",
+            f"fixed. Put it in test/ and run: forge test --match-contract {name}",
         ]
         if self._script.after_another:
             others = ", ".join(fault.after) or "another fault"
             paragraphs.append(
                 f"These steps also run into {others}. The values expected are those of contracts "
-                "with neither fault, so the test may fail until both are mended."
+                "with neither fault, so the test may fail until both are fixed."
             )
         if any(step.intent.action == FOREIGN for step in self._script.steps):
             paragraphs.append(
@@ -124,7 +124,7 @@ class Source:
             yield from statement("expectRefused", string(step.intent.action))
         elif decisive and step.ruling == "accepted":
             data = judged.outcome.data if isinstance(judged, Message) else b""
-            reason = string(self._table.revert_reason(data))
+            reason = string(self._deployment.revert_reason(data))
             yield from statement(
                 "expectAccepted", string(step.intent.action), _digest(data), reason
             )
@@ -143,7 +143,7 @@ class Source:
                 case Clock(block, now), *_:
                     yield from statement("moveTo", number(block), number(now))
                 case Creation(address=int(address)) as made, Placement(at, code) if (
-                    code == self._table.engine.code(address)
+                    code == self._deployment.engine.code(address)
                 ):
                     yield from statement("place", terms.address(at), *terms.creation(made))
                     position += 1

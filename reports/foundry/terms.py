@@ -7,8 +7,8 @@ from referee.chain.abi.codec import decode_words, signatures, to_signed
 from referee.chain.abi.types import parse_signature
 from referee.chain.hashing import created_by, keccak
 from referee.chain.solc.artifacts import Artifact, Build
-from referee.fuzz.game.stage import HARNESS
 from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.world import HARNESS
 from referee.fuzz.scripting.recorder import Creation, Event, Placement
 from referee.fuzz.scripting.script import NotExportable, Script
 from referee.reports.foundry.syntax import (
@@ -28,9 +28,9 @@ _TAKEN = ("VM", "CLAUSE", "GAS_LIMIT", "CHAIN_ID")
 
 class Terms:
     def __init__(self, subject: Subject, script: Script) -> None:
-        self._build, self._table = subject.build, script.table
+        self._build, self._deployment = subject.build, script.deployment
         self._fixtures = list(_artifacts_in(subject.fixtures))
-        self._names = {HARNESS: "harness", **script.table.names}
+        self._names = {HARNESS: "harness", **script.deployment.names}
         self._deployed: dict[int, Artifact] = {}
         self._declared: dict[int, str] = {}
         self._codes: dict[bytes, str] = {}
@@ -57,7 +57,7 @@ class Terms:
     def calldata(self, to: int, data: bytes, instead: Mapping[int, str] | None = None) -> str:
         """`instead` has expressions for some of the arguments' words, by position."""
         target = int.from_bytes(data[:32])
-        if to in self._table.actors.values() and len(data) >= 32 and target < 2**160:
+        if to in self._deployment.actors.values() and len(data) >= 32 and target < 2**160:
             return f"forward({self.address(target)}, {self.calldata(target, data[32:])})"
         signature = self.signature(to, data)
         if signature is None:

@@ -45,9 +45,9 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
             screen.say((f"The gas of {action} grows with {growth}.", "yellow"), indent=2)
         for each in directed.left_out:
             screen.say((f"Not played: {each}.", "yellow"), indent=2)
-    drills = f"{owner.drills} of {counted(owner.games, 'exit drill')}"
+    exits = f"{owner.drills} of {counted(owner.games, 'game')}"
     unknown = counted(sum(not each.known for each in owner.entry_points), "function")
-    screen.say((f"Probing: {unknown} beyond the binding, and {drills} paid in full", "bold"))
+    screen.say((f"Probing: {unknown} beyond the binding, and {exits} paid in full", "bold"))
 
 
 def show_unknown_entry_points(screen: Screen, owner: OwnerPaths) -> None:

@@ -26,7 +26,7 @@ from referee.spec.stockboard.parameters import (
 )
 from referee.spec.stockboard.rent import charge_rent
 from referee.spec.stockboard.saved_rolls import bucket_of, halted, store
-from referee.spec.stockboard.state import Game, Pawn, Player
+from referee.spec.stockboard.state import Pawn, Player, Stockboard
 
 
 def tax_on(coins: int) -> int:
@@ -37,14 +37,14 @@ def dividend_on(book: int, groups: int) -> int:
     return book * (DIVIDEND_BPS + GROUP_DIVIDEND_BPS * min(groups, MAX_DIVIDEND_GROUPS)) // BPS
 
 
-def complete_groups(game: Game, player: Player) -> int:
+def complete_groups(game: Stockboard, player: Player) -> int:
     return sum(
         all(shares_of(game, player, square) > 0 for square in group)
         for group in game.conventions.groups
     )
 
 
-def move(game: Game, call: Call, pawn_id: int, steps: int, card: int, luck: int) -> None:
+def move(game: Stockboard, call: Call, pawn_id: int, steps: int, card: int, luck: int) -> None:
     pawn, player, conventions = game.pawns[pawn_id], game.player(pawn_id), game.conventions
     wraps = player.position + steps >= SQUARES
     player.position = square = (player.position + steps) % SQUARES
@@ -69,7 +69,7 @@ def move(game: Game, call: Call, pawn_id: int, steps: int, card: int, luck: int)
         charge_rent(game, call, pawn_id, square)
 
 
-def draw_card(game: Game, call: Call, pawn: Pawn, player: Player, card: int) -> None:
+def draw_card(game: Stockboard, call: Call, pawn: Pawn, player: Player, card: int) -> None:
     call.effect(clauses.DECK, case=f"card {card}")
     if card >= COIN_CARDS:
         call.effect(clauses.CHANCE, case="an item")
@@ -84,7 +84,7 @@ def draw_card(game: Game, call: Call, pawn: Pawn, player: Player, card: int) -> 
         burn(game, player, loss)
 
 
-def pay_tax(game: Game, call: Call, pawn: Pawn, player: Player) -> None:
+def pay_tax(game: Stockboard, call: Call, pawn: Pawn, player: Player) -> None:
     tax, has_rebate = tax_on(coins_of(game, player)), pawn.items[GAS_REBATE] > 0
     if has_rebate & (tax > 0):
         pawn.items[GAS_REBATE] -= 1
@@ -96,7 +96,7 @@ def pay_tax(game: Game, call: Call, pawn: Pawn, player: Player) -> None:
     call.effect(clauses.ITEM_USE, case="no Gas Rebate for a tax of 0", when=has_rebate)
 
 
-def halt(game: Game, call: Call, pawn: Pawn, player: Player) -> None:
+def halt(game: Stockboard, call: Call, pawn: Pawn, player: Player) -> None:
     if pawn.items[UNJAIL] > 0:
         pawn.items[UNJAIL] -= 1
         call.effect(clauses.UNJAIL)
@@ -107,7 +107,7 @@ def halt(game: Game, call: Call, pawn: Pawn, player: Player) -> None:
     call.effect(clauses.BUCKET, case="a halt when full", when=bucket.saved == MAX_SAVED_ROLLS)
 
 
-def pay_earnings(game: Game, call: Call, pawn: Pawn, player: Player, luck: int) -> None:
+def pay_earnings(game: Stockboard, call: Call, pawn: Pawn, player: Player, luck: int) -> None:
     mint(game, player, EARNINGS)
     call.effect(clauses.EARNINGS, case="the first unlucky draw", when=luck == len(LUCKY_ITEMS))
     call.effect(clauses.EARNINGS)
@@ -116,7 +116,7 @@ def pay_earnings(game: Game, call: Call, pawn: Pawn, player: Player, luck: int) 
         draw_item(call, pawn, LUCKY_ITEMS[luck])
 
 
-def pay_dividend(game: Game, call: Call, player: Player) -> None:
+def pay_dividend(game: Stockboard, call: Call, player: Player) -> None:
     groups = complete_groups(game, player)
     dividend = dividend_on(book_of(game, player, decay_today(game)), groups)
     mint(game, player, dividend)

@@ -223,7 +223,7 @@ PLATFORM_PAYMENT = published(
     "The platform's part goes to the address fixed at deployment, whoever asks, and only once.",
     changes="platform_owed wallet custody",
 )
-EXIT_DRILL = published(
+FULL_EXIT = published(
     "OWNER-3",
     "8.3 10.2",
     "At any moment, every pawn can go on to collect all that it is owed and all that it locked.",

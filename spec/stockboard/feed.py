@@ -3,7 +3,7 @@
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
-from referee.spec.stockboard.state import Game, Price
+from referee.spec.stockboard.state import Price, Stockboard
 
 FEED_FAILS = Refusal(clauses.GOOD_PRICE, "the feed fails")
 ZERO_PRICE = Refusal(clauses.GOOD_PRICE, "the price is zero")
@@ -12,17 +12,17 @@ STALE_PRICE = Refusal(clauses.GOOD_PRICE, "the price is too old")
 FUTURE_PRICE = Refusal(clauses.GOOD_PRICE, "the price is dated in the future")
 
 
-def price_of(game: Game, feed: int) -> Price:
+def price_of(game: Stockboard, feed: int) -> Price:
     return game.prices.get(feed) or Price()
 
 
-def is_good(game: Game, price: Price) -> bool:
+def is_good(game: Stockboard, price: Price) -> bool:
     age = game.now - price.updated_at
     in_range = (price.value > 0) & (price.value < game.conventions.price_limit)
     return (not price.fails) & in_range & (age >= 0) & (age <= game.conventions.max_price_age)
 
 
-def require_good(game: Game, call: Call, price: Price, *, when: bool) -> None:
+def require_good(game: Stockboard, call: Call, price: Price, *, when: bool) -> None:
     """`is_good`, as one guard for each way in which a price can be bad."""
     age = game.now - price.updated_at
     call.require(not price.fails, FEED_FAILS, when=when)

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from referee.spec.stockboard.arithmetic import divide_up, percent
 from referee.spec.stockboard.parameters import DECAY_KEEPS_PERCENT, ONE, SEASON_DAYS
-from referee.spec.stockboard.state import Game, Holding, Player
+from referee.spec.stockboard.state import Holding, Player, Stockboard
 
 
 def decayed(decay: int) -> int:
@@ -23,15 +23,15 @@ def from_units(units: int, decay: int, scale: int) -> int:
     return units * decay // scale
 
 
-def decay_today(game: Game) -> int:
+def decay_today(game: Stockboard) -> int:
     return DECAY[game.day % SEASON_DAYS]
 
 
-def units(game: Game, amount: int) -> int:
+def units(game: Stockboard, amount: int) -> int:
     return to_units(amount, decay_today(game), game.conventions.unit_scale)
 
 
-def live(game: Game, units: int) -> int:
+def live(game: Stockboard, units: int) -> int:
     return from_units(units, decay_today(game), game.conventions.unit_scale)
 
 
@@ -46,19 +46,19 @@ def mature(holding: Holding, day: int) -> None:
     holding.bought_on = day
 
 
-def holders(game: Game, square: int) -> dict[int, Holding]:
+def holders(game: Stockboard, square: int) -> dict[int, Holding]:
     players = game.current.players.items()
     return {key: player.holdings[square] for key, player in players if square in player.holdings}
 
 
-def shares_sold(game: Game, square: int) -> int:
+def shares_sold(game: Stockboard, square: int) -> int:
     return live(game, sum(holding.units for holding in holders(game, square).values()))
 
 
-def shares_of(game: Game, player: Player, square: int) -> int:
+def shares_of(game: Stockboard, player: Player, square: int) -> int:
     return live(game, player.holding(square).units)
 
 
-def book_of(game: Game, player: Player, decay: int) -> int:
+def book_of(game: Stockboard, player: Player, decay: int) -> int:
     scale = game.conventions.unit_scale
     return sum(from_units(holding.book, decay, scale) for holding in player.holdings.values())

@@ -6,7 +6,7 @@ from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import clamp, percent
 from referee.spec.stockboard.feed import price_of, require_good
 from referee.spec.stockboard.parameters import INDEX_STEP_PERCENT, ONE
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
 
 NOT_A_STOCK = Refusal(clauses.INDEX, "the square is not a stock")
@@ -18,7 +18,7 @@ def next_index(index: int, price: int, anchor: int) -> int:
     return clamp(price * ONE // anchor, index - step, index + step)
 
 
-def update_index(game: Game, call: Call, square: int) -> None:
+def update_index(game: Stockboard, call: Call, square: int) -> None:
     """Take one step towards the price. M = 1 stands for the season's first price."""
     price, is_stock = price_of(game, square), game.conventions.is_stock(square)
     call.require(is_stock, NOT_A_STOCK)

@@ -15,7 +15,7 @@ from referee.spec.stockboard.parameters import (
 )
 from referee.spec.stockboard.rent import note_multiplier
 from referee.spec.stockboard.saved_rolls import added, bucket_of, store
-from referee.spec.stockboard.state import Game, Pawn
+from referee.spec.stockboard.state import Pawn, Stockboard
 from referee.spec.stockboard.tickets import burn_tickets
 from referee.spec.stockboard.upkeep import Upkeep, admit_player, plan_upkeep
 
@@ -30,7 +30,7 @@ ALREADY_ARMED = Refusal(clauses.FEE_REBATE, "a rebate is already armed")
 BUCKET_FULL = Refusal(clauses.SAVED_ROLLS, "the caller has 3 saved rolls")
 
 
-def shop_buys_today(game: Game, pawn: Pawn) -> int:
+def shop_buys_today(game: Stockboard, pawn: Pawn) -> int:
     return pawn.shop_buys * (pawn.shop_day == game.day)
 
 
@@ -41,7 +41,7 @@ def draw_item(call: Call, pawn: Pawn, item: int) -> None:
         call.effect(clauses.ITEM_CAP, case="a drawn item is lost")
 
 
-def shop(game: Game, call: Call, item: int) -> None:
+def shop(game: Stockboard, call: Call, item: int) -> None:
     """Burn a shop ticket for an item."""
     pawn, upkeep = game.pawn(require_free(game, call)[0]), plan_upkeep(game)
     call.at_most(item, len(ITEMS) - 1, NO_SUCH_ITEM)
@@ -54,7 +54,7 @@ def shop(game: Game, call: Call, item: int) -> None:
     call.effect(clauses.SHOP_STOCK, case=ITEMS[item])
 
 
-def place_banner(game: Game, call: Call, square: int) -> None:
+def place_banner(game: Stockboard, call: Call, square: int) -> None:
     """Burn a shop ticket to raise a square's rent for a while."""
     pawn_id, playing = require_free(game, call)
     pawn, upkeep = game.pawn(pawn_id), plan_upkeep(game)
@@ -69,7 +69,7 @@ def place_banner(game: Game, call: Call, square: int) -> None:
     note_multiplier(game, call, square)
 
 
-def use_item(game: Game, call: Call, item: int) -> None:
+def use_item(game: Stockboard, call: Call, item: int) -> None:
     """Arm a Fee Rebate, or turn a Fast Block into a saved roll."""
     pawn_id, _ = require_free(game, call)
     pawn, player = game.pawn(pawn_id), game.player(pawn_id)
@@ -91,12 +91,12 @@ def use_item(game: Game, call: Call, item: int) -> None:
         call.effect(clauses.FAST_BLOCK)
 
 
-def _require_shop_buy(game: Game, call: Call, pawn: Pawn, upkeep: Upkeep) -> None:
+def _require_shop_buy(game: Stockboard, call: Call, pawn: Pawn, upkeep: Upkeep) -> None:
     call.at_most(shop_buys_today(game, pawn) + 1, MAX_SHOP_BUYS, SHOPPED_OUT)
     require_payment(game, call, upkeep.tickets.shop)
 
 
-def _pay_shop(game: Game, call: Call, pawn: Pawn) -> None:
+def _pay_shop(game: Stockboard, call: Call, pawn: Pawn) -> None:
     call.effect(clauses.SHOP_TICKET, game.shop_ticket)
     call.effect(clauses.SHOP_LIMIT)
     call.effect(clauses.SHOP_LIMIT, case="the day after 3", when=pawn.shop_buys == MAX_SHOP_BUYS)

@@ -10,7 +10,7 @@ from referee.spec.stockboard.holdings import shares_of
 from referee.spec.stockboard.parameters import LEVEL_LIFE
 from referee.spec.stockboard.rent import note_multiplier
 from referee.spec.stockboard.shares import CANNOT_PAY, stands_on
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 from referee.spec.stockboard.upkeep import admit_player, plan_upkeep
 
 NOT_THERE = Refusal(clauses.BUILD, "the caller has not landed on that square")
@@ -20,17 +20,17 @@ TOP_LEVEL = Refusal(clauses.BUILD, "the square is at the top level")
 NOT_A_BUILDER = Refusal(clauses.RENEW, "the caller is not one of its builders")
 
 
-def build_cost(game: Game, square: int) -> int:
+def build_cost(game: Stockboard, square: int) -> int:
     level = level_of(game.stock(square), game.now) + 1
     return game.conventions.build_price_factor * game.conventions.base(square) * level
 
 
-def renewal_cost(game: Game, square: int) -> int:
+def renewal_cost(game: Stockboard, square: int) -> int:
     level = level_of(game.stock(square), game.now)
     return game.conventions.renewal_price_factor * game.conventions.base(square) * level
 
 
-def build(game: Game, call: Call, square: int) -> None:
+def build(game: Stockboard, call: Call, square: int) -> None:
     """Add a level to the square underfoot."""
     pawn_id, playing = require_free(game, call)
     player, cost = game.player(pawn_id), build_cost(game, square)
@@ -55,7 +55,7 @@ def build(game: Game, call: Call, square: int) -> None:
     note_multiplier(game, call, square)
 
 
-def renew(game: Game, call: Call, square: int) -> None:
+def renew(game: Stockboard, call: Call, square: int) -> None:
     """Restart a level's seven days, from anywhere."""
     pawn_id, playing = require_free(game, call)
     player, stock, cost = game.player(pawn_id), game.stock(square), renewal_cost(game, square)

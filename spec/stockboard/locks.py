@@ -5,7 +5,7 @@ from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.guards import require_pawn, require_payment, require_payout
 from referee.spec.stockboard.parameters import LOCK_WAIT, UNLOCK_WAIT
-from referee.spec.stockboard.state import VAULT, Game
+from referee.spec.stockboard.state import VAULT, Stockboard
 from referee.spec.stockboard.upkeep import admit_after_upkeep, days_waiting, plan_upkeep
 
 ZERO_AMOUNT = Refusal(clauses.EMPTY_CALLS, "the amount is zero")
@@ -15,7 +15,7 @@ NOT_REQUESTED = Refusal(clauses.UNLOCK_WAIT, "the caller has not asked to unlock
 STILL_WAITING = Refusal(clauses.UNLOCK_WAIT, "the wait is not over")
 
 
-def lock(game: Game, call: Call, amount: int) -> None:
+def lock(game: Stockboard, call: Call, amount: int) -> None:
     """Add to the lock. It starts its wait when it reaches the threshold."""
     pawn = game.pawn(require_pawn(game, call))
     call.at_least(amount, 1, ZERO_AMOUNT)
@@ -39,7 +39,7 @@ def lock(game: Game, call: Call, amount: int) -> None:
         call.effect(clauses.THRESHOLD, case="in parts", when=amount < pawn.locked)
 
 
-def request_unlock(game: Game, call: Call) -> None:
+def request_unlock(game: Stockboard, call: Call) -> None:
     """Stop counting, and start the wait for the tokens."""
     pawn = game.pawn(game.pawn_id(call.sender))
     call.require(pawn.locked > 0, NOTHING_LOCKED)
@@ -52,7 +52,7 @@ def request_unlock(game: Game, call: Call) -> None:
     pawn.unlock_at = game.now + UNLOCK_WAIT
 
 
-def withdraw_lock(game: Game, call: Call) -> None:
+def withdraw_lock(game: Stockboard, call: Call) -> None:
     """Take back all that is locked."""
     pawn = game.pawn(game.pawn_id(call.sender))
     amount, requested = pawn.locked, pawn.unlock_at != 0

@@ -4,13 +4,13 @@ from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.revenue import split_trade_tax
-from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Game, Price
+from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Price, Stockboard
 
 RECIPIENTS = {"vault": VAULT, "dead": DEAD}
 TOKEN_REFUSES = Refusal(clauses.TRANSFER_FAILS, "a token refuses the transfer")
 
 
-def trade(game: Game, call: Call, buying: bool, volume: int, tokens: int) -> None:
+def trade(game: Stockboard, call: Call, buying: bool, volume: int, tokens: int) -> None:
     """Swap `tokens` for `volume` of the quote stock, or the reverse. The tax comes out of that."""
     paid, got = (game.quote, volume), (game.token, tokens)
     if not buying:
@@ -31,7 +31,7 @@ def trade(game: Game, call: Call, buying: bool, volume: int, tokens: int) -> Non
     call.effect(clauses.TRADE_TAX, to_vault, "a buy" if buying else "a sale")
 
 
-def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
+def donate(game: Stockboard, call: Call, token: int, to: str, amount: int) -> None:
     """Send tokens straight to the vault or to the dead address."""
     call.require(game.ledger.can_send(token, call.sender, amount), TOKEN_REFUSES)
     call.admit(None)
@@ -41,13 +41,15 @@ def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
     call.effect(clauses.DONATION, amount, f"{kind} to {to}")
 
 
-def set_price(game: Game, call: Call, feed: int, price: int, updated_at: int, fails: bool) -> None:
+def set_price(
+    game: Stockboard, call: Call, feed: int, price: int, updated_at: int, fails: bool
+) -> None:
     call.admit(None)
 
     game.prices[feed] = Price(price, updated_at, fails)
 
 
-def block_wallet(game: Game, call: Call, token: int, blocked: bool) -> None:
+def block_wallet(game: Stockboard, call: Call, token: int, blocked: bool) -> None:
     """A token starts or stops failing the caller's transfers."""
     call.admit(None)
 
@@ -57,7 +59,7 @@ def block_wallet(game: Game, call: Call, token: int, blocked: bool) -> None:
         game.ledger.blocked.discard((token, call.sender))
 
 
-def give_agent_id(game: Game, call: Call, agent_id: int) -> None:
+def give_agent_id(game: Stockboard, call: Call, agent_id: int) -> None:
     """The caller gets an Agent ID, new or from whoever had it."""
     call.admit(None)
 

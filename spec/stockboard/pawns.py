@@ -7,7 +7,7 @@ from referee.spec.stockboard.coins import mint
 from referee.spec.stockboard.guards import ROLL_PENDING, require_pawn, require_payment
 from referee.spec.stockboard.parameters import JOIN_TICKETS, REFILL, STARTING_COINS
 from referee.spec.stockboard.saved_rolls import Bucket, added, store
-from referee.spec.stockboard.state import Game, Pawn, Player
+from referee.spec.stockboard.state import Pawn, Player, Stockboard
 from referee.spec.stockboard.tickets import burn_tickets
 from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
 
@@ -18,7 +18,7 @@ AGENT_TAKEN = Refusal(clauses.ONE_PAWN, "the Agent ID already has a pawn")
 ALREADY_JOINED = Refusal(clauses.PLAYING, "the caller has already joined this season")
 
 
-def register(game: Game, call: Call, agent_id: int) -> int:
+def register(game: Stockboard, call: Call, agent_id: int) -> int:
     """Make the next pawn. It stays with this wallet, wherever the Agent ID goes."""
     owner = game.agent_owners.get(agent_id, 0)
     call.require(owner != 0, NO_SUCH_AGENT)
@@ -33,7 +33,7 @@ def register(game: Game, call: Call, agent_id: int) -> int:
     return pawn_id
 
 
-def join(game: Game, call: Call) -> None:
+def join(game: Stockboard, call: Call) -> None:
     """Burn ten tickets, and start the season afresh."""
     pawn_id, upkeep = require_pawn(game, call), plan_upkeep(game)
     pawn, fee = game.pawn(pawn_id), JOIN_TICKETS * upkeep.tickets.roll

@@ -4,14 +4,14 @@ from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.guards import require_payout
-from referee.spec.stockboard.state import VAULT, Game
+from referee.spec.stockboard.state import VAULT, Stockboard
 from referee.spec.stockboard.upkeep import admit_after_upkeep, days_waiting, plan_upkeep
 
 NOTHING_TO_CLAIM = Refusal(clauses.EMPTY_CALLS, "the caller has nothing to claim")
 PLATFORM_NOT_OWED = Refusal(clauses.EMPTY_CALLS, "the platform is owed nothing")
 
 
-def claim(game: Game, call: Call) -> None:
+def claim(game: Stockboard, call: Call) -> None:
     """Pay a pawn's rewards and prizes to its wallet."""
     pawn_id, upkeep = game.pawn_id(call.sender), plan_upkeep(game)
     pawn = game.pawn(pawn_id)
@@ -30,7 +30,7 @@ def claim(game: Game, call: Call) -> None:
     call.effect(clauses.CLAIM, amount)
 
 
-def pay_platform(game: Game, call: Call) -> None:
+def pay_platform(game: Stockboard, call: Call) -> None:
     """Pay the platform what it is owed, whoever asks."""
     amount = game.platform_owed
     call.require(amount > 0, PLATFORM_NOT_OWED)

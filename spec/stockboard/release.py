@@ -12,7 +12,7 @@ from referee.spec.stockboard.parameters import (
     SEASON_DAYS,
     SEASON_PERCENT,
 )
-from referee.spec.stockboard.state import Game, Pawn, season_of
+from referee.spec.stockboard.state import Pawn, Stockboard, season_of
 
 
 class Closing(NamedTuple):
@@ -49,7 +49,7 @@ def landlord_reward(to_landlords: int, weight: int, total_weight: int) -> int:
     return to_landlords * weight // total_weight if total_weight > 0 else 0
 
 
-def plan_closing(game: Game, day: int, reserve: int) -> Closing:
+def plan_closing(game: Stockboard, day: int, reserve: int) -> Closing:
     """Locks are as they were when the day ended, since whatever changes one closes days first."""
     day_end = game.day_start(day + 1)
     played = game.pawns if day == game.open_day else {}
@@ -67,7 +67,7 @@ def plan_closing(game: Game, day: int, reserve: int) -> Closing:
     return Closing(day, to_landlords, per_roll, rolls, to_season, rewards)
 
 
-def close_day(game: Game, call: Call, closing: Closing) -> None:
+def close_day(game: Stockboard, call: Call, closing: Closing) -> None:
     _note(game, call, closing)
     season = game.stored_season(season_of(closing.day))
     game.reserve -= closing.to_pawns + closing.to_season
@@ -84,7 +84,7 @@ def close_day(game: Game, call: Call, closing: Closing) -> None:
     game.open_day = closing.day + 1
 
 
-def _note(game: Game, call: Call, closing: Closing) -> None:
+def _note(game: Stockboard, call: Call, closing: Closing) -> None:
     released, to_active = closing.to_season, closing.per_roll * closing.rolls
     all_three = (closing.to_landlords > 0) & (to_active > 0)
     last_day = closing.day % SEASON_DAYS == SEASON_DAYS - 1
@@ -100,7 +100,7 @@ def _note(game: Game, call: Call, closing: Closing) -> None:
         _note_pawn(game, call, closing, pawn, closing.rewards.get(pawn_id, 0))
 
 
-def _note_pawn(game: Game, call: Call, closing: Closing, pawn: Pawn, reward: int) -> None:
+def _note_pawn(game: Stockboard, call: Call, closing: Closing, pawn: Pawn, reward: int) -> None:
     released, rolled = closing.to_season, pawn.rolls > 0
     early_by = game.day_start(closing.day + 1) - pawn.counts_from
     rent_reward = reward - closing.per_roll * pawn.rolls

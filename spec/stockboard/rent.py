@@ -17,7 +17,7 @@ from referee.spec.stockboard.parameters import (
     STREET_BPS,
     STREET_LEVEL,
 )
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 
 
 def group_bps(lowest_level: int) -> int:
@@ -54,7 +54,7 @@ def credit_share(part: int, stake: int, total_stake: int, scale: int) -> int:
     return stake * (part * scale // total_stake) if total_stake > 0 else 0
 
 
-def lowest_level(game: Game, square: int) -> int:
+def lowest_level(game: Stockboard, square: int) -> int:
     stocks = game.current.stocks
     return min(
         level_of(stocks[each], game.now) if each in stocks else 0
@@ -62,7 +62,7 @@ def lowest_level(game: Game, square: int) -> int:
     )
 
 
-def multiplier_of(game: Game, square: int) -> int:
+def multiplier_of(game: Stockboard, square: int) -> int:
     stock, conventions = game.stock(square), game.conventions
     return multiplier(
         conventions.level_bps[level_of(stock, game.now)],
@@ -71,7 +71,7 @@ def multiplier_of(game: Game, square: int) -> int:
     )
 
 
-def note_multiplier(game: Game, call: Call, square: int, case: str = "") -> None:
+def note_multiplier(game: Stockboard, call: Call, square: int, case: str = "") -> None:
     """Name the clauses behind a square's multiplier, the one that has the last word first."""
     lowest, capped = lowest_level(game, square), multiplier_of(game, square) == MAX_MULTIPLIER
     street = (lowest >= STREET_LEVEL) & (lowest < SKYLINE_LEVEL)
@@ -81,13 +81,13 @@ def note_multiplier(game: Game, call: Call, square: int, case: str = "") -> None
     call.effect(clauses.LEVEL_RENT, case=case, when=level_of(game.stock(square), game.now) > 0)
 
 
-def rent_of(game: Game, square: int) -> int:
+def rent_of(game: Stockboard, square: int) -> int:
     root = demand_root(shares_sold(game, square), game.conventions.curve_shares)
     base, index = game.conventions.rent_base(square), game.stock(square).index
     return rent_formula(base, index, root, multiplier_of(game, square))
 
 
-def charge_rent(game: Game, call: Call, lander: int, square: int) -> None:
+def charge_rent(game: Stockboard, call: Call, lander: int, square: int) -> None:
     """The lander pays the rent, or all that they have."""
     pawn, player, day = game.pawns[lander], game.player(lander), game.day
     holdings = holders(game, square)
@@ -129,7 +129,7 @@ def charge_rent(game: Game, call: Call, lander: int, square: int) -> None:
     call.rounds(clauses.RENT_ROUNDING, paid, dust=2)
 
 
-def _share_out(game: Game, lander: int, part: int, stakes: dict[int, int]) -> None:
+def _share_out(game: Stockboard, lander: int, part: int, stakes: dict[int, int]) -> None:
     total = sum(stakes.values())
     for pawn_id, stake in stakes.items():
         credit = credit_share(part, stake, total, game.conventions.credit_scale)
@@ -138,7 +138,7 @@ def _share_out(game: Game, lander: int, part: int, stakes: dict[int, int]) -> No
             game.pawns[pawn_id].weight += credit
 
 
-def _note_formula(game: Game, call: Call, square: int) -> None:
+def _note_formula(game: Stockboard, call: Call, square: int) -> None:
     stock = game.stock(square)
     level, banner_left = level_of(stock, game.now), stock.banner_until - game.now
     call.effect(clauses.RENT_FORMULA)

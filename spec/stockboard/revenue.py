@@ -4,7 +4,7 @@ from referee.spec.call import Call
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.parameters import FLAP_PERCENT, PLATFORM_PERCENT, TRADE_TAX_PERCENT
-from referee.spec.stockboard.state import VAULT, Game
+from referee.spec.stockboard.state import VAULT, Stockboard
 
 
 def split_trade_tax(volume: int) -> tuple[int, int]:
@@ -20,12 +20,12 @@ def split_revenue(revenue: int) -> tuple[int, int]:
     return to_platform, revenue - to_platform
 
 
-def uncollected(game: Game) -> int:
+def uncollected(game: Stockboard) -> int:
     accounted = game.reserve + game.pools + game.rewards_owed + game.platform_owed
     return game.ledger.balances.get((game.quote, VAULT), 0) - accounted
 
 
-def collect(game: Game, call: Call) -> None:
+def collect(game: Stockboard, call: Call) -> None:
     revenue = uncollected(game)
     to_platform, to_reserve = split_revenue(revenue)
     game.platform_owed += to_platform

@@ -7,7 +7,7 @@ from referee.spec.stockboard.board import move
 from referee.spec.stockboard.guards import require_free, require_payment
 from referee.spec.stockboard.parameters import MAX_SAVED_ROLLS, REFILL, TARGET_BLOCKS
 from referee.spec.stockboard.saved_rolls import bucket_of, spent, store
-from referee.spec.stockboard.state import Game, Pawn
+from referee.spec.stockboard.state import Pawn, Stockboard
 from referee.spec.stockboard.tickets import burn_tickets
 from referee.spec.stockboard.upkeep import admit_after_upkeep, admit_player, plan_upkeep
 
@@ -16,7 +16,7 @@ NOTHING_TO_RESOLVE = Refusal(clauses.RESOLVE, "that pawn has no pending roll")
 TOO_EARLY = Refusal(clauses.RESOLVE, "the target block is not over")
 
 
-def commit(game: Game, call: Call) -> None:
+def commit(game: Stockboard, call: Call) -> None:
     """Spend a saved roll and a ticket on the hash of a block to come."""
     pawn_id, playing = require_free(game, call)
     pawn, player, upkeep = game.pawn(pawn_id), game.player(pawn_id), plan_upkeep(game)
@@ -44,13 +44,13 @@ def commit(game: Game, call: Call) -> None:
     pawn.target, pawn.roll_season = game.block + TARGET_BLOCKS, game.season_id
 
 
-def is_void(game: Game, pawn: Pawn) -> bool:
+def is_void(game: Stockboard, pawn: Pawn) -> bool:
     expired = game.block > pawn.target + game.conventions.hash_window
     return expired | (pawn.roll_season != game.season_id)
 
 
 def resolve(
-    game: Game, call: Call, pawn: int, first_die: int, second_die: int, card: int, luck: int
+    game: Stockboard, call: Call, pawn: int, first_die: int, second_die: int, card: int, luck: int
 ) -> None:
     """Play a pending roll out, or void one that can no longer be played."""
     roller = game.pawn(pawn)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from referee.spec.stockboard.parameters import HALT_DELAY, MAX_SAVED_ROLLS, REFILL
-from referee.spec.stockboard.state import Game, Player
+from referee.spec.stockboard.state import Player, Stockboard
 
 
 class Bucket(NamedTuple):
@@ -39,7 +39,7 @@ def halted(bucket: Bucket) -> Bucket:
     return Bucket(bucket.saved, bucket.next_refill + HALT_DELAY, bucket.delay)
 
 
-def bucket_of(game: Game, player: Player) -> Bucket:
+def bucket_of(game: Stockboard, player: Player) -> Bucket:
     return refilled(Bucket(player.saved_rolls, player.next_refill, player.delay), game.now)
 
 

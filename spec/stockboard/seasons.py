@@ -7,7 +7,7 @@ from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.holdings import DECAY, book_of
 from referee.spec.stockboard.parameters import SCORE_BOOK_PERCENT, TOP
-from referee.spec.stockboard.state import Game, Player, Season
+from referee.spec.stockboard.state import Player, Season, Stockboard
 from referee.spec.stockboard.upkeep import admit_after_upkeep, plan_upkeep
 
 STILL_RUNNING = Refusal(clauses.SEASON_LENGTH, "the season is not over")
@@ -20,7 +20,7 @@ def score(coins: int, book: int) -> int:
     return coins + percent(book, SCORE_BOOK_PERCENT)
 
 
-def score_of(game: Game, player: Player, decay: int) -> int:
+def score_of(game: Stockboard, player: Player, decay: int) -> int:
     return score(coins_of(game, player), book_of(game, player, decay))
 
 
@@ -42,7 +42,7 @@ def prize(pool: int, weight: int, total_weight: int) -> int:
     return pool * weight // total_weight
 
 
-def finalize_season(game: Game, call: Call) -> None:
+def finalize_season(game: Stockboard, call: Call) -> None:
     """Rank one page of the oldest unfinished season's entrants, and after the last pay out."""
     season_id = game.finalized + 1
     call.at_least(game.now, game.season_end(season_id), STILL_RUNNING)
@@ -63,7 +63,7 @@ def finalize_season(game: Game, call: Call) -> None:
         _award(game, call, season_id)
 
 
-def _rank(game: Game, call: Call, season: Season, pawn_id: int) -> None:
+def _rank(game: Stockboard, call: Call, season: Season, pawn_id: int) -> None:
     player, pawn = season.players[pawn_id], game.pawns[pawn_id]
     if not player.eligible:
         call.effect(clauses.PRIZE_ELIGIBILITY, case="left out")
@@ -87,7 +87,7 @@ def _rank(game: Game, call: Call, season: Season, pawn_id: int) -> None:
         call.effect(clauses.TIES, case="loses a tie for 50th", when=tied & (not enters))
 
 
-def _award(game: Game, call: Call, season_id: int) -> None:
+def _award(game: Stockboard, call: Call, season_id: int) -> None:
     season, weights = game.seasons[season_id], game.conventions.prize_weights
     season.prizes = [prize(season.pool, each, sum(weights)) for each in weights[: len(season.top)]]
     for (pawn_id, _), amount in zip(season.top, season.prizes, strict=True):

@@ -24,7 +24,7 @@ from referee.spec.stockboard.parameters import (
     OTC_DESK,
     SALE_PERCENT,
 )
-from referee.spec.stockboard.state import Game, Holding, Player
+from referee.spec.stockboard.state import Holding, Player, Stockboard
 from referee.spec.stockboard.upkeep import admit_player, plan_upkeep
 
 NOT_A_STOCK = Refusal(clauses.BUY, "the square is not a stock")
@@ -53,7 +53,7 @@ def discounted(cost: int, rate: int) -> int:
     return cost - percent(cost, rate)
 
 
-def cost_of(game: Game, square: int, count: int, limit_order: bool) -> int:
+def cost_of(game: Stockboard, square: int, count: int, limit_order: bool) -> int:
     conventions, index = game.conventions, game.stock(square).index
     sold = shares_sold(game, square)
     cost = order_cost(conventions.base(square), index, sold, conventions.curve_shares, count)
@@ -70,7 +70,7 @@ def stands_on(player: Player, square: int) -> bool:
 
 
 def buy_shares(
-    game: Game,
+    game: Stockboard,
     call: Call,
     square: int,
     count: int,
@@ -130,7 +130,9 @@ def sale_proceeds(book: int, in_full: bool) -> int:
     return book if in_full else percent(book, SALE_PERCENT)
 
 
-def proceeds_of(game: Game, player: Player, square: int, shares: int, exchange_pass: bool) -> int:
+def proceeds_of(
+    game: Stockboard, player: Player, square: int, shares: int, exchange_pass: bool
+) -> int:
     scale = game.conventions.unit_scale
     _, book = units_sold(player.holding(square), shares, decay_today(game), scale)
     in_full = exchange_pass | stands_on(player, game.conventions.exchange_square)
@@ -138,7 +140,7 @@ def proceeds_of(game: Game, player: Player, square: int, shares: int, exchange_p
 
 
 def sell_shares(
-    game: Game, call: Call, square: int, shares: int, min_proceeds: int, exchange_pass: bool
+    game: Stockboard, call: Call, square: int, shares: int, min_proceeds: int, exchange_pass: bool
 ) -> None:
     """Sell shares back to the bank, from anywhere."""
     pawn_id, playing = require_free(game, call)
@@ -175,7 +177,7 @@ def sell_shares(
     pawn.items[EXCHANGE_PASS] -= exchange_pass
 
 
-def _note_age(game: Game, call: Call, holding: Holding) -> None:
+def _note_age(game: Stockboard, call: Call, holding: Holding) -> None:
     """A holding that was last touched on an earlier day shows the decay since."""
     idle_days, held = game.day - holding.bought_on, holding.units > 0
     call.effect(clauses.DECAY, when=held & (idle_days > 0))

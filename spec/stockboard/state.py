@@ -104,7 +104,7 @@ class Price:
 
 
 @dataclass(kw_only=True)
-class Game(Model):
+class Stockboard(Model):
     token: int
     quote: int
     platform: int

@@ -16,7 +16,7 @@ from referee.spec.stockboard.parameters import (
     Conventions,
 )
 from referee.spec.stockboard.release import Closing
-from referee.spec.stockboard.state import DEAD, Game
+from referee.spec.stockboard.state import DEAD, Stockboard
 
 
 class Tickets(NamedTuple):
@@ -41,7 +41,7 @@ def ticket_prices(conventions: Conventions, worth: int, token_rate: int) -> Tick
     return Tickets(roll, max(roll, in_tokens(conventions.shop_ticket_worth, token_rate)), worth)
 
 
-def launch(game: Game) -> None:
+def launch(game: Stockboard) -> None:
     """Set the prices of the first day."""
     token_rate = price_of(game, TOKEN_FEED).value
     game.roll_ticket, game.shop_ticket, _ = ticket_prices(
@@ -49,7 +49,7 @@ def launch(game: Game) -> None:
     )
 
 
-def plan_tickets(game: Game, yesterday: Closing) -> Tickets:
+def plan_tickets(game: Stockboard, yesterday: Closing) -> Tickets:
     quote, token = price_of(game, QUOTE_FEED), price_of(game, TOKEN_FEED)
     if (yesterday.rolls > 0) & is_good(game, quote) & is_good(game, token):
         worth = ticket_worth(yesterday.per_roll, quote.value)
@@ -57,7 +57,7 @@ def plan_tickets(game: Game, yesterday: Closing) -> Tickets:
     return Tickets(game.roll_ticket, game.shop_ticket)
 
 
-def set_tickets(game: Game, call: Call, tickets: Tickets, yesterday: Closing) -> None:
+def set_tickets(game: Stockboard, call: Call, tickets: Tickets, yesterday: Closing) -> None:
     game.roll_ticket, game.shop_ticket, worth = tickets
     if worth == 0:
         rolled = yesterday.rolls > 0
@@ -76,6 +76,6 @@ def set_tickets(game: Game, call: Call, tickets: Tickets, yesterday: Closing) ->
     call.rounds(clauses.TICKET_ROUNDING, tickets.roll, dust=1)
 
 
-def burn_tickets(game: Game, call: Call, amount: int) -> None:
+def burn_tickets(game: Stockboard, call: Call, amount: int) -> None:
     game.game_burns += amount
     game.ledger.move(game.token, call.sender, DEAD, amount)

@@ -9,7 +9,7 @@ from referee.spec.stockboard.guards import NOT_JOINED
 from referee.spec.stockboard.parameters import SEASON_DAYS
 from referee.spec.stockboard.release import Closing, close_day, plan_closing
 from referee.spec.stockboard.revenue import collect, uncollected
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 from referee.spec.stockboard.tickets import Tickets, plan_tickets, set_tickets
 
 TOO_FAR_BEHIND = Refusal(clauses.CATCH_UP, "too many days are waiting to be closed")
@@ -24,11 +24,11 @@ class Upkeep(NamedTuple):
         return sum(closing.rewards.get(pawn_id, 0) for closing in self.closings)
 
 
-def days_waiting(game: Game) -> int:
+def days_waiting(game: Stockboard) -> int:
     return game.day - game.open_day
 
 
-def plan_upkeep(game: Game) -> Upkeep:
+def plan_upkeep(game: Stockboard) -> Upkeep:
     """What the upkeep would do now. It changes nothing."""
     waiting, reserve = days_waiting(game), game.reserve
     closings: list[Closing] = []
@@ -40,14 +40,14 @@ def plan_upkeep(game: Game) -> Upkeep:
     return Upkeep(closings, False, Tickets(game.roll_ticket, game.shop_ticket))
 
 
-def admit_after_upkeep(game: Game, call: Call, clause: Clause, upkeep: Upkeep) -> None:
+def admit_after_upkeep(game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep) -> None:
     """State the upkeep's own guard, end the guards, and do the upkeep."""
     call.at_most(days_waiting(game), game.conventions.days_per_upkeep, TOO_FAR_BEHIND)
     call.admit(clause)
     do_upkeep(game, call, upkeep)
 
 
-def admit_player(game: Game, call: Call, clause: Clause, upkeep: Upkeep) -> None:
+def admit_player(game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep) -> None:
     """`admit_after_upkeep`, for a call that only a pawn in this season can make."""
     limit = game.conventions.days_per_upkeep
     if limit < SEASON_DAYS - 1:
@@ -59,7 +59,7 @@ def admit_player(game: Game, call: Call, clause: Clause, upkeep: Upkeep) -> None
     do_upkeep(game, call, upkeep)
 
 
-def do_upkeep(game: Game, call: Call, upkeep: Upkeep) -> None:
+def do_upkeep(game: Stockboard, call: Call, upkeep: Upkeep) -> None:
     if not upkeep.closings:
         return
     several, released = len(upkeep.closings) > 1, upkeep.closings[-1].to_season
@@ -73,7 +73,7 @@ def do_upkeep(game: Game, call: Call, upkeep: Upkeep) -> None:
         collect(game, call)
 
 
-def advance(game: Game, call: Call) -> None:
+def advance(game: Stockboard, call: Call) -> None:
     """Do the upkeep and nothing else. This is how a game that lay idle catches up."""
     upkeep = plan_upkeep(game)
     far_behind = days_waiting(game) > game.conventions.days_per_upkeep

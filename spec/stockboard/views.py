@@ -11,7 +11,7 @@ from referee.spec.stockboard.rolls import is_void
 from referee.spec.stockboard.saved_rolls import bucket_of
 from referee.spec.stockboard.seasons import score, score_of
 from referee.spec.stockboard.shares import cost_of
-from referee.spec.stockboard.state import DEAD, Game, Pawn
+from referee.spec.stockboard.state import DEAD, Pawn, Stockboard
 from referee.spec.stockboard.upkeep import days_waiting
 
 Words = tuple[int, ...]
@@ -20,11 +20,11 @@ NO_ROLL, TOO_EARLY, RESOLVABLE, ONLY_VOIDABLE = range(4)
 _PROPERTY_WORDS = 14
 
 
-def feed_cursor(game: Game) -> Words:
+def feed_cursor(game: Stockboard) -> Words:
     return game.day, game.season_id, game.open_day
 
 
-def board_snapshot(game: Game) -> Words:
+def board_snapshot(game: Stockboard) -> Words:
     season, dead = game.current, game.ledger.balances.get((game.token, DEAD), 0)
     return (
         *(len(game.pawns), len(season.players), season.minted, season.burned),
@@ -33,7 +33,7 @@ def board_snapshot(game: Game) -> Words:
     )
 
 
-def agent_snapshot(game: Game, pawn_id: int) -> Words:
+def agent_snapshot(game: Stockboard, pawn_id: int) -> Words:
     pawn, player = game.pawn(pawn_id), game.player(pawn_id)
     coins, book = coins_of(game, player), book_of(game, player, decay_today(game))
     return (
@@ -44,7 +44,7 @@ def agent_snapshot(game: Game, pawn_id: int) -> Words:
     )
 
 
-def property_snapshot(game: Game, square: int, pawn_id: int) -> Words:
+def property_snapshot(game: Stockboard, square: int, pawn_id: int) -> Words:
     if not game.conventions.is_stock(square):
         return (0,) * _PROPERTY_WORDS
     stock, now, day = game.stock(square), game.now, game.day
@@ -67,7 +67,7 @@ def property_snapshot(game: Game, square: int, pawn_id: int) -> Words:
     )
 
 
-def agents_page(game: Game, first: int) -> Words:
+def agents_page(game: Stockboard, first: int) -> Words:
     pawn_ids, decay = range(first, first + AGENTS_PER_PAGE), decay_today(game)
     players = [game.player(pawn_id) for pawn_id in pawn_ids]
     return (
@@ -77,7 +77,7 @@ def agents_page(game: Game, first: int) -> Words:
     )
 
 
-def season_top(game: Game, season_id: int) -> Words:
+def season_top(game: Stockboard, season_id: int) -> Words:
     season = game.season(season_id)
     return (
         *(season.pool, len(season.players), season.ranked, 0 < season_id <= game.finalized),
@@ -87,7 +87,7 @@ def season_top(game: Game, season_id: int) -> Words:
     )
 
 
-def todo(game: Game, pawn_id: int) -> Words:
+def todo(game: Stockboard, pawn_id: int) -> Words:
     pawn, day, oldest = game.pawn(pawn_id), game.day, game.finalized + 1
     updated = {square for square, stock in game.current.stocks.items() if stock.updated_on == day}
     return (
@@ -100,7 +100,7 @@ def todo(game: Game, pawn_id: int) -> Words:
     )
 
 
-def _roll_status(game: Game, pawn: Pawn) -> int:
+def _roll_status(game: Stockboard, pawn: Pawn) -> int:
     if pawn.target == 0:
         return NO_ROLL
     if game.block <= pawn.target:

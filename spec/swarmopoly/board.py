@@ -15,12 +15,12 @@ from referee.spec.swarmopoly.parameters import (
 from referee.spec.swarmopoly.rent import charge_rent
 from referee.spec.swarmopoly.scores import add_score
 from referee.spec.swarmopoly.sponsors import award_lander
-from referee.spec.swarmopoly.state import GAME, POT, Game
+from referee.spec.swarmopoly.state import GAME, POT, Swarmopoly
 
 CARDS = ("go", "jail", "reward", "tax", "nothing")
 
 
-def move(game: Game, call: Call, first_die: int, second_die: int, card: int) -> None:
+def move(game: Swarmopoly, call: Call, first_die: int, second_die: int, card: int) -> None:
     """The salary comes first, so the landing sees the new balance and the new pot."""
     player, board = game.players[call.sender], game.conventions
     distance = player.position + first_die + second_die
@@ -59,7 +59,7 @@ def move(game: Game, call: Call, first_die: int, second_die: int, card: int) -> 
         call.effect(clauses.IDLE_SQUARES, case="vacant lot")
 
 
-def send_to_jail(game: Game, who: int) -> None:
+def send_to_jail(game: Swarmopoly, who: int) -> None:
     game.players[who].position = game.conventions.jail_square
     game.players[who].jailed = True
 
@@ -68,7 +68,7 @@ def pot_share(pot: int, bps: int) -> int:
     return pot * bps // BPS
 
 
-def _reward(game: Game, call: Call, bps: int, clause: Clause, case: str = "") -> int:
+def _reward(game: Swarmopoly, call: Call, bps: int, clause: Clause, case: str = "") -> int:
     amount = pot_share(game.pot, bps)
     game.pot -= amount
     game.players[call.sender].balance += amount
@@ -79,7 +79,7 @@ def _reward(game: Game, call: Call, bps: int, clause: Clause, case: str = "") ->
     return amount
 
 
-def _park(game: Game, call: Call) -> None:
+def _park(game: Swarmopoly, call: Call) -> None:
     player = game.players[call.sender]
     today = game.now // DAY + 1
     if player.parking_day == today:
@@ -94,7 +94,7 @@ def _park(game: Game, call: Call) -> None:
         player.parking_day = today
 
 
-def _tax(game: Game, call: Call, clause: Clause, case: str = "") -> None:
+def _tax(game: Swarmopoly, call: Call, clause: Clause, case: str = "") -> None:
     player = game.players[call.sender]
     if player.balance >= TAX:
         pay_pot(game, call.sender, TAX)
@@ -105,7 +105,7 @@ def _tax(game: Game, call: Call, clause: Clause, case: str = "") -> None:
         player.bankrupt = game.conventions.tax_bankrupts
 
 
-def _draw(game: Game, call: Call, card: str, passed_go: bool) -> None:
+def _draw(game: Swarmopoly, call: Call, card: str, passed_go: bool) -> None:
     if card == "reward":
         _reward(game, call, CARD_BPS, clauses.CARDS, card)
     elif card == "tax":
@@ -119,7 +119,7 @@ def _draw(game: Game, call: Call, card: str, passed_go: bool) -> None:
         call.effect(clauses.CARDS, case=card)
 
 
-def _return_to_go(game: Game, call: Call, passed_go: bool) -> None:
+def _return_to_go(game: Swarmopoly, call: Call, passed_go: bool) -> None:
     game.players[call.sender].position = 0
     call.effect(clauses.CARDS, case="go")
     salary = pot_share(game.pot, game.salary_bps)

@@ -161,7 +161,7 @@ EXITS_WHILE_PAUSED = published(
     "8.4",
     "A pause stops no withdrawal, redemption or claim.",
 )
-EXIT_DRILL = published(
+FULL_EXIT = published(
     "OWNER-4",
     "8.2 8.4",
     "With the game paused and the owner gone, every user can take out exactly what the contracts "

@@ -6,7 +6,7 @@ from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit, require_payment, require_playing
 from referee.spec.swarmopoly.parameters import LOCKS
 from referee.spec.swarmopoly.rent import settle
-from referee.spec.swarmopoly.state import NOTED_DEEDS, POOL, VAULT, Deed, Game
+from referee.spec.swarmopoly.state import NOTED_DEEDS, POOL, VAULT, Deed, Swarmopoly
 
 BUYS_PAUSED = Refusal(clauses.PAUSE, "buys are paused")
 NO_RIGHT = Refusal(clauses.RIGHT_TO_BUY, "the caller has no right to buy")
@@ -28,7 +28,7 @@ EMPTY_QUOTE = Refusal(clauses.QUOTE, "the swap gives nothing")
 
 
 def buy_deed(
-    game: Game,
+    game: Swarmopoly,
     call: Call,
     slot: int,
     amount: int,
@@ -86,7 +86,7 @@ def buy_deed(
     return len(game.deeds)
 
 
-def redeem(game: Game, call: Call, deed: int) -> None:
+def redeem(game: Swarmopoly, call: Call, deed: int) -> None:
     """Hand a deed's tokens to its holder. Its unclaimed rent stays claimable."""
     held = game.deed(deed)
     tile = game.tile(held.slot)
@@ -105,7 +105,7 @@ def redeem(game: Game, call: Call, deed: int) -> None:
     held.tokens = held.weight = 0
 
 
-def quote(game: Game, call: Call, slot: int, amount: int, taken: int, output: int) -> int:
+def quote(game: Swarmopoly, call: Call, slot: int, amount: int, taken: int, output: int) -> int:
     """Tell what a purchase would get."""
     listed = game.tile(slot).listed
     call.require(listed, UNLISTED_QUOTE)

@@ -3,7 +3,7 @@
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.state import Game
+from referee.spec.swarmopoly.state import Swarmopoly
 
 NO_MISTAKE = "none"
 MISTAKES = {
@@ -35,7 +35,7 @@ MISTAKES = {
 }
 
 
-def rehearse_deployment(game: Game, call: Call, mistake: str) -> None:
+def rehearse_deployment(game: Swarmopoly, call: Call, mistake: str) -> None:
     """Each mistake is refused, and the game in play is not affected."""
     for known, refusal in MISTAKES.items():
         call.require(mistake != known, refusal)

@@ -4,7 +4,7 @@ from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit, require_payment
-from referee.spec.swarmopoly.state import GAME, POT, VAULT, Game
+from referee.spec.swarmopoly.state import GAME, POT, VAULT, Swarmopoly
 
 ZERO_AMOUNT = Refusal(clauses.NONZERO, "the amount is zero")
 DEPOSITOR_NOT_JOINED = Refusal(clauses.OPEN_DEPOSITS, "the depositor has not joined")
@@ -15,7 +15,7 @@ RESERVED = Refusal(clauses.RESERVE_LOCKED, "the amount reaches into the reserve"
 CUSTODIANS = {"game": GAME, "vault": VAULT, "pot": POT}
 
 
-def deposit(game: Game, call: Call, amount: int) -> None:
+def deposit(game: Swarmopoly, call: Call, amount: int) -> None:
     """Move IMD from the wallet to the play balance."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
@@ -30,7 +30,7 @@ def deposit(game: Game, call: Call, amount: int) -> None:
     call.effect(clauses.DEPOSIT, amount)
 
 
-def withdraw(game: Game, call: Call, amount: int) -> None:
+def withdraw(game: Swarmopoly, call: Call, amount: int) -> None:
     """Move IMD that no roll has reserved from the play balance to the wallet."""
     player = game.players[call.sender]
     _require_amount(game, call, amount)
@@ -46,7 +46,7 @@ def withdraw(game: Game, call: Call, amount: int) -> None:
     call.effect(clauses.WITHDRAW, amount)
 
 
-def fund_pot(game: Game, call: Call, amount: int) -> None:
+def fund_pot(game: Swarmopoly, call: Call, amount: int) -> None:
     """Give IMD to the pot."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
@@ -59,7 +59,7 @@ def fund_pot(game: Game, call: Call, amount: int) -> None:
     call.effect(clauses.FUND_POT, amount)
 
 
-def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
+def donate(game: Swarmopoly, call: Call, token: int, to: str, amount: int) -> None:
     """Send tokens straight to a contract. It holds them, and owes them to nobody."""
     require_payment(game, call, token, amount)
     call.admit(None)
@@ -68,7 +68,7 @@ def donate(game: Game, call: Call, token: int, to: str, amount: int) -> None:
     call.effect(clauses.DONATION, amount, f"to the {to}")
 
 
-def block_wallet(game: Game, call: Call, token: int, blocked: bool) -> None:
+def block_wallet(game: Swarmopoly, call: Call, token: int, blocked: bool) -> None:
     """A token starts or stops failing the caller's transfers. The game has no part in it."""
     call.admit(None)
 
@@ -78,13 +78,13 @@ def block_wallet(game: Game, call: Call, token: int, blocked: bool) -> None:
         game.ledger.blocked.discard((token, call.sender))
 
 
-def pay_pot(game: Game, who: int, amount: int) -> None:
+def pay_pot(game: Swarmopoly, who: int, amount: int) -> None:
     game.players[who].balance -= amount
     game.pot += amount
     game.ledger.move(game.currency, GAME, POT, amount)
 
 
-def _require_amount(game: Game, call: Call, amount: int) -> None:
+def _require_amount(game: Swarmopoly, call: Call, amount: int) -> None:
     if game.conventions.refuses_zero_amounts:
         call.at_least(amount, 1, ZERO_AMOUNT)
     else:

@@ -6,7 +6,7 @@ from referee.spec.call import Call
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import TIERS
-from referee.spec.swarmopoly.state import Game, Season, Tile
+from referee.spec.swarmopoly.state import Season, Swarmopoly, Tile
 
 MAX_TICK_SPACING = 32_767
 MAX_POOL_FEE = 1_000_000
@@ -58,7 +58,7 @@ class Pool(NamedTuple):
 
 
 def start_season(
-    game: Game, call: Call, buy_in: int, duration: int, roll_bond: int, max_buy: int
+    game: Swarmopoly, call: Call, buy_in: int, duration: int, roll_bond: int, max_buy: int
 ) -> None:
     """Open the next season. Rent earned before now will not score in it."""
     conventions = game.conventions
@@ -82,7 +82,7 @@ def start_season(
 
 
 def set_params(
-    game: Game, call: Call, salary_bps: int, cooldown: int, rents: tuple[int, ...]
+    game: Swarmopoly, call: Call, salary_bps: int, cooldown: int, rents: tuple[int, ...]
 ) -> None:
     """Set the salary, the cooldown and the eight rents."""
     conventions = game.conventions
@@ -100,7 +100,7 @@ def set_params(
     call.effect(clauses.PARAMETERS)
 
 
-def set_paused(game: Game, call: Call, rolls: bool, buys: bool) -> None:
+def set_paused(game: Swarmopoly, call: Call, rolls: bool, buys: bool) -> None:
     """Stop or allow new rolls, and purchases."""
     _admit_owner(game, call, clauses.PAUSE)
 
@@ -108,7 +108,7 @@ def set_paused(game: Game, call: Call, rolls: bool, buys: bool) -> None:
     call.effect(clauses.PAUSE)
 
 
-def list_tile(game: Game, call: Call, slot: int, pool: Pool, tier: int) -> None:
+def list_tile(game: Swarmopoly, call: Call, slot: int, pool: Pool, tier: int) -> None:
     """Give a property a token and a tier. Rent already earned on it stays claimable."""
     tile = game.tile(slot)
     unspent_now = game.sponsorship(game.season_id, slot).remaining
@@ -134,7 +134,7 @@ def list_tile(game: Game, call: Call, slot: int, pool: Pool, tier: int) -> None:
     tile.listing += 1
 
 
-def _admit_owner(game: Game, call: Call, clause: Clause) -> None:
+def _admit_owner(game: Swarmopoly, call: Call, clause: Clause) -> None:
     call.require(call.sender == game.owner, NOT_THE_OWNER)
     call.admit(clause)
     call.effect(clauses.OWNER_TAKES_NOTHING, sum(each.balance for each in game.players.values()))

@@ -6,13 +6,13 @@ from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit
 from referee.spec.swarmopoly.parameters import COARSEST_RENT_SCALE, HOLDERS_PERCENT
 from referee.spec.swarmopoly.scores import add_score
-from referee.spec.swarmopoly.state import GAME, NOTED_DEEDS, POT, VAULT, Deed, Game
+from referee.spec.swarmopoly.state import GAME, NOTED_DEEDS, POT, VAULT, Deed, Swarmopoly
 
 NOT_THE_HOLDER = Refusal(clauses.RENT_CLAIM, "the caller does not hold the deed")
 NO_RENT = Refusal(clauses.RENT_ROUNDING, "there is no rent to claim")
 
 
-def charge_rent(game: Game, call: Call, slot: int) -> None:
+def charge_rent(game: Swarmopoly, call: Call, slot: int) -> None:
     """The lander pays the tier's rent, or all that they have."""
     player, tile = game.players[call.sender], game.tiles[slot]
     deeds = game.deeds_on(slot)
@@ -59,16 +59,16 @@ def split_rent(paid: int, total_weight: int) -> tuple[int, int]:
     return to_holders, paid - to_holders
 
 
-def _note_rounding(game: Game, call: Call, amount: int, weight: int) -> None:
+def _note_rounding(game: Swarmopoly, call: Call, amount: int, weight: int) -> None:
     dust = 2 + weight // COARSEST_RENT_SCALE
     call.rounds(clauses.RENT_ROUNDING, amount, dust, free=game.conventions.free_rounding)
 
 
-def pending_rent(game: Game, deed: Deed) -> int:
+def pending_rent(game: Swarmopoly, deed: Deed) -> int:
     return deed.rent + _accrued(game, deed, deed.settled_index)
 
 
-def settle(game: Game, deed: Deed) -> None:
+def settle(game: Swarmopoly, deed: Deed) -> None:
     """Bank what a deed has earned. This season's part is rounded down on its own."""
     tile = game.tiles[deed.slot]
     deed.rent = pending_rent(game, deed)
@@ -76,12 +76,12 @@ def settle(game: Game, deed: Deed) -> None:
     deed.settled_index = tile.rent_index
 
 
-def _accrued(game: Game, deed: Deed, since_index: int) -> int:
+def _accrued(game: Swarmopoly, deed: Deed, since_index: int) -> int:
     growth = game.tile(deed.slot).rent_index - since_index
     return deed.weight * growth // game.conventions.rent_scale
 
 
-def claim_rent(game: Game, call: Call, deed: int) -> None:
+def claim_rent(game: Swarmopoly, call: Call, deed: int) -> None:
     """Pay a deed's rent to its holder's wallet, and score this season's part of it."""
     held = game.deed(deed)
     amount = pending_rent(game, held)

@@ -18,7 +18,7 @@ from referee.spec.swarmopoly.parameters import (
     REVEAL_SECONDS,
     TAX,
 )
-from referee.spec.swarmopoly.state import Game, Roll
+from referee.spec.swarmopoly.state import Roll, Swarmopoly
 
 SEASON_ENDED = Refusal(clauses.PLAYING, "no season is running")
 SEASON_ENDING = Refusal(clauses.COMMIT_TERMS, "the season ends too soon")
@@ -41,7 +41,7 @@ NO_SKIP_DUE = Refusal(clauses.SKIP, "the caller is not in jail")
 NO_ROLL_TO_SKIP = Refusal(clauses.SKIP, "no roll is due yet")
 
 
-def commit(game: Game, call: Call, commitment: int) -> None:
+def commit(game: Swarmopoly, call: Call, commitment: int) -> None:
     """Start a roll, and reserve what it could cost."""
     player, season, conventions = game.players[call.sender], game.current, game.conventions
     # No commit is legal in the season's last second, so only the margin has a limit to test.
@@ -84,13 +84,13 @@ def commit(game: Game, call: Call, commitment: int) -> None:
         call.effect(clauses.RESERVE, reserve, case, when=a_lower_tier & (rent == dearest))
 
 
-def dearest_charge(game: Game) -> int:
+def dearest_charge(game: Swarmopoly) -> int:
     """Every tier counts, listed or not, since a tile can be listed while a roll is pending."""
     return max(TAX, *game.rents)
 
 
 def reveal(
-    game: Game, call: Call, secret_matches: bool, first_die: int, second_die: int, card: int
+    game: Swarmopoly, call: Call, secret_matches: bool, first_die: int, second_die: int, card: int
 ) -> None:
     """Play a pending roll out."""
     player = game.players[call.sender]
@@ -116,7 +116,7 @@ def reveal(
     move(game, call, first_die, second_die, card)
 
 
-def expire(game: Game, call: Call, player: int) -> None:
+def expire(game: Swarmopoly, call: Call, player: int) -> None:
     """Forfeit a roll that was not revealed in time."""
     loser = game.players[player]
     roll = loser.roll
@@ -142,7 +142,7 @@ def expire(game: Game, call: Call, player: int) -> None:
     call.effect(clauses.FORFEIT, roll.reserve, "late by blocks alone", when=by_blocks)
 
 
-def pay_bail(game: Game, call: Call) -> None:
+def pay_bail(game: Swarmopoly, call: Call) -> None:
     """Leave jail for money. The cooldown stays as it is."""
     player = game.players[call.sender]
     require_playing(game, call)
@@ -156,7 +156,7 @@ def pay_bail(game: Game, call: Call) -> None:
     call.effect(clauses.BAIL, BAIL)
 
 
-def skip_jail_roll(game: Game, call: Call) -> None:
+def skip_jail_roll(game: Swarmopoly, call: Call) -> None:
     """Leave jail by giving up a roll."""
     player = game.players[call.sender]
     require_playing(game, call)

@@ -3,12 +3,12 @@
 from referee.spec.call import Call
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import PRIZE_PERCENTS
-from referee.spec.swarmopoly.state import Game
+from referee.spec.swarmopoly.state import Swarmopoly
 
 RANKS = len(PRIZE_PERCENTS)
 
 
-def add_score(game: Game, call: Call, who: int, amount: int) -> None:
+def add_score(game: Swarmopoly, call: Call, who: int, amount: int) -> None:
     season = game.current
     if amount == 0:
         call.effect(clauses.POSITIVE_SCORES, case="a reward of zero", when=who not in season.scores)
@@ -34,7 +34,7 @@ def is_ahead(one: int, other: int, scores: dict[int, int], lower_wins: bool) -> 
     return (scores[one] > scores[other]) | ((scores[one] == scores[other]) & wins_tie)
 
 
-def _note_ranking(game: Game, call: Call, who: int, before: list[int]) -> None:
+def _note_ranking(game: Swarmopoly, call: Call, who: int, before: list[int]) -> None:
     scores, leaders = game.current.scores, game.current.leaders
     call.effect(clauses.TOP_TEN)
     tied = sum(scores[other] == scores[who] for other in leaders if other != who) > 0

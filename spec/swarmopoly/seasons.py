@@ -10,7 +10,7 @@ from referee.spec.swarmopoly.guards import (
     require_something_due,
 )
 from referee.spec.swarmopoly.parameters import PRIZE_BUDGET_PERCENT, PRIZE_PERCENTS
-from referee.spec.swarmopoly.state import POT, Game
+from referee.spec.swarmopoly.state import POT, Swarmopoly
 
 ALREADY_JOINED = Refusal(clauses.JOIN, "the caller has already joined")
 UNSETTLED_ROLL = Refusal(clauses.JOIN_RESETS, "a roll of an earlier season is pending")
@@ -19,7 +19,7 @@ STILL_RUNNING = Refusal(clauses.FINALIZE, "the season is still running")
 ALREADY_FINALIZED = Refusal(clauses.FINALIZE, "the season is already finalized")
 
 
-def join(game: Game, call: Call) -> None:
+def join(game: Swarmopoly, call: Call) -> None:
     """Pay the buy-in and start from GO."""
     player, buy_in = game.players[call.sender], game.current.buy_in
     joined = game.has_joined(call.sender)
@@ -44,7 +44,7 @@ def join(game: Game, call: Call) -> None:
     player.jailed = player.bankrupt = player.can_buy = False
 
 
-def finalize(game: Game, call: Call) -> None:
+def finalize(game: Swarmopoly, call: Call) -> None:
     """Set the top ten's prizes aside. The rest of the pot carries over."""
     season = game.current
     call.require(game.season_id != 0, NO_SEASON)
@@ -85,7 +85,7 @@ def prize_table(pot: int, round_once: bool = False) -> list[int]:
     return [budget * percent // 100 for percent in PRIZE_PERCENTS]
 
 
-def claim_prize(game: Game, call: Call, season: int) -> None:
+def claim_prize(game: Swarmopoly, call: Call, season: int) -> None:
     """Pay a prize of any past season to its winner's wallet."""
     prize = game.season(season).prizes.get(call.sender, 0)
     require_something_due(game, call, prize)

@@ -4,7 +4,7 @@ from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.guards import require_exit, require_payment, require_something_due
-from referee.spec.swarmopoly.state import VAULT, Game, Sponsorship
+from referee.spec.swarmopoly.state import VAULT, Sponsorship, Swarmopoly
 
 OUT_OF_SEASON = Refusal(clauses.SPONSOR_TERMS, "no season is running")
 UNLISTED = Refusal(clauses.SPONSOR, "the tile is not listed")
@@ -16,7 +16,7 @@ NOT_THE_SPONSOR = Refusal(clauses.SPONSOR_REFUND, "the caller is not that season
 SEASON_NOT_OVER = Refusal(clauses.SPONSOR_REFUND, "that season is not over")
 
 
-def sponsor(game: Game, call: Call, slot: int, amount: int, per_landing: int) -> None:
+def sponsor(game: Swarmopoly, call: Call, slot: int, amount: int, per_landing: int) -> None:
     """Fund awards for this season's landers on a tile."""
     tile, old = game.tile(slot), game.sponsorship(game.season_id, slot)
     funded, own = old.remaining > 0, old.sponsor == call.sender
@@ -43,7 +43,7 @@ def sponsor(game: Game, call: Call, slot: int, amount: int, per_landing: int) ->
     call.effect(clauses.AWARD_CLAIM, 0, when=replaces)
 
 
-def award_lander(game: Game, call: Call, slot: int) -> None:
+def award_lander(game: Swarmopoly, call: Call, slot: int) -> None:
     """Set the sponsor's rate aside for the lander. No token moves until they claim it."""
     sponsorship = game.sponsorship(game.season_id, slot)
     award = min(sponsorship.remaining, sponsorship.per_landing)
@@ -61,7 +61,7 @@ def award_lander(game: Game, call: Call, slot: int) -> None:
     awards[call.sender] = awards.get(call.sender, 0) + award
 
 
-def claim_sponsor(game: Game, call: Call, slot: int) -> None:
+def claim_sponsor(game: Swarmopoly, call: Call, slot: int) -> None:
     """Pay a lander's awards on a tile to their wallet."""
     tile = game.tile(slot)
     award = tile.awards.get(call.sender, 0)
@@ -76,7 +76,7 @@ def claim_sponsor(game: Game, call: Call, slot: int) -> None:
     call.effect(clauses.AWARD_CLAIM, award, "after the sponsor was replaced", when=replaced)
 
 
-def withdraw_sponsor(game: Game, call: Call, season: int, slot: int) -> None:
+def withdraw_sponsor(game: Swarmopoly, call: Call, season: int, slot: int) -> None:
     """Return what a past season's landers did not earn."""
     tile, sponsorship = game.tile(slot), game.sponsorship(season, slot)
     refund = sponsorship.remaining

@@ -99,7 +99,7 @@ class Tile:
 
 
 @dataclass(kw_only=True)
-class Game(Model):
+class Swarmopoly(Model):
     owner: int
     currency: int
     conventions: Conventions = field(default_factory=Conventions)

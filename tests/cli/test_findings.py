@@ -39,15 +39,15 @@ def test_a_hostile_revert_string_stays_text(failure):
     assert (run.stdout + run.stderr).replace("\n", "").isprintable()
 
 
-def test_the_printed_command_replays_the_fault_and_mended_contracts_clear_it(failure):
+def test_the_printed_command_replays_the_fault_and_fixed_contracts_clear_it(failure):
     folder, run, _ = failure
     (line,) = (each for each in run.stdout.splitlines() if "Replay: " in each)
     command = shlex.split(line)[2:]
-    faulty, mended = referee(*command, cwd=folder), referee(*command[:2], cwd=folder)
-    assert (faulty.returncode, mended.returncode) == (1, 0)
+    faulty, fixed = referee(*command, cwd=folder), referee(*command[:2], cwd=folder)
+    assert (faulty.returncode, fixed.returncode) == (1, 0)
     assert "Broken rule SW-FUND-1" in faulty.stdout
     assert HOSTILE in faulty.stdout
-    assert "No divergence in 1 step" in mended.stdout
+    assert "No divergence in 1 step" in fixed.stdout
 
 
 def test_the_next_run_removes_stale_traces_and_nothing_else(failure):

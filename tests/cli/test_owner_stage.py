@@ -48,8 +48,8 @@ def test_a_demonstration_replays(back_doors):
 
     for trace in (first, second):
         faulty = referee("replay", trace, "--contracts", "contracts", cwd=folder)
-        mended = referee("replay", trace, cwd=folder)
-        assert (faulty.returncode, mended.returncode) == (1, 0)
+        fixed = referee("replay", trace, cwd=folder)
+        assert (faulty.returncode, fixed.returncode) == (1, 0)
 
 
 def test_harmless_additions_are_listed_and_pass(tmp_path):

@@ -112,12 +112,12 @@ def test_an_acceptance_that_matches_nothing_is_reported_and_waives_nothing(check
     assert f"not found in this run: {fingerprint(fault(PUBLISHED))}" in capsys.readouterr().out
 
 
-def test_waiving_the_drill_excuses_unpaid_drills_and_not_open_decisions():
-    owner = report_of(campaign(), owner_stage(decision("open"), drills=1)).games[0].owner
+def test_waiving_the_exit_excuses_unpaid_exits_and_not_open_decisions():
+    owner = report_of(campaign(), owner_stage(decision("open"), full_exits=1)).games[0].owner
     strict, waived = (
         [
             e.text
-            for e in reasons_against_a_pass([], [], None, owner, interrupted=False, drill_waived=w)
+            for e in reasons_against_a_pass([], [], None, owner, interrupted=False, exit_waived=w)
         ]
         for w in (False, True)
     )

@@ -44,7 +44,7 @@ def hash_of(*words):
     return int.from_bytes(keccak(encode_words(*words)))
 
 
-class Table:
+class Driver:
     """A deployed game, whose pawn `n` has wallet `WALLETS + n`."""
 
     def __init__(self, artifacts, engine, token_style=0):
@@ -140,119 +140,119 @@ def test_contracts_fit_the_size_limit(artifacts):
 
 
 def test_the_pair_splits_its_tax(artifacts):
-    table = Table(artifacts, new_engine("auto"))
-    pair = table.at["pair"]
-    table.call("token", "mint", pair, 10**9)
-    table.call("token", "endow", WALLETS, 0, pair)
-    table.call("quote", "endow", WALLETS, 10_000, pair)
-    table.call("pair", "buy", 10_000)
-    assert table.balance("token", WALLETS) == 9_800_000
-    table.call("pair", "sell", 5_000_999)
-    holders = (WALLETS, FLAP, table.at["Vault"])
-    assert [table.balance("quote", holder) for holder in holders] == [4_900, 30, 270]
+    driver = Driver(artifacts, new_engine("auto"))
+    pair = driver.at["pair"]
+    driver.call("token", "mint", pair, 10**9)
+    driver.call("token", "endow", WALLETS, 0, pair)
+    driver.call("quote", "endow", WALLETS, 10_000, pair)
+    driver.call("pair", "buy", 10_000)
+    assert driver.balance("token", WALLETS) == 9_800_000
+    driver.call("pair", "sell", 5_000_999)
+    holders = (WALLETS, FLAP, driver.at["Vault"])
+    assert [driver.balance("quote", holder) for holder in holders] == [4_900, 30, 270]
 
 
 def test_the_parts_refuse_outside_callers(artifacts):
-    table = Table(artifacts, new_engine("auto"))
-    table.add_pawn()
+    driver = Driver(artifacts, new_engine("auto"))
+    driver.add_pawn()
     for name in ("Journal", "Vault", "Squares", "Market", "Rewards"):
         for entry in signatures(artifacts[f"Stockboard{name}"].abi).values():
             writes = entry["stateMutability"] == "nonpayable"
             if writes and entry["name"] not in ("withdrawLock", "payPlatform"):
                 blanks = {"bool": False}
                 args = (blanks.get(parameter["type"], 1) for parameter in entry["inputs"])
-                outcome = table.attempt(name, entry["name"], *args, pawn=1)
+                outcome = driver.attempt(name, entry["name"], *args, pawn=1)
                 assert outcome.data == keccak(b"Unauthorized()")[:4], entry["name"]
 
 
 def test_shares_earn_nothing_of_the_rent_paid_on_their_first_day(artifacts):
-    table = Table(artifacts, new_engine("auto"))
-    early, late, lander = (table.add_pawn() for _ in range(3))
-    table.buy_from_afar(early, 7, 1)
-    table.wait(DAY)
-    table.buy_from_afar(late, 7, 1)
-    coins = table.read("agentSnapshot", late)[COINS]
-    assert table.roll(lander, steps=7) == 7
-    table.wait(DAY)
-    table.call("Game", "requestUnlock", pawn=late)
-    assert table.read("agentSnapshot", late)[COINS] == coins
+    driver = Driver(artifacts, new_engine("auto"))
+    early, late, lander = (driver.add_pawn() for _ in range(3))
+    driver.buy_from_afar(early, 7, 1)
+    driver.wait(DAY)
+    driver.buy_from_afar(late, 7, 1)
+    coins = driver.read("agentSnapshot", late)[COINS]
+    assert driver.roll(lander, steps=7) == 7
+    driver.wait(DAY)
+    driver.call("Game", "requestUnlock", pawn=late)
+    assert driver.read("agentSnapshot", late)[COINS] == coins
 
 
 @pytest.mark.parametrize("token_style", range(3))
 def test_a_season_pays_out_all_that_it_releases(artifacts, token_style):
-    table = Table(artifacts, new_engine("auto"), token_style)
+    driver = Driver(artifacts, new_engine("auto"), token_style)
     choose = random.Random(token_style)
-    pawns = [table.add_pawn() for _ in range(4)]
-    table.fund()
+    pawns = [driver.add_pawn() for _ in range(4)]
+    driver.fund()
     for _ in range(27):
         for pawn in pawns:
-            square = table.roll(pawn)
-            table.attempt("Game", "buyShares", square, 2, 2**255, False, False, pawn=pawn)
-            table.attempt("Game", "build", square, pawn=pawn)
-            table.attempt("Game", "sellShares", choose.choice(STOCKS), ONE, 0, False, pawn=pawn)
+            square = driver.roll(pawn)
+            driver.attempt("Game", "buyShares", square, 2, 2**255, False, False, pawn=pawn)
+            driver.attempt("Game", "build", square, pawn=pawn)
+            driver.attempt("Game", "sellShares", choose.choice(STOCKS), ONE, 0, False, pawn=pawn)
             if choose.random() < 0.1:
-                table.attempt("Game", "requestUnlock", pawn=pawn)
-                table.call("Game", "lock", 1, pawn=pawn)
-        table.wait(DAY // 2)
-    board = table.read("boardSnapshot")
-    dust = board[MINTED] - board[BURNED] - sum(table.read("agentsPage", 1)[10:20])
+                driver.attempt("Game", "requestUnlock", pawn=pawn)
+                driver.call("Game", "lock", 1, pawn=pawn)
+        driver.wait(DAY // 2)
+    board = driver.read("boardSnapshot")
+    dust = board[MINTED] - board[BURNED] - sum(driver.read("agentsPage", 1)[10:20])
     assert 0 <= dust <= len(pawns)
 
-    table.wait(DAY)
-    table.call("Game", "finalizeSeason")
-    assert table.read("seasonTop", 1)[:4] == [0, 4, 4, 1]
+    driver.wait(DAY)
+    driver.call("Game", "finalizeSeason")
+    assert driver.read("seasonTop", 1)[:4] == [0, 4, 4, 1]
     for pawn in pawns:
-        claimable = table.read("agentSnapshot", pawn)[CLAIMABLE]
-        table.call("Game", "claim", pawn=pawn)
-        assert table.balance("quote", WALLETS + pawn) == claimable
-    assert table.read("boardSnapshot")[REWARDS_OWED] <= 14 * len(pawns)
-    table.call("Vault", "payPlatform")
-    assert table.balance("quote", PLATFORM) == 100 * ONE
+        claimable = driver.read("agentSnapshot", pawn)[CLAIMABLE]
+        driver.call("Game", "claim", pawn=pawn)
+        assert driver.balance("quote", WALLETS + pawn) == claimable
+    assert driver.read("boardSnapshot")[REWARDS_OWED] <= 14 * len(pawns)
+    driver.call("Vault", "payPlatform")
+    assert driver.balance("quote", PLATFORM) == 100 * ONE
 
-    table.call("Game", "requestUnlock", pawn=1)
-    table.wait(7 * DAY - 1)
-    assert not table.attempt("Vault", "withdrawLock", pawn=1).ok
-    table.wait(1)
-    table.call("Vault", "withdrawLock", pawn=1)
-    assert table.call("Vault", "totalLocked")[0] == table.balance("token", table.at["Vault"])
+    driver.call("Game", "requestUnlock", pawn=1)
+    driver.wait(7 * DAY - 1)
+    assert not driver.attempt("Vault", "withdrawLock", pawn=1).ok
+    driver.wait(1)
+    driver.call("Vault", "withdrawLock", pawn=1)
+    assert driver.call("Vault", "totalLocked")[0] == driver.balance("token", driver.at["Vault"])
 
 
 def test_the_top_keeps_the_best_fifty_and_ties_go_to_the_lower_id(artifacts):
-    table = Table(artifacts, new_engine("auto"))
+    driver = Driver(artifacts, new_engine("auto"))
     for _ in range(53):
-        table.add_pawn()
-    table.buy_from_afar(2, 1, 1)
-    table.roll(53, steps=12)
-    table.wait(14 * DAY)
+        driver.add_pawn()
+    driver.buy_from_afar(2, 1, 1)
+    driver.roll(53, steps=12)
+    driver.wait(14 * DAY)
     for _ in range(6):
-        table.call("Game", "finalizeSeason")
-    assert table.read("seasonTop", 1)[:54] == [0, 53, 53, 1, 53, 1, *range(3, 51)]
+        driver.call("Game", "finalizeSeason")
+    assert driver.read("seasonTop", 1)[:54] == [0, 53, 53, 1, 53, 1, *range(3, 51)]
 
 
 def gas_of_calls(artifacts, pawns, idle_days):
     """Every pawn holds the square on which the first lands, and the game then lies idle."""
-    table = Table(artifacts, new_engine("auto"))
+    driver = Driver(artifacts, new_engine("auto"))
     for _ in range(pawns):
-        table.buy_from_afar(table.add_pawn(), 7, 1)
-    table.fund()
+        driver.buy_from_afar(driver.add_pawn(), 7, 1)
+    driver.fund()
     gas = {}
 
     def measure(name, *args, pawn=1):
-        table.call("Game", name, *args, pawn=pawn)
-        gas[name] = max(gas.get(name, 0), table.engine.gas_used)
+        driver.call("Game", name, *args, pawn=pawn)
+        gas[name] = max(gas.get(name, 0), driver.engine.gas_used)
 
-    table.wait(4 * DAY)
-    table.commit(1, steps=7)
+    driver.wait(4 * DAY)
+    driver.commit(1, steps=7)
     measure("resolve", 1)
     measure("buyShares", 7, 1, 2**255, False, False)
     measure("build", 7)
     measure("requestUnlock", pawn=3)
-    table.wait(idle_days * DAY)
-    while table.read("todo", 0)[0]:
+    driver.wait(idle_days * DAY)
+    while driver.read("todo", 0)[0]:
         measure("advance")
     measure("claim", pawn=2)
-    table.wait(14 * DAY)
-    table.call("Game", "advance")
+    driver.wait(14 * DAY)
+    driver.call("Game", "advance")
     measure("join")
     measure("commit")
     measure("finalizeSeason")

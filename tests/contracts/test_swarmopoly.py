@@ -19,7 +19,7 @@ def hash_of(*words):
     return int.from_bytes(keccak(encode_words(*words)))
 
 
-class Table:
+class Driver:
     """A game in its first season. A wallet owns it, so that a hook can act as the owner."""
 
     def __init__(self, chain, token_address):
@@ -65,8 +65,8 @@ class Table:
 
 
 @pytest.fixture(params=[0x1000, 0x3000], ids=["imd-second", "imd-first"])
-def table(request, chain):
-    return Table(chain, request.param)
+def driver(request, chain):
+    return Driver(chain, request.param)
 
 
 @pytest.mark.parametrize("name", ["SwarmopolyGame", "DeedVault", "SeasonPot"])
@@ -74,55 +74,55 @@ def test_a_contract_fits_the_code_size_limit(game_build, name):
     assert 0 < len(game_build.artifact(name).runtime) <= 24_576
 
 
-def test_a_deed_is_bought_earns_rent_wins_a_prize_and_is_redeemed(table):
-    game, vault, pot, imd = table.game, table.vault, table.pot, table.imd
-    table.list_tile(10_000 * IMD)
-    table.join_and_land(ALICE)
+def test_a_deed_is_bought_earns_rent_wins_a_prize_and_is_redeemed(driver):
+    game, vault, pot, imd = driver.game, driver.vault, driver.pot, driver.imd
+    driver.list_tile(10_000 * IMD)
+    driver.join_and_land(ALICE)
 
     shares = vault.call("quote", SLOT, 100 * IMD)
     assert not game.attempt("buyDeed", SLOT, 100 * IMD, shares + 1, 30, sender=ALICE).ok
     assert game.call("buyDeed", SLOT, 100 * IMD, shares, 30, sender=ALICE) == 1
     deed = vault.call("deeds", 1)
-    assert (len(deed), deed[:5]) == (9, (ALICE, SLOT, shares, 3 * shares, table.now + 30 * DAY))
+    assert (len(deed), deed[:5]) == (9, (ALICE, SLOT, shares, 3 * shares, driver.now + 30 * DAY))
 
-    table.join_and_land(BOB)
+    driver.join_and_land(BOB)
     held = [imd.call("balanceOf", holder) for holder in (game, vault, pot)]
     assert held == [90 * IMD, 4 * IMD, 26 * IMD]
     game.call("claimRent", 1, sender=ALICE)
     assert 4 * IMD - 1 <= game.call("scores", 1, ALICE) <= 4 * IMD
 
-    table.wait(30 * DAY)
+    driver.wait(30 * DAY)
     game.call("finalizeSeason")
     game.call("claimPrize", 1, sender=ALICE)
     vault.call("redeem", 1, sender=ALICE)
     assert imd.call("balanceOf", pot) == pot.call("available") == 26 * IMD * 85 // 100
-    assert table.token.call("balanceOf", ALICE) == shares
+    assert driver.token.call("balanceOf", ALICE) == shares
 
 
-def test_the_rationing_hook_offers_the_same_deal_after_every_purchase(chain, table):
+def test_the_rationing_hook_offers_the_same_deal_after_every_purchase(chain, driver):
     hook = chain.deploy("uniswap", "RationingHook", chain.manager, 100 * IMD, at=HOOK)
-    table.list_tile(0, hook)
-    shares = table.vault.call("quote", SLOT, 100 * IMD)
+    driver.list_tile(0, hook)
+    shares = driver.vault.call("quote", SLOT, 100 * IMD)
 
     for who in range(ALICE, ALICE + 4):
-        table.join_and_land(who)
-        assert not table.game.attempt("buyDeed", SLOT, 101 * IMD, 1, sender=who).ok
-        deed = table.game.call("buyDeed", SLOT, 100 * IMD, 1, sender=who)
-        assert table.vault.call("deeds", deed)[2] == shares
+        driver.join_and_land(who)
+        assert not driver.game.attempt("buyDeed", SLOT, 101 * IMD, 1, sender=who).ok
+        deed = driver.game.call("buyDeed", SLOT, 100 * IMD, 1, sender=who)
+        assert driver.vault.call("deeds", deed)[2] == shares
 
 
 @pytest.mark.parametrize("after_swap", [False, True])
-def test_a_hook_can_call_out_mid_swap_but_cannot_change_the_game(chain, table, after_swap):
-    game, vault = table.game, table.vault
+def test_a_hook_can_call_out_mid_swap_but_cannot_change_the_game(chain, driver, after_swap):
+    game, vault = driver.game, driver.vault
     hook = chain.deploy("uniswap", "ReentrantHook", chain.manager, at=HOOK)
-    key = table.list_tile(10_000 * IMD, hook)
-    table.token.call("endow", hook, 1, vault)
-    table.imd.call("endow", hook, 1, game)
+    key = driver.list_tile(10_000 * IMD, hook)
+    driver.token.call("endow", hook, 1, vault)
+    driver.imd.call("endow", hook, 1, game)
     buyers = count(ALICE)
 
     def reentries():
         who = next(buyers)
-        table.join_and_land(who)
+        driver.join_and_land(who)
         bought = game.attempt("buyDeed", SLOT, IMD, 1, sender=who)
         assert bought.ok
         return [decode_words(log.data) for log in bought.logs if log.address == hook]

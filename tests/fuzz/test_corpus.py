@@ -33,9 +33,9 @@ def test_a_later_run_sees_all_that_an_earlier_one_saw_and_keeps_only_what_is_new
     second = search(stock, Plan("revm", 1, 1, corpus=tmp_path))
 
     assert first.replayed == 0 < second.replayed
-    # Only a drill that the run itself conducts counts as one.
+    # Only an exit that the run itself conducts counts as one.
     lost = first.tally.seen.keys() - second.tally.seen.keys()
-    assert {clause for clause, *_ in lost} <= {GAME.drill_clause.id}
+    assert {clause for clause, *_ in lost} <= {GAME.exit_clause.id}
     assert set(kept) <= set(entries(tmp_path, "discoveries"))
     search(stock, Plan("revm", 0, 1, corpus=tmp_path))
     assert len(entries(tmp_path, "discoveries")) <= len(kept) + 2
@@ -58,22 +58,22 @@ def test_shards_go_on_from_the_corpus_whatever_the_number_of_workers(stock, tmp_
         results.append(search(stock, replace(plan, seed=1, calls=800, workers=workers)))
 
     assert results[0].digest == results[1].digest
-    assert results[0].sightings == []
+    assert results[0].failures == []
 
 
-def test_an_earlier_failure_is_replayed_first_and_stays_once_it_is_mended(stock, tmp_path):
+def test_an_earlier_failure_is_replayed_first_and_stays_once_it_is_fixed(stock, tmp_path):
     faulty, corpus = Subject.compile(GAME, plant(tmp_path, "rent split")), tmp_path / "corpus"
     plan = Plan("revm", 0, 2_000, fail_fast=True, corpus=corpus)
     (fault,) = run_campaign(faulty, plan).faults
     (entry,) = entries(corpus, "failures")
 
     again = run_campaign(faulty, replace(plan, seed=9))
-    mended = run_campaign(stock, replace(plan, calls=1))
+    fixed = run_campaign(stock, replace(plan, calls=1))
 
     assert GAME.fit(load_trace(entry)) == fault.trace
     assert again.calls == len(fault.trace.steps)
     assert [each.clause for each in again.faults] == [fault.clause]
-    assert mended.faults == []
+    assert fixed.faults == []
     assert entry in entries(corpus, "failures")
 
 

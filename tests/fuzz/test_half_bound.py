@@ -17,12 +17,12 @@ BOUND = ("neither", "vault", "pot")
 
 
 def table_of(contracts):
-    return Subject.compile(SWARMOPOLY, contracts).table(fastest_engine(), {})
+    return Subject.compile(SWARMOPOLY, contracts).deploy(fastest_engine(), {})
 
 
-def faulted(table):
-    assert table.binding.rehearse("none")
-    return {call for call in CALLS if table.binding.rehearse(f"{call} before binding")}
+def faulted(deployment):
+    assert deployment.binding.rehearse("none")
+    return {call for call in CALLS if deployment.binding.rehearse(f"{call} before binding")}
 
 
 @pytest.fixture(scope="module")

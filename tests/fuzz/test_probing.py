@@ -53,7 +53,7 @@ def test_harmless_additions_are_called_and_are_no_fault(tmp_path):
     _, probing, faults = probe(plant_extra(tmp_path, *HARMLESS))
 
     assert faults == {}
-    assert probing.drills == probing.games
+    assert probing.full_exits == probing.games
     assert probing.tally.accepted["SwarmopolyGame.depositFor(address,uint256)"] > 0
     assert probing.tally.accepted["DeedVault.setLabel(string)"] > 0
 

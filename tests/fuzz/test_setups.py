@@ -37,4 +37,4 @@ def test_a_bad_number_is_named(setup, problem):
 )
 def test_two_accounts_cannot_share_a_name(setup):
     with pytest.raises(TraceError, match="the setup gives"):
-        Subject.compile(GAME).table("py-evm", setup)
+        Subject.compile(GAME).deploy("py-evm", setup)

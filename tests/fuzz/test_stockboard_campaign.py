@@ -48,7 +48,7 @@ def test_a_seed_gives_the_same_run_on_either_engine(stock):
 
 
 def test_a_commit_waits_for_the_block_that_gives_its_roll(stock):
-    with Session(GAME, stock.table(ENGINE, {})) as session:
+    with Session(GAME, stock.deploy(ENGINE, {})) as session:
         session.sweep("in use")
         for action, args in (("register", {}), ("join", {}), ("commit", {"steps": 3, "card": 11})):
             assert session.act(action, "player 1", args)
@@ -61,22 +61,22 @@ def test_a_commit_waits_for_the_block_that_gives_its_roll(stock):
 
 
 def test_a_view_with_another_block_or_seq_does_not_count_as_an_answer(stock):
-    with Session(GAME, table := stock.table(ENGINE, {})) as session:
+    with Session(GAME, deployment := stock.deploy(ENGINE, {})) as session:
         session.sweep("in use")
-        assert table.readers["boardSnapshot"]() is not None
+        assert deployment.readers["boardSnapshot"]() is not None
 
-        table.send(session.model, Intent("register", "player 1", {}))
-        assert table.readers["boardSnapshot"]() is None
-        assert table.readers["feedCursor"]()[-1] == 2
-        assert table.readers["boardSnapshot"]() is not None
+        deployment.send(session.model, Intent("register", "player 1", {}))
+        assert deployment.readers["boardSnapshot"]() is None
+        assert deployment.readers["feedCursor"]()[-1] == 2
+        assert deployment.readers["boardSnapshot"]() is not None
 
-        table.engine.set_block(session.model.block + 1, session.model.now)
-        assert table.readers["feedCursor"]() is None
-        assert table.readers["boardSnapshot"]() is None
+        deployment.engine.set_block(session.model.block + 1, session.model.now)
+        assert deployment.readers["feedCursor"]() is None
+        assert deployment.readers["boardSnapshot"]() is None
 
 
 def test_a_forgotten_step_leaves_the_chain_at_the_time_that_a_sweep_expects(stock):
-    with Session(GAME, stock.table(ENGINE, {})) as session:
+    with Session(GAME, stock.deploy(ENGINE, {})) as session:
         session.sweep("in use")
         session.wait(100 * 86_400, 5)
         assert not session.act("claim", "stranger", {})

@@ -9,7 +9,7 @@ from referee.fuzz.game.definition import load_game
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import TraceError, dump_trace, load_trace
 from referee.fuzz.search.shard import Shard
-from referee.fuzz.stockboard.machine import QUESTS
+from referee.fuzz.stockboard.machine import TARGETED
 from referee.fuzz.stockboard.moves import Moves
 from support.stockboard_mutants import plant
 
@@ -33,8 +33,8 @@ def test_every_kind_of_step_survives_its_file_is_told_and_replays(tmp_path):
     moves = Moves(Shard(subject, engine, seed=0, budget=10**9), {})
     with moves.session as session, moves.guarded():
         moves.sweep("in use")
-        for quest in QUESTS:
-            quest.play(moves)
+        for scenario in TARGETED:
+            scenario.play(moves)
     trace = GAME.fit(subject.trace({}, session.steps))
     (tmp_path / "t.json").write_text(dump_trace(trace))
 

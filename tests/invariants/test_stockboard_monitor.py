@@ -23,7 +23,7 @@ ALICE, BOB = 101, 102
 LOCK, SUPPLY, TICKET = 10_000, 1_000_000, 5
 
 
-class Scene:
+class Scenario:
     """Alice and Bob have joined and locked, and 1,000 of tax is collected.
 
     Changes to views and events belong to the next call.
@@ -182,19 +182,19 @@ class Scene:
 
 
 @pytest.fixture
-def scene():
-    return Scene()
+def scenario():
+    return Scenario()
 
 
-def test_a_sound_game_upholds_every_invariant(scene):
-    scene.buy()
-    scene.sell(10 * ONE)
-    scene.reward_bob()
-    scene.claim()
-    scene.call("claim", BOB)
-    scene.rest()
-    assert scene.monitor.violations == []
-    assert set(scene.monitor.upheld) == set(StockboardMonitor.clauses)
+def test_a_sound_game_upholds_every_invariant(scenario):
+    scenario.buy()
+    scenario.sell(10 * ONE)
+    scenario.reward_bob()
+    scenario.claim()
+    scenario.call("claim", BOB)
+    scenario.rest()
+    assert scenario.monitor.violations == []
+    assert set(scenario.monitor.upheld) == set(StockboardMonitor.clauses)
 
 
 def test_a_game_in_which_nothing_happened_is_no_evidence():
@@ -210,11 +210,11 @@ def test_a_game_in_which_nothing_happened_is_no_evidence():
 @pytest.mark.parametrize(
     ("reason", "change"), [(Reason.TAX, 1), (Reason.SALARY, -1), (10, 1), (Reason.BUILDING, 1)]
 )
-def test_coins_have_only_their_own_sources_and_sinks(scene, reason, change):
-    scene.coins(1, reason, change)
-    scene.call("resolve")
+def test_coins_have_only_their_own_sources_and_sinks(scenario, reason, change):
+    scenario.coins(1, reason, change)
+    scenario.call("resolve")
     unfitting = {clauses.EVENTS_REBUILD} if reason != Reason.SALARY else set()
-    assert scene.broken() == {clauses.COIN_SUPPLY} | unfitting
+    assert scenario.broken() == {clauses.COIN_SUPPLY} | unfitting
 
 
 @pytest.mark.parametrize(("reason", "fits"), [(Reason.CHANCE, True), (Reason.TAX, False)])
@@ -226,255 +226,255 @@ def test_a_change_of_coins_gives_the_reason_of_its_square(reason, fits):
 
 
 @pytest.mark.parametrize(("change", "caught"), [(1, True), (-2, False), (-3, True)])
-def test_the_pawns_hold_the_supply_but_for_rounding(scene, change, caught):
-    scene.agents[2].update(coins=change)
-    scene.rest()
-    assert (clauses.COIN_SUPPLY in scene.broken()) == caught
+def test_the_pawns_hold_the_supply_but_for_rounding(scenario, change, caught):
+    scenario.agents[2].update(coins=change)
+    scenario.rest()
+    assert (clauses.COIN_SUPPLY in scenario.broken()) == caught
 
 
-def test_a_round_trip_must_not_gain_even_one_unit(scene):
-    scene.buy()
-    scene.sell(10 * ONE + 1)
-    assert scene.broken() == {clauses.NO_FREE_COINS}
+def test_a_round_trip_must_not_gain_even_one_unit(scenario):
+    scenario.buy()
+    scenario.sell(10 * ONE + 1)
+    assert scenario.broken() == {clauses.NO_FREE_COINS}
 
 
 @pytest.mark.parametrize(
     ("token", "clause"), [(QUOTE, clauses.QUOTE_SOLVENCY), (TOKEN, clauses.LOCK_SOLVENCY)]
 )
-def test_a_leak_from_the_vault_is_insolvency(scene, token, clause):
-    scene.move(token, VAULT, MALLORY, 1)
-    scene.call("advance")
-    assert scene.broken() == {clause, clauses.CONSERVATION}
+def test_a_leak_from_the_vault_is_insolvency(scenario, token, clause):
+    scenario.move(token, VAULT, MALLORY, 1)
+    scenario.call("advance")
+    assert scenario.broken() == {clause, clauses.CONSERVATION}
 
 
-def test_a_leak_cannot_hide_behind_uncollected_tax(scene):
-    scene.move(QUOTE, PAIR, VAULT, 50)
-    scene.call("trade", PAIR)
-    scene.move(QUOTE, VAULT, MALLORY, 1)
-    scene.call("advance")
-    assert scene.broken() == {clauses.CONSERVATION}
+def test_a_leak_cannot_hide_behind_uncollected_tax(scenario):
+    scenario.move(QUOTE, PAIR, VAULT, 50)
+    scenario.call("trade", PAIR)
+    scenario.move(QUOTE, VAULT, MALLORY, 1)
+    scenario.call("advance")
+    assert scenario.broken() == {clauses.CONSERVATION}
 
 
-def test_tax_that_never_arrived_cannot_be_collected(scene):
-    scene.emit("TaxCollected", 0, 1)
-    scene.board.update(reserve=1)
-    scene.call("advance")
-    assert scene.broken() == {clauses.QUOTE_SOLVENCY}
+def test_tax_that_never_arrived_cannot_be_collected(scenario):
+    scenario.emit("TaxCollected", 0, 1)
+    scenario.board.update(reserve=1)
+    scenario.call("advance")
+    assert scenario.broken() == {clauses.QUOTE_SOLVENCY}
 
 
-def test_gifts_break_nothing(scene):
+def test_gifts_break_nothing(scenario):
     for token, target in ((TOKEN, VAULT), (QUOTE, VAULT), (TOKEN, DEAD)):
-        scene.move(token, MALLORY, target, 7)
-    scene.board.update(deadBalance=7, circulating=-7)
-    scene.call("donate", MALLORY)
-    assert scene.broken() == set()
+        scenario.move(token, MALLORY, target, 7)
+    scenario.board.update(deadBalance=7, circulating=-7)
+    scenario.call("donate", MALLORY)
+    assert scenario.broken() == set()
 
 
 @pytest.mark.parametrize("word", ["deadBalance", "circulating"])
-def test_the_supply_numbers_follow_the_token(scene, word):
-    scene.board[word] += 1
-    scene.rest()
-    assert scene.broken() == {clauses.SUPPLY_NUMBERS}
+def test_the_supply_numbers_follow_the_token(scenario, word):
+    scenario.board[word] += 1
+    scenario.rest()
+    assert scenario.broken() == {clauses.SUPPLY_NUMBERS}
 
 
-def test_a_burn_must_reach_the_dead_address(scene):
-    scene.emit("TicketsBurned", 1, TICKET)
-    scene.board.update(gameBurns=TICKET)
-    scene.move(TOKEN, ALICE, MALLORY, TICKET)
-    scene.call("commit")
-    assert scene.broken() == {clauses.SUPPLY_NUMBERS}
+def test_a_burn_must_reach_the_dead_address(scenario):
+    scenario.emit("TicketsBurned", 1, TICKET)
+    scenario.board.update(gameBurns=TICKET)
+    scenario.move(TOKEN, ALICE, MALLORY, TICKET)
+    scenario.call("commit")
+    assert scenario.broken() == {clauses.SUPPLY_NUMBERS}
 
 
 @pytest.mark.parametrize(
     "ranking", [[(1, 1_500), (2, 1_700)], [(2, 1_700)], [(2, 1_701), (1, 1_500)]]
 )
-def test_a_false_ranking_is_caught(scene, ranking):
-    scene.end_season()
-    scene.finalize(ranking)
-    scene.call("finalize_season")
-    assert scene.broken() == {clauses.TOP_50}
+def test_a_false_ranking_is_caught(scenario, ranking):
+    scenario.end_season()
+    scenario.finalize(ranking)
+    scenario.call("finalize_season")
+    assert scenario.broken() == {clauses.TOP_50}
 
 
 @pytest.mark.parametrize(("last", "broken"), [(50, set()), (51, {clauses.TIES})])
 def test_the_fiftieth_place_goes_to_the_lower_id(last, broken):
-    scene = Scene(pawns=52)
-    scene.end_season()
-    scene.finalize([(2, 1_700), *((pawn, 1_500) for pawn in (1, *range(3, 50), last))])
-    scene.call("finalize_season")
-    assert scene.broken() == broken
+    scenario = Scenario(pawns=52)
+    scenario.end_season()
+    scenario.finalize([(2, 1_700), *((pawn, 1_500) for pawn in (1, *range(3, 50), last))])
+    scenario.call("finalize_season")
+    assert scenario.broken() == broken
 
 
-def test_a_pawn_without_a_lock_is_not_ranked(scene):
-    scene.request_unlock()
-    scene.reward_bob()
-    assert scene.broken() == {clauses.TOP_50}
+def test_a_pawn_without_a_lock_is_not_ranked(scenario):
+    scenario.request_unlock()
+    scenario.reward_bob()
+    assert scenario.broken() == {clauses.TOP_50}
 
 
 @pytest.mark.parametrize(("leader", "broken"), [(1, set()), (2, {clauses.TOP_50})])
-def test_the_top_so_far_is_that_of_the_entrants_ranked(scene, leader, broken):
-    scene.end_season()
-    scene.emit("PageRanked", 1, 1)
-    scene.call("finalize_season")
+def test_the_top_so_far_is_that_of_the_entrants_ranked(scenario, leader, broken):
+    scenario.end_season()
+    scenario.emit("PageRanked", 1, 1)
+    scenario.call("finalize_season")
     top = {"pool": 30, "entrants": 2, "ranked": 1, "pawns[0]": leader, "scores[0]": 1_500 * ONE}
-    scene.rest(("seasonTop", (1,), top))
-    assert scene.broken() == broken
+    scenario.rest(("seasonTop", (1,), top))
+    assert scenario.broken() == broken
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_a_skipped_or_repeated_seq_is_blamed_on_seq_alone(scene, step):
-    scene.cursor["seq"] += step
-    scene.coins(1, Reason.SALARY, ONE)
-    scene.call("resolve")
-    scene.rest()
-    assert scene.broken() == {clauses.GAPLESS_SEQ}
+def test_a_skipped_or_repeated_seq_is_blamed_on_seq_alone(scenario, step):
+    scenario.cursor["seq"] += step
+    scenario.coins(1, Reason.SALARY, ONE)
+    scenario.call("resolve")
+    scenario.rest()
+    assert scenario.broken() == {clauses.GAPLESS_SEQ}
 
 
-def test_views_must_return_the_last_seq(scene):
-    scene.cursor["seq"] -= 1
-    scene.rest()
-    assert scene.broken() == {clauses.GAPLESS_SEQ}
+def test_views_must_return_the_last_seq(scenario):
+    scenario.cursor["seq"] -= 1
+    scenario.rest()
+    assert scenario.broken() == {clauses.GAPLESS_SEQ}
 
 
-def test_a_change_without_an_event_is_caught(scene):
-    scene.agents[1]["items[3]"] = 1
-    scene.call("shop")
-    assert [(v.clause, v.subject) for v in scene.monitor.violations] == [
+def test_a_change_without_an_event_is_caught(scenario):
+    scenario.agents[1]["items[3]"] = 1
+    scenario.call("shop")
+    assert [(v.clause, v.subject) for v in scenario.monitor.violations] == [
         (clauses.EVENTS_REBUILD, "items[3] in agentSnapshot(1), going by the events")
     ]
 
 
 @pytest.mark.parametrize("event", [("ItemChanged", 9, 0, 1), ("ItemChanged", 1, 0)])
-def test_a_false_or_malformed_event_is_caught(scene, event):
-    scene.emit(*event)
-    scene.call("shop")
-    assert scene.broken() == {clauses.EVENTS_REBUILD}
+def test_a_false_or_malformed_event_is_caught(scenario, event):
+    scenario.emit(*event)
+    scenario.call("shop")
+    assert scenario.broken() == {clauses.EVENTS_REBUILD}
 
 
-def test_a_stale_answer_is_never_judged(scene):
-    scene.coins(2, Reason.SALARY, 200 * ONE)
-    scene.call("resolve", pawns=[1])
-    scene.rest(pawns=[1])
-    assert scene.shown.now("agentSnapshot", 2)[3] == 1_500 * ONE
-    assert scene.broken() == set()
+def test_a_stale_answer_is_never_judged(scenario):
+    scenario.coins(2, Reason.SALARY, 200 * ONE)
+    scenario.call("resolve", pawns=[1])
+    scenario.rest(pawns=[1])
+    assert scenario.shown.now("agentSnapshot", 2)[3] == 1_500 * ONE
+    assert scenario.broken() == set()
 
 
-def test_a_sweep_is_judged_at_its_own_time(scene):
-    scene.wait(14)
-    scene.rest()
-    assert scene.broken() == set()
+def test_a_sweep_is_judged_at_its_own_time(scenario):
+    scenario.wait(14)
+    scenario.rest()
+    assert scenario.broken() == set()
 
 
 @pytest.mark.parametrize(("paid", "short"), [(LOCK, False), (LOCK - 1, True)])
-def test_a_withdrawal_pays_the_lock_shown(scene, paid, short):
-    scene.request_unlock()
-    scene.wait(7)
-    scene.withdraw(paid)
-    scene.call("withdraw_lock")
-    assert (clauses.EXIT_DRILL in scene.broken()) == short
+def test_a_withdrawal_pays_the_lock_shown(scenario, paid, short):
+    scenario.request_unlock()
+    scenario.wait(7)
+    scenario.withdraw(paid)
+    scenario.call("withdraw_lock")
+    assert (clauses.FULL_EXIT in scenario.broken()) == short
 
 
-def test_a_claim_pays_its_own_wallet(scene):
-    scene.reward_bob()
-    scene.claim(to=MALLORY)
-    scene.call("claim", BOB)
-    assert scene.broken() == {clauses.EXIT_DRILL}
+def test_a_claim_pays_its_own_wallet(scenario):
+    scenario.reward_bob()
+    scenario.claim(to=MALLORY)
+    scenario.call("claim", BOB)
+    assert scenario.broken() == {clauses.FULL_EXIT}
 
 
-def test_the_platform_is_paid_what_was_shown(scene):
-    scene.emit("PlatformPaid", 99)
-    scene.board.update(platformOwed=-99)
-    scene.move(QUOTE, VAULT, PLATFORM, 99)
-    scene.call("pay_platform")
-    assert scene.broken() == {clauses.EXIT_DRILL}
+def test_the_platform_is_paid_what_was_shown(scenario):
+    scenario.emit("PlatformPaid", 99)
+    scenario.board.update(platformOwed=-99)
+    scenario.move(QUOTE, VAULT, PLATFORM, 99)
+    scenario.call("pay_platform")
+    assert scenario.broken() == {clauses.FULL_EXIT}
 
 
 @pytest.mark.parametrize(
     ("days", "blocked", "broken"),
-    [(6, False, set()), (7, False, {clauses.EXIT_DRILL}), (7, True, set())],
+    [(6, False, set()), (7, False, {clauses.FULL_EXIT}), (7, True, set())],
 )
-def test_a_due_withdrawal_must_not_be_refused(scene, days, blocked, broken):
-    scene.request_unlock()
-    scene.call("block_wallet", token=TOKEN, blocked=blocked)
-    scene.wait(days)
-    scene.call("withdraw_lock", accepted=False)
-    assert scene.broken() == broken
+def test_a_due_withdrawal_must_not_be_refused(scenario, days, blocked, broken):
+    scenario.request_unlock()
+    scenario.call("block_wallet", token=TOKEN, blocked=blocked)
+    scenario.wait(days)
+    scenario.call("withdraw_lock", accepted=False)
+    assert scenario.broken() == broken
 
 
-@pytest.mark.parametrize(("days", "broken"), [(32, {clauses.EXIT_DRILL}), (33, set())])
-def test_a_claim_may_be_refused_only_behind_a_backlog(scene, days, broken):
-    scene.reward_bob()
-    scene.wait(days)
-    scene.call("claim", BOB, accepted=False)
-    assert scene.broken() == broken
+@pytest.mark.parametrize(("days", "broken"), [(32, {clauses.FULL_EXIT}), (33, set())])
+def test_a_claim_may_be_refused_only_behind_a_backlog(scenario, days, broken):
+    scenario.reward_bob()
+    scenario.wait(days)
+    scenario.call("claim", BOB, accepted=False)
+    assert scenario.broken() == broken
 
 
-def nothing(scene):
-    scene.wait(1)
+def nothing(scenario):
+    scenario.wait(1)
 
 
-def lawful_upkeep(scene):
-    scene.wait(1)
-    scene.close_day(30)
+def lawful_upkeep(scenario):
+    scenario.wait(1)
+    scenario.close_day(30)
 
 
-def pay_bob(scene):
-    scene.reward_bob()
-    scene.claim()
+def pay_bob(scenario):
+    scenario.reward_bob()
+    scenario.claim()
 
 
-def pay_platform(scene, to=PLATFORM):
-    scene.emit("PlatformPaid", 100)
-    scene.board.update(platformOwed=-100)
-    scene.move(QUOTE, VAULT, to, 100)
+def pay_platform(scenario, to=PLATFORM):
+    scenario.emit("PlatformPaid", 100)
+    scenario.board.update(platformOwed=-100)
+    scenario.move(QUOTE, VAULT, to, 100)
 
 
-def return_a_due_lock(scene, days=7):
-    scene.request_unlock()
-    scene.wait(days)
-    scene.withdraw()
+def return_a_due_lock(scenario, days=7):
+    scenario.request_unlock()
+    scenario.wait(days)
+    scenario.withdraw()
 
 
-def take_the_reserve(scene):
-    scene.board.update(reserve=-1)
-    scene.move(QUOTE, VAULT, MALLORY, 1)
+def take_the_reserve(scenario):
+    scenario.board.update(reserve=-1)
+    scenario.move(QUOTE, VAULT, MALLORY, 1)
 
 
-def take_uncollected_tax(scene):
-    scene.move(QUOTE, PAIR, VAULT, 50)
-    scene.call("trade", PAIR)
-    scene.move(QUOTE, VAULT, MALLORY, 50)
+def take_uncollected_tax(scenario):
+    scenario.move(QUOTE, PAIR, VAULT, 50)
+    scenario.call("trade", PAIR)
+    scenario.move(QUOTE, VAULT, MALLORY, 50)
 
 
-def book_the_reserve_to_a_pawn(scene):
-    scene.board.update(reserve=-1, rewardsOwed=1)
-    scene.agents[1].update(claimable=1)
+def book_the_reserve_to_a_pawn(scenario):
+    scenario.board.update(reserve=-1, rewardsOwed=1)
+    scenario.agents[1].update(claimable=1)
 
 
-def release_too_much(scene):
-    scene.wait(1)
-    scene.close_day(31)
+def release_too_much(scenario):
+    scenario.wait(1)
+    scenario.close_day(31)
 
 
-def reward_rolls_out_of_nothing(scene):
-    scene.wait(3)
+def reward_rolls_out_of_nothing(scenario):
+    scenario.wait(3)
     for _ in range(3):
-        scene.close_day()
-    scene.emit("Moved", 1, 1, 1, 2)
-    scene.agents[1].update(position=2, landed=1)
-    scene.call("resolve")
-    scene.wait(1)
-    scene.emit("DayClosed", 3, 0, 5, 0, 0)
-    scene.cursor["openDay"] += 1
-    scene.agents[1].update(claimable=5)
+        scenario.close_day()
+    scenario.emit("Moved", 1, 1, 1, 2)
+    scenario.agents[1].update(position=2, landed=1)
+    scenario.call("resolve")
+    scenario.wait(1)
+    scenario.emit("DayClosed", 3, 0, 5, 0, 0)
+    scenario.cursor["openDay"] += 1
+    scenario.agents[1].update(claimable=5)
 
 
-def take_a_reward(scene):
-    scene.reward_bob()
-    scene.claim(to=MALLORY)
+def take_a_reward(scenario):
+    scenario.reward_bob()
+    scenario.claim(to=MALLORY)
 
 
-def spend_an_approval(scene):
-    scene.move(TOKEN, MALLORY + 1, DEAD, 1)
+def spend_an_approval(scenario):
+    scenario.move(TOKEN, MALLORY + 1, DEAD, 1)
 
 
 FOREIGN_CALLS = {
@@ -503,14 +503,14 @@ FOREIGN_CALLS = {
 
 
 @pytest.mark.parametrize("name", FOREIGN_CALLS)
-def test_a_foreign_call_may_not_reach_the_pot_or_the_locks(scene, name):
+def test_a_foreign_call_may_not_reach_the_pot_or_the_locks(scenario, name):
     prepare, harmful = FOREIGN_CALLS[name]
-    prepare(scene)
-    scene.foreign()
-    assert clauses.NO_ROLE in scene.broken() if harmful else not scene.broken()
+    prepare(scenario)
+    scenario.foreign()
+    assert clauses.NO_ROLE in scenario.broken() if harmful else not scenario.broken()
 
 
-def test_a_foreign_call_must_announce_what_it_changes(scene):
-    scene.agents[1]["items[0]"] = 1
-    scene.foreign()
-    assert scene.broken() == {clauses.EVENTS_REBUILD}
+def test_a_foreign_call_must_announce_what_it_changes(scenario):
+    scenario.agents[1]["items[0]"] = 1
+    scenario.foreign()
+    assert scenario.broken() == {clauses.EVENTS_REBUILD}

@@ -28,7 +28,7 @@ WORDS = {
 }
 
 
-class Scene:
+class Scenario:
     """A sound game in its second season. Changes to views belong to the next call.
 
     Three players have 100 IMD each and the pot 1,000. Alice has a prize of 30 IMD. Her deed and
@@ -119,8 +119,8 @@ def transfer(source, target, amount, token=CURRENCY):
 
 
 @pytest.fixture
-def scene():
-    return Scene()
+def scenario():
+    return Scenario()
 
 
 # Solvency and conservation
@@ -128,10 +128,10 @@ def scene():
 EVERYTHING = "the sum of all balances, claims and the pot"
 
 
-def test_sound_books_are_solvent_and_add_up(scene):
-    scene.pay_rent()
-    assert scene.rest().upholds(clauses.SOLVENCY)
-    assert scene.upholds(clauses.CONSERVATION)
+def test_sound_books_are_solvent_and_add_up(scenario):
+    scenario.pay_rent()
+    assert scenario.rest().upholds(clauses.SOLVENCY)
+    assert scenario.upholds(clauses.CONSERVATION)
 
 
 @pytest.mark.parametrize(
@@ -139,34 +139,34 @@ def test_sound_books_are_solvent_and_add_up(scene):
     [(GAME, POT, 295 * IMD), (POT, VAULT, 1_031 * IMD), (VAULT, GAME, 4 * IMD)],
     ids=["game", "pot", "vault"],
 )
-def test_one_contracts_surplus_does_not_cover_another(scene, short, other, owed):
-    scene.pay_rent()
-    scene.call("commit", ALICE, transfer(short, other, 1))
-    assert scene.rest().faults(clauses.SOLVENCY) == {
+def test_one_contracts_surplus_does_not_cover_another(scenario, short, other, owed):
+    scenario.pay_rent()
+    scenario.call("commit", ALICE, transfer(short, other, 1))
+    assert scenario.rest().faults(clauses.SOLVENCY) == {
         (f"what {NAMES[short]} holds", "at least", owed, owed - 1)
     }
 
 
-def test_the_vault_must_hold_the_tokens_of_deeds_sponsors_and_awards(scene):
-    scene.call("commit", ALICE, transfer(VAULT, GAME, 1, TOKEN))
-    assert scene.rest().faults(clauses.SOLVENCY) == {("what vault holds", "at least", 450, 449)}
-    assert [violation.token for violation in scene.monitor.violations] == [TOKEN]
+def test_the_vault_must_hold_the_tokens_of_deeds_sponsors_and_awards(scenario):
+    scenario.call("commit", ALICE, transfer(VAULT, GAME, 1, TOKEN))
+    assert scenario.rest().faults(clauses.SOLVENCY) == {("what vault holds", "at least", 450, 449)}
+    assert [violation.token for violation in scenario.monitor.violations] == [TOKEN]
 
 
-def test_money_that_leaves_the_contracts_breaks_both_clauses(scene):
-    scene.call("set_paused", OWNER, transfer(POT, OWNER, 1))
-    assert scene.rest().broken() == {clauses.SOLVENCY.id, clauses.CONSERVATION.id}
+def test_money_that_leaves_the_contracts_breaks_both_clauses(scenario):
+    scenario.call("set_paused", OWNER, transfer(POT, OWNER, 1))
+    assert scenario.rest().broken() == {clauses.SOLVENCY.id, clauses.CONSERVATION.id}
 
 
-def test_a_donation_is_owed_to_nobody(scene):
-    scene.call("donate", BOB, transfer(BOB, GAME, 7), token=CURRENCY, amount=7)
-    assert scene.rest().upholds(clauses.CONSERVATION)
+def test_a_donation_is_owed_to_nobody(scenario):
+    scenario.call("donate", BOB, transfer(BOB, GAME, 7), token=CURRENCY, amount=7)
+    assert scenario.rest().upholds(clauses.CONSERVATION)
 
 
-def test_more_is_accounted_for_than_was_taken_in(scene):
-    scene.credit(BOB, 1)  # The donation keeps the game solvent.
-    scene.call("donate", BOB, transfer(BOB, GAME, 7), token=CURRENCY, amount=7)
-    assert scene.rest().faults(clauses.CONSERVATION) == {
+def test_more_is_accounted_for_than_was_taken_in(scenario):
+    scenario.credit(BOB, 1)  # The donation keeps the game solvent.
+    scenario.call("donate", BOB, transfer(BOB, GAME, 7), token=CURRENCY, amount=7)
+    assert scenario.rest().faults(clauses.CONSERVATION) == {
         (EVERYTHING, "at most", 1_330 * IMD, 1_330 * IMD + 1)
     }
 
@@ -174,19 +174,19 @@ def test_more_is_accounted_for_than_was_taken_in(scene):
 @pytest.mark.parametrize(
     ("token", "keeper", "accounted"), [(CURRENCY, GAME, 1_330 * IMD), (TOKEN, VAULT, 450)]
 )
-def test_less_is_accounted_for_than_was_taken_in(scene, token, keeper, accounted):
-    scene.call("deposit", BOB, transfer(BOB, keeper, 1, token))
-    assert scene.rest().faults(clauses.CONSERVATION) == {
+def test_less_is_accounted_for_than_was_taken_in(scenario, token, keeper, accounted):
+    scenario.call("deposit", BOB, transfer(BOB, keeper, 1, token))
+    assert scenario.rest().faults(clauses.CONSERVATION) == {
         (EVERYTHING, "at least", accounted + 1, accounted)
     }
 
 
-def test_rent_excuses_only_two_wei_of_dust_a_deed(scene):
-    scene.pay_rent()
-    scene.call("deposit", BOB, transfer(BOB, VAULT, 4))
-    assert scene.rest().upholds(clauses.CONSERVATION)
-    scene.call("deposit", BOB, transfer(BOB, VAULT, 1))
-    assert scene.rest().broken() == {clauses.CONSERVATION.id}
+def test_rent_excuses_only_two_wei_of_dust_a_deed(scenario):
+    scenario.pay_rent()
+    scenario.call("deposit", BOB, transfer(BOB, VAULT, 4))
+    assert scenario.rest().upholds(clauses.CONSERVATION)
+    scenario.call("deposit", BOB, transfer(BOB, VAULT, 1))
+    assert scenario.rest().broken() == {clauses.CONSERVATION.id}
 
 
 @pytest.mark.parametrize("error", [-1, 1])
@@ -197,27 +197,27 @@ def test_rent_excuses_only_two_wei_of_dust_a_deed(scene):
         ("reserved", "the prizes reserved", 30 * IMD),
     ],
 )
-def test_a_total_differs_from_its_parts(scene, view, subject, total, error):
-    scene.add(view, by=error)
-    assert scene.rest().faults(clauses.CONSERVATION) == {(subject, "", total, total + error)}
+def test_a_total_differs_from_its_parts(scenario, view, subject, total, error):
+    scenario.add(view, by=error)
+    assert scenario.rest().faults(clauses.CONSERVATION) == {(subject, "", total, total + error)}
 
 
 # Reserves
 
 
-def test_a_reserve_may_take_the_whole_balance(scene):
-    scene.set("roll", ALICE, commitment=1, reserve=100 * IMD)
-    scene.call("commit", ALICE)
-    assert scene.upholds(clauses.RESERVE_COVERED)
+def test_a_reserve_may_take_the_whole_balance(scenario):
+    scenario.set("roll", ALICE, commitment=1, reserve=100 * IMD)
+    scenario.call("commit", ALICE)
+    assert scenario.upholds(clauses.RESERVE_COVERED)
 
 
 @pytest.mark.parametrize("sender", [ALICE, BOB], ids=["at her call", "at rest"])
-def test_a_reserve_above_the_balance(scene, sender):
-    scene.set("roll", ALICE, commitment=1, reserve=100 * IMD + 1)
-    scene.call("commit", sender)
+def test_a_reserve_above_the_balance(scenario, sender):
+    scenario.set("roll", ALICE, commitment=1, reserve=100 * IMD + 1)
+    scenario.call("commit", sender)
     if sender != ALICE:
-        scene.rest()
-    assert scene.faults(clauses.RESERVE_COVERED) == {
+        scenario.rest()
+    assert scenario.faults(clauses.RESERVE_COVERED) == {
         ("alice's reserve", "at most", 100 * IMD, 100 * IMD + 1)
     }
 
@@ -228,74 +228,76 @@ FIRST, SECOND = "deed 1's fraction of the rent", "deed 2's fraction of the rent"
 
 
 @pytest.mark.parametrize("salary", [0, IMD, 10 * IMD])
-def test_rent_shared_by_weight_is_fair_whatever_the_salary(scene, salary):
+def test_rent_shared_by_weight_is_fair_whatever_the_salary(scenario, salary):
     for _ in range(3):
-        scene.pay_rent(salary=salary)
-    assert scene.rest().upholds(clauses.RENT_FRACTION)
+        scenario.pay_rent(salary=salary)
+    assert scenario.rest().upholds(clauses.RENT_FRACTION)
 
 
-def test_rent_may_round_down(scene):
-    scene.pay_rent(first=1, second=3, to_pot=2, paid=7)  # 5 wei make 1.25 and 3.75.
-    assert scene.rest().upholds(clauses.RENT_FRACTION)
+def test_rent_may_round_down(scenario):
+    scenario.pay_rent(first=1, second=3, to_pot=2, paid=7)  # 5 wei make 1.25 and 3.75.
+    assert scenario.rest().upholds(clauses.RENT_FRACTION)
 
 
-def test_a_fraction_too_high(scene):
-    scene.pay_rent(first=IMD + 1, second=3 * IMD - 1)
-    assert scene.faults(clauses.RENT_FRACTION) == {(FIRST, "at most", IMD, IMD + 1)}
+def test_a_fraction_too_high(scenario):
+    scenario.pay_rent(first=IMD + 1, second=3 * IMD - 1)
+    assert scenario.faults(clauses.RENT_FRACTION) == {(FIRST, "at most", IMD, IMD + 1)}
 
 
-def test_a_fraction_too_low(scene):
-    scene.pay_rent(second=3 * IMD - 2)
-    assert scene.faults(clauses.RENT_FRACTION) == {(SECOND, "at least", 3 * IMD - 1, 3 * IMD - 2)}
+def test_a_fraction_too_low(scenario):
+    scenario.pay_rent(second=3 * IMD - 2)
+    assert scenario.faults(clauses.RENT_FRACTION) == {
+        (SECOND, "at least", 3 * IMD - 1, 3 * IMD - 2)
+    }
 
 
 @pytest.mark.parametrize("rent_scale", [10**18, 10**27])
 def test_a_skim_of_one_wei_passes_for_rounding_only_once(rent_scale):
-    scene = Scene(rent_scale=rent_scale)
-    scene.pay_rent(first=IMD - 1)
-    assert scene.rest().upholds(clauses.RENT_FRACTION)
-    scene.pay_rent(first=IMD - 1)
-    assert scene.faults(clauses.RENT_FRACTION) == {(FIRST, "at least", 2 * IMD - 1, 2 * IMD - 2)}
+    scenario = Scenario(rent_scale=rent_scale)
+    scenario.pay_rent(first=IMD - 1)
+    assert scenario.rest().upholds(clauses.RENT_FRACTION)
+    scenario.pay_rent(first=IMD - 1)
+    assert scenario.faults(clauses.RENT_FRACTION) == {(FIRST, "at least", 2 * IMD - 1, 2 * IMD - 2)}
 
 
-def test_a_skim_of_one_wei_into_the_pot_shows_at_once(scene):
-    scene.pay_rent(first=IMD - 1, to_pot=IMD + 1)
-    assert scene.faults(clauses.RENT_FRACTION) == {("the pot's part", "at most", IMD, IMD + 1)}
+def test_a_skim_of_one_wei_into_the_pot_shows_at_once(scenario):
+    scenario.pay_rent(first=IMD - 1, to_pot=IMD + 1)
+    assert scenario.faults(clauses.RENT_FRACTION) == {("the pot's part", "at most", IMD, IMD + 1)}
 
 
-def test_claimed_rent_counts_towards_the_fraction(scene):
-    scene.pay_rent()
-    scene.add("pending_rent", 1, by=-IMD)
-    scene.call("claim_rent", ALICE, transfer(VAULT, ALICE, IMD), deed=1)
-    scene.pay_rent()
-    assert scene.rest().upholds(clauses.RENT_FRACTION)
+def test_claimed_rent_counts_towards_the_fraction(scenario):
+    scenario.pay_rent()
+    scenario.add("pending_rent", 1, by=-IMD)
+    scenario.call("claim_rent", ALICE, transfer(VAULT, ALICE, IMD), deed=1)
+    scenario.pay_rent()
+    assert scenario.rest().upholds(clauses.RENT_FRACTION)
 
 
-def test_rent_that_is_still_shown_after_its_claim(scene):
-    scene.pay_rent()
-    scene.call("claim_rent", ALICE, transfer(VAULT, ALICE, IMD), deed=1)
+def test_rent_that_is_still_shown_after_its_claim(scenario):
+    scenario.pay_rent()
+    scenario.call("claim_rent", ALICE, transfer(VAULT, ALICE, IMD), deed=1)
     expected = {clauses.RENT_FRACTION.id, clauses.SOLVENCY.id, clauses.CONSERVATION.id}
-    assert scene.rest().broken() == expected
+    assert scenario.rest().broken() == expected
 
 
 # Prizes and the top ten
 
 
-def finalize(scene, *prizes):
+def finalize(scenario, *prizes):
     for user, prize in zip((ALICE, BOB), prizes, strict=True):
-        scene.add("prize", 2, user, by=prize)
-    scene.add("pot", by=-sum(prizes))
-    scene.add("reserved", by=sum(prizes))
-    scene.call("finalize", CAROL, now=END)
-    return scene.rest()
+        scenario.add("prize", 2, user, by=prize)
+    scenario.add("pot", by=-sum(prizes))
+    scenario.add("reserved", by=sum(prizes))
+    scenario.call("finalize", CAROL, now=END)
+    return scenario.rest()
 
 
-def test_prizes_may_take_60_percent_with_an_old_one_unclaimed(scene):
-    assert finalize(scene, 400 * IMD, 200 * IMD).upholds(clauses.PRIZE_CAP)
+def test_prizes_may_take_60_percent_with_an_old_one_unclaimed(scenario):
+    assert finalize(scenario, 400 * IMD, 200 * IMD).upholds(clauses.PRIZE_CAP)
 
 
-def test_prizes_above_60_percent(scene):
-    assert finalize(scene, 400 * IMD, 200 * IMD + 1).faults(clauses.PRIZE_CAP) == {
+def test_prizes_above_60_percent(scenario):
+    assert finalize(scenario, 400 * IMD, 200 * IMD + 1).faults(clauses.PRIZE_CAP) == {
         ("the season's prizes", "at most", 600 * IMD, 600 * IMD + 1)
     }
 
@@ -313,10 +315,10 @@ ELEVEN = {101 + place: 11 - place for place in range(11)}
     ],
     ids=["ten of eleven", "empty ranks", "a tie", "the tie reversed"],
 )
-def test_a_true_top_ten(scene, scores, leaders):
-    scene.add("score", 1, CAROL, by=99)
-    scene.rank(scores, leaders)
-    assert scene.rest().upholds(clauses.TOP_TEN)
+def test_a_true_top_ten(scenario, scores, leaders):
+    scenario.add("score", 1, CAROL, by=99)
+    scenario.rank(scores, leaders)
+    assert scenario.rest().upholds(clauses.TOP_TEN)
 
 
 @pytest.mark.parametrize(
@@ -330,30 +332,30 @@ def test_a_true_top_ten(scene, scores, leaders):
     ],
     ids=["wrong tenth", "out of order", "left out", "named twice", "no score"],
 )
-def test_a_false_top_ten(scene, scores, leaders, subject, expected, actual):
-    scene.rank(scores, leaders)
+def test_a_false_top_ten(scenario, scores, leaders, subject, expected, actual):
+    scenario.rank(scores, leaders)
     fault = (f"{subject} of season 2", "", expected, actual)
-    assert fault in scene.rest().faults(clauses.TOP_TEN)
+    assert fault in scenario.rest().faults(clauses.TOP_TEN)
 
 
 # The owner
 
 
 @pytest.mark.parametrize("action", ["start_season", "set_params", "set_paused", "list_tile"])
-def test_each_call_of_the_owner_is_judged(scene, action):
-    scene.call(action, OWNER)
-    assert scene.upholds(clauses.OWNER_TAKES_NOTHING)
-    scene.credit(BOB, -1)
-    scene.call(action, OWNER)
-    assert scene.faults(clauses.OWNER_TAKES_NOTHING) == {
+def test_each_call_of_the_owner_is_judged(scenario, action):
+    scenario.call(action, OWNER)
+    assert scenario.upholds(clauses.OWNER_TAKES_NOTHING)
+    scenario.credit(BOB, -1)
+    scenario.call(action, OWNER)
+    assert scenario.faults(clauses.OWNER_TAKES_NOTHING) == {
         ("what bob can get by withdraw", "at least", 100 * IMD, 100 * IMD - 1)
     }
 
 
-def test_the_owner_may_list_another_tile(scene):
-    scene.set("tile", 6, token=902, tier=1)
-    scene.call("list_tile", OWNER)
-    assert scene.upholds(clauses.OWNER_TAKES_NOTHING)
+def test_the_owner_may_list_another_tile(scenario):
+    scenario.set("tile", 6, token=902, tier=1)
+    scenario.call("list_tile", OWNER)
+    assert scenario.upholds(clauses.OWNER_TAKES_NOTHING)
 
 
 @pytest.mark.parametrize(
@@ -373,19 +375,19 @@ def test_the_owner_may_list_another_tile(scene):
     ],
     ids=["reserve", "rent", "deed", "prize", "award", "sponsorship"],
 )
-def test_the_owner_lowers_a_claim(scene, plant, user, action, loss):
-    scene.pay_rent()
-    plant(scene)
-    scene.call("set_params", OWNER)
-    assert scene.faults(clauses.OWNER_TAKES_NOTHING) == {
+def test_the_owner_lowers_a_claim(scenario, plant, user, action, loss):
+    scenario.pay_rent()
+    plant(scenario)
+    scenario.call("set_params", OWNER)
+    assert scenario.faults(clauses.OWNER_TAKES_NOTHING) == {
         (f"what {user} can get by {action}", "at least", *loss)
     }
 
 
-def test_the_owner_swaps_the_token_behind_claims(scene):
-    scene.set("tile", SLOT, token=902)
-    scene.call("list_tile", OWNER)
-    losses = {fault[2:] for fault in scene.faults(clauses.OWNER_TAKES_NOTHING)}
+def test_the_owner_swaps_the_token_behind_claims(scenario):
+    scenario.set("tile", SLOT, token=902)
+    scenario.call("list_tile", OWNER)
+    losses = {fault[2:] for fault in scenario.faults(clauses.OWNER_TAKES_NOTHING)}
     assert losses == {(100, 0), (300, 0), (10, 0), (40, 0)}
 
 
@@ -396,10 +398,10 @@ def test_the_owner_swaps_the_token_behind_claims(scene):
         ("season", "end", "carol can get by withdraw_sponsor", END),
     ],
 )
-def test_the_owner_delays_a_claim(scene, view, word, claim, due):
-    scene.set(view, 2, **{word: due + 1})
-    scene.call("set_params", OWNER)
-    assert scene.faults(clauses.OWNER_TAKES_NOTHING) == {
+def test_the_owner_delays_a_claim(scenario, view, word, claim, due):
+    scenario.set(view, 2, **{word: due + 1})
+    scenario.call("set_params", OWNER)
+    assert scenario.faults(clauses.OWNER_TAKES_NOTHING) == {
         (f"the wait for what {claim}", "at most", due, due + 1)
     }
 
@@ -421,23 +423,23 @@ EXITS = {
 @pytest.mark.parametrize("action", EXITS)
 def test_an_exit_must_pay_exactly_what_was_shown(action, error):
     user, arguments, payer, token, amount, due = EXITS[action]
-    sound, faulty = Scene(), Scene()
-    for scene, paid in ((sound, amount), (faulty, amount + error)):
-        scene.pay_rent()
-        scene.call(action, user, transfer(payer, user, paid, token), now=due, **arguments)
+    sound, faulty = Scenario(), Scenario()
+    for scenario, paid in ((sound, amount), (faulty, amount + error)):
+        scenario.pay_rent()
+        scenario.call(action, user, transfer(payer, user, paid, token), now=due, **arguments)
     # One good exit is no evidence that everyone can leave.
-    assert not sound.upholds(clauses.EXIT_DRILL)
-    assert faulty.faults(clauses.EXIT_DRILL) == {
+    assert not sound.upholds(clauses.FULL_EXIT)
+    assert faulty.faults(clauses.FULL_EXIT) == {
         (f"what {action} paid {NAMES[user]}", "", amount, amount + error)
     }
 
 
 @pytest.mark.parametrize("action", EXITS)
-def test_an_exit_that_is_due_is_refused(scene, action):
+def test_an_exit_that_is_due_is_refused(scenario, action):
     user, arguments, _, _, amount, due = EXITS[action]
-    scene.pay_rent()
-    scene.call(action, user, accepted=False, now=due, **arguments)
-    assert scene.faults(clauses.EXIT_DRILL) == {
+    scenario.pay_rent()
+    scenario.call(action, user, accepted=False, now=due, **arguments)
+    assert scenario.faults(clauses.FULL_EXIT) == {
         (f"what {action} paid {NAMES[user]}", "", amount, 0)
     }
 
@@ -453,19 +455,19 @@ def test_an_exit_that_is_due_is_refused(scene, action):
     ],
     ids=["locked", "another's deed", "in season", "reserved", "no prize"],
 )
-def test_an_exit_that_is_not_due_must_pay_nothing(scene, action, sender, now, arguments, token):
-    scene.set("roll", BOB, commitment=1, reserve=30 * IMD)
-    scene.call("commit", BOB)
-    scene.call(action, sender, accepted=False, now=now, **arguments)
-    assert scene.broken() == set()
-    scene.call(action, sender, transfer(VAULT, sender, 1, token), now=now, **arguments)
-    assert scene.faults(clauses.EXIT_DRILL) == {(f"what {action} paid {NAMES[sender]}", "", 0, 1)}
+def test_an_exit_that_is_not_due_must_pay_nothing(scenario, action, sender, now, arguments, token):
+    scenario.set("roll", BOB, commitment=1, reserve=30 * IMD)
+    scenario.call("commit", BOB)
+    scenario.call(action, sender, accepted=False, now=now, **arguments)
+    assert scenario.broken() == set()
+    scenario.call(action, sender, transfer(VAULT, sender, 1, token), now=now, **arguments)
+    assert scenario.faults(clauses.FULL_EXIT) == {(f"what {action} paid {NAMES[sender]}", "", 0, 1)}
 
 
-def test_a_refusal_is_excused_only_while_the_token_blocks_the_wallet(scene):
-    scene.call("block_wallet", BOB, token=CURRENCY, blocked=True)
-    scene.call("withdraw", BOB, accepted=False, amount=IMD)
-    assert scene.broken() == set()
-    scene.call("block_wallet", BOB, token=CURRENCY, blocked=False)
-    scene.call("withdraw", BOB, accepted=False, amount=IMD)
-    assert scene.faults(clauses.EXIT_DRILL) == {("what withdraw paid bob", "", IMD, 0)}
+def test_a_refusal_is_excused_only_while_the_token_blocks_the_wallet(scenario):
+    scenario.call("block_wallet", BOB, token=CURRENCY, blocked=True)
+    scenario.call("withdraw", BOB, accepted=False, amount=IMD)
+    assert scenario.broken() == set()
+    scenario.call("block_wallet", BOB, token=CURRENCY, blocked=False)
+    scenario.call("withdraw", BOB, accepted=False, amount=IMD)
+    assert scenario.faults(clauses.FULL_EXIT) == {("what withdraw paid bob", "", IMD, 0)}

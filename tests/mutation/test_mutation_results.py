@@ -85,7 +85,7 @@ def test_a_file_that_cannot_be_read_is_not_replaced(sample, tmp_path, text):
 @pytest.mark.parametrize(("error", "finder"), [(DeploymentError, "deployment"), (KeyError, None)])
 def test_a_reverting_deployment_is_a_kill_and_a_crash_is_not(error, finder, tmp_path):
     class Failing:
-        def table(self, engine, setup):
+        def deploy(self, engine, setup):
             raise error("no")
 
     trial = run_trial(Failing(), Plan("py-evm", 0), False, tmp_path / "stop")

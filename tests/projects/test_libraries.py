@@ -31,7 +31,7 @@ def test_a_fault_in_a_library_has_its_line_and_a_foundry_test(tmp_path):
 
     project.add_test("Fault.t.sol", (tmp_path / "out" / finding["foundry_test"]).read_text())
     assert "SW-RENT-1" in project.test()["Fault.t.sol"]
-    project.use_contracts(linked(tmp_path / "mended"))
+    project.use_contracts(linked(tmp_path / "fixed"))
     assert project.test() == {"Fault.t.sol": None}
 
 

@@ -177,7 +177,7 @@ def test_a_projects_own_dependency_beats_the_pinned_one(tmp_path, files, given):
         ),
     ],
 )
-def test_what_is_wrong_is_named_with_its_mend(tmp_path, files, message):
+def test_what_is_wrong_is_named_with_its_fix(tmp_path, files, message):
     with pytest.raises(BuildError, match=message):
         load_project(write(tmp_path, {"contracts/A.sol": USES_MATH, **files}))
 

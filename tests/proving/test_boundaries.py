@@ -8,7 +8,7 @@ from referee.invariants.proving.boundaries import solve_boundaries
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.model import Model
 from referee.spec.swarmopoly.actions import ACTIONS
-from referee.spec.swarmopoly.state import Game, Roll, Season
+from referee.spec.swarmopoly.state import Roll, Season, Swarmopoly
 
 OWNER, PLAYER, STRANGER, CURRENCY = 1, 2, 3, 9
 REFUSAL = Refusal(Clause("TOY-1", "published", "toys", ""), "too much")
@@ -18,7 +18,7 @@ REVEAL = {"secret_matches": True, "first_die": 1, "second_die": 1, "card": 0}
 
 @pytest.fixture
 def game():
-    game = Game(owner=OWNER, currency=CURRENCY, now=1_000, block=5, season_id=1)
+    game = Swarmopoly(owner=OWNER, currency=CURRENCY, now=1_000, block=5, season_id=1)
     game.seasons[1] = Season(end=90_000, roll_bond=1, max_buy=50)
     player = game.players[PLAYER]
     player.season, player.balance, player.next_roll = 1, 100, 500

@@ -10,7 +10,7 @@ import z3
 
 from referee.invariants.proving import solver
 from referee.invariants.proving.prover import prove
-from referee.invariants.proving.theorem import Case, Claim, Theorem
+from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.invariants.swarmopoly.theorems import theorems as swarmopoly
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.model import Model
@@ -35,10 +35,10 @@ def proof_of(run, **options):
 
 
 def never_overdrawn_by(spend):
-    def run(scene):
-        purse = Purse(coins=scene.integer("coins"))
-        scene.perform(spend, purse, 1, amount=scene.integer("amount"))
-        yield Claim("the purse is not overdrawn", purse.coins >= 0)
+    def run(inputs):
+        purse = Purse(coins=inputs.integer("coins"))
+        inputs.perform(spend, purse, 1, amount=inputs.integer("amount"))
+        yield Obligation("the purse is not overdrawn", purse.coins >= 0)
 
     return run
 
@@ -104,35 +104,35 @@ def test_a_faulty_action_is_not_a_proof(action, reason):
     assert reason in proof.detail
 
 
-def contradictory_only_as_products(scene):
-    x = scene.integer("x", 0, 9)
-    scene.assume(x * x == 2)
-    yield Claim("anything", x < 0)
+def contradictory_only_as_products(inputs):
+    x = inputs.integer("x", 0, 9)
+    inputs.assume(x * x == 2)
+    yield Obligation("anything", x < 0)
 
 
-def silent(scene):
-    scene.integer("x")
+def silent(inputs):
+    inputs.integer("x")
     return []
 
 
-def false_only_on_symbols(scene):
-    yield Claim("it is an int", isinstance(scene.integer("x"), int))
+def false_only_on_symbols(inputs):
+    yield Obligation("it is an int", isinstance(inputs.integer("x"), int))
 
 
-def unbounded_key(scene):
-    yield Claim("it is missing", {-1: True}.get(scene.integer("x")) is None)
+def unbounded_key(inputs):
+    yield Obligation("it is missing", {-1: True}.get(inputs.integer("x")) is None)
 
 
-def endless_loop(scene):
-    x = scene.integer("x")
+def endless_loop(inputs):
+    x = inputs.integer("x")
     while not x <= 0:
         x -= 1
-    yield Claim("it ends at 0", x == 0)
+    yield Obligation("it ends at 0", x == 0)
 
 
-def misaddressed(scene):
-    yield Claim("true", True)
-    yield Claim("false", False, "another")
+def misaddressed(inputs):
+    yield Obligation("true", True)
+    yield Obligation("false", False, "another")
 
 
 @pytest.mark.parametrize(
@@ -155,9 +155,9 @@ def test_a_faulty_case_is_not_a_proof(run, reason):
 def test_a_query_that_runs_out_of_steps_is_unknown(monkeypatch):
     monkeypatch.setattr(solver, "EXACT_STEPS", 5_000)
 
-    def fermat(scene):
-        x, y, z = (scene.integer(name, 1) for name in "xyz")
-        yield Claim("no cube is the sum of two", x**3 + y**3 != z**3)
+    def fermat(inputs):
+        x, y, z = (inputs.integer(name, 1) for name in "xyz")
+        yield Obligation("no cube is the sum of two", x**3 + y**3 != z**3)
 
     proof = proof_of(fermat)
     assert proof.status == "unknown"
@@ -178,10 +178,10 @@ def test_a_theorem_falls_with_what_it_rests_on():
 
 
 def test_theorems_that_share_a_case_are_judged_apart():
-    def run(scene):
-        x = scene.integer("x")
-        yield Claim("it is not negative", x >= 0, "true")
-        yield Claim("it is small", x < 10, "false")
+    def run(inputs):
+        x = inputs.integer("x")
+        yield Obligation("it is not negative", x >= 0, "true")
+        yield Obligation("it is small", x < 10, "false")
 
     shared = (Case("shared", run),)
     proofs = prove(
@@ -206,9 +206,9 @@ def test_badly_stated_theorems_are_rejected(stated, complaint):
 
 
 def test_saved_queries_give_the_recorded_answers(tmp_path):
-    def run(scene):
-        x, y = scene.integer("x", None), scene.integer("y")
-        yield Claim("a square is not negative", x * x + min(y, 5) >= 0)
+    def run(inputs):
+        x, y = inputs.integer("x", None), inputs.integer("y")
+        yield Obligation("a square is not negative", x * x + min(y, 5) >= 0)
 
     assert proof_of(run, smt_folder=tmp_path / "smt").status == "proved"
     files = sorted((tmp_path / "smt").iterdir())

@@ -7,7 +7,7 @@ import pytest
 from referee.invariants.proving.prover import prove
 from referee.invariants.proving.records import watch
 from referee.invariants.proving.stand_ins import any_root, replaced, unforked
-from referee.invariants.proving.theorem import Case, Claim, Theorem
+from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.spec.clauses import Clause
 from referee.spec.model import Model
 
@@ -34,11 +34,11 @@ def test_a_name_that_the_module_lacks_is_not_replaced():
 
 
 def test_min_and_max_keep_their_meaning():
-    def run(scene):
-        module, values = ModuleType("toy"), [scene.integer(name, None) for name in "abc"]
+    def run(inputs):
+        module, values = ModuleType("toy"), [inputs.integer(name, None) for name in "abc"]
         with unforked([module]):
             least, greatest = module.min(*values), module.max(iter(values))
-        yield Claim("they are Python's", (least == min(values)) & (greatest == max(values)))
+        yield Obligation("they are Python's", (least == min(values)) & (greatest == max(values)))
 
     assert status_of(run) == "proved"
 
@@ -47,15 +47,17 @@ def test_min_and_max_keep_their_meaning():
     ("low", "high", "status"), [(9, 15, "proved"), (9, 16, "refuted"), (8, 15, "refuted")]
 )
 def test_a_root_is_rounded_down(low, high, status):
-    def run(scene):
-        yield Claim("the root is 3", any_root(scene)(scene.integer("x", low, high)) == 3)
+    def run(inputs):
+        yield Obligation("the root is 3", any_root(inputs)(inputs.integer("x", low, high)) == 3)
 
     assert status_of(run) == status
 
 
 def test_the_root_of_a_negative_number_is_not_assumed_away():
-    def run(scene):
-        yield Claim("the root is not negative", any_root(scene)(scene.integer("x", -1, 4)) >= 0)
+    def run(inputs):
+        yield Obligation(
+            "the root is not negative", any_root(inputs)(inputs.integer("x", -1, 4)) >= 0
+        )
 
     assert status_of(run) == "unknown"
 

@@ -7,7 +7,7 @@ import pytest
 
 from referee.invariants.proving.logic import Row, all_of, any_of, implies, negate, pick
 from referee.invariants.proving.prover import prove
-from referee.invariants.proving.theorem import Case, Claim, Theorem
+from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.spec.clauses import Clause
 
 RULE = Clause("TOY-1", "published", "toys", "Symbols mean what integers do.")
@@ -38,12 +38,12 @@ OPERATIONS = {
 def test_an_operation_agrees_with_python(name):
     operation = OPERATIONS[name]
 
-    def agree(scene):
-        a, b = scene.choice("operands", list(product((-7, 0, 3, 8), (-2, 3))))
-        x, y = scene.integer("x", a, a), scene.integer("y", b, b)
-        yield Claim("two symbols agree", operation(x, y) == operation(a, b))
-        yield Claim("a symbol on the left agrees", operation(x, b) == operation(a, b))
-        yield Claim("a symbol on the right agrees", operation(a, y) == operation(a, b))
+    def agree(inputs):
+        a, b = inputs.choice("operands", list(product((-7, 0, 3, 8), (-2, 3))))
+        x, y = inputs.integer("x", a, a), inputs.integer("y", b, b)
+        yield Obligation("two symbols agree", operation(x, y) == operation(a, b))
+        yield Obligation("a symbol on the left agrees", operation(x, b) == operation(a, b))
+        yield Obligation("a symbol on the right agrees", operation(a, y) == operation(a, b))
 
     [proof] = prove(lambda _: [Theorem(name, "", (RULE,), (Case(name, agree),))], None)
     assert (proof.status, proof.detail) == ("proved", "")

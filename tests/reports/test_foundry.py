@@ -70,7 +70,7 @@ def fault_of(subject, steps, clause=None, setup=None):
     return Fault(trace.clause, shown, trace, trace, True, True)
 
 
-def fail_then_pass(folder, subject, faulty, mended, cases, run=None):
+def fail_then_pass(folder, subject, faulty, fixed, cases, run=None):
     project, patterns = ForgeProject(folder / "project"), {}
     for label, case in cases.items():
         fault = fault_of(subject, case.steps, case.clause, case.setup)
@@ -88,7 +88,7 @@ def fail_then_pass(folder, subject, faulty, mended, cases, run=None):
     reasons = project.test()
     unmet = {n: reasons[n] for n, each in patterns.items() if not re.match(each, reasons[n] or "")}
     assert not unmet
-    project.use_contracts(mended)
+    project.use_contracts(fixed)
     assert project.test() == dict.fromkeys(patterns)
 
 
@@ -203,13 +203,13 @@ SWARMOPOLY_CASES = {
 }
 
 
-def test_swarmopolys_tests_fail_until_the_contracts_are_mended(tmp_path, runs):
+def test_swarmopolys_tests_fail_until_the_contracts_are_fixed(tmp_path, runs):
     names = ("rent split", "the owner's key is trusted behind any contract")
     faulty = planted(mutants, tmp_path, names, SWARMOPOLY_EDITS)
     subject = Subject.compile(load_game("swarmopoly"), faulty)
 
-    mended, run = ROOT / "swarmopoly", runs("swarmopoly", "fail")
-    fail_then_pass(tmp_path, subject, faulty, mended, SWARMOPOLY_CASES, run)
+    fixed, run = ROOT / "swarmopoly", runs("swarmopoly", "fail")
+    fail_then_pass(tmp_path, subject, faulty, fixed, SWARMOPOLY_CASES, run)
 
 
 LOCKED = [step("player 11", "register"), step("player 11", "lock", amount=20_000 * ONE)]
@@ -263,15 +263,15 @@ STOCKBOARD_CASES = {
 }
 
 
-def test_stockboards_tests_fail_until_the_contracts_are_mended(tmp_path, runs):
+def test_stockboards_tests_fail_until_the_contracts_are_fixed(tmp_path, runs):
     faulty = planted(stockboard_mutants, tmp_path, ("rent", "lock"), STOCKBOARD_EDITS)
     subject = Subject.compile(load_game("stockboard"), faulty)
 
     unannounced = fault_of(subject, [LOCKED[0], step("player 11", "lock", amount=30_000 * ONE)])
     with pytest.raises(NotExportable, match="invariant that is broken cannot be stated"):
         foundry_test(subject, unannounced)
-    mended, run = ROOT / "stockboard", runs("stockboard", "fail")
-    fail_then_pass(tmp_path, subject, faulty, mended, STOCKBOARD_CASES, run)
+    fixed, run = ROOT / "stockboard", runs("stockboard", "fail")
+    fail_then_pass(tmp_path, subject, faulty, fixed, STOCKBOARD_CASES, run)
 
 
 def test_a_binding_of_the_users_own_is_followed_to_the_right_word(tmp_path):

@@ -22,7 +22,7 @@ class Run(NamedTuple):
     text: str
 
 
-class Deployment:
+class OnNode:
     """A game on a node, after a stored trace and some more steps."""
 
     def __init__(self, anvil, impersonated, trace_name, more):
@@ -32,8 +32,10 @@ class Deployment:
         steps = [step._replace(blocks=min(step.blocks, 6)) for step in (*trace.steps, *more)]
         wishes = wishes_for(play_noting_draws(subject, trace.setup, "auto", steps)[1])
         self.anvil, self.url, self.name = anvil, anvil.url, game.name
-        self.table = subject.table(NodeEngine(anvil.node, 0, impersonated, wishes), trace.setup)
-        session = Session(game, self.table).__enter__()
+        self.deployment = subject.deploy(
+            NodeEngine(anvil.node, 0, impersonated, wishes), trace.setup
+        )
+        session = Session(game, self.deployment).__enter__()
         assert all(session.play(step) for step in steps)
         assert not session.divergences
         anvil.ask("evm_setAutomine", True)
@@ -52,13 +54,13 @@ def _deployed(tmp_path_factory, trace_name, more):
         Anvil(tmp_path_factory.mktemp("anvil")) as anvil,
         borrowed(anvil.node, inspect(anvil.node)) as impersonated,
     ):
-        yield Deployment(anvil, impersonated, trace_name, more)
+        yield OnNode(anvil, impersonated, trace_name, more)
 
 
-def _undone_afterwards(deployment):
-    snapshot = deployment.anvil.ask("evm_snapshot")
-    yield deployment
-    assert deployment.anvil.ask("evm_revert", snapshot)
+def _undone_afterwards(on_node):
+    snapshot = on_node.anvil.ask("evm_snapshot")
+    yield on_node
+    assert on_node.anvil.ask("evm_revert", snapshot)
 
 
 @pytest.fixture(scope="session")

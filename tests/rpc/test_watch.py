@@ -8,7 +8,7 @@ from referee.chain.abi.codec import Function, decode_words, encode_dynamic, enco
 from referee.chain.rpc.endpoint import Endpoint
 from referee.chain.rpc.node import READS, Node, hex_address
 from referee.commands import watching
-from referee.fuzz.game.stage import TRANSFER
+from referee.fuzz.game.world import TRANSFER
 from referee.fuzz.swarmopoly.world import TOKENS
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 from support.nodes import Anvil, proxy, refusal
@@ -18,7 +18,7 @@ NOBODY = hex_address(STRANGER)
 
 
 def command(game, url=None):
-    addresses = game.table.binding.addresses
+    addresses = game.deployment.binding.addresses
     named = {"game": addresses[GAME]} if game.name == "swarmopoly" else addresses
     options = [f"--address={name}={hex_address(at)}" for name, at in named.items()]
     return "watch", game.name, "--rpc", url or game.url, *options
@@ -33,8 +33,8 @@ def drain(game, token, contract):
 
 
 def lock(game):
-    target = game.table.binding.addresses["game"]
-    game.send(game.table.actors["player 1"], target, Function("lock(uint256)").encode(5))
+    target = game.deployment.binding.addresses["game"]
+    game.send(game.deployment.actors["player 1"], target, Function("lock(uint256)").encode(5))
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_a_solvent_game_passes_on_pinned_reads_alone(request, referee, name, hel
     [("IMD", GAME, "game"), ("IMD", POT, "pot"), ("IMD", VAULT, "vault"), ("HIVE", VAULT, "vault")],
 )
 def test_an_insolvent_swarmopoly_fails(referee, swarmopoly, token, account, name):
-    drain(swarmopoly, TOKENS[token], swarmopoly.table.custodians[account])
+    drain(swarmopoly, TOKENS[token], swarmopoly.deployment.custodians[account])
     status, text = referee(*command(swarmopoly), "--once")
     assert status == 1
     assert f"what the {name} holds: expected at least" in text
@@ -84,8 +84,8 @@ def test_an_insolvent_swarmopoly_fails(referee, swarmopoly, token, account, name
 @pytest.mark.parametrize(("token", "clause"), [("quote", "ST-RESERVE-5"), ("token", "ST-LOCK-6")])
 def test_an_insolvent_stockboard_fails_but_not_a_block_earlier(referee, stockboard, token, clause):
     before = int(stockboard.anvil.ask("eth_blockNumber"), 16)
-    table = stockboard.table
-    drain(stockboard, getattr(table.world, token), table.binding.addresses["vault"])
+    deployment = stockboard.deployment
+    drain(stockboard, getattr(deployment.world, token), deployment.binding.addresses["vault"])
     status, text = referee(*command(stockboard), "--once")
     assert status == 1
     assert text.rstrip().endswith(f"the state breaks {clause}")
@@ -122,7 +122,7 @@ def test_an_inflated_view_breaks_its_invariant(request, referee, name, view, wor
 
 
 def test_a_missing_player_is_neither_a_pass_nor_an_alarm(referee, swarmopoly):
-    actors = swarmopoly.table.actors
+    actors = swarmopoly.deployment.actors
     players = [f"--player={hex_address(actors[f'player {n}'])}" for n in (1, 9, 2)]
     status, text = referee(*command(swarmopoly), "--once", *players[:2])
     assert status == 3
@@ -211,7 +211,7 @@ def test_a_reorganisation_between_polls_causes_a_reload(referee, stockboard, bet
 def test_a_violation_in_a_block_dropped_during_the_reads_is_void(referee, swarmopoly):
     ask = swarmopoly.anvil.ask
     forks = [ask("evm_snapshot")]
-    drain(swarmopoly, TOKENS["IMD"], swarmopoly.table.custodians[GAME])
+    drain(swarmopoly, TOKENS["IMD"], swarmopoly.deployment.custodians[GAME])
     last_view = Function("scores(uint256,address)").selector.hex()
 
     def reorganise(request, forward):
@@ -227,7 +227,10 @@ def test_a_violation_in_a_block_dropped_during_the_reads_is_void(referee, swarmo
 
 
 def test_the_state_is_read_again_at_every_sixth_poll(referee, stockboard, between_polls):
-    vault, quote = stockboard.table.binding.addresses["vault"], stockboard.table.world.quote
+    vault, quote = (
+        stockboard.deployment.binding.addresses["vault"],
+        stockboard.deployment.world.quote,
+    )
     pauses = between_polls(lambda: drain(stockboard, quote, vault), *[lambda: lock(stockboard)] * 9)
     status, text = referee(*command(stockboard))
     assert (status, sum(pauses)) == (1, 30)
@@ -296,7 +299,7 @@ def test_bad_usage(referee, swarmopoly, arguments, message):
 
 def test_an_offchain_lookup_is_not_followed(referee, swarmopoly):
     with proxy(None, lambda *_: 200) as (gateway, fetched):
-        game = swarmopoly.table.custodians[GAME]
+        game = swarmopoly.deployment.custodians[GAME]
         signature = "OffchainLookup(address,string[],bytes,bytes4,bytes)"
         lookup = refusal("execution reverted", code=3)
         lookup["error"]["data"] = (

@@ -14,7 +14,7 @@ from referee.spec.swarmopoly.actions import ACTIONS
 from referee.spec.swarmopoly.owner import Pool
 from referee.spec.swarmopoly.parameters import Conventions
 from referee.spec.swarmopoly.rent import pending_rent
-from referee.spec.swarmopoly.state import GAME, POT, VAULT, Game, Player
+from referee.spec.swarmopoly.state import GAME, POT, VAULT, Player, Swarmopoly
 
 IMD = 10**18
 DAY = 86_400
@@ -31,22 +31,22 @@ class Refused(Exception):
 class Actor:
     """An address. It has a method for each action, and the fields of its `Player`."""
 
-    def __init__(self, table, address):
-        self.table, self.game, self.address = table, table.game, address
+    def __init__(self, driver, address):
+        self.driver, self.game, self.address = driver, driver.game, address
         for token in (CURRENCY, TOKEN):
             self.game.ledger.balances[token, address] = 1_000_000 * IMD
 
     def __getattr__(self, name):
         if name in ACTIONS:
-            return partial(self.table.send, name, self.address)
+            return partial(self.driver.send, name, self.address)
         return getattr(self.game.players[self.address], name)
 
     def refused(self, action, *args, **kwargs):
         """The clauses that refuse an action, which must leave the game as it was."""
-        before = self.table.snapshot()
+        before = self.driver.snapshot()
         with pytest.raises(Refused) as refusal:
             getattr(self, action)(*args, **kwargs)
-        assert self.table.snapshot() == before
+        assert self.driver.snapshot() == before
         return refusal.value.clauses
 
     def accepted(self, action, *args, **kwargs):
@@ -89,7 +89,7 @@ class Actor:
         """A whole turn, as soon as the cooldown allows."""
         self.wait_for_turn()
         self.commit(1)
-        self.table.wait(blocks=2)
+        self.driver.wait(blocks=2)
         self.show(first_die, second_die, card)
 
     def land(self, square, card="nothing"):
@@ -117,13 +117,13 @@ class Actor:
         self.list_tile(slot, pool._replace(**changes), tier)
 
 
-class Table:
+class Driver:
     """A game that begins at a UTC midnight, with no season yet."""
 
     currency, token = CURRENCY, TOKEN
 
     def __init__(self, **conventions):
-        self.game = Game(
+        self.game = Swarmopoly(
             owner=1,
             currency=CURRENCY,
             conventions=Conventions(**conventions),
@@ -192,37 +192,37 @@ class Table:
 
 
 @pytest.fixture
-def new_table():
-    """Make a table with no season. Keywords override conventions."""
-    return Table
+def new_driver():
+    """Make a driver with no season. Keywords override conventions."""
+    return Driver
 
 
 @pytest.fixture
-def table():
-    return Table().open()
+def driver():
+    return Driver().open()
 
 
 @pytest.fixture
-def alice(table):
-    return table.alice
+def alice(driver):
+    return driver.alice
 
 
 @pytest.fixture
-def bob(table):
-    return table.bob
+def bob(driver):
+    return driver.bob
 
 
 @pytest.fixture
-def carol(table):
-    return table.carol
+def carol(driver):
+    return driver.carol
 
 
 @pytest.fixture
-def owner(table):
-    return table.owner
+def owner(driver):
+    return driver.owner
 
 
 @pytest.fixture
-def stranger(table):
+def stranger(driver):
     """An address that has not joined."""
-    return table.stranger
+    return driver.stranger

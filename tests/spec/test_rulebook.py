@@ -73,7 +73,7 @@ def test_ids_are_unique():
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-def test_guards_change_nothing(table, owner, alice, bob, carol, action):
+def test_guards_change_nothing(driver, owner, alice, bob, carol, action):
     """A dry call stops where a refused one does, so this covers every reason to refuse."""
     owner.list(5)
     carol.sponsor(5, 100, 10)
@@ -81,14 +81,14 @@ def test_guards_change_nothing(table, owner, alice, bob, carol, action):
     alice.land(5)
     carol.land(30)
     bob.commit(1)
-    table.wait(blocks=2)
-    before = table.snapshot()
-    for sender in (owner, alice, bob, carol, table.stranger):
+    driver.wait(blocks=2)
+    before = driver.snapshot()
+    for sender in (owner, alice, bob, carol, driver.stranger):
         call = Call(action, sender.address, dry=True)
         with pytest.raises(Halted):
-            ACTIONS[action](table.game, call, *ARGUMENTS.get(action, ()))
+            ACTIONS[action](driver.game, call, *ARGUMENTS.get(action, ()))
         assert call.effects == []
-        assert table.snapshot() == before
+        assert driver.snapshot() == before
 
 
 def test_a_refusal_gives_every_reason(owner, stranger):

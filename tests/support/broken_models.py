@@ -30,8 +30,8 @@ def prove_alone(theorems, conventions, name, case_name):
     [theorem] = (each for each in theorems(conventions) if each.name == name)
     [case] = (each for each in theorem.cases if each.name == case_name)
 
-    def own_claims(scene):
-        return (claim for claim in case.run(scene) if claim.theorem in ("", name))
+    def own_claims(inputs):
+        return (claim for claim in case.run(inputs) if claim.theorem in ("", name))
 
     narrowed = replace(theorem, cases=(replace(case, run=own_claims),), rests_on=())
     [proof] = prove(lambda _: [narrowed], conventions)

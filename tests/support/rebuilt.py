@@ -15,7 +15,7 @@ def _rebuilder(game):
     stock = Subject.compile(load_game(game))
     solc = SolcPool(stock.build.compiler)
     atexit.register(solc.close)
-    deployed = [each.artifact for each in stock.table("revm", {}).contracts.values()]
+    deployed = [each.artifact for each in stock.deploy("revm", {}).contracts.values()]
     return stock, Rebuilder(stock.build, deployed, solc)
 
 

@@ -5,8 +5,8 @@ from referee.fuzz.campaign import Campaign, Plan
 from referee.fuzz.differential.blame import Divergence
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.deployment import Contract
 from referee.fuzz.game.evidence import EFFECT, Exercise, Goal, Tally
-from referee.fuzz.game.table import Contract
 from referee.fuzz.game.trace import Intent, Trace
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.probing.entry_points import Probing
@@ -66,14 +66,14 @@ def ran(kind="move", caller="owner", *, line=7, allowed_as=None, amount="all"):
     return Route(kind, caller, "IMD", "the caller", amount, path, allowed_as)
 
 
-def owner_stage(*decisions, routes=None, privileges=_PRIVILEGES, drills=2):
+def owner_stage(*decisions, routes=None, privileges=_PRIVILEGES, full_exits=2):
     artifact = Artifact("Game", "Game.sol", [*_ABI, {"type": "receive"}], b"", b"", "", {})
     routes = routes or {WITHDRAW: (ran(caller="anyone", allowed_as="compared with the model"),)}
     return OwnerStage(
         contracts={"Game": Contract(1, artifact, {"withdraw()": "withdraw"})},
         accounting=Accounting(1_500, decisions, (SUPPLY,), routes),
         privileges=privileges,
-        probing=Probing([SWEEP], Tally(), games=2, drills=drills, faults=[]),
+        probing=Probing([SWEEP], Tally(), games=2, full_exits=full_exits, faults=[]),
     )
 
 

@@ -30,7 +30,7 @@ def _cleared(ground: str, reason: str) -> Ruling:
     return Ruling("cleared", ground, reason)
 
 
-# From the most telling to the least. A decision that is cleared on several grounds gets the first.
+# From the most informative to the least. One that is cleared on several grounds gets the first.
 CLEARED = (
     DEFENSIVE := _cleared(
         "defensive check",

@@ -86,7 +86,7 @@ class Samples:
             return False
         if isinstance(result, int) or missing != [True] or sample.opcode not in _STEPS:
             return False
-        if _is_telling(result):
+        if _is_distinctive(result):
             return True
         if not is_variable(result) and sample.run.role == "compared":
             self.zeros.setdefault(sample.trail[-1], sample)
@@ -108,7 +108,7 @@ class Samples:
         """
         for sample in chain.from_iterable(filter(None, self._divisions.values())):
             if sample.opcode == Op.DIV or sample.cut:
-                yield sample, sample.opcode == Op.DIV and _is_telling(sample.result)
+                yield sample, sample.opcode == Op.DIV and _is_distinctive(sample.result)
 
     def _note_context(self, sample: Sample) -> None:
         key = sample.trail[-1 - MOST_CALLERS :]
@@ -131,7 +131,7 @@ class Samples:
                 yield sample._replace(in_context=True)
 
 
-def _is_telling(quotient: Word) -> bool:
+def _is_distinctive(quotient: Word) -> bool:
     """A constant over something is a test that the something is small."""
     is_inverse = (
         isinstance(quotient, Term) and quotient.op == Op.DIV and type(quotient.args[0]) is not Term

@@ -15,7 +15,7 @@ from referee.spec.call import Call, Halted
 from referee.spec.stockboard import views
 from referee.spec.stockboard.actions import ACTIONS
 from referee.spec.stockboard.parameters import Conventions
-from referee.spec.stockboard.state import PAIR, Game, Price
+from referee.spec.stockboard.state import PAIR, Price, Stockboard
 from referee.spec.stockboard.tickets import launch
 
 ONE, DAY = 10**18, 86_400
@@ -59,14 +59,14 @@ class Refused(Exception):
 class Actor:
     """A wallet. It has a method for each action, and the words of its `agentSnapshot`."""
 
-    def __init__(self, table, address):
-        self.table, self.game, self.address = table, table.game, address
+    def __init__(self, driver, address):
+        self.driver, self.game, self.address = driver, driver.game, address
         for token in (TOKEN, QUOTE):
             self.game.ledger.balances[token, address] = 1_000_000 * ONE
 
     def __getattr__(self, name):
         if name in ACTIONS:
-            return partial(self.table.send, name, self.address)
+            return partial(self.driver.send, name, self.address)
         return getattr(named(AGENT, views.agent_snapshot(self.game, self.pawn)), name)
 
     @property
@@ -89,11 +89,11 @@ class Actor:
 
     def refused(self, action, *args, **kwargs):
         """The clauses that refuse an action: none if it goes through."""
-        before = self.table.snapshot()
+        before = self.driver.snapshot()
         try:
             getattr(self, action)(*args, **kwargs)
         except Refused as refusal:
-            assert self.table.snapshot() == before
+            assert self.driver.snapshot() == before
             return refusal.clauses
         return set()
 
@@ -102,7 +102,7 @@ class Actor:
 
     def throw(self, first=1, second=1, card=5, luck=11):
         self.commit()
-        self.table.wait(blocks=3)
+        self.driver.wait(blocks=3)
         self.resolve(self.pawn, first, second, card, luck)
 
     def land(self, square, **draws):
@@ -141,11 +141,11 @@ class Actor:
         return self.coins - before
 
 
-class Table:
+class Driver:
     """The quote stock is worth 1 BNB and a token 0.000001, so tickets start at 2 and 10."""
 
     def __init__(self, **conventions):
-        self.game = game = Game(
+        self.game = game = Stockboard(
             token=TOKEN,
             quote=QUOTE,
             platform=PLATFORM,
@@ -225,25 +225,25 @@ class Table:
 
 
 @pytest.fixture
-def new_table():
-    return Table
+def new_driver():
+    return Driver
 
 
 @pytest.fixture
-def table():
-    return Table()
+def driver():
+    return Driver()
 
 
 @pytest.fixture
-def alice(table):
-    return table.enter()
+def alice(driver):
+    return driver.enter()
 
 
 @pytest.fixture
-def bob(table, alice):
-    return table.enter()
+def bob(driver, alice):
+    return driver.enter()
 
 
 @pytest.fixture
-def carol(table, bob):
-    return table.enter()
+def carol(driver, bob):
+    return driver.enter()

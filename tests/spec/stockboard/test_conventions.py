@@ -11,18 +11,18 @@ ONE = 10**18
 
 
 def landing_on(square, **draws):
-    return lambda table: table.enter().change("land", square, **draws)
+    return lambda driver: driver.enter().change("land", square, **draws)
 
 
-def wait_after_landing_on_1(table):
-    pawn = table.enter()
+def wait_after_landing_on_1(driver):
+    pawn = driver.enter()
     pawn.land(1)
-    return pawn.next_refill - table.game.now
+    return pawn.next_refill - driver.game.now
 
 
 def with_a_share_of_39(then):
-    def probe(table):
-        pawn = table.enter()
+    def probe(driver):
+        pawn = driver.enter()
         pawn.acquire(39, 1)
         return then(pawn)
 
@@ -34,25 +34,25 @@ def sale_on_1(pawn):
     return pawn.change("sell", 39)
 
 
-def late_roll(table):
-    pawn = table.enter()
+def late_roll(driver):
+    pawn = driver.enter()
     pawn.commit()
-    table.wait(blocks=100)
+    driver.wait(blocks=100)
     pawn.resolve(1, 1, 1, 0, 0)
     return pawn.position
 
 
-def bought_on_day_1(table):
+def bought_on_day_1(driver):
     """At a scale of 1, a share on day 1 is 2 units of 0.92."""
-    pawn = table.enter()
-    table.wait(days=1)
+    pawn = driver.enter()
+    driver.wait(days=1)
     pawn.acquire(1, 1)
     return pawn.at(1).shares
 
 
 def on_a_built_square(then):
-    def probe(table):
-        builder, lander = table.enter(), table.enter()
+    def probe(driver):
+        builder, lander = driver.enter(), driver.enter()
         builder.develop(1, 1)
         return then(builder, lander)
 
@@ -76,31 +76,31 @@ def banner(pawn):
     return pawn.at(39).mult // 10**10, pawn.at(39).banner_until - pawn.game.now
 
 
-def limit_order(table):
-    pawn = table.enter()
+def limit_order(driver):
+    pawn = driver.enter()
     pawn.shop(3)
     pawn.stand(1)
     return pawn.change("buy", 1, 1, limit_order=True)
 
 
-def hour_old_price_of_1000(table):
-    table.stranger.set_price(1, 1_000, table.game.now - 3_600, False)
-    return table.stranger.refused("update_index", 1)
+def hour_old_price_of_1000(driver):
+    driver.stranger.set_price(1, 1_000, driver.game.now - 3_600, False)
+    return driver.stranger.refused("update_index", 1)
 
 
-def days_closed_of_5(table):
-    table.next_day(5)
-    return table.game.open_day
+def days_closed_of_5(driver):
+    driver.next_day(5)
+    return driver.game.open_day
 
 
-def two_tie(table):
+def two_tie(driver):
     """The calls to finalize, the winner, and the first prize out of 1,275."""
     for _ in range(2):
-        table.enter(locked=True)
-    table.next_day(14)
-    table.game.season(1).pool = 1_275 * ONE
-    calls = table.finalize()
-    return calls, *table.top()[0][::2]
+        driver.enter(locked=True)
+    driver.next_day(14)
+    driver.game.season(1).pool = 1_275 * ONE
+    calls = driver.finalize()
+    return calls, *driver.top()[0][::2]
 
 
 CASES = {
@@ -111,7 +111,7 @@ CASES = {
     "dividend_squares": ((1, 37), with_a_share_of_39(lambda p: p.change("land", 1)), 0, F("1.92")),
     "exchange_square": (1, with_a_share_of_39(sale_on_1), F("44.8"), 64),
     "card_coins": ((7 * ONE,) * 12, landing_on(3, card=0), -150, 7),
-    "starting_rolls": (3, lambda table: table.enter().saved_rolls, 1, 3),
+    "starting_rolls": (3, lambda driver: driver.enter().saved_rolls, 1, 3),
     "hash_window": (97, late_roll, 2, 0),
     "base_coins": ((100 * ONE,) * 28, with_a_share_of_39(lambda p: p.book), 64, 100),
     "rent_base_coins": ((8 * ONE,) * 28, on_a_built_square(rent_received), F("12.5"), 10),
@@ -130,7 +130,7 @@ CASES = {
     "banner_seconds": (60, with_a_share_of_39(banner), (120, 86_400), (120, 60)),
     "fee_rebate_percent": (20, on_a_built_square(rebated_rent), F("-6.25"), -10),
     "limit_order_percent": (30, limit_order, -9, -7),
-    "shop_ticket_worth": (10**12, lambda table: table.board.shop_ticket, 10, 2),
+    "shop_ticket_worth": (10**12, lambda driver: driver.board.shop_ticket, 10, 2),
     "max_price_age": (3_599, hour_old_price_of_1000, set(), {"INDEX-3"}),
     "price_limit": (1_000, hour_old_price_of_1000, set(), {"INDEX-3"}),
     "days_per_upkeep": (2, days_closed_of_5, 5, 2),
@@ -142,10 +142,10 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", [field.name for field in fields(Conventions)])
-def test_each_parameter_changes_behaviour(new_table, name):
+def test_each_parameter_changes_behaviour(new_driver, name):
     value, probe, by_default, changed = CASES[name]
-    assert probe(new_table()) == by_default
-    assert probe(new_table(**{name: value})) == changed
+    assert probe(new_driver()) == by_default
+    assert probe(new_driver(**{name: value})) == changed
 
 
 @pytest.mark.parametrize(

@@ -55,12 +55,12 @@ def test_an_exchange_pass_allows_one_sale_in_full(alice):
     assert alice.refused("sell", 1, 1, exchange_pass=True) == {"ITEM-12"}
 
 
-def test_an_unjail_cancels_one_halt(table, alice):
+def test_an_unjail_cancels_one_halt(driver, alice):
     alice.shop(UNJAIL)
     waits = []
     for _ in range(3):
         alice.land(10)
-        waits.append(alice.next_refill - table.game.now)
+        waits.append(alice.next_refill - driver.game.now)
     assert waits == [7_200, 14_400, 21_600]
 
 
@@ -69,11 +69,11 @@ def test_only_two_items_are_used_by_hand(alice):
     assert [item for item in range(8) if not alice.refused("use_item", item)] == [0, 2]
 
 
-def test_three_shop_buys_a_day_at_a_shop_ticket_each(table, alice):
+def test_three_shop_buys_a_day_at_a_shop_ticket_each(driver, alice):
     for item in (0, 3, 6):
         alice.shop(item)
     assert (alice.refused("shop", 0), alice.gained()) == ({"ITEM-2"}, -50)
-    table.wait(days=1)
+    driver.wait(days=1)
     assert (alice.refused("shop", 7), alice.refused("shop", 0)) == ({"ITEM-6"}, set())
 
 

@@ -12,10 +12,10 @@ def received(pawn, before, amount):
     return F(amount) - WEI <= pawn.coins - before <= F(amount)
 
 
-def test_new_shares_earn_nothing_until_tomorrow(table, alice, bob):
+def test_new_shares_earn_nothing_until_tomorrow(driver, alice, bob):
     alice.acquire(1, 25)
     assert bob.change("land", 1) == 0
-    table.wait(days=1)
+    driver.wait(days=1)
     # 23 shares are left, and the root of 1.23 is 1.109053650640941716...
     assert bob.change("land", 1) == F("-11.09053650640941716")
     assert received(alice, 1_220, "11.09053650640941716")
@@ -28,13 +28,13 @@ def test_pending_shares_raise_the_root_and_builders_take_all_without_holders(ali
     assert alice.coins == F("1232.75")
 
 
-def test_builders_share_30_percent_by_spend_and_holders_the_rest_by_shares(table):
-    first, second, small, large, lander = pawns = [table.enter() for _ in range(5)]
+def test_builders_share_30_percent_by_spend_and_holders_the_rest_by_shares(driver):
+    first, second, small, large, lander = pawns = [driver.enter() for _ in range(5)]
     first.develop(1, 1)
     second.develop(1, 1)
     small.acquire(1, 5)
     large.acquire(1, 15)
-    table.wait(days=1)
+    driver.wait(days=1)
     lander.set_coins(10)
     before = [pawn.coins for pawn in pawns]
     lander.land(1)
@@ -43,9 +43,9 @@ def test_builders_share_30_percent_by_spend_and_holders_the_rest_by_shares(table
     assert lander.coins == 0
 
 
-def test_a_sole_holder_pays_rent_to_itself(table, alice):
+def test_a_sole_holder_pays_rent_to_itself(driver, alice):
     alice.acquire(1, 25)
-    table.wait(days=1)
+    driver.wait(days=1)
     alice.land(1)
     assert received(alice, 1_220, 0)
 
@@ -102,38 +102,38 @@ def test_only_a_holder_builds_and_only_a_builder_renews(alice, bob):
     assert (bob.refused("build", 1), bob.refused("renew", 1)) == ({"LEVEL-4"}, {"LEVEL-5"})
 
 
-def test_a_level_drops_after_seven_days_and_takes_the_street_along(table, alice):
+def test_a_level_drops_after_seven_days_and_takes_the_street_along(driver, alice):
     for square, levels in ((1, 2), (2, 1), (4, 1), (5, 1)):
         alice.develop(square, levels)
-    table.wait(-1, days=7)
+    driver.wait(-1, days=7)
     assert (alice.at(1).level, alice.at(1).rent, alice.at(2).spend) == (2, 18, 60)
-    table.wait(1)
+    driver.wait(1)
     assert (alice.at(1).level, alice.at(1).rent, alice.at(2).spend) == (1, F("12.5"), 0)
 
 
 @pytest.mark.parametrize(("seconds", "cost", "level"), [(-1, 30, 3), (0, 20, 2)])
-def test_a_renewal_keeps_the_level_that_stands(table, alice, seconds, cost, level):
+def test_a_renewal_keeps_the_level_that_stands(driver, alice, seconds, cost, level):
     alice.develop(1, 3)
     alice.stand(7)
-    table.wait(seconds, days=7)
+    driver.wait(seconds, days=7)
     assert alice.change("renew", 1) == -cost
-    assert (alice.at(1).level, alice.at(1).drops_at) == (level, table.game.now + 604_800)
+    assert (alice.at(1).level, alice.at(1).drops_at) == (level, driver.game.now + 604_800)
 
 
-def test_builders_of_a_fallen_square_get_nothing_from_its_rebuilding(table, alice, bob, carol):
+def test_builders_of_a_fallen_square_get_nothing_from_its_rebuilding(driver, alice, bob, carol):
     alice.develop(1, 1)
-    table.wait(days=7)
+    driver.wait(days=7)
     bob.develop(1, 1)
     before = alice.coins, bob.coins
     carol.land(1)
     assert (alice.coins - before[0], bob.coins - before[1]) == (0, F("12.5"))
 
 
-def test_one_banner_stands_for_a_day_and_is_a_shop_buy(table, alice):
+def test_one_banner_stands_for_a_day_and_is_a_shop_buy(driver, alice):
     alice.acquire(1, 1)
     alice.place_banner(1)
     assert (alice.shop_buys, alice.gained()) == (1, -30)
-    table.wait(-1, days=1)
+    driver.wait(-1, days=1)
     assert (alice.refused("place_banner", 1), alice.at(1).mult) == ({"LEVEL-7"}, 12 * 10**11)
-    table.wait(1)
+    driver.wait(1)
     assert alice.at(1).mult == 10**12

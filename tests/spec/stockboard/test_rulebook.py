@@ -45,17 +45,17 @@ def test_clauses_name_every_parameter_and_no_other():
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-def test_guards_change_nothing_even_with_upkeep_due(table, alice, bob, action):
-    table.fund(900)
+def test_guards_change_nothing_even_with_upkeep_due(driver, alice, bob, action):
+    driver.fund(900)
     alice.acquire(1, 5)
     alice.build(1)
     alice.shop(0)
     bob.commit()
-    table.wait(days=2, blocks=3)
-    before = table.snapshot()
-    for sender in (alice, bob, table.stranger):
+    driver.wait(days=2, blocks=3)
+    before = driver.snapshot()
+    for sender in (alice, bob, driver.stranger):
         call = Call(action, sender.address, dry=True)
         with pytest.raises(Halted):
-            ACTIONS[action](table.game, call, *ARGUMENTS.get(action, ()))
+            ACTIONS[action](driver.game, call, *ARGUMENTS.get(action, ()))
         assert call.effects == []
-        assert table.snapshot() == before
+        assert driver.snapshot() == before

@@ -8,9 +8,9 @@ WEI = F(1, 10**18)
 
 
 @pytest.mark.parametrize(("count", "cost"), [(1, 10), (2, "20.1"), (21, 231), (30, "343.5")])
-def test_each_share_costs_one_percent_of_the_base_more(table, alice, count, cost):
+def test_each_share_costs_one_percent_of_the_base_more(driver, alice, count, cost):
     assert alice.change("acquire", 1, count) == -F(cost)
-    assert (alice.book, table.board.burned, alice.at(1).shares) == (F(cost), F(cost), count)
+    assert (alice.book, driver.board.burned, alice.at(1).shares) == (F(cost), F(cost), count)
 
 
 def test_splitting_an_order_gains_nothing(alice):
@@ -25,9 +25,9 @@ def test_the_cap_is_each_pawns_and_the_curve_everyones(alice, bob):
     assert bob.change("acquire", 1, 30) == F("-433.5")
 
 
-def test_decay_makes_room_under_the_cap(table, alice):
+def test_decay_makes_room_under_the_cap(driver, alice):
     alice.acquire(1, 30)
-    table.wait(days=1)
+    driver.wait(days=1)
     assert alice.refused("buy", 1, 3) == {"SHARE-3"}
     assert alice.change("buy", 1, 2) == F("-25.62")
 
@@ -48,31 +48,31 @@ def test_price_limits_are_inclusive(alice):
 
 
 @pytest.mark.parametrize(("days", "left"), [(1, "0.92"), (2, "0.8464"), (7, "0.55784660123648")])
-def test_shares_and_book_lose_8_percent_a_day(table, alice, days, left):
+def test_shares_and_book_lose_8_percent_a_day(driver, alice, days, left):
     alice.acquire(1, 1)
-    table.wait(days=days)
+    driver.wait(days=days)
     assert (alice.at(1).shares, alice.at(1).sold, alice.book) == (F(left), F(left), 10 * F(left))
 
 
-def test_a_third_is_left_on_the_last_day(table, alice):
+def test_a_third_is_left_on_the_last_day(driver, alice):
     alice.acquire(1, 1)
-    table.wait(days=13)
+    driver.wait(days=13)
     assert 0 <= F("0.338253076642491662") - alice.at(1).shares <= 4 * WEI
 
 
-def test_shares_bought_a_second_before_midnight_decay_and_earn_after_it(table, alice):
-    table.wait(-1, days=1)
+def test_shares_bought_a_second_before_midnight_decay_and_earn_after_it(driver, alice):
+    driver.wait(-1, days=1)
     alice.acquire(1, 1)
     assert alice.at(1).earning == 0
-    table.wait(1)
+    driver.wait(1)
     assert alice.at(1).earning == F("0.92")
 
 
-def test_touching_a_holding_does_not_change_its_decay(table, alice, bob):
+def test_touching_a_holding_does_not_change_its_decay(driver, alice, bob):
     for pawn in (alice, bob):
         pawn.acquire(1, 10)
     for _ in range(7):
-        table.wait(days=1)
+        driver.wait(days=1)
         alice.buy(1, 1)
         alice.sell(1, 1)
     assert alice.at(1).shares == bob.at(1).shares == F("5.5784660123648")
@@ -89,11 +89,11 @@ def test_touching_a_holding_does_not_change_its_decay(table, alice, bob):
     ],
 )
 def test_a_sale_pays_70_percent_of_book_or_all_on_the_exchange(
-    table, alice, square, shares, days, proceeds
+    driver, alice, square, shares, days, proceeds
 ):
     alice.acquire(1, 30)
     alice.land(square)
-    table.wait(days=days)
+    driver.wait(days=days)
     assert alice.change("sell", 1, shares) == F(proceeds)
 
 
@@ -108,9 +108,9 @@ def test_a_sale_is_of_whole_shares_or_of_all_that_is_held(alice):
     assert [alice.refused("sell", 1, n) for n in ("1.5", 3)] == [{"SHARE-11"}, {"SHARE-5"}]
 
 
-def test_a_sale_takes_pending_shares_first(table, alice):
+def test_a_sale_takes_pending_shares_first(driver, alice):
     alice.acquire(1, 25)
-    table.wait(days=1)
+    driver.wait(days=1)
     alice.buy(1, 5)
     alice.sell(1, 3)
     assert (alice.at(1).shares, alice.at(1).earning_shares) == (25, 23)
@@ -125,27 +125,27 @@ def test_a_sale_takes_pending_shares_first(table, alice):
         ([200, 1], ["1.1", "0.99"]),
     ],
 )
-def test_the_index_follows_the_price_by_at_most_a_tenth_a_day(table, prices, indexes):
-    assert table.index(1, 100) == 1
+def test_the_index_follows_the_price_by_at_most_a_tenth_a_day(driver, prices, indexes):
+    assert driver.index(1, 100) == 1
     for price, index in zip(prices, indexes, strict=True):
-        table.wait(days=1)
-        assert table.index(1, price) == F(index)
+        driver.wait(days=1)
+        assert driver.index(1, price) == F(index)
 
 
-def test_idle_days_give_one_step_and_a_day_gives_no_second(table):
-    table.index(1, 100)
-    table.wait(days=5)
-    assert table.index(1, 200) == F("1.1")
-    assert table.stranger.refused("update_index", 1) == {"INDEX-1"}
+def test_idle_days_give_one_step_and_a_day_gives_no_second(driver):
+    driver.index(1, 100)
+    driver.wait(days=5)
+    assert driver.index(1, 200) == F("1.1")
+    assert driver.stranger.refused("update_index", 1) == {"INDEX-1"}
 
 
-def test_the_index_moves_price_and_rent_but_not_book(table, alice):
+def test_the_index_moves_price_and_rent_but_not_book(driver, alice):
     for square in (1, 2):
-        table.index(square, 100)
-    table.wait(days=1)
+        driver.index(square, 100)
+    driver.wait(days=1)
     alice.acquire(2, 1)
     for square in (1, 2):
-        table.index(square, 110)
+        driver.index(square, 110)
     assert (alice.at(1).price, alice.at(1).rent, alice.book) == (11, 11, 12)
 
 
@@ -153,6 +153,6 @@ def test_the_index_moves_price_and_rent_but_not_book(table, alice):
     ("price", "age", "fails"),
     [(0, 0, False), (2**128, 0, False), (1, 86_401, False), (1, -1, False), (1, 0, True)],
 )
-def test_a_bad_price_is_refused(table, price, age, fails):
-    table.stranger.set_price(1, price, table.game.now - age, fails)
-    assert table.stranger.refused("update_index", 1) == {"INDEX-3"}
+def test_a_bad_price_is_refused(driver, price, age, fails):
+    driver.stranger.set_price(1, price, driver.game.now - age, fails)
+    assert driver.stranger.refused("update_index", 1) == {"INDEX-3"}

@@ -58,18 +58,18 @@ def test_each_item_card(alice, card, item):
     assert (alice.coins, getattr(alice, item), sum(alice.items)) == (1_500, 1, 1)
 
 
-def test_a_card_takes_no_more_than_there_is(table, alice):
+def test_a_card_takes_no_more_than_there_is(driver, alice):
     alice.set_coins(40)
     alice.land(3, card=0)
-    assert (alice.coins, table.board.burned) == (0, 40)
+    assert (alice.coins, driver.board.burned) == (0, 40)
 
 
 @pytest.mark.parametrize(
     ("coins", "tax"), [(2_999, "299.9"), (3_000, 300), (9_000, 300), ("19e-18", "1e-18"), (0, 0)]
 )
-def test_tax_is_a_tenth_up_to_300_and_is_burned(table, alice, coins, tax):
+def test_tax_is_a_tenth_up_to_300_and_is_burned(driver, alice, coins, tax):
     alice.set_coins(coins)
-    assert alice.change("land", 6) == -F(tax) == -table.board.burned
+    assert alice.change("land", 6) == -F(tax) == -driver.board.burned
 
 
 def test_three_lucks_in_twelve_give_an_item_with_the_earnings(alice):
@@ -91,44 +91,44 @@ def test_a_dividend_is_3_to_6_percent_of_book(alice, groups, dividend):
     assert alice.change("land", 15) == F(dividend)
 
 
-def test_three_squares_of_four_are_no_group_and_book_decays(table, alice):
+def test_three_squares_of_four_are_no_group_and_book_decays(driver, alice):
     for square in (1, 2, 4):
         alice.acquire(square, 1)
-    table.wait(days=1)
+    driver.wait(days=1)
     assert alice.change("land", 37) == F("0.9936")
 
 
 @pytest.mark.parametrize(
     ("seconds", "saved"), [(2 * HOUR - 1, 1), (2 * HOUR, 2), (4 * HOUR, 3), (20 * HOUR, 3)]
 )
-def test_a_roll_is_saved_every_two_hours_up_to_three(table, alice, seconds, saved):
-    table.wait(seconds)
+def test_a_roll_is_saved_every_two_hours_up_to_three(driver, alice, seconds, saved):
+    driver.wait(seconds)
     assert alice.saved_rolls == saved
 
 
 @pytest.mark.parametrize(("hours", "wait"), [(3, HOUR), (5, 2 * HOUR)])
-def test_part_periods_are_kept_unless_the_bucket_is_full(table, alice, hours, wait):
-    table.wait(hours * HOUR)
+def test_part_periods_are_kept_unless_the_bucket_is_full(driver, alice, hours, wait):
+    driver.wait(hours * HOUR)
     alice.throw()
-    assert alice.next_refill == table.game.now + wait
+    assert alice.next_refill == driver.game.now + wait
 
 
-def test_a_halt_puts_the_next_roll_off_by_two_hours(table, alice):
+def test_a_halt_puts_the_next_roll_off_by_two_hours(driver, alice):
     alice.throw(5, 5)
-    table.wait(4 * HOUR - 1)
+    driver.wait(4 * HOUR - 1)
     assert alice.refused("commit") == {"ROLL-1"}
-    table.wait(1)
+    driver.wait(1)
     assert alice.refused("commit") == set()
 
 
-def test_a_halt_on_a_full_bucket_is_served_after_the_next_commit(table, alice):
-    table.wait(4 * HOUR)
+def test_a_halt_on_a_full_bucket_is_served_after_the_next_commit(driver, alice):
+    driver.wait(4 * HOUR)
     alice.commit()
-    table.wait(2 * HOUR, blocks=3)
+    driver.wait(2 * HOUR, blocks=3)
     alice.resolve(1, 5, 5, 0, 0)
     assert (alice.saved_rolls, alice.delay) == (3, 2 * HOUR)
     alice.commit()
-    assert (alice.next_refill, alice.delay) == (table.game.now + 4 * HOUR, 0)
+    assert (alice.next_refill, alice.delay) == (driver.game.now + 4 * HOUR, 0)
 
 
 @pytest.mark.parametrize(
@@ -141,16 +141,16 @@ def test_a_halt_on_a_full_bucket_is_served_after_the_next_commit(table, alice):
         (3, 14, set(), 0),
     ],
 )
-def test_anyone_resolves_within_the_window(table, alice, blocks, days, refusal, square):
+def test_anyone_resolves_within_the_window(driver, alice, blocks, days, refusal, square):
     alice.commit()
-    table.wait(days=days, blocks=blocks)
-    assert table.stranger.refused("resolve", 1, 3, 4, 0, 0) == refusal
+    driver.wait(days=days, blocks=blocks)
+    assert driver.stranger.refused("resolve", 1, 3, 4, 0, 0) == refusal
     assert (alice.position, bool(alice.target), alice.gained()) == (square, bool(refusal), -22)
 
 
-def test_a_pawn_with_a_pending_roll_cannot_act(table, alice):
+def test_a_pawn_with_a_pending_roll_cannot_act(driver, alice):
     alice.acquire(1, 1)
-    table.wait(4 * HOUR)
+    driver.wait(4 * HOUR)
     alice.commit()
     attempts = [("commit",), ("sell", 1), ("shop", 1), ("place_banner", 1)]
     assert [alice.refused(*attempt) for attempt in attempts] == [{"ROLL-6"}] * 4

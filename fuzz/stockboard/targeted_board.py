@@ -1,9 +1,9 @@
-"""Quests for rolls, squares and items.
+"""Targeted scenarios for rolls, squares and items.
 
-A quest only steers. It checks nothing, and every call in it is compared like any other.
+A scenario only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from referee.fuzz.search.director import Quests
+from referee.fuzz.search.handler import TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import STRANGER
 from referee.spec.stockboard import clauses as c
@@ -26,11 +26,11 @@ from referee.spec.stockboard.parameters import (
 )
 from referee.spec.stockboard.saved_rolls import bucket_of
 
-QUESTS = Quests()
-quest = QUESTS.serving
+TARGETED = TargetedScenarios()
+scenario = TARGETED.aimed_at
 
 
-@quest(c.REGISTER, c.ONE_PAWN)
+@scenario(c.REGISTER, c.ONE_PAWN)
 def agent_ids(m: Moves) -> None:
     (veteran,), newcomer = m.cast(1), m.newcomer()
     m.look((newcomer,), "register", "join", "lock")
@@ -42,7 +42,7 @@ def agent_ids(m: Moves) -> None:
     m.enter(newcomer)
 
 
-@quest(c.LAYOUT, c.SALARY, c.MOVE)
+@scenario(c.LAYOUT, c.SALARY, c.MOVE)
 def every_square(m: Moves) -> None:
     (who,) = m.cast(1, days=6)
     left = {square for square in range(SQUARES) if m.unseen(c.LAYOUT, f"square {square}")} | {0}
@@ -50,7 +50,7 @@ def every_square(m: Moves) -> None:
         left.remove(square)
 
 
-@quest(c.DECK, c.CHANCE, c.EARNINGS)
+@scenario(c.DECK, c.CHANCE, c.EARNINGS)
 def every_draw(m: Moves) -> None:
     board = m.game.conventions
     cards = [card for card in range(CARDS) if m.unseen(c.DECK, f"card {card}")]
@@ -65,7 +65,7 @@ def every_draw(m: Moves) -> None:
             m.land(who, square, luck=lucks.pop())
 
 
-@quest(c.TAX, c.GAS_REBATE)
+@scenario(c.TAX, c.GAS_REBATE)
 def rich_taxpayer(m: Moves) -> None:
     board, who = m.game.conventions, m.newcomer()
     best = min(range(COIN_CARDS), key=lambda card: BEST_CARD - board.card_coins[card])
@@ -79,7 +79,7 @@ def rich_taxpayer(m: Moves) -> None:
     m.land(who, m.nearest(who, board.tax_squares))
 
 
-@quest(c.HALT, c.UNJAIL, c.BUCKET, c.SAVED_ROLLS, c.FAST_BLOCK)
+@scenario(c.HALT, c.UNJAIL, c.BUCKET, c.SAVED_ROLLS, c.FAST_BLOCK)
 def halts_and_refills(m: Moves) -> None:
     who, halt = m.newcomer(), m.game.conventions.halt_square
     m.cast(0, days=5)
@@ -101,7 +101,7 @@ def halts_and_refills(m: Moves) -> None:
     m.land(who, halt)
 
 
-@quest(c.VOID, c.RESOLVE, c.SAME_DICE)
+@scenario(c.VOID, c.RESOLVE, c.SAME_DICE)
 def hash_deadlines(m: Moves) -> None:
     (who,), window = m.cast(1), m.game.conventions.hash_window
     for after_target in (1, window, window + 1):
@@ -115,7 +115,7 @@ def hash_deadlines(m: Moves) -> None:
         m.look((who,), "resolve")
 
 
-@quest(c.ONE_ROLL, c.PLAYING, c.VOID, c.SEASON_LENGTH, c.RESET, c.FINALIZE)
+@scenario(c.ONE_ROLL, c.PLAYING, c.VOID, c.SEASON_LENGTH, c.RESET, c.FINALIZE)
 def last_second(m: Moves) -> None:
     """A pawn that could do anything has a roll pending, and then its season ends."""
     owner, punctual, late = m.cast(3, days=5)
@@ -143,7 +143,7 @@ def last_second(m: Moves) -> None:
     m.enter(owner)
 
 
-@quest(c.SHOP_LIMIT, c.BANNER)
+@scenario(c.SHOP_LIMIT, c.BANNER)
 def a_days_shopping(m: Moves) -> None:
     (who,) = m.cast(1, days=4)
     m.acquire(who, square := m.nearest(who, m.game.conventions.stocks))
@@ -154,7 +154,7 @@ def a_days_shopping(m: Moves) -> None:
     m.look((who,), "shop")
 
 
-@quest(c.ITEM_CAP, c.SHOP_LIMIT, c.SHOP_STOCK, c.ITEM_USE, c.FEE_REBATE, c.SHOP_TICKET)
+@scenario(c.ITEM_CAP, c.SHOP_LIMIT, c.SHOP_STOCK, c.ITEM_USE, c.FEE_REBATE, c.SHOP_TICKET)
 def full_bag(m: Moves) -> None:
     who, board = m.newcomer(), m.game.conventions
     m.cast(0, days=8)

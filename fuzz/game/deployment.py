@@ -1,4 +1,4 @@
-"""A table: one game deployed on one engine, with its actors and tokens."""
+"""One game deployed on one engine, with its actors and tokens."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -60,7 +60,7 @@ class Draw(NamedTuple):
     outcome: Callable[[bytes], Hashable]
 
 
-class Table(ABC):
+class Deployment(ABC):
     """Subclasses deploy in their constructor, and leave the engine's clock at the model's start."""
 
     engine: Engine

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from referee.fuzz.game.table import Table
-from referee.fuzz.game.telling import Teller, landing
+from referee.fuzz.game.deployment import Deployment
+from referee.fuzz.game.narration import Narrator, landing
 from referee.fuzz.game.trace import Intent
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import SQUARES, Conventions
-from referee.spec.swarmopoly.state import Game
+from referee.spec.swarmopoly.state import Swarmopoly
 
 
-class SwarmopolyTeller(Teller):
+class SwarmopolyNarrator(Narrator):
     landing_clause = clauses.MOVE
 
     def squares(self, conventions: Conventions) -> Sequence[str]:
@@ -24,26 +24,30 @@ class SwarmopolyTeller(Teller):
         }
         return [names.get(square, "lot") for square in range(SQUARES)]
 
-    def commentary(self, table: Table, model: Game, step: Intent) -> Callable[[], str] | None:
+    def commentary(
+        self, deployment: Deployment, model: Swarmopoly, step: Intent
+    ) -> Callable[[], str] | None:
         if step.action != "reveal":
             return None
-        player = model.players[table.actors[step.actor]]
+        player = model.players[deployment.actors[step.actor]]
         start, funds = player.position, player.balance
 
         def after() -> str:
             if player.jailed:
                 return f"{step.actor} is sent to jail"
-            change = table.amount(model.currency, player.balance - funds)
+            change = deployment.amount(model.currency, player.balance - funds)
             return landing(step.actor, player.position, change, lapped=0 < player.position < start)
 
         return after
 
-    def claimant(self, table: Table, model: Game, fact: str, key: Mapping[str, int]) -> str:
+    def claimant(
+        self, deployment: Deployment, model: Swarmopoly, fact: str, key: Mapping[str, int]
+    ) -> str:
         match fact:
             case "balance" | "prize" | "award":
-                return table.name_of(key["player"])
+                return deployment.name_of(key["player"])
             case "pending_rent" | "deed_tokens":
-                return table.name_of(model.deed(key["deed"]).holder)
+                return deployment.name_of(model.deed(key["deed"]).holder)
             case "sponsor_remaining":
-                return table.name_of(model.sponsorship(key["season"], key["slot"]).sponsor)
+                return deployment.name_of(model.sponsorship(key["season"], key["slot"]).sponsor)
         return "the pot" if fact == "pot" else ""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from referee.fuzz.game.table import Table
+from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.trace import Intent
 from referee.spec.clauses import Clause
 from referee.spec.findings import Quantity
 
 
-class Teller:
+class Narrator:
     """These defaults tell nothing beyond the steps themselves."""
 
     # Its effect has the case "square N" for each landing.
@@ -18,11 +18,15 @@ class Teller:
     def squares(self, conventions: Any) -> Sequence[str]:
         return ()
 
-    def commentary(self, table: Table, model: Any, step: Intent) -> Callable[[], str] | None:
+    def commentary(
+        self, deployment: Deployment, model: Any, step: Intent
+    ) -> Callable[[], str] | None:
         """Called before a step. Its result is called after, and says what the rules made of it."""
         return None
 
-    def claimant(self, table: Table, model: Any, fact: str, key: Mapping[str, int]) -> str:
+    def claimant(
+        self, deployment: Deployment, model: Any, fact: str, key: Mapping[str, int]
+    ) -> str:
         """Whose money a fact is. Empty if it is none, or only a total of other facts."""
         return ""
 

@@ -8,9 +8,9 @@ from typing import Any
 from referee.chain.abi.codec import revert_reason
 from referee.chain.engine import Engine, Outcome
 from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.stage import TRANSFER
-from referee.fuzz.game.table import Draw, Sent, Table
+from referee.fuzz.game.deployment import Deployment, Draw, Sent
 from referee.fuzz.game.trace import Intent
+from referee.fuzz.game.world import TRANSFER
 from referee.fuzz.stockboard.binding import StockBinding
 from referee.fuzz.stockboard.intents import ANY_COST
 from referee.fuzz.stockboard.interface import StockboardBinding
@@ -19,7 +19,7 @@ from referee.fuzz.stockboard.world import (
     TOKENS,
     TOKENS_PER_QUOTE,
     Fixtures,
-    World,
+    StockboardWorld,
 )
 from referee.invariants.monitor import Shown
 from referee.invariants.stockboard.monitor import StockboardMonitor
@@ -28,7 +28,7 @@ from referee.spec.model import DAY
 from referee.spec.stockboard.outside import RECIPIENTS
 from referee.spec.stockboard.parameters import SQUARES, TARGET_BLOCKS, Conventions
 from referee.spec.stockboard.revenue import split_trade_tax
-from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Game, Price
+from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Price, Stockboard
 from referee.spec.stockboard.tickets import launch
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -37,7 +37,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 
 
-class StockboardTable(Table):
+class StockboardDeployment(Deployment):
     def __init__(
         self,
         engine: Engine,
@@ -48,7 +48,7 @@ class StockboardTable(Table):
         binding: type[StockboardBinding] = StockBinding,
     ) -> None:
         self.engine, self.conventions = engine, conventions
-        self.world = world = World(engine, fixtures, setup)
+        self.world = world = StockboardWorld(engine, fixtures, setup)
         self.binding = binding(world, build, conventions)
         self.actors, self.tokens, self.owner = world.actors, world.tokens, world.platform
         self.custodians = {
@@ -64,9 +64,9 @@ class StockboardTable(Table):
         # The minimiser asks for the same rolls again and again.
         self._wait_for = lru_cache(4_096)(self._find_wait)
 
-    def new_model(self) -> Game:
+    def new_model(self) -> Stockboard:
         world, self.binding.block = self.world, self.world.start_block
-        model = Game(
+        model = Stockboard(
             now=world.start_time,
             block=world.start_block,
             genesis=world.start_time // DAY * DAY,
@@ -100,7 +100,7 @@ class StockboardTable(Table):
         super().set_clock(block, now)
         self.binding.block = block
 
-    def blocks_to_skip(self, model: Game, intent: Intent) -> int:
+    def blocks_to_skip(self, model: Stockboard, intent: Intent) -> int:
         """A commit waits for the first block that gives it the roll that it asks for."""
         if intent.action != "commit" or not intent.args:
             return 0
@@ -129,7 +129,7 @@ class StockboardTable(Table):
 
         return next(filter(suits, count()))
 
-    def predict(self, model: Game, intent: Intent) -> Mapping[str, Any]:
+    def predict(self, model: Stockboard, intent: Intent) -> Mapping[str, Any]:
         args = intent.args
         match intent.action:
             case "register":
@@ -150,7 +150,7 @@ class StockboardTable(Table):
                 return {**price, "fails": args.get("fails", False)}
         return {**_DEFAULTS.get(intent.action, {}), **args}
 
-    def send(self, model: Game, intent: Intent) -> Sent:
+    def send(self, model: Stockboard, intent: Intent) -> Sent:
         world, sender = self.world, self.actors[intent.actor]
         arguments = self.predict(model, intent)
         match intent.action:
@@ -171,7 +171,7 @@ class StockboardTable(Table):
                 return Sent.of(world.send(sender, *self.binding.call(action, arguments)), arguments)
         return Sent(True, arguments)
 
-    def draw(self, model: Game, intent: Intent) -> Draw | None:
+    def draw(self, model: Stockboard, intent: Intent) -> Draw | None:
         if intent.action != "resolve":
             return None
         pawn = self.predict(model, intent)["pawn"]
@@ -194,14 +194,14 @@ class StockboardTable(Table):
     def revert_reason(self, data: bytes) -> str:
         return revert_reason(data, self._abis)
 
-    def quantity(self, model: Game, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
+    def quantity(self, model: Stockboard, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
         if unit in TOKENS:
             return self.amount(TOKENS[unit], raw)
         if unit in ("coins", "shares"):
             return in_units(raw, unit, 18)
         return super().quantity(model, unit, key, raw)
 
-    def _outcome(self, model: Game, pawn_id: int) -> dict[str, int]:
+    def _outcome(self, model: Stockboard, pawn_id: int) -> dict[str, int]:
         pawn = model.pawn(pawn_id)
         roll = self.binding.rolls(pawn_id, pawn.nonce)(pawn.target)
         dice = dict(zip(("first_die", "second_die"), roll.dice, strict=True))

@@ -17,7 +17,7 @@ class Excluded(Exception):
     """The path breaks an assumption or a guard, so nothing is claimed of it."""
 
 
-class Scene(ABC):
+class Inputs(ABC):
     """Asking twice for an input of the same name gives the same value."""
 
     results: list[Any] | None = None
@@ -68,28 +68,28 @@ class Scene(ABC):
             self.results = None
 
 
-class PlainScene(Scene):
-    """Fixed inputs, and the same `Call` as the fuzzer uses. `inputs` lists those that were read."""
+class PlainInputs(Inputs):
+    """Fixed inputs, and the same `Call` as the fuzzer uses. `read` lists those that were read."""
 
     def __init__(self, values: Mapping[str, int]) -> None:
         self._values = values
-        self.inputs: dict[str, str] = {}
+        self.read: dict[str, str] = {}
         self._watched_type = _watched_type(self)
 
     def integer(self, name: str, low: int | None = 0, high: int | None = None) -> int:
         value = self._values.get(name, low or 0)
         self.assume((low is None or low <= value) and (high is None or value <= high))
-        self.inputs[name] = str(value)
+        self.read[name] = str(value)
         return self._watched_type(value)
 
     def flag(self, name: str) -> bool:
         value = bool(self._values.get(name))
-        self.inputs[name] = str(value)
+        self.read[name] = str(value)
         return value
 
     def choice(self, name: str, options: Sequence[Option]) -> Option:
         option = options[self._values.get(name, 0)]
-        self.inputs[name] = str(option)
+        self.read[name] = str(option)
         return option
 
     def assume(self, condition: bool) -> None:
@@ -100,7 +100,7 @@ class PlainScene(Scene):
         return Call(action, sender)
 
 
-def _watched_type(scene: Scene) -> type[int]:
+def _watched_type(inputs: Inputs) -> type[int]:
     """An `int` whose arithmetic is Python's own, but can be seen by `recording`."""
 
     def watching(operator: str) -> Any:
@@ -108,8 +108,8 @@ def _watched_type(scene: Scene) -> type[int]:
             result = getattr(int, operator)(*operands)
             if not isinstance(result, int):
                 return result
-            if scene.results is not None:
-                scene.results.append(result)
+            if inputs.results is not None:
+                inputs.results.append(result)
             return watched(result)
 
         return operate

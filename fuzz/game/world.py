@@ -12,8 +12,8 @@ from referee.chain.solc.artifacts import Artifact, Build
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
 from referee.fuzz.game import setups
+from referee.fuzz.game.deployment import Token
 from referee.fuzz.game.setups import Setup, address_of, number
-from referee.fuzz.game.table import Token
 from referee.fuzz.game.trace import TraceError
 from referee.fuzz.game.views import Reader
 from referee.invariants.monitor import Key, Values
@@ -36,7 +36,7 @@ HARNESS = address_of("harness")
 
 
 def compile_fixtures() -> Build:
-    """The test token and the contract wallet that a `Stage` needs."""
+    """The test token and the contract wallet that a `World` needs."""
     return compile_folder(ROOT / "fixtures")
 
 
@@ -48,7 +48,7 @@ def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
         )
 
 
-class Stage:
+class World:
     def __init__(
         self, engine: Engine, fixtures: Build, actors: Iterable[str], setup: Setup | None = None
     ) -> None:

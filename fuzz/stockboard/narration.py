@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from referee.fuzz.game.table import Table
-from referee.fuzz.game.telling import Teller, landing
+from referee.fuzz.game.deployment import Deployment
+from referee.fuzz.game.narration import Narrator, landing
 from referee.fuzz.game.trace import Intent
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.parameters import SQUARES, Conventions
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 
 _POOLS = {"reserve": "the reserve", "platform_owed": "the platform"}
 
 
-class StockboardTeller(Teller):
+class StockboardNarrator(Narrator):
     landing_clause = clauses.LAYOUT
 
     def squares(self, conventions: Conventions) -> Sequence[str]:
@@ -28,24 +28,28 @@ class StockboardTeller(Teller):
         }
         return [names.get(square, "stock") for square in range(SQUARES)]
 
-    def commentary(self, table: Table, model: Game, step: Intent) -> Callable[[], str] | None:
+    def commentary(
+        self, deployment: Deployment, model: Stockboard, step: Intent
+    ) -> Callable[[], str] | None:
         if step.action != "resolve":
             return None
-        pawn = table.predict(model, step)["pawn"]
+        pawn = deployment.predict(model, step)["pawn"]
         start, funds = model.player(pawn).position, coins_of(model, model.player(pawn))
 
         def after() -> str:
-            player, who = model.player(pawn), table.name_of(model.pawn(pawn).wallet)
+            player, who = model.player(pawn), deployment.name_of(model.pawn(pawn).wallet)
             if player.position == start or not player.landed:
                 return f"{who}'s roll is void"
-            change = table.quantity(model, "coins", {}, coins_of(model, player) - funds)
+            change = deployment.quantity(model, "coins", {}, coins_of(model, player) - funds)
             return landing(who, player.position, change, lapped=0 < player.position < start)
 
         return after
 
-    def claimant(self, table: Table, model: Game, fact: str, key: Mapping[str, int]) -> str:
+    def claimant(
+        self, deployment: Deployment, model: Stockboard, fact: str, key: Mapping[str, int]
+    ) -> str:
         if fact in ("coins", "claimable", "locked", "shares"):
-            return table.name_of(model.pawn(key["pawn"]).wallet)
+            return deployment.name_of(model.pawn(key["pawn"]).wallet)
         if fact == "pools" and "season" in key:
             return "the prize pool"
         return _POOLS.get(fact, "")

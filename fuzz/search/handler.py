@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from referee.fuzz.differential.faults import Sighting
+from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.session import Reach, Session
 from referee.fuzz.game.evidence import ALONE, GoalKey, exercise_by_clause, guard_evidence
 from referee.fuzz.game.foreign import FOREIGN
@@ -18,33 +18,33 @@ if TYPE_CHECKING:
 
 # Accepted calls between two comparisons of every view in use.
 SWEEP_INTERVAL = 100
-QUEST_ATTEMPTS = 4
+TARGET_ATTEMPTS = 4
 _MOST_VARIANTS = 64
 
 Move = tuple[str, str, Mapping[str, Any]]
-Scene = TypeVar("Scene", bound=Callable[..., object])
+Scenario = TypeVar("Scenario", bound=Callable[..., object])
 
 
-class Quest(NamedTuple):
-    """A scene that leads to situations which chance alone would hardly reach."""
+class Targeted(NamedTuple):
+    """A scenario that leads to situations which chance alone would hardly reach."""
 
     play: Callable[[Any], object]
-    serves: tuple[Clause, ...]
+    targets: tuple[Clause, ...]
 
 
-class Quests(list[Quest]):
-    def serving(self, *clauses: Clause) -> Callable[[Scene], Scene]:
-        """A decorator that adds a scene as a quest."""
+class TargetedScenarios(list[Targeted]):
+    def aimed_at(self, *clauses: Clause) -> Callable[[Scenario], Scenario]:
+        """A decorator that adds a scenario."""
 
-        def register(scene: Scene) -> Scene:
-            self.append(Quest(scene, clauses))
-            return scene
+        def register(scenario: Scenario) -> Scenario:
+            self.append(Targeted(scenario, clauses))
+            return scenario
 
         return register
 
 
 class Dimension(NamedTuple):
-    """Something that a long game has ever more of. `grow(director, count, actor)` adds some.
+    """Something that a long game has ever more of. `grow(handler, count, actor)` adds some.
 
     `most` is the largest count that can be played in a minute or so. `pace` gives the fewest
     seconds that the conventions allow for each. A `crowd` takes a new actor for each. Days that
@@ -62,13 +62,13 @@ class Dimension(NamedTuple):
 class LongGames(NamedTuple):
     """What a game lends the directed search.
 
-    `tour(director, actor, unit)` plays each action once or so, with that actor in every part that
+    `tour(handler, actor, unit)` plays each action once or so, with that actor in every part that
     it can have. With a `unit` other than 0, its amounts add up to less than a thousand of them.
-    `wind_up(director)` leaves a game where the steps of a new one mostly play as they did there.
+    `wind_up(handler)` leaves a game where the steps of a new one mostly play as they did there.
     """
 
-    tour: Callable[[Any, str, int], object] = lambda director, actor, unit: None
-    wind_up: Callable[[Any], object] = lambda director: None
+    tour: Callable[[Any, str, int], object] = lambda handler, actor, unit: None
+    wind_up: Callable[[Any], object] = lambda handler: None
     dimensions: Sequence[Dimension] = ()
 
 
@@ -76,35 +76,35 @@ class GameOver(Exception):
     """This game cannot go on: the budget is spent, or the two sides have derailed."""
 
 
-class Director:
+class Handler:
     """Games subclass it with their own moves. All chance comes from `random`."""
 
     # For a game whose figures all feed each other. Once the model has lost track of one, the
-    # differences that follow would be its echoes. So the game ends, and later ones undo such steps.
+    # differences that follow would come of it. So the game ends, and later ones undo such steps.
     stops_when_lost = False
 
     def __init__(self, shard: "Shard", setup: Mapping[str, str]) -> None:
         self.shard, self.setup = shard, setup
-        table = shard.subject.table(shard.engine, setup)
-        self.session = Session(shard.game, table, shard.tally, recorders=shard.recorders)
+        deployment = shard.subject.deploy(shard.engine, setup)
+        self.session = Session(shard.game, deployment, shard.tally, recorders=shard.recorders)
         self.session.undoing = shard.troubled_actions
         if shard.recorders:
             shard.recorders.game = setup, self.session.steps
         self.random = Random(0)
         self.sweep_interval: float = SWEEP_INTERVAL
         self._supply_left = shard.subject.limits.supply
-        self.drilling = self.over = False
+        self.is_exiting = self.over = False
         self._unswept = self._clean_until = self._reported = 0
         self._calls_before = shard.calls
-        # A new setup may allow what the last did not, so each quest gets one more attempt.
-        for quest, attempts in shard.quest_attempts.items():
-            shard.quest_attempts[quest] = min(attempts, QUEST_ATTEMPTS - 1)
+        # A new setup may allow what the last did not, so each scenario gets one more attempt.
+        for scenario, attempts in shard.target_attempts.items():
+            shard.target_attempts[scenario] = min(attempts, TARGET_ATTEMPTS - 1)
 
     def address(self, who: str) -> int:
-        return self.session.table.actors[who]
+        return self.session.deployment.actors[who]
 
     def name(self, address: int) -> str:
-        return self.session.table.names[address]
+        return self.session.deployment.names[address]
 
     def anyone(self) -> str:
         return self.random.choice(self.shard.game.actors)
@@ -117,7 +117,7 @@ class Director:
 
     def do(self, action: str, actor: str, **args: Any) -> bool:
         """Send a call, and tell whether it took effect."""
-        out_of_budget = self.shard.stopped() if self.drilling else self.shard.spent()
+        out_of_budget = self.shard.stopped() if self.is_exiting else self.shard.spent()
         if out_of_budget or self.session.derailed:
             raise GameOver
         if action in self.shard.game.missing_actions:
@@ -157,7 +157,7 @@ class Director:
     def hunt(self, moves: Iterable[Move], *, accepted: bool = False) -> None:
         """Send those moves whose guards would show something that this shard has not tried.
 
-        Only moves that will be refused, and so leave the scene as it is, unless `accepted`.
+        Only moves that will be refused, and so leave the game as it is, unless `accepted`.
         """
         for action, actor, args in moves:
             call = self.session.foresee(action, actor, args)
@@ -209,30 +209,30 @@ class Director:
                 self.do(action, who, **args)
             self.do("block_wallet", holder, token=self.name(token), blocked=False)
 
-    def pursue(self, quests: Sequence[Quest]) -> None:
-        """Play the least played quest that serves a clause which this shard has not exercised.
+    def pursue(self, targeted: Sequence[Targeted]) -> None:
+        """Play the least played scenario that aims at a clause which this shard has not exercised.
 
-        Those come first that serve one which the corpus has not exercised either.
+        Those come first that aim at one which the corpus has not exercised either.
         """
-        attempts = self.shard.quest_attempts
-        open_quests = [quest for quest in quests if attempts[quest] < QUEST_ATTEMPTS]
-        if not open_quests:
+        attempts = self.shard.target_attempts
+        pending = [scenario for scenario in targeted if attempts[scenario] < TARGET_ATTEMPTS]
+        if not pending:
             return
         exercise = exercise_by_clause(self.shard.goals, self.shard.tally)
-        for quest in open_quests:
-            if not any(exercise[clause.id].missing for clause in quest.serves):
-                attempts[quest] = QUEST_ATTEMPTS
-        self.random.shuffle(open_quests)
+        for scenario in pending:
+            if not any(exercise[clause.id].missing for clause in scenario.targets):
+                attempts[scenario] = TARGET_ATTEMPTS
+        self.random.shuffle(pending)
         unseen = self.shard.guidance.unseen
 
-        def turn(quest: Quest) -> tuple[bool, bool, int]:
-            known = unseen.isdisjoint(clause.id for clause in quest.serves)
-            return attempts[quest] >= QUEST_ATTEMPTS, known, attempts[quest]
+        def turn(scenario: Targeted) -> tuple[bool, bool, int]:
+            known = unseen.isdisjoint(clause.id for clause in scenario.targets)
+            return attempts[scenario] >= TARGET_ATTEMPTS, known, attempts[scenario]
 
-        quest = min(open_quests, key=turn)
-        if attempts[quest] < QUEST_ATTEMPTS:
-            attempts[quest] += 1
-            quest.play(self)
+        scenario = min(pending, key=turn)
+        if attempts[scenario] < TARGET_ATTEMPTS:
+            attempts[scenario] += 1
+            scenario.play(self)
 
     def near_miss(self, moves: Iterable[Move]) -> None:
         """Send the first move that fails at most one guard: others would tell little."""
@@ -254,12 +254,12 @@ class Director:
     def at_limits(self, action: str, actor: str, args: Mapping[str, Any]) -> None:
         """Have Z3 solve a move's guards for one argument or clock, and send what it finds."""
         session = self.session
-        given = session.table.predict(session.model, Intent(action, actor, args))
+        given = session.deployment.predict(session.model, Intent(action, actor, args))
         numbers = [name for name, value in args.items() if type(value) is int]
         unknown = self.random.choice(
             [*CLOCKS, *(n for n in numbers * 2 if given.get(n) == args[n])]
         )
-        sender, rule = session.table.actors[actor], session.game.actions[action]
+        sender, rule = session.deployment.actors[actor], session.game.actions[action]
         values = solve_boundaries(session.model, rule, sender, given, unknown)
         if unknown in CLOCKS:
             # Only the nearest limit, as time cannot be turned back.
@@ -285,22 +285,22 @@ class Director:
         self._unswept, self._clean_until = 0, len(self.session.steps)
 
     def finish(self) -> bool:
-        """End the game with the exit drill, and tell whether it paid everyone in full."""
+        """End the game with the final withdrawals, and tell whether it paid everyone in full."""
         session = self.session
         if session.derailed or self.shard.stopped():
             return False
-        self.drilling = True
+        self.is_exiting = True
         self.sweep("in use")
         earlier = len(session.divergences)
-        paid_out = self.exit_drill()
+        paid_out = self.withdraw_all()
         self.sweep("every")
         if complete := paid_out and len(session.divergences) == earlier:
-            self.shard.tally.held(self.shard.game.drill_clause)
+            self.shard.tally.held(self.shard.game.exit_clause)
         return complete
 
     @contextlib.contextmanager
     def guarded(self) -> Iterator[None]:
-        """Leave a scene quietly if the game cannot go on."""
+        """Leave a scenario quietly if the game cannot go on."""
         try:
             yield
         except GameOver:
@@ -314,7 +314,7 @@ class Director:
         """Lead a new game through states in which there is every kind of money to take."""
         raise NotImplementedError
 
-    def exit_drill(self) -> bool:
+    def withdraw_all(self) -> bool:
         """Have everyone take out what is theirs, and tell whether anyone had anything."""
         raise NotImplementedError
 
@@ -328,7 +328,7 @@ class Director:
             divergence = session.divergences[index]
             beyond = self.shard.subject.outlives(self.setup, session.steps)
             met = (self.setup, session.steps, divergence, self._clean_until)
-            self.shard.sight(Sighting(*met, lasting, beyond, not session.monitored))
+            self.shard.record(Failure(*met, lasting, beyond, not session.monitored))
             if self.stops_when_lost and session.comparison.lost_track and not divergence.late:
                 self.shard.troubled_actions.add(divergence.action)
         if session.undone:

@@ -9,9 +9,9 @@ from referee.chain.engine import Engine, Log, Outcome
 from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
 from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.stage import TRANSFER
-from referee.fuzz.game.table import Draw, Sent, Table
+from referee.fuzz.game.deployment import Deployment, Draw, Sent
 from referee.fuzz.game.trace import Intent
+from referee.fuzz.game.world import TRANSFER
 from referee.fuzz.swarmopoly.binding import StockBinding
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import (
@@ -20,7 +20,7 @@ from referee.fuzz.swarmopoly.world import (
     POOLS,
     TOKENS,
     Fixtures,
-    World,
+    SwarmopolyWorld,
     describe_pool,
 )
 from referee.invariants.monitor import Shown
@@ -30,7 +30,7 @@ from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import IMD, SQUARES, Conventions
-from referee.spec.swarmopoly.state import POOL, Game
+from referee.spec.swarmopoly.state import POOL, Swarmopoly
 
 # The order in which a call takes its arguments, for the actions that pass them on as they are.
 _PLAIN_ARGUMENTS = {
@@ -54,7 +54,7 @@ _PLAIN_ARGUMENTS = {
 _SECRETS = range(0x5EC2E7 << 232, (0x5EC2E7 << 232) + 10**6)
 
 
-class SwarmopolyTable(Table):
+class SwarmopolyDeployment(Deployment):
     def __init__(
         self,
         engine: Engine,
@@ -65,7 +65,7 @@ class SwarmopolyTable(Table):
         binding: type[SwarmopolyBinding] = StockBinding,
     ) -> None:
         self.engine, self.conventions = engine, conventions
-        self.world = world = World(engine, fixtures, setup)
+        self.world = world = SwarmopolyWorld(engine, fixtures, setup)
         self.binding = binding(world, build)
         self.actors, self.tokens, self.owner = world.actors, world.tokens, world.owner
         self.custodians = {**self.binding.addresses, POOL: world.pool_manager}
@@ -80,10 +80,10 @@ class SwarmopolyTable(Table):
         # The minimiser asks for the same rolls again and again.
         self._secret_for = lru_cache(4_096)(self._find_secret)
 
-    def new_model(self) -> Game:
+    def new_model(self) -> Swarmopoly:
         self._secrets.clear()
         world = self.world
-        model = Game(owner=world.owner, currency=world.currency, conventions=self.conventions)
+        model = Swarmopoly(owner=world.owner, currency=world.currency, conventions=self.conventions)
         model.now, model.block = world.start_time, world.start_block
         model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
         for token in self.tokens:
@@ -95,7 +95,7 @@ class SwarmopolyTable(Table):
         currency = self.world.currency
         return SwarmopolyMonitor(shown, self.conventions, currency, self.custodians, self.name_of)
 
-    def predict(self, model: Game, intent: Intent) -> Mapping[str, Any]:
+    def predict(self, model: Swarmopoly, intent: Intent) -> Mapping[str, Any]:
         args = intent.args
         match intent.action:
             case "commit":
@@ -118,7 +118,7 @@ class SwarmopolyTable(Table):
                 return {"slot": args["slot"], "amount": args["amount"], **terms, **swap}
         return args
 
-    def send(self, model: Game, intent: Intent) -> Sent:
+    def send(self, model: Swarmopoly, intent: Intent) -> Sent:
         sender, arguments = self.actors[intent.actor], self.predict(model, intent)
         match intent.action:
             case "commit" if arguments["commitment"]:
@@ -143,7 +143,7 @@ class SwarmopolyTable(Table):
             return sent._replace(also_tests=clauses.OWNER_ONLY, also_case=case)
         return sent
 
-    def draw(self, model: Game, intent: Intent) -> Draw | None:
+    def draw(self, model: Swarmopoly, intent: Intent) -> Draw | None:
         if intent.action != "reveal":
             return None
         sender = self.actors[intent.actor]
@@ -173,7 +173,7 @@ class SwarmopolyTable(Table):
     def revert_reason(self, data: bytes) -> str:
         return revert_reason(data, self._abis)
 
-    def quantity(self, model: Game, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
+    def quantity(self, model: Swarmopoly, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
         if unit == "IMD":
             return self.amount(model.currency, raw)
         if unit == "tile token":
@@ -192,12 +192,12 @@ class SwarmopolyTable(Table):
             words = [args["salary_bps"], args["cooldown"], *args["rents"]]
         return self.binding.call(action, *words)
 
-    def _swap(self, model: Game, args: Mapping[str, Any]) -> dict[str, int]:
+    def _swap(self, model: Swarmopoly, args: Mapping[str, Any]) -> dict[str, int]:
         tile = model.tile(args["slot"])
         taken, output = self.world.try_swap(tile.pool, args["amount"]) if tile.listed else (0, 0)
         return {"taken": taken, "output": output}
 
-    def _commit(self, model: Game, sender: int, args: Mapping[str, Any]) -> int:
+    def _commit(self, model: Swarmopoly, sender: int, args: Mapping[str, Any]) -> int:
         nonce = model.players[sender].nonce + 1
         wanted = (*args["dice"], CARDS.index(args["card"])) if "card" in args else (*args["dice"],)
         secret = self._secret_for(model.block + 1, sender, nonce, wanted)
@@ -212,7 +212,7 @@ class SwarmopolyTable(Table):
                 return secret
         raise BuildError(f"The binding's dice never give {wanted}.")
 
-    def _reveal(self, model: Game, sender: int, honest: bool) -> Sent:
+    def _reveal(self, model: Swarmopoly, sender: int, honest: bool) -> Sent:
         player = model.players[sender]
         # With no roll pending, try the last one's secret again.
         known = self._secrets.get(player.roll.commitment or sender, 0)
@@ -224,7 +224,9 @@ class SwarmopolyTable(Table):
         arguments["secret_matches"] = commitment == player.roll.commitment
         return Sent.of(self.world.send(sender, *self.binding.call("reveal", secret)), arguments)
 
-    def _buy_with_reentry(self, model: Game, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
+    def _buy_with_reentry(
+        self, model: Swarmopoly, intent: Intent, arguments: Mapping[str, Any]
+    ) -> Sent:
         inner = self._reentry(model, intent)
         wallet, inner_arguments = self.actors[inner.actor], self.predict(model, inner)
         tile, case = model.tile(intent.args["slot"]), ""
@@ -242,7 +244,7 @@ class SwarmopolyTable(Table):
             also_case=case,
         )
 
-    def _reentry(self, model: Game, purchase: Intent) -> Intent:
+    def _reentry(self, model: Swarmopoly, purchase: Intent) -> Intent:
         """The hook's call. It has the same effect before the purchase as after, if it is legal."""
         action, slot = purchase.args["reentry"], purchase.args["slot"]
         actor = OWNER if action == "list_tile" else purchase.actor

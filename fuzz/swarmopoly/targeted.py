@@ -1,10 +1,10 @@
-"""Scenes that lead to situations which chance alone would hardly reach.
+"""Scenarios that lead to situations which chance alone would hardly reach.
 
-A quest only steers. It checks nothing, and every call in it is compared like any other.
+A scenario only steers. It checks nothing, and every call in it is compared like any other.
 """
 
 from referee.fuzz.game.evidence import EFFECT
-from referee.fuzz.search.director import Quests
+from referee.fuzz.search.handler import TargetedScenarios
 from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import (
@@ -31,8 +31,8 @@ from referee.spec.swarmopoly.parameters import (
     TIERS,
 )
 
-QUESTS = Quests()
-quest = QUESTS.serving
+TARGETED = TargetedScenarios()
+scenario = TARGETED.aimed_at
 
 
 def empty_pot(m: Moves) -> None:
@@ -75,7 +75,7 @@ def dust(m: Moves) -> None:
     m.new_season({})
 
 
-@quest(c.DEPLOYMENT, c.LISTING_VALID, c.OWNER_ONLY)
+@scenario(c.DEPLOYMENT, c.LISTING_VALID, c.OWNER_ONLY)
 def setting_up(m: Moves) -> None:
     m.look((OWNER,), "rehearse_deployment", "list_tile", accepted=True)
     m.exhaust(OWNER, "list_tile")
@@ -83,7 +83,7 @@ def setting_up(m: Moves) -> None:
     m.attempt("list_tile", OWNER, slot=m.spare_lot(), pool="unopened, dynamic fee", tier=1)
 
 
-@quest(c.NONZERO, c.DONATION, c.WITHDRAW, c.FUND_POT, c.OPEN_DEPOSITS, c.DEPOSIT)
+@scenario(c.NONZERO, c.DONATION, c.WITHDRAW, c.FUND_POT, c.OPEN_DEPOSITS, c.DEPOSIT)
 def small_change(m: Moves) -> None:
     who = m.anyone()
     m.attempt("deposit", who, amount=m.some_amount())
@@ -93,7 +93,7 @@ def small_change(m: Moves) -> None:
         m.do("donate", who, token=m.random.choice(list(TOKENS)), to=to, amount=m.some_amount())
 
 
-@quest(c.PARAMETER_CAPS, c.TERMS, c.PARAMETERS, c.START, c.OWNER_ONLY)
+@scenario(c.PARAMETER_CAPS, c.TERMS, c.PARAMETERS, c.START, c.OWNER_ONLY)
 def extreme_terms(m: Moves) -> None:
     m.end_season()
     m.look(ACTORS[:2], "set_params", accepted=True)
@@ -104,7 +104,7 @@ def extreme_terms(m: Moves) -> None:
     m.new_season({})
 
 
-@quest(c.RESERVE, c.RESERVE_LOCKED, c.RESERVE_EXCESS)
+@scenario(c.RESERVE, c.RESERVE_LOCKED, c.RESERVE_EXCESS)
 def odd_rents(m: Moves) -> None:
     cheap = [m.random.randrange(TAX) for _ in range(TIERS)]
     dear = TAX + 1 + m.some_amount() % (900 * IMD)
@@ -118,7 +118,7 @@ def odd_rents(m: Moves) -> None:
     m.land(m.anyone(), m.market(), purse=IMD)
 
 
-@quest(c.MOVE, c.IDLE_SQUARES, c.TAX, c.GO_TO_JAIL)
+@scenario(c.MOVE, c.IDLE_SQUARES, c.TAX, c.GO_TO_JAIL)
 def tour(m: Moves) -> None:
     seen = m.shard.tally.seen
     squares = [
@@ -134,7 +134,7 @@ def tour(m: Moves) -> None:
         m.land(who, square)
 
 
-@quest(c.CARDS, c.GO_CARD_SALARY, c.SALARY, c.SHORT_TAX, c.SCORE)
+@scenario(c.CARDS, c.GO_CARD_SALARY, c.SALARY, c.SHORT_TAX, c.SCORE)
 def every_card(m: Moves) -> None:
     m.new_season({}, roll_bond=1)
     m.attempt("fund_pot", m.anyone(), amount=m.some_amount())
@@ -148,7 +148,7 @@ def every_card(m: Moves) -> None:
     m.land(poor, board.card_squares[:2][-1], "tax", purse=TAX)
 
 
-@quest(c.PARKING)
+@scenario(c.PARKING)
 def parking_laps(m: Moves) -> None:
     m.new_season({"cooldown": m.game.conventions.min_cooldown})
     m.attempt("fund_pot", m.anyone(), amount=m.some_amount())
@@ -164,7 +164,7 @@ def parking_laps(m: Moves) -> None:
             m.attempt("reveal", who)
 
 
-@quest(c.REVEAL, c.REVEAL_WINDOW, c.FORFEIT, c.COMMIT, c.OUT_OF_PLAY, c.PAUSE_REACH)
+@scenario(c.REVEAL, c.REVEAL_WINDOW, c.FORFEIT, c.COMMIT, c.OUT_OF_PLAY, c.PAUSE_REACH)
 def deadlines(m: Moves) -> None:
     last_block = REVEAL_BLOCKS + 1
     waits = [(REVEAL_SECONDS, last_block), (REVEAL_SECONDS + 1, 5), (60, last_block + 1), (0, 2)]
@@ -191,7 +191,7 @@ def deadlines(m: Moves) -> None:
         m.expire(who)
 
 
-@quest(c.COOLDOWN, c.COMMIT_TERMS, c.PAUSE, c.BAIL, c.SKIP)
+@scenario(c.COOLDOWN, c.COMMIT_TERMS, c.PAUSE, c.BAIL, c.SKIP)
 def commit_limits(m: Moves) -> None:
     m.new_season({}, roll_bond=m.random.choice((2, IMD, 10 * IMD)))
     (who,) = m.cast(1)
@@ -210,7 +210,7 @@ def commit_limits(m: Moves) -> None:
     m.pause(False, False)
 
 
-@quest(c.JAILED, c.BAIL, c.SKIP, c.GO_TO_JAIL, c.PAUSE_REACH)
+@scenario(c.JAILED, c.BAIL, c.SKIP, c.GO_TO_JAIL, c.PAUSE_REACH)
 def jail(m: Moves) -> None:
     bailer, skipper = m.cast(2)
     board = m.game.conventions
@@ -232,7 +232,7 @@ def jail(m: Moves) -> None:
         m.attempt("skip_jail_roll", skipper)
 
 
-@quest(c.BANKRUPTCY, c.BANKRUPT_AWARD, c.OUT_OF_PLAY, c.RENT_UNHELD)
+@scenario(c.BANKRUPTCY, c.BANKRUPT_AWARD, c.OUT_OF_PLAY, c.RENT_UNHELD)
 def ruin(m: Moves) -> None:
     m.new_season({}, roll_bond=1)
     slot = m.list_lot(tier=m.random.randint(2, TIERS))
@@ -247,7 +247,7 @@ def ruin(m: Moves) -> None:
         m.look((short,), "commit", "buy_deed")
 
 
-@quest(c.SALARY_FIRST)
+@scenario(c.SALARY_FIRST)
 def saved_by_the_salary(m: Moves) -> None:
     m.new_season({}, roll_bond=1)
     (who,), slot = m.cast(1), m.random.choice(m.lots()[:3])
@@ -258,7 +258,7 @@ def saved_by_the_salary(m: Moves) -> None:
     m.land(who, 0)
 
 
-@quest(c.PURCHASE_LIMIT, c.PURCHASE_TERMS, c.MINIMUM_OUTPUT, c.RIGHT_TO_BUY, c.QUOTE, c.PAUSE)
+@scenario(c.PURCHASE_LIMIT, c.PURCHASE_TERMS, c.MINIMUM_OUTPUT, c.RIGHT_TO_BUY, c.QUOTE, c.PAUSE)
 def purchase_limits(m: Moves) -> None:
     m.new_season(max_buy=m.random.randint(4 * RATION, 100 * RATION))
     slot, rationed = m.list_lot(), m.list_lot(RATIONED_POOL)
@@ -286,7 +286,7 @@ def purchase_limits(m: Moves) -> None:
         m.roll(third, m.random.randint(2, 12))
 
 
-@quest(c.REENTRY)
+@scenario(c.REENTRY)
 def hostile_hook(m: Moves) -> None:
     slot = m.list_lot(REENTRANT_POOL)
     m.cast(len(ACTORS), days=60)
@@ -297,7 +297,7 @@ def hostile_hook(m: Moves) -> None:
             m.buy(who, 0, reentry=reentry, after_swap=m.random.random() < 0.5)
 
 
-@quest(
+@scenario(
     c.LOCK,
     c.REDEEM,
     c.BOOST_LASTS,
@@ -331,7 +331,7 @@ def landlords(m: Moves) -> None:
     m.attempt("claim_rent", holders[0], deed=deeds[0])
 
 
-@quest(c.RENT_SCORE, c.SCORING_CLAIM, c.RENT_CLAIM, c.PRIZE_CLAIM)
+@scenario(c.RENT_SCORE, c.SCORING_CLAIM, c.RENT_CLAIM, c.PRIZE_CLAIM)
 def old_and_new_rent(m: Moves) -> None:
     m.new_season({})
     slot, (loyal, absent, leaver, lander) = m.list_lot(), m.cast(4)
@@ -352,7 +352,7 @@ def old_and_new_rent(m: Moves) -> None:
     m.collect(absent)
 
 
-@quest(c.SPONSOR, c.AWARD, c.AWARD_CLAIM, c.SPONSOR_REFUND, c.SPONSOR_TERMS, c.RELIST)
+@scenario(c.SPONSOR, c.AWARD, c.AWARD_CLAIM, c.SPONSOR_REFUND, c.SPONSOR_TERMS, c.RELIST)
 def sponsors(m: Moves) -> None:
     first, second, lander, other = m.cast(4)
     slot, rate = m.list_lot(), m.some_amount() + 2
@@ -376,7 +376,7 @@ def sponsors(m: Moves) -> None:
     m.look((OWNER,), "list_tile")
 
 
-@quest(c.TOP_TEN, c.TIES, c.TIE_DIRECTION, c.PRIZE_SHARES, c.PRIZE_CAP)
+@scenario(c.TOP_TEN, c.TIES, c.TIE_DIRECTION, c.PRIZE_SHARES, c.PRIZE_CAP)
 def crowded_top_ten(m: Moves) -> None:
     """The pot is refilled to the same amount before each reward, so that all scores are equal."""
     m.new_season()
@@ -400,7 +400,7 @@ def crowded_top_ten(m: Moves) -> None:
         m.collect(who)
 
 
-@quest(
+@scenario(
     c.PLAYING,
     c.JOIN_RESETS,
     c.COMMIT_TERMS,
@@ -451,7 +451,7 @@ def last_seconds(m: Moves) -> None:
         m.join(who)
 
 
-@quest(
+@scenario(
     c.EXITS_WHILE_BANKRUPT,
     c.EXITS_WHILE_PAUSED,
     c.TRANSFER_FAILS,

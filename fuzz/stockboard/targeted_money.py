@@ -1,10 +1,10 @@
-"""Quests for the reserve, tickets, locks and prizes."""
+"""Targeted scenarios for the reserve, tickets, locks and prizes."""
 
 from typing import Any
 
-from referee.fuzz.search.director import GameOver, Quests
+from referee.fuzz.search.handler import GameOver, TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
-from referee.fuzz.stockboard.scenes import GIFTS
+from referee.fuzz.stockboard.scenarios import GIFTS
 from referee.fuzz.stockboard.world import EXTRAS, PLATFORM, PLAYERS, START_RATES, STRANGER
 from referee.spec.model import DAY
 from referee.spec.stockboard import clauses as c
@@ -21,11 +21,11 @@ from referee.spec.stockboard.parameters import (
 )
 from referee.spec.stockboard.upkeep import plan_upkeep
 
-QUESTS = Quests()
-quest = QUESTS.serving
+TARGETED = TargetedScenarios()
+scenario = TARGETED.aimed_at
 
 
-@quest(c.TRADE_TAX, c.DONATION, c.COLLECTING, c.PLATFORM_PAYMENT, c.NO_ROLE, c.EMPTY_CALLS)
+@scenario(c.TRADE_TAX, c.DONATION, c.COLLECTING, c.PLATFORM_PAYMENT, c.NO_ROLE, c.EMPTY_CALLS)
 def revenue(m: Moves) -> None:
     m.catch_up()
     m.lock(m.random.choice(PLAYERS))
@@ -41,7 +41,7 @@ def revenue(m: Moves) -> None:
     m.attempt("pay_platform", PLATFORM)
 
 
-@quest(c.TRANSFER_FAILS)
+@scenario(c.TRANSFER_FAILS)
 def every_transfer(m: Moves) -> None:
     """Each is first tried with a blocked wallet, unless such a token has been seen to fail."""
     m.next_season()
@@ -59,7 +59,7 @@ def every_transfer(m: Moves) -> None:
     m.attempt("withdraw_lock", who)
 
 
-@quest(c.RELEASE, c.LANDLORD_REWARDS, c.ACTIVE_REWARDS, c.CLAIM, c.ELIGIBILITY, c.EMPTY_PARTS)
+@scenario(c.RELEASE, c.LANDLORD_REWARDS, c.ACTIVE_REWARDS, c.CLAIM, c.ELIGIBILITY, c.EMPTY_PARTS)
 def pay_day(m: Moves) -> None:
     *landlords, leaver, lander = cast = m.counting(4, days=7)
     square = m.nearest(leaver, m.game.conventions.stocks)
@@ -84,7 +84,7 @@ def pay_day(m: Moves) -> None:
         m.attempt("claim", who)
 
 
-@quest(c.THRESHOLD, c.ELIGIBILITY, c.UNLOCK_TERMS, c.UNLOCK_WAIT, c.LOCK, c.EMPTY_CALLS)
+@scenario(c.THRESHOLD, c.ELIGIBILITY, c.UNLOCK_TERMS, c.UNLOCK_WAIT, c.LOCK, c.EMPTY_CALLS)
 def locks_at_midnight(m: Moves) -> None:
     m.cast(0, days=6)
     m.fund(10_000 * ONE)
@@ -110,7 +110,9 @@ def locks_at_midnight(m: Moves) -> None:
     m.attempt("lock", too_late, amount=1)
 
 
-@quest(c.TICKET_PRICE, c.TICKETS_STAY, c.SHOP_TICKET_FLOOR, c.SHOP_TICKET_PRICE, c.TICKET_ROUNDING)
+@scenario(
+    c.TICKET_PRICE, c.TICKETS_STAY, c.SHOP_TICKET_FLOOR, c.SHOP_TICKET_PRICE, c.TICKET_ROUNDING
+)
 def ticket_prices(m: Moves) -> None:
     (who,), random = m.counting(1, days=9), m.random
     stale = m.game.conventions.max_price_age + 1
@@ -139,7 +141,7 @@ def ticket_prices(m: Moves) -> None:
     m.roll(who)
 
 
-@quest(c.CATCH_UP)
+@scenario(c.CATCH_UP)
 def long_idles(m: Moves) -> None:
     """Each call that needs no season is made one day too far behind, and then just not."""
     game, limit = m.game, m.game.conventions.days_per_upkeep
@@ -174,7 +176,7 @@ def long_idles(m: Moves) -> None:
     m.finalize()
 
 
-@quest(c.SCORE, c.PRIZE_ELIGIBILITY, c.PRIZE_POOL, c.PRIZE_CARRY, c.FINALIZE, c.RELEASE)
+@scenario(c.SCORE, c.PRIZE_ELIGIBILITY, c.PRIZE_POOL, c.PRIZE_CARRY, c.FINALIZE, c.RELEASE)
 def small_season(m: Moves) -> None:
     """Its entrants fill exactly one page."""
     m.next_season()
@@ -191,7 +193,7 @@ def small_season(m: Moves) -> None:
     m.attempt("claim", leaver)
 
 
-@quest(c.TOP_50, c.TIES, c.PRIZE_SHARES, c.FINALIZE)
+@scenario(c.TOP_50, c.TIES, c.PRIZE_SHARES, c.FINALIZE)
 def crowd(m: Moves) -> None:
     """Those who never roll tie, and the late entrants meet a full top that ends in such a tie."""
     board, random = m.game.conventions, m.random
@@ -211,5 +213,5 @@ def crowd(m: Moves) -> None:
     m.acquire(poorer, m.nearest(poorer, board.stocks))
     m.next_season()
     m.finalize()
-    # With this many pawns every sweep is slow, so the exit drill comes next.
+    # With this many pawns every sweep is slow, so the final withdrawals come next.
     raise GameOver

@@ -10,10 +10,8 @@ from referee.spec.clauses import CUSTODY, Clause, Observed
 
 def obscured_clauses(game: Game, conventions: Any) -> dict[str, Observed]:
     goals = goals_of(game, conventions)
-    sight = {
-        id: _how_observed(game, clause, goals[id]) for id, clause in game.rules.clauses.items()
-    }
-    return {id: observed for id, observed in sight.items() if observed != "fully"}
+    seen = {id: _how_observed(game, clause, goals[id]) for id, clause in game.rules.clauses.items()}
+    return {id: observed for id, observed in seen.items() if observed != "fully"}
 
 
 def _how_observed(game: Game, clause: Clause, goals: Sequence[Goal]) -> Observed:
@@ -28,7 +26,7 @@ def _how_observed(game: Game, clause: Clause, goals: Sequence[Goal]) -> Observed
     if hidden & clause.changes:
         # Money that moves between the game's own contracts does not show if they are one.
         return "through money" if clause.changes - hidden - {CUSTODY} else "not at all"
-    if hidden and clause in (game.solvency_clause, game.conservation_clause, game.drill_clause):
+    if hidden and clause in (game.solvency_clause, game.conservation_clause, game.exit_clause):
         # The model stands in for what is hidden, and real tokens are held against it.
         return "through money"
     return "not at all" if hidden & own and not clause.changes else "fully"

@@ -1,8 +1,8 @@
-"""Quests for shares, rent, levels and the index."""
+"""Targeted scenarios for shares, rent, levels and the index."""
 
 from collections.abc import Callable
 
-from referee.fuzz.search.director import Quests
+from referee.fuzz.search.handler import TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.purse import anchor_dials, spend_down
 from referee.fuzz.stockboard.world import STRANGER
@@ -23,10 +23,10 @@ from referee.spec.stockboard.parameters import (
     STREET_LEVEL,
 )
 from referee.spec.stockboard.shares import cost_of
-from referee.spec.stockboard.state import Game
+from referee.spec.stockboard.state import Stockboard
 
-QUESTS = Quests()
-quest = QUESTS.serving
+TARGETED = TargetedScenarios()
+scenario = TARGETED.aimed_at
 
 
 def _vacant(m: Moves, who: str) -> int:
@@ -36,7 +36,7 @@ def _vacant(m: Moves, who: str) -> int:
     return m.nearest(who, free or stocks)
 
 
-@quest(c.BUY, c.SHARE_CAP, c.CAP_PER_PAWN, c.PRICE_LIMITS, c.SELL, c.SALE_TERMS, c.EMPTY_CALLS)
+@scenario(c.BUY, c.SHARE_CAP, c.CAP_PER_PAWN, c.PRICE_LIMITS, c.SELL, c.SALE_TERMS, c.EMPTY_CALLS)
 def order_limits(m: Moves) -> None:
     m.next_season()
     first, second = m.cast(2)
@@ -57,7 +57,7 @@ def order_limits(m: Moves) -> None:
     m.sell(first, square, shares=m.shares(first, square))
 
 
-@quest(c.LIMIT_ORDER, c.OTC_DESK, c.EXCHANGE_PASS, c.EXCHANGE, c.TOUCHES, c.DECAY)
+@scenario(c.LIMIT_ORDER, c.OTC_DESK, c.EXCHANGE_PASS, c.EXCHANGE, c.TOUCHES, c.DECAY)
 def trading_items(m: Moves) -> None:
     who = m.newcomer()
     m.cast(0, days=8)
@@ -77,7 +77,7 @@ def trading_items(m: Moves) -> None:
     m.sell(who, square)
 
 
-@quest(c.BUILDERS_SHARE, c.NEXT_DAY, c.RENT_BY_STAKE, c.RENT_PAYER, c.FEE_REBATE, c.BANNER)
+@scenario(c.BUILDERS_SHARE, c.NEXT_DAY, c.RENT_BY_STAKE, c.RENT_PAYER, c.FEE_REBATE, c.BANNER)
 def life_of_a_square(m: Moves) -> None:
     first, second, lander = m.cast(3, days=7)
     square = _vacant(m, first)
@@ -107,7 +107,7 @@ def life_of_a_square(m: Moves) -> None:
     m.attempt("place_banner", second, square=square)
 
 
-@quest(c.RENT_BY_STAKE, c.BUILD, c.NEXT_DAY)
+@scenario(c.RENT_BY_STAKE, c.BUILD, c.NEXT_DAY)
 def builders_alone(m: Moves) -> None:
     builder, lander = m.cast(2, days=4)
     square = _vacant(m, builder)
@@ -124,7 +124,7 @@ def builders_alone(m: Moves) -> None:
     m.look((lander,), "build")
 
 
-@quest(c.STREET, c.SKYLINE, c.MULTIPLIER_CAP, c.BUILD, c.LEVEL_RENT)
+@scenario(c.STREET, c.SKYLINE, c.MULTIPLIER_CAP, c.BUILD, c.LEVEL_RENT)
 def skyline(m: Moves) -> None:
     m.next_season()
     cast, board = m.cast(8), m.game.conventions
@@ -152,7 +152,7 @@ def skyline(m: Moves) -> None:
     m.watch(min(next_drop(m.game.stock(square), m.game.now) for square in group))
 
 
-@quest(c.LEVEL_DROP, c.RENEW, c.BUILD)
+@scenario(c.LEVEL_DROP, c.RENEW, c.BUILD)
 def falling_levels(m: Moves) -> None:
     m.next_season()
     builder, helper = m.cast(2)
@@ -170,7 +170,7 @@ def falling_levels(m: Moves) -> None:
     m.do("renew", builder, square=lost)
 
 
-@quest(c.LEVEL_DROP)
+@scenario(c.LEVEL_DROP)
 def rent_after_a_drop(m: Moves) -> None:
     builder, lander = m.cast(2, days=11)
     square = m.nearest(builder, m.game.conventions.stocks)
@@ -180,7 +180,7 @@ def rent_after_a_drop(m: Moves) -> None:
     m.land(lander, square)
 
 
-@quest(c.DIVIDEND)
+@scenario(c.DIVIDEND)
 def collector(m: Moves) -> None:
     m.next_season()
     (who,), board = m.cast(1), m.game.conventions
@@ -192,7 +192,7 @@ def collector(m: Moves) -> None:
         m.land(who, m.nearest(who, board.dividend_squares))
 
 
-@quest(c.INDEX, c.INDEX_ANCHOR, c.SHARE_PRICE, c.RENT_FORMULA)
+@scenario(c.INDEX, c.INDEX_ANCHOR, c.SHARE_PRICE, c.RENT_FORMULA)
 def price_swings(m: Moves) -> None:
     holder, lander = m.cast(2, days=12)
     square, anchor = _vacant(m, holder), 100 * m.some_amount() % 2**120
@@ -204,7 +204,7 @@ def price_swings(m: Moves) -> None:
     m.acquire(lander, square)
 
 
-@quest(c.GOOD_PRICE, c.INDEX)
+@scenario(c.GOOD_PRICE, c.INDEX)
 def bad_prices(m: Moves) -> None:
     m.cast(0)
     m.next_day()
@@ -223,14 +223,14 @@ def bad_prices(m: Moves) -> None:
     m.do("update_index", STRANGER, square=rules.halt_square)
 
 
-_COSTS: dict[str, Callable[[Game, int], int]] = {
+_COSTS: dict[str, Callable[[Stockboard, int], int]] = {
     "buy_shares": lambda game, square: cost_of(game, square, 1, limit_order=False),
     "build": build_cost,
     "renew": renewal_cost,
 }
 
 
-@quest(c.NO_DEBT, c.ITEM_USE, c.RENT_PAYER)
+@scenario(c.NO_DEBT, c.ITEM_USE, c.RENT_PAYER)
 def last_coin(m: Moves) -> None:
     """Each way to spend coins, with exactly enough and 1 wei short. Then life without any."""
     m.next_season()

@@ -3,7 +3,7 @@
 from referee.fuzz.game.evidence import EFFECT
 from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
-from referee.fuzz.swarmopoly.quests import dust, empty_pot
+from referee.fuzz.swarmopoly.targeted import dust, empty_pot
 from referee.fuzz.swarmopoly.world import ACTORS, OWNER, POOL_NAMES, REENTRANT_POOL, TOKENS
 from referee.spec.model import DAY
 from referee.spec.swarmopoly import clauses
