@@ -17,7 +17,7 @@ from referee.invariants.decisions.accounting import account
 from referee.invariants.decisions.dataflow.cover import affordable
 from referee.invariants.decisions.dataflow.evidence import Evidence, World
 from referee.invariants.decisions.leads import Guide
-from referee.spec.decisions import Accounting, Target
+from referee.spec.results.decisions import Accounting, Target
 
 
 def account_for(

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.deployment import Contract
 from referee.fuzz.probing.entry_points import Probing, targets_in
-from referee.spec.decisions import Accounting, Target
-from referee.spec.privileges import Privileges
-from referee.spec.routes import Route
+from referee.spec.results.decisions import Accounting, Target
+from referee.spec.results.privileges import Privileges
+from referee.spec.results.routes import Route
 
 if TYPE_CHECKING:
     from referee.fuzz.directed.search import Directed

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from referee.reports.schema import Decision, OwnerPaths, SourceLine
-from referee.spec.decisions import Status
+from referee.spec.results.decisions import Status
 
 # So that no row grows long enough to be clipped.
 _OFFSETS_A_ROW = 40

@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import JsonValue
 
-from referee.spec.findings import duration, in_units
+from referee.spec.results.findings import duration, in_units
 from referee.spec.units import DURATION, Unit
 
 

@@ -10,8 +10,8 @@ from typing import get_args
 from referee.reports.parameters import describe_parameters
 from referee.reports.schema import Finding, GameResult, Gas, Gone, Loss, Note, Report, Severity
 from referee.reports.wording import counted
-from referee.spec.gas import rounded
 from referee.spec.limits import Limits
+from referee.spec.results.gas import rounded
 
 # Where a game's money is most at risk. Each is the name of a topic of clauses.
 KEY_TOPICS = ("rent splits", "reserves", "prize shares", "owner withdrawal")

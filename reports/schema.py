@@ -10,11 +10,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from referee.spec.clauses import Observed, Tier
-from referee.spec.decisions import Kind as DecisionKind
-from referee.spec.decisions import Status as DecisionStatus
-from referee.spec.findings import Stage
-from referee.spec.proofs import ProofStatus
-from referee.spec.routes import RouteKind
+from referee.spec.results.decisions import Kind as DecisionKind
+from referee.spec.results.decisions import Status as DecisionStatus
+from referee.spec.results.findings import Stage
+from referee.spec.results.proofs import ProofStatus
+from referee.spec.results.routes import RouteKind
 
 Verdict = Literal["pass", "fail", "incomplete"]
 Severity = Literal["critical", "high", "medium", "low", "info"]

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from referee.spec.findings import duration
+from referee.spec.results.findings import duration
 
 if TYPE_CHECKING:
     from referee.fuzz.game.definition import Game

@@ -8,7 +8,7 @@ from referee.fuzz.game.evidence import ACCEPTED, ALONE, EFFECT, Goal, Tally
 from referee.invariants.monitor import Key
 from referee.spec.call import Call, Note, Rounding
 from referee.spec.clauses import Clause
-from referee.spec.findings import Difference
+from referee.spec.results.findings import Difference
 
 Symptom = Literal["accepted", "refused", "state", "invariant"]
 # A fact that differs too, where no effect accounts for any. It is likely worked out from the first.

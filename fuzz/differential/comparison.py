@@ -10,8 +10,8 @@ from referee.fuzz.game.deployment import Deployment, add_transfer
 from referee.fuzz.game.views import Field, View, readers_of
 from referee.invariants.monitor import Key, Shown, Values, Violation
 from referee.spec.clauses import CUSTODY, WALLET, Clause
-from referee.spec.findings import Difference, Quantity, duration
 from referee.spec.model import Model
+from referee.spec.results.findings import Difference, Quantity, duration
 
 _WORTH_A_BATCH = 3
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from referee.fuzz.differential.blame import Divergence
 from referee.fuzz.game.trace import Intent, Trace
-from referee.spec.routes import SourceLine
+from referee.spec.results.routes import SourceLine
 
 MOST_STEPS_TO_CUT = 3_000
 

@@ -31,7 +31,7 @@ from referee.invariants.custom import State
 from referee.invariants.monitor import Key, Observed
 from referee.spec.call import Call, Halted, Note
 from referee.spec.clauses import Clause
-from referee.spec.findings import Difference, Quantity
+from referee.spec.results.findings import Difference, Quantity
 
 Reach = Literal["in use", "every"]
 OUT_OF_GAS = "out of gas"

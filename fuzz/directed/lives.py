@@ -13,9 +13,9 @@ from referee.fuzz.differential.session import OUT_OF_GAS
 from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME, Setup
 from referee.fuzz.search.handler import Dimension, Handler, LongGames
-from referee.spec.gas import Curve, Point, Status, crossing, rounded
 from referee.spec.limits import LAUNCH, YEAR
 from referee.spec.model import DAY
+from referee.spec.results.gas import Curve, Point, Status, crossing, rounded
 
 # The last is past what a byte holds.
 SIZES = (65, 130, 260)

@@ -10,8 +10,8 @@ from referee.fuzz.directed.player import Player
 from referee.fuzz.directed.pursuit import Pursuit
 from referee.fuzz.game.subject import Subject
 from referee.invariants.decisions.leads import Guide
-from referee.spec.decisions import LATER, Accounting, Decision
-from referee.spec.gas import Curve
+from referee.spec.results.decisions import LATER, Accounting, Decision
+from referee.spec.results.gas import Curve
 
 # The least that is spent on leads. Otherwise it is as many steps as the search had calls.
 _LEAST_STEPS = 10_000

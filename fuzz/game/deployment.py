@@ -12,8 +12,8 @@ from referee.fuzz.game.trace import Intent
 from referee.fuzz.game.views import Reader
 from referee.invariants.monitor import Monitor, Shown
 from referee.spec.clauses import Clause
-from referee.spec.findings import Quantity, duration, in_units, moment
 from referee.spec.model import Model
+from referee.spec.results.findings import Quantity, duration, in_units, moment
 
 _TRANSFER = int.from_bytes(keccak(b"Transfer(address,address,uint256)"))
 

@@ -6,7 +6,7 @@ from typing import Any
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.trace import Intent
 from referee.spec.clauses import Clause
-from referee.spec.findings import Quantity
+from referee.spec.results.findings import Quantity
 
 
 class Narrator:

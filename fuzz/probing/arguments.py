@@ -9,7 +9,7 @@ from referee.chain.bytecode import Op, instructions
 from referee.chain.solc.artifacts import Artifact
 from referee.fuzz.game.world import TRANSFER
 from referee.fuzz.search.handler import Handler
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 
 _APPROVE = Function("approve(address,uint256)")
 _FIRST_DIGS, _DIGS, _ENOUGH_ACCEPTED = 24, 800, 8

@@ -21,7 +21,7 @@ from referee.fuzz.search.shard import Shard
 from referee.fuzz.triage.grouping import Triage
 from referee.invariants.decisions.dataflow.evidence import Evidence
 from referee.invariants.monitor import Monitor
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 
 # Sets of arguments for each entry point, caller and state. Simple functions need fewer.
 DRAWS = 48

@@ -7,7 +7,7 @@ from referee.fuzz.game.world import ODD_TOKENS, SIX_DECIMALS
 from referee.fuzz.search.handler import Handler
 from referee.fuzz.search.shard import Shard
 from referee.fuzz.search.weaknesses import Demonstration, Described, Outcome
-from referee.spec.findings import Quantity
+from referee.spec.results.findings import Quantity
 
 _HABITS = dict(
     zip(

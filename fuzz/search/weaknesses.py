@@ -9,7 +9,7 @@ from referee.fuzz.game.trace import Trace
 from referee.fuzz.search.handler import Handler
 from referee.fuzz.search.shard import Shard
 from referee.spec.clauses import Clause
-from referee.spec.findings import Quantity
+from referee.spec.results.findings import Quantity
 
 
 class DidNotWork(Exception):

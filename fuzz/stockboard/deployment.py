@@ -23,13 +23,13 @@ from referee.fuzz.stockboard.world import (
 )
 from referee.invariants.monitor import Shown
 from referee.invariants.stockboard.monitor import StockboardMonitor
-from referee.spec.findings import Quantity, in_units
 from referee.spec.model import DAY
-from referee.spec.stockboard.outside import RECIPIENTS
+from referee.spec.results.findings import Quantity, in_units
+from referee.spec.stockboard.money.outside import RECIPIENTS
+from referee.spec.stockboard.money.revenue import split_trade_tax
+from referee.spec.stockboard.money.tickets import launch
 from referee.spec.stockboard.parameters import SQUARES, TARGET_BLOCKS, Conventions
-from referee.spec.stockboard.revenue import split_trade_tax
 from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Price, Stockboard
-from referee.spec.stockboard.tickets import launch
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "buy_shares": {"max_cost": ANY_COST, "limit_order": False, "otc_desk": False},

@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 from referee.fuzz.game.setups import WALLET_FUNDS
 from referee.fuzz.game.trace import Byte, Intent, Word, one_of
 from referee.fuzz.stockboard.world import ACTORS, TOKENS
-from referee.spec.findings import in_units
-from referee.spec.stockboard.outside import RECIPIENTS
+from referee.spec.results.findings import in_units
+from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.parameters import CARDS, ITEMS, LUCKS, QUOTE_FEED, TOKEN_FEED
 
 ANY_COST = 2**256 - 1

@@ -6,7 +6,7 @@ from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS
 from referee.spec.model import DAY
 from referee.spec.stockboard.parameters import FAST_BLOCK, FEE_REBATE, ONE, REFILL, SEASON_DAYS
-from referee.spec.stockboard.saved_rolls import bucket_of
+from referee.spec.stockboard.play.saved_rolls import bucket_of
 
 _SEASON = SEASON_DAYS * DAY
 

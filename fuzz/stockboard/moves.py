@@ -20,11 +20,8 @@ from referee.fuzz.stockboard.world import (
 from referee.invariants.stockboard.answers import Agent, Board
 from referee.spec.clauses import Clause
 from referee.spec.model import DAY
-from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
-from referee.spec.stockboard.heights import level_of
-from referee.spec.stockboard.holdings import shares_of
-from referee.spec.stockboard.items import shop_buys_today
+from referee.spec.stockboard.money.upkeep import days_waiting
 from referee.spec.stockboard.parameters import (
     MAX_ITEMS,
     MAX_SHOP_BUYS,
@@ -32,10 +29,13 @@ from referee.spec.stockboard.parameters import (
     SQUARES,
     UNLOCK_WAIT,
 )
-from referee.spec.stockboard.saved_rolls import bucket_of
-from referee.spec.stockboard.shares import stands_on
+from referee.spec.stockboard.play.coins import coins_of
+from referee.spec.stockboard.play.heights import level_of
+from referee.spec.stockboard.play.holdings import shares_of
+from referee.spec.stockboard.play.items import shop_buys_today
+from referee.spec.stockboard.play.saved_rolls import bucket_of
+from referee.spec.stockboard.play.shares import stands_on
 from referee.spec.stockboard.state import Pawn, Player, Stockboard
-from referee.spec.stockboard.upkeep import days_waiting
 
 OUTSIDERS = (DEPLOYER, PLATFORM, STRANGER)
 _PAID_IN_QUOTE = ("claim", "pay_platform")

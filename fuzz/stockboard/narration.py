@@ -6,8 +6,8 @@ from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.narration import Narrator, landing
 from referee.fuzz.game.trace import Intent
 from referee.spec.stockboard import clauses
-from referee.spec.stockboard.coins import coins_of
 from referee.spec.stockboard.parameters import SQUARES, Conventions
+from referee.spec.stockboard.play.coins import coins_of
 from referee.spec.stockboard.state import Stockboard
 
 _POOLS = {"reserve": "the reserve", "platform_owed": "the platform"}

@@ -8,10 +8,10 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from referee.fuzz.stockboard.moves import Moves
-from referee.spec.stockboard.holdings import shares_sold
-from referee.spec.stockboard.index import next_index
 from referee.spec.stockboard.parameters import MAX_SHARES, ONE, OTC_DESK
-from referee.spec.stockboard.shares import order_cost
+from referee.spec.stockboard.play.holdings import shares_sold
+from referee.spec.stockboard.play.index import next_index
+from referee.spec.stockboard.play.shares import order_cost
 from referee.spec.stockboard.state import Stockboard
 
 _TRIES = 200

@@ -6,7 +6,7 @@ from referee.fuzz.stockboard.moves import ROOMY_BAG, Moves
 from referee.fuzz.stockboard.world import PLAYERS, TOKENS
 from referee.spec.model import DAY
 from referee.spec.stockboard.actions import ACTIONS, OUTSIDE_ACTIONS
-from referee.spec.stockboard.outside import RECIPIENTS
+from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.parameters import (
     EXCHANGE_PASS,
     FAST_BLOCK,

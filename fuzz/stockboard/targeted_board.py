@@ -24,7 +24,7 @@ from referee.spec.stockboard.parameters import (
     SQUARES,
     UNJAIL,
 )
-from referee.spec.stockboard.saved_rolls import bucket_of
+from referee.spec.stockboard.play.saved_rolls import bucket_of
 
 TARGETED = TargetedScenarios()
 scenario = TARGETED.aimed_at

@@ -8,6 +8,7 @@ from referee.fuzz.stockboard.scenarios import GIFTS
 from referee.fuzz.stockboard.world import EXTRAS, PLATFORM, PLAYERS, START_RATES, STRANGER
 from referee.spec.model import DAY
 from referee.spec.stockboard import clauses as c
+from referee.spec.stockboard.money.upkeep import plan_upkeep
 from referee.spec.stockboard.parameters import (
     FEE_REBATE,
     LOCK_WAIT,
@@ -19,7 +20,6 @@ from referee.spec.stockboard.parameters import (
     TOKEN_FEED,
     TOP,
 )
-from referee.spec.stockboard.upkeep import plan_upkeep
 
 TARGETED = TargetedScenarios()
 scenario = TARGETED.aimed_at

@@ -7,9 +7,6 @@ from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.purse import anchor_dials, spend_down
 from referee.fuzz.stockboard.world import STRANGER
 from referee.spec.stockboard import clauses as c
-from referee.spec.stockboard.heights import next_drop
-from referee.spec.stockboard.holdings import holders
-from referee.spec.stockboard.levels import build_cost, renewal_cost
 from referee.spec.stockboard.parameters import (
     EXCHANGE_PASS,
     FEE_REBATE,
@@ -22,7 +19,10 @@ from referee.spec.stockboard.parameters import (
     SKYLINE_LEVEL,
     STREET_LEVEL,
 )
-from referee.spec.stockboard.shares import cost_of
+from referee.spec.stockboard.play.heights import next_drop
+from referee.spec.stockboard.play.holdings import holders
+from referee.spec.stockboard.play.levels import build_cost, renewal_cost
+from referee.spec.stockboard.play.shares import cost_of
 from referee.spec.stockboard.state import Stockboard
 
 TARGETED = TargetedScenarios()

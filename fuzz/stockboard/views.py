@@ -9,9 +9,9 @@ from referee.invariants.monitor import Key
 from referee.spec.clauses import Clause
 from referee.spec.stockboard import clauses as c
 from referee.spec.stockboard import views as answers
-from referee.spec.stockboard.coins import coins_of
-from referee.spec.stockboard.holdings import holders
 from referee.spec.stockboard.parameters import AGENTS_PER_PAGE, ITEMS, SQUARES, TOP
+from referee.spec.stockboard.play.coins import coins_of
+from referee.spec.stockboard.play.holdings import holders
 from referee.spec.stockboard.state import Stockboard, season_of
 
 Arguments = Mapping[str, Any]

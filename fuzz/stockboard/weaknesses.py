@@ -10,12 +10,12 @@ from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS, STRANGER
 from referee.invariants.stockboard.answers import WORDS
-from referee.invariants.stockboard.literal_readings import (
+from referee.invariants.stockboard.proofs.literal_readings import (
     rent_under_a_cap_in_bps,
     round_trip_at_spot,
 )
-from referee.spec.findings import in_units
 from referee.spec.model import BPS
+from referee.spec.results.findings import in_units
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import (
     DIVIDEND_BPS,
@@ -25,7 +25,7 @@ from referee.spec.stockboard.parameters import (
     OTC_DESK,
     TARGET_BLOCKS,
 )
-from referee.spec.stockboard.saved_rolls import bucket_of
+from referee.spec.stockboard.play.saved_rolls import bucket_of
 
 _ALICE, _BOB = PLAYERS[:2]
 _VOLUME = 1_000_000 * ONE

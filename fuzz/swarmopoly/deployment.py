@@ -25,7 +25,7 @@ from referee.fuzz.swarmopoly.world import (
 )
 from referee.invariants.monitor import Shown
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
-from referee.spec.findings import Quantity
+from referee.spec.results.findings import Quantity
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS

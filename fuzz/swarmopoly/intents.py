@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from referee.fuzz.game.trace import Byte, Intent, Word, one_of
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, TOKENS
-from referee.spec.findings import duration, in_units
+from referee.spec.results.findings import duration, in_units
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.deployment import MISTAKES, NO_MISTAKE
 from referee.spec.swarmopoly.funds import CUSTODIANS

@@ -6,8 +6,8 @@ from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import OWNER, PLAYERS
 from referee.invariants.swarmopoly.books import BALANCE, Books
-from referee.spec.findings import Quantity
 from referee.spec.model import DAY, HOUR
+from referee.spec.results.findings import Quantity
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import IMD, REVEAL_BLOCKS, TIERS
 

@@ -13,7 +13,7 @@ from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.session import OUT_OF_GAS, Session
 from referee.fuzz.search.coverage import Coverage
 from referee.invariants.decisions.places import source_line
-from referee.spec.routes import SourceLine
+from referee.spec.results.routes import SourceLine
 
 PLACES = 6
 _ARITHMETIC = re.compile(r"[*/%]|mulDiv|\bmin\(|\bmax\(")

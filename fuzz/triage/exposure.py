@@ -14,7 +14,7 @@ from referee.fuzz.game.setups import CHAIN, CROWD, START_BLOCK, START_TIME
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
 from referee.spec.call import Call, Halted
-from referee.spec.routes import ANYONE
+from referee.spec.results.routes import ANYONE
 
 
 class Exposure(NamedTuple):

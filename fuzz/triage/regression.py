@@ -12,7 +12,7 @@ from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT, Failure, Fault
 from referee.fuzz.differential.replay import replay
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent, Trace, TraceError
-from referee.spec.findings import Difference
+from referee.spec.results.findings import Difference
 
 
 class Change(NamedTuple):

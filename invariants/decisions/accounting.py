@@ -22,7 +22,7 @@ from referee.invariants.decisions.leads import Guide, Lead, is_narrow
 from referee.invariants.decisions.places import Places
 from referee.invariants.decisions.routes import Routes
 from referee.invariants.decisions.solving.storage import Storage
-from referee.spec.decisions import LATER, Accounting, Decision, Kind
+from referee.spec.results.decisions import LATER, Accounting, Decision, Kind
 
 _DEEPEST = 10_000
 # Cleared for want of a way there, which a directed search may yet find.

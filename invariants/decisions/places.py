@@ -4,7 +4,7 @@ from referee.chain.evm.recording import Frame
 from referee.chain.solc.code_map import CodeMap, Place
 from referee.invariants.decisions.dataflow.evidence import Site, World
 from referee.invariants.decisions.dataflow.run import CallSite, Run, Trail
-from referee.spec.routes import SourceLine
+from referee.spec.results.routes import SourceLine
 
 
 def source_line(code_map: CodeMap, place: Place) -> SourceLine:

@@ -15,8 +15,8 @@ from referee.invariants.decisions.dataflow.terms import (
     variables,
 )
 from referee.invariants.decisions.places import Places
-from referee.spec.decisions import Target
-from referee.spec.routes import ANYONE, Route, RouteKind
+from referee.spec.results.decisions import Target
+from referee.spec.results.routes import ANYONE, Route, RouteKind
 
 _JUDGED_BY = {
     "compared": "compared with the model",

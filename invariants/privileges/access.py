@@ -24,9 +24,9 @@ from referee.invariants.privileges.values import (
     equal,
     named,
 )
-from referee.spec.decisions import Target
-from referee.spec.privileges import Access
-from referee.spec.routes import ANYONE
+from referee.spec.results.decisions import Target
+from referee.spec.results.privileges import Access
+from referee.spec.results.routes import ANYONE
 
 _SENDER = Value(caller="msg.sender")
 

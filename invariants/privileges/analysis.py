@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from referee.chain.solc.artifacts import Artifact, Build
 from referee.invariants.privileges import cache
-from referee.spec.privileges import Privileges
+from referee.spec.results.privileges import Privileges
 
 log = logging.getLogger("referee")
 

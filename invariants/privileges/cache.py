@@ -11,8 +11,8 @@ from pydantic import TypeAdapter
 from referee.chain.cache import cache_folder, write_atomically
 from referee.chain.solc import artifacts
 from referee.chain.solc.artifacts import Build
-from referee.spec import privileges
-from referee.spec.privileges import Privileges
+from referee.spec.results import privileges
+from referee.spec.results.privileges import Privileges
 
 log = logging.getLogger("referee")
 

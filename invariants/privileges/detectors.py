@@ -9,8 +9,8 @@ from slither.detectors import all_detectors
 from slither.detectors.abstract_detector import AbstractDetector, DetectorClassification
 
 from referee.chain.solc.artifacts import Build, is_own
-from referee.spec.privileges import DetectorNote
-from referee.spec.routes import SourceLine
+from referee.spec.results.privileges import DetectorNote
+from referee.spec.results.routes import SourceLine
 
 _IMPACTS = ("High", "Medium", "Low")
 _WANTED = (DetectorClassification.HIGH, DetectorClassification.MEDIUM, DetectorClassification.LOW)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from referee.spec.routes import ANYONE
+from referee.spec.results.routes import ANYONE
 
 # The roles of which the caller has at least one.
 Callers = frozenset[str]

@@ -15,7 +15,7 @@ from referee.invariants.proving.solver import Answer, Solver, Stopped
 from referee.invariants.proving.symbols import formula_of, numeral, symbol
 from referee.invariants.proving.theorem import Case, Obligation
 from referee.spec.call import Halted
-from referee.spec.proofs import ProofStatus
+from referee.spec.results.proofs import ProofStatus
 
 INTERRUPTED = "the run was interrupted"
 POLL_SECONDS = 0.1

@@ -17,7 +17,7 @@ from referee.invariants.proving.examination import (
     examine,
 )
 from referee.invariants.proving.theorem import Case, Theorem
-from referee.spec.proofs import Proof
+from referee.spec.results.proofs import Proof
 
 Theorems = Callable[[Any], Sequence[Theorem]]
 

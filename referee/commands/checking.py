@@ -39,8 +39,8 @@ from referee.reports.render.forms import render_forms
 from referee.reports.render.progress import live_progress
 from referee.reports.render.screen import Screen
 from referee.reports.schema import GameResult, Report, dump_report
-from referee.spec.findings import Stage
-from referee.spec.proofs import Proof
+from referee.spec.results.findings import Stage
+from referee.spec.results.proofs import Proof
 
 log = logging.getLogger("referee")
 

@@ -6,7 +6,7 @@ from referee.fuzz.campaign import Campaign
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.evidence import EFFECT, goals_of
 from referee.reports import schema
-from referee.spec.findings import in_units
+from referee.spec.results.findings import in_units
 
 
 def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.Fuzzing:

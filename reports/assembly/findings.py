@@ -17,10 +17,10 @@ from referee.reports.assembly import fingerprints, stories
 from referee.reports.assembly.severity import rated
 from referee.reports.parameters import parameter_values, parameters_in_words
 from referee.reports.wording import story_line
-from referee.spec.findings import Difference, Quantity, Stage
 from referee.spec.limits import date_of
-from referee.spec.proofs import Proof
-from referee.spec.routes import Route
+from referee.spec.results.findings import Difference, Quantity, Stage
+from referee.spec.results.proofs import Proof
+from referee.spec.results.routes import Route
 
 # Takes a file's preferred path and its text, and answers with the path that it will have, if any.
 Attach = Callable[[str, str], str | None]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.owner_stage import BackDoor
 from referee.reports.schema import Finding
-from referee.spec.routes import ANYONE
+from referee.spec.results.routes import ANYONE
 
 FINGERPRINT = r"\S+/[0-9a-f]{12}"
 

@@ -7,8 +7,8 @@ from referee.fuzz.differential.faults import Fault
 from referee.fuzz.owner_stage import OwnerStage
 from referee.reports import schema
 from referee.reports.assembly.findings import FindingWriter
-from referee.spec.decisions import LATER
-from referee.spec.gas import Curve
+from referee.spec.results.decisions import LATER
+from referee.spec.results.gas import Curve
 
 
 def notes_of(

@@ -10,9 +10,9 @@ from referee.fuzz.owner_stage import OwnerStage
 from referee.reports import schema
 from referee.reports.assembly.findings import stored_route
 from referee.reports.decisions import code_location
-from referee.spec.decisions import Accounting, Decision, Target
-from referee.spec.privileges import Access, Privileges
-from referee.spec.routes import ANYONE
+from referee.spec.results.decisions import Accounting, Decision, Target
+from referee.spec.results.privileges import Access, Privileges
+from referee.spec.results.routes import ANYONE
 
 _CONSTRUCTOR = "constructor"
 

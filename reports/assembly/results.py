@@ -29,9 +29,9 @@ from referee.reports.parameters import parameter_values, parameters_in_words
 from referee.reports.phrases import worst_first
 from referee.reports.verdict import game_verdict, overall_verdict, reasons_against_a_pass
 from referee.spec.clauses import Clause
-from referee.spec.findings import Stage
 from referee.spec.limits import Limits
-from referee.spec.proofs import Proof
+from referee.spec.results.findings import Stage
+from referee.spec.results.proofs import Proof
 
 _USUAL_LIMITS = Limits()
 _DISTRIBUTIONS = (

@@ -9,8 +9,8 @@ from referee.fuzz.game.definition import Game
 from referee.fuzz.triage.exposure import Exposure
 from referee.reports.phrases import KEY_TOPICS
 from referee.reports.schema import Finding, Severity
-from referee.spec.findings import Difference
-from referee.spec.routes import ANYONE
+from referee.spec.results.findings import Difference
+from referee.spec.results.routes import ANYONE
 
 _LEVELS: Sequence[Severity] = get_args(Severity)
 _CRITICAL, _HIGH, _MEDIUM, _LOW, _INFO = range(5)

@@ -8,8 +8,8 @@ from referee.fuzz.game.setups import CROWD, START_TIME, read
 from referee.fuzz.triage.explanation import Explanation
 from referee.reports import schema
 from referee.reports.wording import story_line
-from referee.spec.findings import Difference
 from referee.spec.limits import date_of
+from referee.spec.results.findings import Difference
 
 _LONGEST_STORY = 200
 

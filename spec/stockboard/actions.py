@@ -1,19 +1,8 @@
 """The model's actions, by the names that traces use."""
 
 from referee.spec.model import Action
-from referee.spec.stockboard import (
-    index,
-    items,
-    levels,
-    locks,
-    outside,
-    pawns,
-    payouts,
-    rolls,
-    seasons,
-    shares,
-    upkeep,
-)
+from referee.spec.stockboard.money import locks, outside, payouts, seasons, upkeep
+from referee.spec.stockboard.play import index, items, levels, pawns, rolls, shares
 
 _GAME: tuple[Action, ...] = (
     pawns.register,

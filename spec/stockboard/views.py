@@ -1,18 +1,18 @@
 """What each reader view answers, after its block number and `seq`."""
 
-from referee.spec.stockboard.coins import coins_of
-from referee.spec.stockboard.heights import builders, level_of, next_drop
-from referee.spec.stockboard.holdings import book_of, decay_today, earning_units, holders, live
-from referee.spec.stockboard.items import shop_buys_today
+from referee.spec.stockboard.money.revenue import uncollected
+from referee.spec.stockboard.money.seasons import score, score_of
+from referee.spec.stockboard.money.upkeep import days_waiting
 from referee.spec.stockboard.parameters import AGENTS_PER_PAGE, TOP
-from referee.spec.stockboard.rent import multiplier_of, rent_of
-from referee.spec.stockboard.revenue import uncollected
-from referee.spec.stockboard.rolls import is_void
-from referee.spec.stockboard.saved_rolls import bucket_of
-from referee.spec.stockboard.seasons import score, score_of
-from referee.spec.stockboard.shares import cost_of
+from referee.spec.stockboard.play.coins import coins_of
+from referee.spec.stockboard.play.heights import builders, level_of, next_drop
+from referee.spec.stockboard.play.holdings import book_of, decay_today, earning_units, holders, live
+from referee.spec.stockboard.play.items import shop_buys_today
+from referee.spec.stockboard.play.rent import multiplier_of, rent_of
+from referee.spec.stockboard.play.rolls import is_void
+from referee.spec.stockboard.play.saved_rolls import bucket_of
+from referee.spec.stockboard.play.shares import cost_of
 from referee.spec.stockboard.state import DEAD, Pawn, Stockboard
-from referee.spec.stockboard.upkeep import days_waiting
 
 Words = tuple[int, ...]
 

@@ -16,7 +16,7 @@ from referee.reports.render.screen import Screen
 from referee.reports.render.terminal import show_report
 from referee.reports.schema import Acceptance, dump_report
 from referee.reports.verdict import reasons_against_a_pass
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 from support import command
 from support.ci_forms import old_report
 from support.results import (

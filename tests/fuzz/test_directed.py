@@ -15,8 +15,8 @@ from referee.fuzz.directed.search import Directed
 from referee.fuzz.game.evidence import Tally
 from referee.fuzz.probing.entry_points import run_probing
 from referee.reports.assembly.notes import notes_of, unplayed
-from referee.spec.decisions import LATER
 from referee.spec.limits import YEAR, Limits
+from referee.spec.results.decisions import LATER
 from referee.spec.swarmopoly.clauses import RULES
 from support.command import read_report, referee
 from support.mutants import GAME, VAULT, Mutant

@@ -1,6 +1,6 @@
 """Z3's witnesses follow the conventions, and are the worst cases."""
 
-from referee.invariants.stockboard.literal_readings import (
+from referee.invariants.stockboard.proofs.literal_readings import (
     rent_under_a_cap_in_bps,
     round_trip_at_spot,
 )

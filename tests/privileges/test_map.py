@@ -9,7 +9,7 @@ from referee.chain.errors import BuildError
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
 from referee.invariants.privileges import analysis, cache, map_privileges
-from referee.spec.privileges import Privileges
+from referee.spec.results.privileges import Privileges
 from support.back_doors import plant_extra
 
 SWARMOPOLY = ("SwarmopolyGame", "DeedVault", "SeasonPot")

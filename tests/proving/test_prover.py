@@ -11,7 +11,7 @@ import z3
 from referee.invariants.proving import solver
 from referee.invariants.proving.prover import prove
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
-from referee.invariants.swarmopoly.theorems import theorems as swarmopoly
+from referee.invariants.swarmopoly.proofs.theorems import theorems as swarmopoly
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.model import Model
 from referee.spec.swarmopoly.parameters import Conventions

@@ -3,30 +3,32 @@
 import pytest
 
 from referee.invariants.proving.prover import prove
-from referee.invariants.stockboard.theorems import theorems
-from referee.spec.stockboard import (
-    arithmetic,
+from referee.invariants.stockboard.proofs.theorems import theorems
+from referee.spec.stockboard import arithmetic
+from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.stockboard.money import (
+    locks,
+    outside,
+    payouts,
+    release,
+    revenue,
+    seasons,
+    tickets,
+    upkeep,
+)
+from referee.spec.stockboard.parameters import ONE, Conventions
+from referee.spec.stockboard.play import (
     board,
     coins,
     holdings,
     index,
     items,
     levels,
-    locks,
-    outside,
-    payouts,
-    release,
     rent,
-    revenue,
     rolls,
     saved_rolls,
-    seasons,
     shares,
-    tickets,
-    upkeep,
 )
-from referee.spec.stockboard.actions import ACTIONS
-from referee.spec.stockboard.parameters import ONE, Conventions
 from support.broken_models import break_model, prove_alone, prove_case
 
 STOCK = Conventions()

@@ -3,7 +3,7 @@
 import pytest
 
 from referee.invariants.proving.prover import prove
-from referee.invariants.swarmopoly.theorems import theorems
+from referee.invariants.swarmopoly.proofs.theorems import theorems
 from referee.spec.swarmopoly import (
     board,
     deeds,

@@ -18,7 +18,7 @@ from referee.reports.render.screen import Screen
 from referee.reports.render.terminal import show_report
 from referee.reports.schema import dump_report
 from referee.reports.wording import visible
-from referee.spec.privileges import Privileges
+from referee.spec.results.privileges import Privileges
 from support.ci_forms import HOSTILE, OUT, hostile_report, old_report
 from support.command import SCHEMA
 from support.results import (

@@ -14,7 +14,7 @@ from referee.reports.phrases import KEY_TOPICS, repeat_command, replay_command
 from referee.reports.render import html_charts
 from referee.reports.render.html import render_html
 from referee.reports.render.html_text import local_href
-from referee.spec.privileges import Privileges
+from referee.spec.results.privileges import Privileges
 from support.browser import DESKTOP, PHONE, chromium, on_first_screen, sideways_scroll, visit
 from support.results import SUPPLY, campaign, decision, owner_stage, report_of
 

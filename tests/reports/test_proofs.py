@@ -2,7 +2,7 @@ import pytest
 
 from referee.fuzz.game.definition import load_game
 from referee.reports.assembly.results import Stages, assemble_game
-from referee.spec.proofs import Proof
+from referee.spec.results.proofs import Proof
 
 GAME = load_game("swarmopoly")
 

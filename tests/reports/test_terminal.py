@@ -8,7 +8,7 @@ from referee.reports.folder import OutputFolder
 from referee.reports.render.progress import live_progress, plain_progress
 from referee.reports.render.screen import Screen
 from referee.reports.render.terminal import show_report
-from referee.spec.findings import Difference, Quantity
+from referee.spec.results.findings import Difference, Quantity
 from referee.spec.swarmopoly.clauses import RULES
 from support.ci_forms import with_game
 from support.results import CONVENTION, PUBLISHED, campaign, decision, fault, owner_stage, report_of

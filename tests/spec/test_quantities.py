@@ -1,6 +1,6 @@
 import pytest
 
-from referee.spec.findings import duration, in_units, moment
+from referee.spec.results.findings import duration, in_units, moment
 
 IMD = 10**18
 

@@ -14,7 +14,7 @@ from referee.chain.solc.toolchain import OPENZEPPELIN
 from referee.contracts import ROOT
 from referee.invariants.decisions.accounting import account
 from referee.invariants.decisions.dataflow.evidence import Evidence, Probe, Recording, World
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 from support.projects import write
 
 OWNER, ALICE, BOB = (int(digit * 40, 16) for digit in "9ab")

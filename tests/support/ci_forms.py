@@ -10,8 +10,8 @@ import pytest
 from referee.fuzz.game.definition import load_game
 from referee.reports import schema
 from referee.reports.assembly.results import Stages, assemble_game, assemble_report
-from referee.spec.privileges import Privileges
-from referee.spec.proofs import Proof
+from referee.spec.results.privileges import Privileges
+from referee.spec.results.proofs import Proof
 from support.results import (
     CONVENTION,
     PUBLISHED,

@@ -11,10 +11,10 @@ from referee.fuzz.game.trace import Intent, Trace
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.probing.entry_points import Probing
 from referee.reports.assembly.results import Stages, assemble_game, assemble_report
-from referee.spec.decisions import Accounting, Decision, Target
-from referee.spec.findings import Difference, in_units
-from referee.spec.privileges import Access, Privileges
-from referee.spec.routes import Route, SourceLine
+from referee.spec.results.decisions import Accounting, Decision, Target
+from referee.spec.results.findings import Difference, in_units
+from referee.spec.results.privileges import Access, Privileges
+from referee.spec.results.routes import Route, SourceLine
 
 PUBLISHED, CONVENTION, SOLVENCY = "SW-RENT-1", "SW-FUND-5", "SW-FUND-8"
 ONE_WEI_SHORT = Difference(

@@ -15,7 +15,7 @@ from referee.invariants.decisions.dataflow.terms import (
     without_negation,
 )
 from referee.invariants.decisions.solving.solver import Condition
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 
 
 class Copies:

@@ -29,8 +29,8 @@ from referee.invariants.decisions.dataflow.terms import (
 )
 from referee.invariants.decisions.solving.solver import Query
 from referee.invariants.decisions.solving.storage import Storage
-from referee.spec.decisions import Kind, Target
-from referee.spec.routes import RouteKind
+from referee.spec.results.decisions import Kind, Target
+from referee.spec.results.routes import RouteKind
 
 _GUARDED = Source.SETTING | Source.STORAGE
 _ADDRESS_LIKE = 2**20

@@ -26,8 +26,8 @@ from referee.invariants.decisions.solving.intervals import Intervals, Range
 from referee.invariants.decisions.solving.paths import path_to, solve
 from referee.invariants.decisions.solving.solver import Condition
 from referee.invariants.decisions.solving.storage import Storage
-from referee.spec.decisions import Target
 from referee.spec.limits import COUNT
+from referee.spec.results.decisions import Target
 
 Values = Mapping[Term, int]
 

@@ -15,7 +15,7 @@ from referee.invariants.decisions.dataflow.terms import (
     support_of,
     variables,
 )
-from referee.spec.decisions import LATER, Status
+from referee.spec.results.decisions import LATER, Status
 
 _ADDRESS_SIZED = range(140, 161)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from referee.chain.evm.recording import Codes, Comparison, Frame, Recorder, Witness
-from referee.spec.decisions import Target
 from referee.spec.limits import Limits
+from referee.spec.results.decisions import Target
 
 # The number of a piece of code, and a position in it.
 Site = tuple[int, int]

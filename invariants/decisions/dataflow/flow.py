@@ -36,7 +36,7 @@ from referee.invariants.decisions.dataflow.terms import (
     value_of,
     variables,
 )
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 
 _FREE_MEMORY_POINTER = 0x40
 _LAST_PRECOMPILE = 0x100

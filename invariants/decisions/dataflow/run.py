@@ -23,7 +23,7 @@ from referee.invariants.decisions.dataflow.terms import (
     variables,
     without_negation,
 )
-from referee.spec.decisions import Target
+from referee.spec.results.decisions import Target
 
 TRANSFER, TRANSFER_FROM, APPROVE = 0xA9059CBB, 0x23B872DD, 0x095EA7B3
 

@@ -14,9 +14,9 @@ import pytest
 from referee.spec.call import Call, Halted
 from referee.spec.stockboard import views
 from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.stockboard.money.tickets import launch
 from referee.spec.stockboard.parameters import Conventions
 from referee.spec.stockboard.state import PAIR, Price, Stockboard
-from referee.spec.stockboard.tickets import launch
 
 ONE, DAY = 10**18, 86_400
 GENESIS = 20_000 * DAY

@@ -1,0 +1,1 @@
+"""The theorems about Stockboard's model."""

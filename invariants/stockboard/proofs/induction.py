@@ -1,0 +1,142 @@
+"""The cases of the induction: the initial state, each action, a day's closing, and time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from referee.invariants.proving.inputs import Inputs
+from referee.invariants.proving.logic import all_of
+from referee.invariants.proving.stand_ins import replaced
+from referee.invariants.proving.theorem import Obligation
+from referee.invariants.stockboard.proofs import step_claims
+from referee.invariants.stockboard.proofs.any_call import CALLERS, any_arguments
+from referee.invariants.stockboard.proofs.any_state import (
+    PLATFORM,
+    PLAYER,
+    QUOTE,
+    STRANGER,
+    TOKEN,
+    any_game,
+    any_rates,
+)
+from referee.invariants.stockboard.proofs.state_invariants import (
+    SAVED_ROLLS,
+    TOKENS,
+    assume_invariants,
+    invariants,
+    spare_quote,
+    spare_tokens,
+)
+from referee.invariants.stockboard.proofs.step_claims import Step
+from referee.invariants.stockboard.proofs.summaries import summarised
+from referee.spec.model import DAY
+from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.stockboard.money import tickets, upkeep
+from referee.spec.stockboard.parameters import SEASON_DAYS, TOKEN_FEED, Conventions
+from referee.spec.stockboard.play import saved_rolls
+from referee.spec.stockboard.state import Stockboard
+
+BOUNDS = (
+    "A call finds 0 or 1 days waiting, or up to 3 for `advance` and `claim`. A longer catch-up is "
+    "one day's closing repeated, which is a step of its own with up to 14 days waiting. The "
+    "plan of a catch-up is checked for every length, to one past the limit. Anyone "
+    "may resolve a roll, and the wallet with no pawn stands for all."
+)
+# Their guards and effects read the plans of several days.
+_LONGEST_WAIT = {"advance": 3, "claim": 3}
+
+
+def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    genesis = inputs.integer("genesis")
+    game = Stockboard(
+        token=TOKEN,
+        quote=QUOTE,
+        platform=PLATFORM,
+        conventions=conventions,
+        genesis=genesis,
+        now=genesis + inputs.integer("second of the day", 0, DAY - 1),
+        block=inputs.integer("block"),
+        prices=any_rates(inputs),
+    )
+    inputs.assume(game.prices[TOKEN_FEED].value > 0)
+    tickets.launch(game)
+    empty = all_of(spare(game) == 0 for spare in (spare_quote, spare_tokens))
+    yield Obligation("there is no pawn and no season", not game.pawns and not game.seasons)
+    yield Obligation("the vault holds what it owes", empty, TOKENS)
+    yield from invariants(game)
+
+
+def time_passes(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    before, after = _twins(inputs, conventions, days_waiting=inputs.integer("days waiting"))
+    after.now += inputs.integer("seconds passed")
+    after.block += inputs.integer("blocks passed")
+    yield from _claims(Step("", STRANGER, {}, before, after, closes_days=False))
+
+
+def one_day_closes(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    waiting = inputs.integer("days waiting", 1, SEASON_DAYS)
+    before, after = _twins(inputs, conventions, days_waiting=waiting)
+    with summarised(inputs, conventions):
+        # The summary stands in under the name by which the upkeep calls it.
+        closing = vars(upkeep)["plan_closing"](after, after.open_day, after.reserve)
+        plan = upkeep.Upkeep(
+            [closing], False, tickets.Tickets(after.roll_ticket, after.shop_ticket)
+        )
+        upkeep.do_upkeep(after, inputs.call("upkeep", STRANGER), plan)
+    yield from _claims(Step("", STRANGER, {}, before, after, closes_days=True))
+
+
+def catching_up(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    """That a catch-up of any length is `one_day_closes` repeated."""
+    waiting = inputs.choice("days waiting", range(conventions.days_per_upkeep + 2))
+    game, asked = any_game(inputs, conventions), []
+    game.now += waiting * DAY
+    with summarised(inputs, conventions):
+        any_closing = vars(upkeep)["plan_closing"]
+
+        def noted(game: Stockboard, day: int, reserve: int) -> Any:
+            asked.append((day, reserve))
+            return any_closing(game, day, reserve)
+
+        with replaced(upkeep, plan_closing=noted):
+            closings = upkeep.plan_upkeep(game).closings
+    due = min(waiting, conventions.days_per_upkeep)
+    yield Obligation(
+        "each waiting day is planned, up to the limit", len(closings) == len(asked) == due
+    )
+    left = game.reserve
+    for offset, (closing, (day, reserve)) in enumerate(zip(closings, asked, strict=False)):
+        yield Obligation("days close in order", day == game.open_day + offset)
+        yield Obligation("each day starts from what the day before left", reserve == left)
+        left -= closing.to_pawns + closing.to_season
+
+
+def one_call(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    sender = STRANGER if name == "resolve" else inputs.choice("caller", CALLERS)
+    waiting = inputs.choice("days waiting", range(_LONGEST_WAIT.get(name, 1) + 1))
+    ranked = inputs.choice("entrants ranked", (0, 1)) if name == "finalize_season" else 0
+    before, after = _twins(inputs, conventions, days_waiting=waiting, ranked=ranked)
+    arguments = any_arguments(inputs, ACTIONS[name], conventions)
+    with summarised(inputs, conventions):
+        inputs.perform(ACTIONS[name], after, sender, **arguments)
+    yield from _claims(Step(name, sender, arguments, before, after, closes_days=waiting > 0))
+
+
+def rolls_as_shown(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    """The invariant is about the stored count. This ties it to the one with the refills since."""
+    game = any_game(inputs, conventions)
+    assume_invariants(inputs, game)
+    saved = saved_rolls.bucket_of(game, game.player(PLAYER)).saved
+    yield Obligation("refills stop at 3", saved <= 3, SAVED_ROLLS)
+
+
+def _twins(inputs: Inputs, conventions: Conventions, **shape: Any) -> tuple[Stockboard, Stockboard]:
+    """Two copies of any state that satisfies the invariants."""
+    shape["under_way"] = inputs.choice("the season has a record", (True, False))
+    before = any_game(inputs, conventions, **shape)
+    assume_invariants(inputs, before)
+    return before, any_game(inputs, conventions, **shape)
+
+
+def _claims(step: Step) -> Iterator[Obligation]:
+    yield from invariants(step.after)
+    yield from step_claims.claims(step)

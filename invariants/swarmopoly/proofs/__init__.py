@@ -1,0 +1,1 @@
+"""The theorems about Swarmopoly's model."""

@@ -1,0 +1,110 @@
+"""Cases about single formulas of the model, for all amounts."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from referee.invariants.proving.inputs import Inputs
+from referee.invariants.proving.logic import all_of, between
+from referee.invariants.proving.theorem import Obligation
+from referee.invariants.swarmopoly.proofs.state_invariants import highest_salary
+from referee.invariants.swarmopoly.proofs.step_claims import PRIZE_TABLE, prize_claims, split_claims
+from referee.spec.swarmopoly.board import pot_share
+from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, Conventions
+from referee.spec.swarmopoly.rent import split_rent
+from referee.spec.swarmopoly.scores import add_score
+from referee.spec.swarmopoly.seasons import prize_table
+from referee.spec.swarmopoly.state import Season, Swarmopoly
+
+_RANKS = 10
+
+
+def rent_split(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    paid, weight = inputs.integer("paid"), inputs.integer("weight")
+    yield from split_claims(paid, weight, *split_rent(paid, weight))
+
+
+def prize_shares(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    pot = inputs.integer("pot")
+    table = prize_table(pot, conventions.prizes_round_once)
+    yield Obligation("there are ten prizes", len(table) == _RANKS, PRIZE_TABLE)
+    yield from prize_claims(pot, table)
+
+
+def reward_size(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    pot = inputs.integer("pot")
+    bps = inputs.integer("bps", 0, max(highest_salary(conventions), PARKING_BPS, CARD_BPS))
+    yield Obligation("a reward lies between 0 and the pot", between(0, pot_share(pot, bps), pot))
+
+
+def one_insertion(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    """One player scores. The board was right, and must be right again.
+
+    The others are the leaders and, behind a full board, one outsider who stands for all the rest.
+    """
+    size = inputs.choice("leaders", range(_RANKS + 1))
+    places = range(size + 2 if size == _RANKS else size + 1)
+    # Addresses are keys, so they are labels here, and a symbolic address gives each its order.
+    everyone = [
+        _Entrant(place, inputs.integer(f"address at place {place + 1}")) for place in places
+    ]
+    inputs.assume(all_of(a.address != b.address for a in everyone for b in everyone if a is not b))
+    scorer = everyone[inputs.choice("scorer's place, from 0", range(size + 1))]
+    leaders: list[int] = list(everyone[:size])
+    scores = {who: inputs.integer(f"score at place {who + 1}", 1) for who in leaders}
+    if size == _RANKS:
+        scores |= {who: inputs.integer(f"score at place {who + 1}") for who in everyone[size:]}
+    inputs.assume(all_of(holds for _, holds in _is_top_ten(leaders, scores, conventions)))
+
+    season = Season(scores=scores, leaders=leaders)
+    game = Swarmopoly(
+        owner=0, currency=0, conventions=conventions, season_id=1, seasons={1: season}
+    )
+    add_score(game, inputs.call("add_score", scorer), scorer, inputs.integer("points"))
+    for text, holds in _is_top_ten(season.leaders, season.scores, conventions):
+        yield Obligation(text, holds)
+
+
+class _Entrant(int):
+    """A key that is ordered by its address."""
+
+    address: int
+
+    def __new__(cls, label: int, address: int) -> "_Entrant":
+        entrant = super().__new__(cls, label)
+        entrant.address = address
+        return entrant
+
+    def __lt__(self, other: int) -> bool:
+        return self.address < _address(other)
+
+    def __le__(self, other: int) -> bool:
+        return self.address <= _address(other)
+
+    def __gt__(self, other: int) -> bool:
+        return self.address > _address(other)
+
+    def __ge__(self, other: int) -> bool:
+        return self.address >= _address(other)
+
+
+def _address(who: int) -> int:
+    if not isinstance(who, _Entrant):
+        raise TypeError("an address is compared with a number that is not one")
+    return who.address
+
+
+def _is_top_ten(
+    leaders: list[int], scores: dict[int, int], conventions: Conventions
+) -> Iterator[tuple[str, bool]]:
+    def ahead(one: int, other: int) -> bool:
+        wins_tie = one < other if conventions.lower_address_wins_tie else one > other
+        return (scores[one] > scores[other]) | ((scores[one] == scores[other]) & wins_tie)
+
+    others = [who for who in scores if who not in leaders]
+    yield "there are at most ten leaders", len(leaders) <= _RANKS
+    yield "every leader has scored", all_of(scores[who] > 0 for who in leaders)
+    yield "the leaders are in order", all_of(ahead(*pair) for pair in pairwise(leaders))
+    if len(leaders) < _RANKS:
+        yield "every scorer is a leader", all_of(scores[who] == 0 for who in others)
+    else:
+        yield "the tenth is ahead of all others", all_of(ahead(leaders[-1], who) for who in others)

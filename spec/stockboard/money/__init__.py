@@ -1,0 +1,1 @@
+"""The tokens: revenue, locks, tickets, rewards and prizes."""

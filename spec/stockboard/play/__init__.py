@@ -1,0 +1,1 @@
+"""The board, and what pawns do on it with coins."""
