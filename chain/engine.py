@@ -50,7 +50,13 @@ class Engine(Protocol):
     def set_code(self, address: int, code: bytes) -> None:
         """Put runtime code at an unused address. Call it while no snapshot is open."""
 
-    def transact(self, sender: int, to: int, data: bytes) -> Outcome: ...
+    def balance(self, address: int) -> int: ...
+
+    def set_balance(self, address: int, balance: int) -> None:
+        """Call it while no snapshot is open."""
+
+    def transact(self, sender: int, to: int, data: bytes, value: int = 0) -> Outcome:
+        """The sender must have `value`. The ether that moves is in the logs, as `ether_logs`."""
 
     def view(self, to: int, data: bytes) -> bytes | None:
         """Return a call's output, or None if it fails. Whatever it wrote is undone."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 
+from referee.chain.ether import ETHER
 from referee.chain.evm.engines import fastest_engine, new_engine, trace_again
 from referee.chain.evm.recording import Witness
 from referee.chain.solc.code_map import CodeMap
@@ -63,6 +64,7 @@ def _analysis(
         has_code=lambda address: any(each.engine.code(address % 2**160) for each in deployments),
         trace=partial(trace_again, fastest_engine(), subject.build.fork),
         limits=subject.limits,
+        has_ether=ETHER in deployment.tokens,
     )
     return account(world, evidence, CodeMap(subject.build))
 

@@ -73,6 +73,8 @@ def state_of(name: str, fork: str, witness: Witness) -> RecordingEngine:
     engine.set_block(*witness.clock)
     for address, nonce, code in witness.accounts:
         engine.set_account(address, nonce, code)
+    for address, before, _ in witness.balances:
+        engine.set_balance(address, before)
     for address, slot, before, _ in witness.storage:
         engine.set_storage(address, slot, before)
     return engine

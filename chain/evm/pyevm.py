@@ -12,6 +12,7 @@ from eth_typing import Address
 
 from referee.chain import environment
 from referee.chain.engine import CHAIN_ID, Log, Outcome
+from referee.chain.ether import ether_logs
 from referee.chain.evm.pyevm_computation import CodeTooLarge, LeanComputation, computation_of
 from referee.chain.evm.pyevm_recording import frame_of, stepping
 from referee.chain.evm.pyevm_state import DelegatingState, JournalledState
@@ -28,6 +29,7 @@ class PyEvmEngine:
         self.recorder: Any = None
         self.gas_used, self.chain_id = 0, CHAIN_ID
         self._accesses: list[Access] = []
+        self._ether: list[tuple[int, int, int]] = []
         self._fork, self._computation = fork, computation_of(fork)
         self._state = (JournalledState if fork == "cancun" else DelegatingState)(self._computation)
         # For each open snapshot: the journal's position, the block number and the timestamp.
@@ -73,22 +75,30 @@ class PyEvmEngine:
     def accesses(self) -> list[Access]:
         return self._accesses
 
-    def transact(self, sender: int, to: int, data: bytes) -> Outcome:
-        result = self._run(sender, to, data, keep=True)
+    def balance(self, address: int) -> int:
+        return self._state.get_balance(_address(address))
+
+    def set_balance(self, address: int, balance: int) -> None:
+        self._state.set_balance(_address(address), balance)
+
+    def transact(self, sender: int, to: int, data: bytes, value: int = 0) -> Outcome:
+        result = self._run(sender, to, data, value, keep=True)
         logs = [
             Log(int.from_bytes(address), tuple(topics), payload)
             for address, topics, payload in result.get_log_entries()
         ]
+        logs += ether_logs({address: after - before for address, before, after in self._ether})
         return Outcome(result.is_success, result.output, logs)
 
     def view(self, to: int, data: bytes) -> bytes | None:
         result = self._run(environment.VIEW_SENDER, to, data, keep=False)
         return result.output if result.is_success else None
 
-    def trace(self, sender: int, to: int | None, data: bytes) -> Frame:
-        return frame_of(self._run(sender, to, data, keep=False, kind=stepping(self._computation)))
+    def trace(self, sender: int, to: int | None, data: bytes, value: int = 0) -> Frame:
+        kind = stepping(self._computation)
+        return frame_of(self._run(sender, to, data, value, keep=False, kind=kind))
 
-    def _message(self, sender: Address, to: int | None, data: bytes) -> Message:
+    def _message(self, sender: Address, to: int | None, data: bytes, value: int) -> Message:
         gas = environment.FORKS[self._fork] - _TRANSACTION_GAS - 4 * _calldata_tokens(data)
         if to is None:
             address = generate_contract_address(sender, self._state.get_nonce(sender))
@@ -98,13 +108,14 @@ class PyEvmEngine:
             return Message(gas, CREATE_CONTRACT_ADDRESS, sender, 0, b"", data, 0, address)
         if self._least_gas(data) > environment.FORKS[self._fork]:
             raise environment.cannot_start("its data alone costs more gas than there is")
-        return Message(gas, _address(to), sender, 0, data, self._state.get_code(_address(to)))
+        return Message(gas, _address(to), sender, value, data, self._state.get_code(_address(to)))
 
     def _run(
         self,
         sender: int,
         to: int | None,
         data: bytes,
+        value: int = 0,
         *,
         keep: bool,
         kind: type[LeanComputation] | None = None,
@@ -113,7 +124,7 @@ class PyEvmEngine:
         state, recorder = self._state, None if kind else self.recorder
         kind = kind or (recorder.watching(self._computation) if recorder else self._computation)
         start = state.begin_transaction(_address(sender))
-        message = self._message(_address(sender), to, data)
+        message = self._message(_address(sender), to, data, value)
         context = CancunTransactionContext(gas_price=0, origin=message.sender)
         kept = False
         try:
@@ -128,8 +139,10 @@ class PyEvmEngine:
             if recorder and (features := recorder.finish(self._accesses)):
                 clock = (state.block_number, state.timestamp)
                 accounts = [(int.from_bytes(at), *each) for at, each in state.accounts.items()]
-                call = (sender, to, data)
-                witness = Witness(features, clock, call, accounts, self._accesses, self.chain_id)
+                call, storage = (sender, to, data, value), self._accesses
+                witness = Witness(
+                    features, clock, call, accounts, storage, self.chain_id, self._ether
+                )
                 recorder.witnesses.append(witness)
             if keep and result.is_success:
                 for destroyed in result.get_accounts_for_deletion():
@@ -154,6 +167,11 @@ class PyEvmEngine:
         self._accesses = [
             (int.from_bytes(address), slot, before, self._state.get_storage(address, slot))
             for (address, slot), before in self._state.original.items()
+        ]
+        self._ether = [
+            (int.from_bytes(address), before, after)
+            for address, before in self._state.ether.items()
+            if (after := self._state.get_balance(address)) or before
         ]
 
     def snapshot(self) -> None:

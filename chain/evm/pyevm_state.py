@@ -32,6 +32,7 @@ class JournalledState(CancunState):
         # What the transaction has read or written, as it was before. `begin_transaction` clears it.
         self.original: dict[_Slot, int] = {}
         self.accounts: dict[Address, tuple[int, bytes]] = {}
+        self.ether: dict[Address, int] = {}
         # These three last for one transaction.
         self._sender: Address | None = None
         self._transient: dict[_Slot, bytes] = {}
@@ -83,6 +84,7 @@ class JournalledState(CancunState):
         self._sender = sender
         self.original.clear()
         self.accounts.clear()
+        self.ether.clear()
         return len(self._journal)
 
     def end_transaction(self, start: int) -> None:
@@ -131,9 +133,12 @@ class JournalledState(CancunState):
             self._write(self._warm, address, True)
 
     def get_balance(self, address: Address) -> int:
-        return self._balances.get(address, 0)
+        balance = self._balances.get(address, 0)
+        self.ether.setdefault(address, balance)
+        return balance
 
     def set_balance(self, address: Address, balance: int) -> None:
+        self.get_balance(address)
         self._write(self._balances, address, balance)
 
     def get_nonce(self, address: Address) -> int:

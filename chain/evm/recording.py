@@ -62,12 +62,14 @@ class Witness(NamedTuple):
 
     features: Sequence[int]
     clock: tuple[int, int]
-    # The sender, the recipient or None for a deployment, and the data.
-    call: tuple[int, int | None, bytes]
+    # The sender, the recipient or None for a deployment, the data and the ether.
+    call: tuple[int, int | None, bytes, int]
     # Each with its nonce and code.
     accounts: Sequence[tuple[int, int, bytes]]
     storage: Sequence[Access]
     chain_id: int
+    # Each account that had ether before or after, with both amounts.
+    balances: Sequence[tuple[int, int, int]]
     # For whoever took it from the recorder, to note how it came about.
     origin: Any = None
 
@@ -107,7 +109,7 @@ class RecordingEngine(Engine, Protocol):
     def accesses(self) -> list[Access]:
         """The storage that the last transaction or view read or wrote."""
 
-    def trace(self, sender: int, to: int | None, data: bytes) -> Frame:
+    def trace(self, sender: int, to: int | None, data: bytes, value: int = 0) -> Frame:
         """Run a transaction step by step, and undo it."""
 
     def set_account(self, address: int, nonce: int, code: bytes) -> None: ...

@@ -43,8 +43,14 @@ class Relay:
     def set_code(self, address: int, code: bytes) -> None:
         self._engine.set_code(address, code)
 
-    def transact(self, sender: int, to: int, data: bytes) -> Outcome:
-        return self._engine.transact(sender, to, data)
+    def balance(self, address: int) -> int:
+        return self._engine.balance(address)
+
+    def set_balance(self, address: int, balance: int) -> None:
+        self._engine.set_balance(address, balance)
+
+    def transact(self, sender: int, to: int, data: bytes, value: int = 0) -> Outcome:
+        return self._engine.transact(sender, to, data, value)
 
     def view(self, to: int, data: bytes) -> bytes | None:
         return self._engine.view(to, data)

@@ -6,6 +6,7 @@ from typing import Any
 
 from referee.chain import _revm, environment
 from referee.chain.engine import CHAIN_ID, Log, Outcome
+from referee.chain.ether import ether_logs
 from referee.chain.evm.recording import Comparison, Frame, Identify, RecordingEngine, Witness
 
 # The constructor of a named tuple is Python code, and these skip it.
@@ -60,6 +61,7 @@ class RevmEngine:
         other.set_block(*self._clock)
         for address in self._evm.addresses():
             other.set_account(address, *self._evm.account(address))
+            other.set_balance(address, self.balance(address))
         for each in self._evm.storage():
             other.set_storage(*each)
 
@@ -89,11 +91,19 @@ class RevmEngine:
         )
         self.set_account(address, 1, code)
 
-    def transact(self, sender: int, to: int, data: bytes) -> Outcome:
+    def balance(self, address: int) -> int:
+        return self._evm.balance(address)
+
+    def set_balance(self, address: int, balance: int) -> None:
+        self._evm.set_balance(address, balance)
+
+    def transact(self, sender: int, to: int, data: bytes, value: int = 0) -> Outcome:
         try:
-            ok, output, logs = self._evm.transact(sender, to, data)
+            ok, output, logs, ether = self._evm.transact(sender, to, data, value)
         except ValueError as error:
             raise environment.cannot_start(error) from error
+        if ether:
+            logs += ether_logs({address: after - before for address, before, after in ether})
         return _new_outcome((ok, output, list(map(_new_log, logs))))
 
     def view(self, to: int, data: bytes) -> bytes | None:
@@ -109,8 +119,8 @@ class RevmEngine:
         except ValueError as error:
             raise environment.cannot_start(error) from error
 
-    def trace(self, sender: int, to: int | None, data: bytes) -> Frame:
-        return _frame(*self._evm.trace(sender, to, data)).calls[0][1]
+    def trace(self, sender: int, to: int | None, data: bytes, value: int = 0) -> Frame:
+        return _frame(*self._evm.trace(sender, to, data, value)).calls[0][1]
 
     def snapshot(self) -> None:
         if len(self._snapshots) >= environment.MAX_SNAPSHOTS:

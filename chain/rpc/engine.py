@@ -1,5 +1,6 @@
 """An engine whose calls are real transactions on a borrowed development node."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from referee.chain import environment
 from referee.chain.engine import CHAIN_ID, Outcome
 from referee.chain.errors import EngineError
+from referee.chain.ether import ether_logs
 from referee.chain.hashing import keccak
 from referee.chain.rpc.development import restore
 from referee.chain.rpc.node import Node, NodeError, Refused, from_hex, hex_address
@@ -32,6 +34,7 @@ class _Transaction(NamedTuple):
     sender: int
     to: int | None
     data: bytes
+    value: int = 0
 
 
 @dataclass
@@ -67,6 +70,7 @@ class NodeEngine:
         # What the node's newest block was mined from, and its transactions' hashes.
         self._on_node: _OpenBlock | None = None
         self._sent: list[str] = []
+        self._funded: set[str] = set()
         self._snapshots: list[_OpenBlock] = []
 
     def set_chain_id(self, chain_id: int) -> None:
@@ -106,9 +110,17 @@ class NodeEngine:
         environment.check_set_code(address, code, in_use=bool(self.code(address)), open_snapshots=0)
         self._node.ask("anvil_setCode", hex_address(address), f"0x{code.hex()}")
 
-    def transact(self, sender: int, to: int, data: bytes) -> Outcome:
-        receipt, trace = self._execute(_Transaction(sender, to, data))
-        logs = [parse_log(each) for each in receipt["logs"]]
+    def balance(self, address: int) -> int:
+        self._catch_up()
+        return int(self._node.ask("eth_getBalance", hex_address(address), "latest"), 16)
+
+    def set_balance(self, address: int, balance: int) -> None:
+        self._funded.add(account := hex_address(address))
+        self._node.ask("anvil_setBalance", account, hex(balance + _ETHER_FOR_GAS))
+
+    def transact(self, sender: int, to: int, data: bytes, value: int = 0) -> Outcome:
+        receipt, trace = self._execute(_Transaction(sender, to, data, value))
+        logs = [*map(parse_log, receipt["logs"]), *ether_logs(_gains(trace))]
         return Outcome(
             bool(int(receipt["status"], 16)), from_hex(trace.get("output") or "0x"), logs
         )
@@ -145,7 +157,7 @@ class NodeEngine:
         else:
             self._mine(self._head + 1, self._start[1], (transaction,))
         receipt = self._node.ask("eth_getTransactionReceipt", self._sent[-1])
-        tracer = {"tracer": "callTracer", "tracerConfig": {"onlyTopCall": True}}
+        tracer = {"tracer": "callTracer", "tracerConfig": {"onlyTopCall": not self._funded}}
         return receipt, self._node.ask("debug_traceTransaction", self._sent[-1], tracer)
 
     def _begin(self, number: int, timestamp: int) -> _OpenBlock:
@@ -196,7 +208,8 @@ class NodeEngine:
             if sender not in self._impersonated:
                 self._impersonated.add(sender)
                 ask("anvil_impersonateAccount", sender)
-            ask("anvil_setBalance", sender, hex(_ETHER_FOR_GAS))
+            if sender not in self._funded:
+                ask("anvil_setBalance", sender, hex(_ETHER_FOR_GAS))
         # Falling prices keep the order, whether the node sorts by fee or by arrival.
         self._sent = [
             ask("eth_sendTransaction", _request(each) | {"gasPrice": hex(_GAS_PRICE - place)})
@@ -213,8 +226,22 @@ class NodeEngine:
         return from_hex(mined["hash"])
 
 
+def _gains(frame: Any) -> Counter[int]:
+    """Of ether, in a traced call and those that it made. A balance would count the gas too."""
+    gains: Counter[int] = Counter()
+    if frame.get("error"):
+        return gains
+    if frame["type"] not in ("DELEGATECALL", "CALLCODE") and "to" in frame:
+        value = int(frame.get("value") or "0", 16)
+        gains[int(frame["from"], 16)] -= value
+        gains[int(frame["to"], 16)] += value
+    for each in frame.get("calls", ()):
+        gains.update(_gains(each))
+    return gains
+
+
 def _request(transaction: _Transaction) -> dict[str, str]:
-    sender, to, data = transaction
+    sender, to, data, value = transaction
     request = {"from": hex_address(sender), "data": f"0x{data.hex()}"}
-    request["gas"] = hex(environment.GAS_LIMIT)
+    request |= {"gas": hex(environment.GAS_LIMIT), "value": hex(value)}
     return request if to is None else request | {"to": hex_address(to)}

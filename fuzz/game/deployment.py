@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from referee.chain.abi.codec import revert_reason
 from referee.chain.engine import Engine, Log, Outcome
-from referee.chain.hashing import keccak
+from referee.chain.ether import TRANSFER_TOPIC
 from referee.chain.solc.artifacts import Artifact
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.game.views import Reader
@@ -14,8 +14,6 @@ from referee.invariants.monitor import Monitor, Shown
 from referee.spec.clauses import Clause
 from referee.spec.model import Model
 from referee.spec.results.findings import Quantity, duration, in_units, moment
-
-_TRANSFER = int.from_bytes(keccak(b"Transfer(address,address,uint256)"))
 
 
 class Token(NamedTuple):
@@ -136,7 +134,7 @@ class Deployment(ABC):
         return [
             (token, topics[1], topics[2], int.from_bytes(data))
             for token, topics, data in logs
-            if token in self.tokens and topics[0] == _TRANSFER
+            if token in self.tokens and topics[0] == TRANSFER_TOPIC
         ]
 
     def party(self, address: int) -> str:

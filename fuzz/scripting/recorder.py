@@ -26,11 +26,17 @@ class Placement(NamedTuple):
     code: bytes
 
 
+class Funding(NamedTuple):
+    address: int
+    ether: int
+
+
 class Message(NamedTuple):
     sender: int
     to: int
     data: bytes
     outcome: Outcome
+    value: int
 
 
 class Question(NamedTuple):
@@ -38,7 +44,7 @@ class Question(NamedTuple):
     data: bytes
 
 
-Event = Clock | Creation | Placement | Message
+Event = Clock | Creation | Placement | Funding | Message
 Answers = Mapping[Question, bytes | None]
 
 
@@ -102,11 +108,19 @@ class Recorder:
         self._engine.set_code(address, code)
         self._note(Placement(address, code))
 
-    def transact(self, sender: int, to: int, data: bytes) -> Outcome:
+    def balance(self, address: int) -> int:
+        return self._engine.balance(address)
+
+    def set_balance(self, address: int, balance: int) -> None:
+        self._engine.set_balance(address, balance)
+        self._note(Funding(address, balance))
+
+    def transact(self, sender: int, to: int, data: bytes, value: int = 0) -> Outcome:
         if self._outcome_of:
             return self._outcome_of()
-        outcome = self._engine.transact(sender, to, data)
-        (self._note if outcome.ok else self.tried.append)(Message(sender, to, data, outcome))
+        outcome = self._engine.transact(sender, to, data, value)
+        message = Message(sender, to, data, outcome, value)
+        (self._note if outcome.ok else self.tried.append)(message)
         return outcome
 
     def view(self, to: int, data: bytes) -> bytes | None:

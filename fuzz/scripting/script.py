@@ -244,7 +244,7 @@ class _Rehearsal(Session):
         accounts = [0, *deployment.names]
         places = [(v, key) for v in self.game.views for key in v.every(self.model, accounts)]
         sound = [(view, key) for view, key in places if self._agrees(view, key)]
-        self._recorder.transact(call.sender, call.to, call.data)
+        self._recorder.transact(call.sender, call.to, call.data, call.value)
         yield from self._gains({}, logs)
         ours = {contract.address for contract in deployment.contracts.values()}
         for token, topics, data in logs:

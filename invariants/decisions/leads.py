@@ -155,7 +155,7 @@ class Guide:
         return next((Lead(each, lead.blocks) for each in same), None)
 
     def _repeats(self, lead: Lead, witnesses: Iterable[Witness]) -> Iterator[Sample]:
-        sender, _, data = lead.sample.run.witness.call
+        sender, _, data, _ = lead.sample.run.witness.call
         alike = [e for e in witnesses if (e.call[0] == VIEW_SENDER) == (sender == VIEW_SENDER)]
         alike.sort(key=lambda each: each.call[2][:4] != data[:4])
         for witness in alike[:_WITNESSES_FOLLOWED]:

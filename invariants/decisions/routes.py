@@ -62,6 +62,8 @@ class Routes:
         if isinstance(step, Write):
             asset = "any of its storage" if kind == "write any slot" else str(step.family)
             words = asset, "whoever it favours", self._say(step.value)
+        elif step.ether is not None:
+            words = "ether", self._who(run, step.target), self._say(step.ether)
         elif step.amount is not None:
             recipient = step.arguments[step.arguments.index(step.amount, 1) - 1]
             words = self._who(run, step.target), self._who(run, recipient), self._say(step.amount)

@@ -25,13 +25,22 @@ HELPERS = """
     }
 
     function attempt(address from, address to, bytes memory data) internal {
+        attempt(from, to, data, 0);
+    }
+
+    function attempt(address from, address to, bytes memory data, uint256 value) internal {
         VM.prank(from, from);
         // The cap includes what a transaction costs before its code runs.
-        (accepted, answer) = to.call{gas: GAS_LIMIT - 21_000 - 16 * data.length}(data);
+        uint256 left = GAS_LIMIT - 21_000 - 16 * data.length;
+        (accepted, answer) = to.call{value: value, gas: left}(data);
     }
 
     function send(address from, address to, bytes memory data) internal {
-        attempt(from, to, data);
+        send(from, to, data, 0);
+    }
+
+    function send(address from, address to, bytes memory data, uint256 value) internal {
+        attempt(from, to, data, value);
         if (accepted) return;
         fail("a call on the way (see it with -vvv)", "accepted", refusal());
         conclude();
@@ -94,6 +103,7 @@ HELPERS = """
     }
 
     function held(address token, address who) internal returns (uint256) {
+        if (token == 0xEeeeeEeeeEeEeeEeEeEeeEEEeeeeEeeeeeeeEEeE) return who.balance;
         return read(token, abi.encodeWithSignature("balanceOf(address)", who), 0);
     }
 
@@ -196,6 +206,7 @@ interface RefereeVm {
     }
 
     function chainId(uint256) external;
+    function deal(address, uint256) external;
     function etch(address, bytes calldata) external;
     function getCode(string calldata) external view returns (bytes memory);
     function getDeployedCode(string calldata) external view returns (bytes memory);

@@ -9,7 +9,15 @@ from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.foreign import FOREIGN
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.scripting.checks import Answered, Check, Covers, Gains, Place, Shows
-from referee.fuzz.scripting.recorder import Clock, Creation, Event, Message, Placement, Question
+from referee.fuzz.scripting.recorder import (
+    Clock,
+    Creation,
+    Event,
+    Funding,
+    Message,
+    Placement,
+    Question,
+)
 from referee.fuzz.scripting.script import NotExportable, Script, Step
 from referee.reports.foundry.machinery import CHEATCODES, HELPERS
 from referee.reports.foundry.syntax import comment, hex_string, number, statement, string
@@ -151,6 +159,8 @@ class Source:
                     yield from statement("deploy", terms.address(address), *terms.creation(made))
                 case Message() as message, *_ if message.outcome.ok:
                     yield from statement("send", *self._message(message))
+                case Funding(at, ether), *_:
+                    yield from statement("VM.deal", terms.address(at), number(ether))
                 case Placement(at), *_ if library := terms.library(at):
                     yield from statement("VM.etch", terms.address(at), library)
                 case Placement(), *_:
@@ -212,7 +222,8 @@ class Source:
         return self._terms.address(question.to), self._terms.calldata(*question)
 
     def _message(self, message: Message) -> tuple[str, ...]:
-        return self._terms.address(message.sender), *self._question(Question(*message[1:3]))
+        call = self._terms.address(message.sender), *self._question(Question(*message[1:3]))
+        return (*call, number(message.value)) if message.value else call
 
 
 def _digest(data: bytes) -> str:

@@ -333,7 +333,7 @@ def random_run(name, fork, build, seed, steps):
             answers.append((call, answer, engine.gas_used, sorted(engine.accesses()), frame))
             for witness in engine.recorder.take_witnesses():
                 witnessed.append((len(witness.features), witness.clock, witness.call))
-                if witness.call == (sender, probe.address, data):
+                if witness.call == (sender, probe.address, data, 0):
                     assert trace_again(name, fork, witness) == frame
     return answers, witnessed, engine.recorder.comparisons()
 

@@ -103,7 +103,7 @@ def test_a_witness_is_kept_only_of_what_is_new_and_replays_from_the_state_before
         engine.transact(SENDER, CODE, encode_words(value))
     writing, idle = engine.recorder.take_witnesses()
     assert engine.recorder.take_witnesses() == []
-    assert (writing.clock, writing.call) == ((3, 30), (SENDER, CODE, encode_words(5)))
+    assert (writing.clock, writing.call) == ((3, 30), (SENDER, CODE, encode_words(5), 0))
     assert idle.call[2] == encode_words(6)
 
     again = state_of(name, "cancun", writing)

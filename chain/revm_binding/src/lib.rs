@@ -24,6 +24,8 @@ use word::{Account, Word};
 
 type Log<'py> = (Word, Bound<'py, PyTuple>, Bound<'py, PyBytes>);
 type Access = (Word, Word, Word, Word);
+type Balance = (Word, Word, Word);
+type Outcome<'py> = (bool, Bound<'py, PyBytes>, Vec<Log<'py>>, Vec<Balance>);
 
 struct Machine(MainnetEvm<MainnetContext<State>, Watcher>);
 
@@ -56,12 +58,14 @@ impl Evm {
         sender: Address,
         kind: TxKind,
         data: &[u8],
+        value: U256,
     ) -> PyResult<ExecutionResult> {
         self.state().caller = kind.is_call().then_some(sender);
         let transaction = TxEnv {
             caller: sender,
             kind,
             data: Bytes::copy_from_slice(data),
+            value,
             gas_limit: self.gas_limit,
             chain_id: Some(self.machine.0.ctx.cfg.chain_id),
             nonce: self.state().starting_nonce(sender),
@@ -89,9 +93,11 @@ impl Evm {
         {
             let block = &self.machine.0.ctx.block;
             let clock = (Word(block.number), Word(block.timestamp));
-            let call = (Word::from(sender), kind.into_to().map(Word::from), data);
+            let to = kind.into_to().map(Word::from);
+            let call = (Word::from(sender), to, data, Word(value));
             let (accounts, chain) = (self.accounts(py), self.machine.0.ctx.cfg.chain_id);
-            let witness = (features, clock, call, accounts, self.accesses(), chain);
+            let (storage, ether) = (self.accesses(), self.balances());
+            let witness = (features, clock, call, accounts, storage, chain, ether);
             recorder.witnesses.push(witness.into_pyobject(py)?.into());
         }
         Ok(done.result)
@@ -111,13 +117,24 @@ impl Evm {
             .collect()
     }
 
+    /// The ether that accounts of the last transaction had before and after it, if any.
+    fn balances(&self) -> Vec<Balance> {
+        let state = &self.machine.0.ctx.journaled_state.database;
+        self.changes
+            .iter()
+            .map(|(&address, it)| (address, state.balance(address), it.info.balance))
+            .filter(|(_, before, after)| !(before.is_zero() && after.is_zero()))
+            .map(|(address, before, after)| (address.into(), Word(before), Word(after)))
+            .collect()
+    }
+
     fn commit(&mut self) {
         let state = &mut self.machine.0.ctx.journaled_state.database;
         state.commit(&self.changes);
     }
 
     fn answer(&mut self, py: Python<'_>, to: Address, data: &[u8]) -> PyResult<Option<Bytes>> {
-        let result = self.run(py, Address::ZERO, TxKind::Call(to), data)?;
+        let result = self.run(py, Address::ZERO, TxKind::Call(to), data, U256::ZERO)?;
         Ok(result.is_success().then(|| result.into_output()).flatten())
     }
 }
@@ -165,8 +182,23 @@ impl Evm {
 
     fn set_account(&mut self, address: Account, nonce: u64, code: &[u8]) {
         let code = Bytecode::new_legacy(Bytes::copy_from_slice(code));
-        let info = AccountInfo::new(U256::ZERO, nonce, code.hash_slow(), code);
+        let info = AccountInfo::new(
+            self.state().balance(address.0),
+            nonce,
+            code.hash_slow(),
+            code,
+        );
         self.state().set_account(address.0, info);
+    }
+
+    fn balance(&mut self, address: Account) -> Word {
+        Word(self.state().balance(address.0))
+    }
+
+    fn set_balance(&mut self, address: Account, balance: Word) {
+        let info = self.state().account(address.0).cloned().unwrap_or_default();
+        self.state()
+            .set_account(address.0, info.with_balance(balance.0));
     }
 
     fn set_storage(&mut self, address: Account, slot: Word, value: Word) {
@@ -201,7 +233,8 @@ impl Evm {
         sender: Account,
         initcode: &[u8],
     ) -> PyResult<(Option<Word>, Bound<'py, PyBytes>, Option<String>)> {
-        let (address, data, halt) = match self.run(py, sender.0, TxKind::Create, initcode)? {
+        let result = self.run(py, sender.0, TxKind::Create, initcode, U256::ZERO)?;
+        let (address, data, halt) = match result {
             ExecutionResult::Success {
                 output: Output::Create(_, address),
                 ..
@@ -223,9 +256,10 @@ impl Evm {
         sender: Account,
         to: Account,
         data: &[u8],
-    ) -> PyResult<(bool, Bound<'py, PyBytes>, Vec<Log<'py>>)> {
-        let result = self.run(py, sender.0, TxKind::Call(to.0), data)?;
-        let mut logs = Vec::new();
+        value: Word,
+    ) -> PyResult<Outcome<'py>> {
+        let result = self.run(py, sender.0, TxKind::Call(to.0), data, value.0)?;
+        let (mut logs, ether) = (Vec::new(), self.balances());
         if result.is_success() {
             // A nonce of 0 could not start one lower.
             if self.state().nonce(sender.0) == 0
@@ -240,7 +274,7 @@ impl Evm {
             }
         }
         let output = result.output().map_or(&[][..], |data| data);
-        Ok((result.is_success(), PyBytes::new(py, output), logs))
+        Ok((result.is_success(), PyBytes::new(py, output), logs, ether))
     }
 
     fn view<'py>(
@@ -276,9 +310,10 @@ impl Evm {
         sender: Account,
         to: Option<Account>,
         data: &[u8],
+        value: Word,
     ) -> PyResult<Bound<'py, PyAny>> {
         self.machine.0.inspector.frames.push(Frame::default());
-        let result = self.run(py, sender.0, to.map(|to| to.0).into(), data);
+        let result = self.run(py, sender.0, to.map(|to| to.0).into(), data, value.0);
         let outermost = std::mem::take(&mut self.machine.0.inspector.frames).remove(0);
         result.and_then(|_| outermost.into_python(py))
     }

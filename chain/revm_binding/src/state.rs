@@ -31,6 +31,10 @@ impl State {
         self.account(address).map_or(0, |info| info.nonce)
     }
 
+    pub fn balance(&self, address: Address) -> U256 {
+        self.account(address).map_or(U256::ZERO, |it| it.balance)
+    }
+
     /// revm counts calls too. An address must not depend on them, so a caller starts one lower.
     pub fn starting_nonce(&self, address: Address) -> u64 {
         let calls = u64::from(self.caller == Some(address));
@@ -63,8 +67,9 @@ impl State {
     pub fn commit(&mut self, changes: &EvmState) {
         // Since Cancun, only an account made in the same transaction can be destroyed.
         for (&address, account) in changes.iter().filter(|(_, it)| !it.is_selfdestructed()) {
-            if account.info.nonce != self.nonce(address) {
-                self.set_account(address, account.info.clone());
+            let info = &account.info;
+            if info.nonce != self.nonce(address) || info.balance != self.balance(address) {
+                self.set_account(address, info.clone());
             }
             for (&slot, value) in account.changed_storage_slots() {
                 self.set_slot(address, slot, value.present_value);

@@ -155,7 +155,7 @@ class Effects:
             return _open("replaces code", reason), "replace code"
         if opcode in _NOT_FOLLOWED:
             return _open("cannot be followed", _NOT_FOLLOWED[opcode]), None
-        if not call.has_code and not sources_of(target) & Source.CALLER:
+        if not (call.has_code or call.ether is not None or sources_of(target) & Source.CALLER):
             reason = f"It calls {value_of(target):#042x}, which has code only on another chain."
             return _open("calls the unknown", reason), None
         if opcode == Op.STATICCALL and call.trail in self._working_calls:
@@ -167,7 +167,8 @@ class Effects:
             return _open("calls the unknown", reason), None
         if run.role != "probed":
             return None
-        if sources_of(target) & Source.ARGUMENT or sources_of(call.selector) & Source.ARGUMENT:
+        chosen = (sources_of(target) | sources_of(call.selector)) & Source.ARGUMENT
+        if chosen and call.ether is None:
             reason = "An unknown function calls a contract or a function of its caller's choosing."
             return _open("calls the unknown", reason), "move"
         if call.trail[-1] in self._compared_calls and call.amount is None:

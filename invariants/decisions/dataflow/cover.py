@@ -39,11 +39,11 @@ def affordable(codes: Codes, fork: str, witnesses: Sequence[Witness]) -> list[Wi
 
 def _measure(codes: Codes, fork: str, witness: Witness) -> tuple[frozenset[int], int]:
     """All of its features, and the decisions that it makes."""
-    name, (sender, to, data) = fastest_engine(), witness.call
+    name, (sender, to, data, value) = fastest_engine(), witness.call
     engine = state_of(name, fork, witness)
     engine.recorder = recorder = new_recorder(name, codes.identify)
     with contextlib.suppress(DeploymentError):
-        engine.deploy(sender, data) if to is None else engine.transact(sender, to, data)
+        engine.deploy(sender, data) if to is None else engine.transact(sender, to, data, value)
     (again,) = recorder.take_witnesses()
     return frozenset(again.features), sum(
         sum(each.outcomes) for each in recorder.comparisons().values()

@@ -94,3 +94,5 @@ class World(NamedTuple):
     has_code: Callable[[int], bool]
     trace: Callable[[Witness], Frame]
     limits: Limits = Limits()
+    # In a game that is not played for ether, no call that was compared has moved any.
+    has_ether: bool = False

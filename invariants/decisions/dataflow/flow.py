@@ -287,6 +287,13 @@ class _Call:
 
     def _setting(self, opcode: int, *args: Word) -> Word:
         source, name, width = SETTING[opcode]
+        if self.follower.world.has_ether:
+            if opcode in (Op.BALANCE, Op.SELFBALANCE):
+                # As a token's answer to `balanceOf` is.
+                return new_input(Source.OUTSIDE, name, self.result)
+            if opcode == Op.CALLVALUE and self.program.abi.is_payable(self.frame.input):
+                sent = Argument("msg.value", "uint256")
+                return self.transaction.input(opcode, Source.ARGUMENT, sent, self.result)
         if opcode == Op.CALLVALUE and isinstance(self.size, int):
             return self.result
         return self.transaction.input((opcode, *args), source, name, self.result, width)
@@ -416,6 +423,7 @@ class _Call:
             arguments = tuple(word_at(data, 4 + 32 * each) for each in range(_CALL_ARGUMENTS))
             has_code = bool(child.code) or 0 < value_of(target) <= _LAST_PRECOMPILE
             ok = child.ok or doomed
+            pays = opcode == Op.CALL and not data and self.follower.world.has_ether
             self.run.calls.append(
                 Call(
                     trail,
@@ -426,6 +434,7 @@ class _Call:
                     arguments,
                     ok,
                     has_code,
+                    rest[0] if pays else None,
                 )
             )
         write(self.memory, value_of(rest[-2]), self.answer[: value_of(rest[-1])])

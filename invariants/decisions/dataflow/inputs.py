@@ -62,6 +62,9 @@ class Abi:
     def signature(self, data: bytes) -> str:
         return self._signatures.get(data[:4], "fallback" if data else "receive")
 
+    def is_payable(self, data: bytes) -> bool:
+        return self._entries.get(self.signature(data), {}).get("stateMutability") == "payable"
+
     def calldata(self, data: bytes, source: int) -> list[Byte]:
         """Each argument can be any value of its type."""
         signature, words = self.signature(data), list[Argument]()

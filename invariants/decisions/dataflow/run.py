@@ -84,10 +84,14 @@ class Call(NamedTuple):
     # It counts as a success if the game's own callback made it fail.
     ok: bool = True
     has_code: bool = True
+    # Set if it does nothing but send ether.
+    ether: Word | None = None
 
     @property
     def amount(self) -> Word | None:
-        """What it transfers, if it calls a token to do that."""
+        """What it transfers, if it sends ether or calls a token to transfer."""
+        if self.ether is not None:
+            return self.ether
         at = {TRANSFER: 1, TRANSFER_FROM: 2}.get(value_of(self.selector))
         return self.arguments[at] if at and self.opcode == Op.CALL else None
 
