@@ -59,7 +59,7 @@ def main(
             raise BenchError(f"The Foundry suite is for {GAME}. --game goes with scale or length.")
         if cores > len(usable):
             raise BenchError("--cores 2 takes two cores.")
-        record, budget = Record(json), calls or load_game(game).default_calls["revm"]
+        record, budget = Record(json), calls or load_game(game).search.default_calls["revm"]
         _report_machine(record, cores)
 
         if compared:

@@ -14,6 +14,7 @@ from referee.fuzz.campaign import Plan, Search, search, triage
 from referee.fuzz.game.definition import load_game
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.probing.entry_points import run_probing
+from referee.fuzz.search.machine import machine_of
 
 ENGINE = "revm"
 
@@ -44,10 +45,10 @@ def work(job: Job, launched: float) -> Run:
 def _set_up(job: Job) -> Subject:
     """What `setUp` is to forge: load the build, and deploy each setup that the search uses."""
     subject = Subject.compile(load_game(job.game), Path(job.contracts) if job.contracts else None)
-    subject.game.machine()
+    machine_of(subject.game)
     # Referee would otherwise import it in mid-search.
     importlib.import_module("eth_abi")
-    setups = subject.game.setups
+    setups = subject.game.setting.setups
     for turn in range(math.lcm(*map(len, setups.values()))):
         subject.deploy(ENGINE, {part: each[turn % len(each)] for part, each in setups.items()})
     return subject

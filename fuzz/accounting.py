@@ -71,7 +71,7 @@ def _analysis(
 
 def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Deployment]:
     """With each choice of each part of the setup, as the search goes through them."""
-    setups = subject.game.setups
+    setups = subject.game.setting.setups
     for turn in range(max(map(len, setups.values()), default=1)):
         chain = new_engine(engine, subject.build.fork)
         chain.recorder = recorders.compared

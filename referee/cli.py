@@ -427,6 +427,7 @@ def watch(
     interval: Annotated[
         float, typer.Option(metavar="SECONDS", help="Between polls. Every sixth reads the state.")
     ] = 5,
+    invariants: Invariants = None,
 ) -> None:
     """Judge a deployed game's state invariants. It only reads."""
 
@@ -438,7 +439,15 @@ def watch(
         if context.args:
             raise UsageError("watch takes one GAME; a URL goes after --rpc")
         request = watching.Request(
-            game, rpc, address or [], player or [], once, block, from_block, interval
+            game,
+            rpc,
+            address or [],
+            player or [],
+            once,
+            block,
+            from_block,
+            interval,
+            invariants or [],
         )
         with notices():
             return watching.watch(Screen(), request)
@@ -457,11 +466,13 @@ def rules(
     def run() -> Exit:
         from referee.fuzz.game.definition import game_names, load_game
         from referee.reports.parameters import parameters_in_words
-        from referee.reports.render.rulebook import show_rules
+        from referee.reports.render.rulebook import show_rules, show_views
         from referee.reports.render.screen import Screen
 
         for each in map(load_game, game_names() if game is None else [game]):
-            show_rules(Screen(), each.name, each.rules, parameters_in_words(each.conventions()))
+            screen, spec = Screen(), each.spec
+            show_rules(screen, each.name, each.rules, parameters_in_words(spec.conventions()))
+            show_views(screen, spec.views.values())
         return Exit.PASS
 
     _exit_after(run)

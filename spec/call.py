@@ -1,6 +1,6 @@
 """The skeleton of every model action: guards, `admit`, effects."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from referee.spec.clauses import Clause, Refusal
 
@@ -77,11 +77,6 @@ class Call:
     def at_least(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
         self.at_most(limit, value, refusal, when=when)
 
-    def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
-        """Name a circumstance in which `clause` says that the call must still be accepted."""
-        if when:
-            self.permits.append(Note(clause, case, True))
-
     def admit(self, clause: Clause | None) -> None:
         """End the guards. `clause` entitles the caller to it; None if it is not the game's."""
         if clause:
@@ -89,10 +84,13 @@ class Call:
         if self.failed or self.dry:
             raise Halted
 
-    def effect(self, clause: Clause, amount: int = 1, case: str = "", *, when: bool = True) -> None:
-        """Name the clause behind an effect. One of zero amount shows nothing about the clause."""
+    def effect(self, clause: Clause, amount: int = 1, *, when: bool = True, **about: Any) -> None:
+        """Name the clause behind an effect. One of zero amount shows nothing about the clause.
+
+        `about` is for the tests of its cases, if they cannot find it in the model.
+        """
         if when:
-            self.effects.append(Note(clause, case, amount != 0))
+            self.effects.append(Note(clause, "", amount != 0))
 
     def rounds(self, clause: Clause, amount: int, dust: int, *, free: bool = False) -> None:
         """Name the convention by which an amount was rounded.

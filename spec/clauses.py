@@ -1,7 +1,7 @@
 """What a game's rules are made of: clauses that can be checked, and assumptions that cannot."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Observed = Literal["fully", "through money", "not at all"]
 Tier = Literal["published", "convention"]
@@ -17,7 +17,7 @@ class Clause:
 
     `sources` are the published sentences behind it, as paragraph.sentence. `changes` are the
     facts that its effect decides, directly or downstream: they are compared whenever the effect
-    happens, and a difference in them points back here. A run must reach each of the `cases`.
+    happens, and a difference in them points back here.
     """
 
     id: str
@@ -27,11 +27,12 @@ class Clause:
     sources: tuple[str, ...] = ()
     parameters: tuple[str, ...] = ()
     changes: frozenset[str] = frozenset()
-    cases: tuple[str, ...] = ()
+
+    def __deepcopy__(self, memo: object) -> "Clause":
+        return self
 
 
-@dataclass(frozen=True, eq=False)
-class Refusal:
+class Refusal(NamedTuple):
     """One reason to refuse a call."""
 
     clause: Clause
@@ -67,26 +68,28 @@ class Rulebook:
     clauses: dict[str, Clause] = field(default_factory=dict)
     assumptions: list[Assumption] = field(default_factory=list)
     powers: list[Power] = field(default_factory=list)
-    _topic: str = ""
+    _topic: str = "play"
 
     def topic(self, name: str) -> None:
         """File the clauses that follow under `name`."""
         self._topic = name
 
-    def published(
-        self, id: str, sources: str, text: str, *, changes: str = "", cases: tuple[str, ...] = ()
-    ) -> Clause:
+    def published(self, id: str, sources: str, text: str, *, changes: str = "") -> Clause:
         """Declare what the game's rules state."""
-        return self._add(id, "published", text, sources, "", changes, cases)
+        return self._add(id, "published", text, sources, "", changes)
 
-    def convention(
-        self, id: str, parameters: str, text: str, *, changes: str = "", cases: tuple[str, ...] = ()
-    ) -> Clause:
+    def convention(self, id: str, parameters: str, text: str, *, changes: str = "") -> Clause:
         """Declare what we chose where the rules are silent, and the parameters that alter it."""
-        return self._add(id, "convention", text, "", parameters, changes, cases)
+        return self._add(id, "convention", text, "", parameters, changes)
 
     def assume(self, id: str, sources: str, text: str) -> None:
         self.assumptions.append(Assumption(f"{self.prefix}-{id}", text, tuple(sources.split())))
+
+    def add(self, clause: Clause) -> Clause:
+        if clause.id in self.clauses:
+            raise ValueError(f"clause {clause.id} is declared twice")
+        self.clauses[clause.id] = clause
+        return clause
 
     def _add(
         self,
@@ -96,7 +99,6 @@ class Rulebook:
         sources: str,
         parameters: str,
         changes: str,
-        cases: tuple[str, ...],
     ) -> Clause:
         clause = Clause(
             f"{self.prefix}-{id}",
@@ -106,9 +108,5 @@ class Rulebook:
             tuple(sources.split()),
             tuple(parameters.split()),
             frozenset(changes.split()),
-            cases,
         )
-        if clause.id in self.clauses:
-            raise ValueError(f"clause {clause.id} is declared twice")
-        self.clauses[clause.id] = clause
-        return clause
+        return self.add(clause)

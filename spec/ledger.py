@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 
+# Its address as a token.
+ETHER = 0xEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEE
+
 
 class Ledger:
     def __init__(self) -> None:

@@ -17,8 +17,10 @@ class Model:
 
     now: int = 0
     block: int = 0
+    owner: int = 0
+    users: tuple[int, ...] = ()
     ledger: Ledger = field(default_factory=Ledger)
 
 
 # Called as `action(model, call, **arguments)`. It may return the call's result.
-Action = Callable[..., int | None]
+Transition = Callable[..., int | None]

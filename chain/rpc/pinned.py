@@ -88,6 +88,10 @@ class Pinned:
     def word(self, contract: int, signature: str, *key: int) -> int:
         return self.read(contract, signature, *key)[0]
 
+    def balance(self, address: int) -> int:
+        with self._reading("eth_getBalance", hex_address(address), self._tag) as balance:
+            return int(balance, 16)
+
     def birth(self, contract: int) -> int:
         """The block that deployed a contract, or 0 if the node keeps no state that old."""
         first, last = 0, self.block.number

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from referee.fuzz.game.evidence import ACCEPTED, ALONE, EFFECT, Goal, Tally
-from referee.invariants.monitor import Key
 from referee.spec.call import Call, Note, Rounding
 from referee.spec.clauses import Clause
 from referee.spec.results.findings import Difference
+from referee.spec.views import Key
 
 Symptom = Literal["accepted", "refused", "state", "invariant"]
 # A fact that differs too, where no effect accounts for any. It is likely worked out from the first.

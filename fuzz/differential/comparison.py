@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from referee.fuzz.game.bindings.readers import readers_of
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment, add_transfer
-from referee.fuzz.game.views import Field, View, readers_of
-from referee.invariants.monitor import Key, Shown, Values, Violation
+from referee.invariants.monitor import Violation
+from referee.invariants.shown import Shown
 from referee.spec.clauses import CUSTODY, WALLET, Clause
 from referee.spec.model import Model
 from referee.spec.results.findings import Difference, Quantity, duration
+from referee.spec.views import Field, Key, Values, View
 
 _WORTH_A_BATCH = 3
 
@@ -37,9 +39,11 @@ class Comparison:
 
     def __init__(self, game: Game, deployment: Deployment, model: Model, *, adopting: bool) -> None:
         self.game, self.deployment, self.model, self.adopting = game, deployment, model, adopting
-        self.shown = Shown()
+        self.shown = Shown(game.spec)
         self.mismatch: Mismatch | None = None
-        self.readers = readers_of(game.views, game.missing_facts, deployment.readers, model)
+        self.readers = readers_of(
+            game.spec.views.values(), game.binding.missing_facts, deployment.readers, model
+        )
         self.has_adopted = False
         self._muted: set[tuple[str, Key, int]] = set()
         self._just_muted: list[tuple[View, Key, int, int | None]] = []
@@ -99,7 +103,7 @@ class Comparison:
             if due == got:
                 continue
             fact = CUSTODY if address in custodians.values() else WALLET
-            mismatch.facts[fact] = self.game.conservation_clause
+            mismatch.facts[fact] = self.game.spec.safety.conservation
             mismatch.owner_gained |= address == self.deployment.owner and got > max(due, 0)
             mismatch.differences.append(
                 Difference(
@@ -121,7 +125,7 @@ class Comparison:
         if actual != expected:
             said = Quantity(actual, "nothing" if actual is None else str(actual))
             mismatch = self._open()
-            mismatch.facts["result"] = self.game.views_clause
+            mismatch.facts["result"] = self.game.spec.safety.views
             mismatch.differences.append(
                 Difference("the value returned", Quantity(expected, str(expected)), said)
             )

@@ -26,7 +26,10 @@ class Request(NamedTuple):
 
 
 def is_in_model(game: Game, error: Exception) -> bool:
-    functions = (*game.actions.values(), *(view.expect for view in game.views))
+    functions = (
+        *(each.run for each in game.spec.actions.values()),
+        *(view.expect for view in game.spec.views.values()),
+    )
     codes = {getattr(inspect.unwrap(each), "__code__", None) for each in functions}
     return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
 
@@ -36,8 +39,8 @@ def fails_alone(game: Game, model: Model, requests: Sequence[Request]) -> bool:
     try:
         for model.now, model.block, action, sender, arguments, dry in requests:
             with contextlib.suppress(Halted):
-                game.actions[action](model, Call(action, sender, dry=dry), **arguments)
-        for view in game.views:
+                game.spec.actions[action].run(model, Call(action, sender, dry=dry), **arguments)
+        for view in game.spec.views.values():
             for key in view.in_use(model):
                 view.expect(model, *key)
     except IMPOSSIBLE_STATE:

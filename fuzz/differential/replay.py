@@ -10,7 +10,7 @@ from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.differential.session import Reach, Session
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
-from referee.invariants.monitor import Key
+from referee.spec.views import Key
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def replay(
     around each step. In a `hurry` none are before that, and the invariants are not judged.
     """
     first_swept = len(steps) - 1 if sweep_from is None else sweep_from
-    views = {view.name: view for view in subject.game.views}
+    views = subject.game.spec.views
     deployment = subject.deploy(engine, setup)
     with Session(subject.game, deployment, adopting=adopting, recorders=recorders) as session:
         session.watched = [(views[name], key) for name, key in watch]

@@ -7,7 +7,7 @@ from referee.fuzz.differential.session import Reach, Session
 from referee.fuzz.game.deployment import Sent
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
-from referee.invariants.monitor import Key
+from referee.spec.views import Key
 
 
 class Sign(NamedTuple):
@@ -32,16 +32,17 @@ class _Screen(Session):
 
     def _judge(self, intent: Intent, sent: Sent, sweep: Reach | None) -> bool:
         self.model.ledger.moves.clear()
-        own = (intent.action, self.deployment.actors[intent.actor], sent.arguments)
+        sender, results = self.deployment.actors[intent.actor], []
         calls: list[tuple[Any, Mapping[str, Any]]] = []
-        for action, caller, arguments in (*sent.nested, own):
+        for action, caller, arguments in sent.calls(intent.action, sender):
             call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
             if bool(call.failed) == sent.accepted:
                 raise _Suspicious(*call.failed) if call.failed else _Suspicious(sent.data[:4])
             calls.append((call, arguments))
+            results.append(result)
         if sent.accepted:
             self.comparison.money(self.deployment.net_transfers(sent.logs), final=True)
-            if result is not None:
+            if (result := results[sent.place]) is not None:
                 self.comparison.result(result, sent.data)
         for call, arguments in calls if self.looking and sent.accepted else ():
             self._read_affected(call, arguments)
@@ -62,7 +63,7 @@ def first_sign(
     watch: Sequence[tuple[str, Key]],
 ) -> Sign | None:
     """It knows nothing of invariants, foreign calls, or a view that is wrong only for a while."""
-    views = {view.name: view for view in subject.game.views}
+    views = subject.game.spec.views
     with _Screen(subject.game, subject.deploy(engine, setup)) as session:
         session.watched = [(views[name], key) for name, key in watch]
         try:

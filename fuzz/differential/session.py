@@ -21,17 +21,17 @@ from referee.fuzz.differential.blame import (
 from referee.fuzz.differential.comparison import Comparison, Mismatch
 from referee.fuzz.differential.excuses import IMPOSSIBLE_STATE, Request, fails_alone, is_in_model
 from referee.fuzz.differential.recorders import Recorders, recording
+from referee.fuzz.game.cases import CoveredCall
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment, Sent
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
 from referee.fuzz.game.foreign import FOREIGN, try_out
 from referee.fuzz.game.trace import Intent, TraceError
-from referee.fuzz.game.views import View
-from referee.invariants.custom import State
-from referee.invariants.monitor import Key, Observed
+from referee.invariants.monitor import Observed
 from referee.spec.call import Call, Halted, Note
 from referee.spec.clauses import Clause
 from referee.spec.results.findings import Difference, Quantity
+from referee.spec.views import Key, View
 
 Reach = Literal["in use", "every"]
 OUT_OF_GAS = "out of gas"
@@ -59,7 +59,8 @@ class Session:
         self.game, self.deployment, self.tally = game, deployment, tally or Tally()
         self.model = deployment.new_model()
         self.comparison = Comparison(game, deployment, self.model, adopting=adopting)
-        self.monitor = deployment.new_monitor(self.comparison.shown)
+        shown, added = self.comparison.shown, game.added_invariants
+        self.monitor = game.monitor(shown, deployment.accounts, deployment.conventions, added)
         self.steps: list[Intent] = []
         self.took_effect: list[bool] = []
         self.divergences: list[Divergence] = []
@@ -77,7 +78,7 @@ class Session:
         self._hurried, self.monitored = False, True
         self._requests: list[Request] = []
         self._seconds = self._blocks = self._gas = 0
-        self._broken_invariants: set[Clause] = set()
+        self._memory: set[Any] = set()
 
     def __enter__(self) -> Self:
         engine = self.deployment.engine
@@ -118,7 +119,7 @@ class Session:
         self, action: str, actor: str, args: Mapping[str, Any], sweep: Reach | None = None
     ) -> bool:
         """Take a step, and tell whether it took effect. A `sweep` is judged as part of it."""
-        if action in self.game.missing_actions:
+        if action in self.game.binding.missing_actions:
             raise TraceError(f"the binding has no {action}")
         engine, model = self.deployment.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
@@ -128,6 +129,8 @@ class Session:
         if self._seconds or self._blocks or skipped:
             self.deployment.set_clock(model.block, model.now)
             self._seconds = self._blocks = 0
+            if not (self.game.spec.selective or self._hurried):
+                self._compare_all("in use")
         self.steps.append(intent)
 
         engine.snapshot()
@@ -162,7 +165,7 @@ class Session:
         self._read_all(reach)
         self.wait(seconds, blocks)
         if not self._conclude([]) and reach == "every":
-            self.tally.held(self.game.views_clause)
+            self.tally.held(self.game.spec.safety.views)
 
     def excuses(self, error: Exception) -> bool:
         """Whether an error that ends the game comes of the contracts' having left the rules.
@@ -184,15 +187,18 @@ class Session:
         self.comparison.shown.earlier.clear()
 
         calls: list[Call] = []
-        requests = [*sent.nested, (intent.action, sender, sent.arguments)]
+        requests, results = sent.calls(intent.action, sender), []
         for action, caller, arguments in requests:
             call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
             if bool(call.failed) == sent.accepted:
+                if not sent.accepted and self._is_unaffordable(intent.action, sender, arguments):
+                    return False
                 self._acceptance_differs(call, sent, moved)
                 # A nested call that the model has already taken cannot be taken back.
                 self.derailed |= bool(calls)
                 return False
             calls.append(call)
+            results.append(result)
 
         if sent.accepted:
             if self._recorders:
@@ -200,7 +206,7 @@ class Session:
             if self._gas > self.tally.gas[intent.action]:
                 self.tally.gas[intent.action] = self._gas
             self.comparison.money(moved, final=True)
-            if result is not None:
+            if (result := results[sent.place]) is not None:
                 self.comparison.result(result, sent.data)
             for call, (_, _, arguments) in zip(calls, requests, strict=True):
                 self._read_affected(call, arguments)
@@ -217,7 +223,8 @@ class Session:
                     sent.nested,
                     self.model.now,
                     sent.logs,
-                )
+                ),
+                self._refresh,
             )
         if sweep:
             self._read_all(sweep)
@@ -229,6 +236,12 @@ class Session:
                 self.tally.agreed(call)
             self.logs += sent.logs
         return sent.accepted
+
+    def _is_unaffordable(self, action: str, sender: int, arguments: Mapping[str, Any]) -> bool:
+        """Whether the sender lacks what the call costs. A model need have no guard for that."""
+        model = copy.deepcopy(self.model)
+        self.game.spec.actions[action].run(model, Call(action, sender), **arguments)
+        return any(model.ledger.balances[token, sender] < 0 for token in self.deployment.tokens)
 
     def _undo_if_lost(self, calls: Sequence[Call]) -> bool:
         comparison = self.comparison
@@ -249,33 +262,25 @@ class Session:
         """
         if (contract := self.deployment.contracts.get(intent.args["contract"])) is None:
             raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
-        sender, clause = self.deployment.actors[intent.actor], self.game.owner_clause
+        sender, clause = self.deployment.actors[intent.actor], self.game.spec.safety.owner
         data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
         engine: Any = self.deployment.engine
         recorder = self._recorders.new() if self._recorders else None
         with recording(engine, recorder):
-            outcome = self.deployment.send_data(sender, contract.address, data)
+            outcome = self.deployment.world.send(
+                sender, contract.address, data, intent.args.get("value", 0)
+            )
         gas = engine.gas_used if recorder else 0
         with recording(engine, None):
-            game, readers = self.game, self.comparison.readers
             trial = outcome.ok and try_out(
-                self.deployment,
-                game.views,
-                readers,
-                self.model,
-                self.monitor,
-                clause,
-                sender,
-                outcome,
+                self.deployment, self.comparison.readers, self.model, self.monitor, sender, outcome
             )
         if self._recorders and recorder:
             self._recorders.note_probe(recorder, gas, trial.shown if trial else ())
         if not trial:
             return False, False
         harm = [
-            each
-            for each in trial.violations
-            if each.clause not in self._broken_invariants - {clause}
+            each for each in trial.violations if each.clause not in self.monitor.broken - {clause}
         ]
         if harm:
             self._diverge(
@@ -289,10 +294,12 @@ class Session:
     def _ask_model(
         self, action: str, sender: int, arguments: Mapping[str, Any], *, dry: bool
     ) -> tuple[Call, int | None]:
-        call, model = Call(action, sender, dry=dry), self.model
+        model, cases = self.model, self.game.cases
+        moment = cases.moment(model, sender, arguments, self._memory)
+        call = CoveredCall(action, cases, self.deployment.conventions, moment, dry=dry)
         self._requests.append(Request(model.now, model.block, action, sender, arguments, dry))
         try:
-            return call, self.game.actions[action](model, call, **arguments)
+            return call, self.game.spec.actions[action].run(model, call, **arguments)
         except Halted:
             self._requests.pop()
             return call, None
@@ -300,7 +307,11 @@ class Session:
     def _read_affected(self, call: Call, arguments: Mapping[str, Any]) -> None:
         if self._hurried:
             return
-        wide = call.action in self.game.wide_actions
+        if not self.game.spec.selective:
+            self._compare_all("in use")
+            return
+        action = self.game.spec.actions[call.action]
+        wide = action.wide or action.by_owner
         clauses = frozenset(note.clause for note in call.effects)
         for view in _views_affected(self.game, clauses):
             self.comparison.views(view, view.near(self.model, call.sender, arguments))
@@ -311,24 +322,28 @@ class Session:
 
     def _read_all(self, reach: Reach) -> None:
         self.comparison.shown.start_sweep(self.model.now, self.model.block)
-        read = self._compare_all(reach)
-        if not self.monitored:
-            return
-        self.monitor.at_rest()
-        for each in self.game.added_invariants:
-            addresses = {name: address for address, name in self.deployment.names.items()}
-            each.judge(State(self.monitor, each.clause, addresses, read))
+        self._compare_all(reach)
+        if self.monitored:
+            self.monitor.at_rest(self._refresh)
 
-    def _compare_all(self, reach: Reach) -> dict[str, list[Key]]:
-        """Give the keys that were read of each view that the contracts show in full."""
-        actors = list(self.deployment.actors.values())
-        read = {}
-        for view in self.game.views:
+    def _compare_all(self, reach: Reach) -> None:
+        spec, actors = self.game.spec, list(self.deployment.actors.values())
+        for view in spec.views.values():
             keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)
-            self.comparison.views(view, swept := list(keys))
-            if self.game.missing_facts.isdisjoint(field.fact for field in view.fields):
-                read[view.name] = swept
-        return read
+            self.comparison.views(view, keys := list(keys))
+            if reach == "every" and keys and not spec.selective:
+                # The rules say nothing of an id that does not exist, so any answer will do.
+                ids = zip(view.key_names, max(keys), strict=True)
+                beyond = [each + (name not in view.address_keys) for name, each in ids]
+                self.comparison.readers[view.name](*beyond)
+
+    def _refresh(self, name: str, *, whole: bool) -> list[Key]:
+        views, hidden = self.game.spec.views, self.game.binding.missing_facts
+        if whole and (name not in views or hidden & {each.fact for each in views[name].fields}):
+            full = [n for n, e in views.items() if hidden.isdisjoint(f.fact for f in e.fields)]
+            raise ValueError(f"no view {name!r} can be read in full; there are: {full}")
+        self.comparison.views(views[name], keys := list(views[name].in_use(self.model)))
+        return keys
 
     def _acceptance_differs(
         self, call: Call, sent: Sent, moved: Mapping[tuple[int, int], int]
@@ -339,7 +354,10 @@ class Session:
                 # No convention can make a call that cannot be sent lawful.
                 clauses = self.game.rules.clauses
                 suspects = [each for each in suspects if clauses[each.clause].tier == "published"]
-                reason, suspects = OUT_OF_GAS, suspects or [Goal(self.game.exit_clause.id, HOLDS)]
+                reason, suspects = (
+                    OUT_OF_GAS,
+                    suspects or [Goal(self.game.spec.safety.exit.id, HOLDS)],
+                )
             outcome = Difference("the call", _ACCEPTED, Quantity(None, f"refused: {reason}"))
             summary = f"{call.action} was refused, though the rules allow it"
             error = [reason.partition("(")[0]]
@@ -352,7 +370,7 @@ class Session:
         suspects = suspects_of_acceptance(call)
         by_convention = all(each.clause.tier == "convention" for each in call.failed)
         if by_convention and any(to == call.sender and gain > 0 for (_, to), gain in moved.items()):
-            suspects.insert(0, Goal(self.game.conservation_clause.id, EFFECT, "gain"))
+            suspects.insert(0, Goal(self.game.spec.safety.conservation.id, EFFECT, "gain"))
         if sent.nested and sent.also_tests:
             suspects.append(Goal(sent.also_tests.id, ACCEPTED, call.action))
         reasons = [refusal.reason for refusal in call.failed]
@@ -371,16 +389,13 @@ class Session:
         if not (mismatch or monitor.violations):
             return False
 
-        # An invariant once broken tends to stay so; only its first violation is news.
         fresh = {each.clause: each for each in reversed(monitor.violations)}
-        violations = [
-            each for clause, each in fresh.items() if clause not in self._broken_invariants
-        ]
+        violations = [each for clause, each in fresh.items() if clause not in self.monitor.broken]
         monitor.violations.clear()
         if mismatch and mismatch.unreadable:
-            self._broken_invariants.update(monitor.clauses, [self.game.exit_clause])
+            monitor.broken.update(monitor.judged(self.game.spec), [self.game.spec.safety.exit])
             violations = []
-        self._broken_invariants.update(fresh)
+        self.monitor.broken.update(fresh)
         invariants = tuple(sorted(each.clause.id for each in violations))
         broken = [self.comparison.describe(each) for each in violations]
 
@@ -409,8 +424,8 @@ class Session:
         invariants: tuple[str, ...] = (),
         traits: Collection[str] = (),
     ) -> None:
-        if mismatch.owner_gained and self.game.owner_clause:
-            suspects.insert(0, Goal(self.game.owner_clause.id, EFFECT, "gain"))
+        if mismatch.owner_gained:
+            suspects.insert(0, Goal(self.game.spec.safety.owner.id, EFFECT, "gain"))
         self.tally.failed.update(set(suspects))
         self.divergences.append(
             Divergence(
@@ -446,6 +461,6 @@ def _views_affected(game: Game, clauses: frozenset[Clause]) -> list[View]:
     facts = {fact for clause in clauses for fact in clause.changes}
     return [
         view
-        for view in game.views
-        if view.name in game.usual_views or any(field.fact in facts for field in view.fields)
+        for view in game.spec.views.values()
+        if view.usual or any(field.fact in facts for field in view.fields)
     ]

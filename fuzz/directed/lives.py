@@ -12,7 +12,7 @@ from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.session import OUT_OF_GAS
 from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME, Setup
-from referee.fuzz.search.handler import Dimension, Handler, LongGames
+from referee.fuzz.search.handler import Dimension, Handler
 from referee.spec.limits import LAUNCH, YEAR
 from referee.spec.model import DAY
 from referee.spec.results.gas import Curve, Point, Status, crossing, rounded
@@ -42,12 +42,9 @@ class Lives:
     def play(self, widest: int) -> None:
         """`widest` is the number of bits that each counter should outgrow."""
         limits, dimensions = self._subject.limits, self._player.long_games.dimensions
-        if self._player.long_games == LongGames():
-            self.left_out.append("long lives and the growth of gas, as the game has no long_games")
-            return
         self._tour("with amounts near the supply", {}, limits.supply // 1_000)
         for where, setup in self._elsewhere():
-            if not setup.keys() <= self._subject.game.numbers.keys():
+            if not setup.keys() <= self._subject.game.setting.numbers.keys():
                 self.left_out.append(f"a game {where}, which the binding does not offer")
                 continue
             try:
@@ -132,6 +129,12 @@ class Lives:
             growth.play(handler, player.someone)
             handler.over = not _has_grown(handler, growth)
             self._steps_a_unit[dimension] = len(handler.session.steps) / growth.size
+            if handler.over and dimension.action and not handler.shard.failures:
+                self._ended.add(dimension)
+                self.left_out.append(
+                    f"a game with {growth.size} {dimension.name}, which play did not reach"
+                )
+                return
             player.tour(handler, player.someone)
             player.end(handler, growth)
         if handler.over or handler.shard.failures:
@@ -170,6 +173,8 @@ class Lives:
 def _has_grown(handler: Handler, growth: Growth) -> bool:
     session = handler.session
     accepted = Counter(each.action for each in compress(session.steps, session.took_effect))
+    if action := growth.dimension.action:
+        return accepted[action] >= growth.size
     return growth.dimension.is_waiting or max(accepted.values(), default=0) >= growth.size
 
 

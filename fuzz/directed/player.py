@@ -34,7 +34,8 @@ class Growth(NamedTuple):
     def play(self, handler: Handler, actor: str) -> None:
         session, usual = handler.session, handler.sweep_interval
         handler.sweep_interval = math.inf
-        with session.hurrying() if self.is_large else contextlib.nullcontext():
+        hurries = self.is_large or not session.game.spec.selective
+        with session.hurrying() if hurries else contextlib.nullcontext():
             self.dimension.grow(handler, self.size, actor)
         handler.sweep("in use")
         # A sweep takes as long as the game is large.
@@ -65,9 +66,9 @@ class Player:
     ) -> None:
         """`tally`, `known` and `seen` are what ordinary play came to."""
         self.subject, self.engine, self.seed, self.interrupted = subject, engine, seed, interrupted
-        self.long_games = subject.game.machine().long_games
+        self.long_games = subject.game.search.long_games
         # Games list their roles first.
-        self.someone = subject.game.actors[:5][-1]
+        self.someone = subject.game.setting.actors[:5][-1]
         self._tally, self._known = tally, known
         self._seen: set[object] = set()
         self.pass_over([each for each in seen if not each.beyond])
@@ -97,8 +98,8 @@ class Player:
         )
         shard.is_known = lambda failure: failure.divergence.signature in self._seen
         shard.untried.clear()
-        setup = self.subject.game.whole_setup(setup)
-        handler = self.subject.game.machine().handler_type(shard, setup)
+        setup = self.subject.game.setting.whole_setup(setup)
+        handler = self.subject.game.search.handler(shard, setup)
         handler.random.seed(f"directed/{self.seed}")
         with handler.session, handler.guarded():
             try:
@@ -116,14 +117,13 @@ class Player:
 
     def try_refusals(self, handler: Handler, actor: str) -> None:
         """Send all that one guard alone forbids this actor now."""
-        if type(handler).variants is not Handler.variants:
-            handler.shard.exhausted.clear()
-            for action in self.subject.game.actions:
-                handler.exhaust(actor, action)
+        handler.shard.exhausted.clear()
+        for action in self.subject.game.spec.actions:
+            handler.exhaust(actor, action)
 
     def play_targeted(self, handler: Handler) -> None:
         """Reach every goal that targeted scenarios can, in this one game."""
-        targeted = self.subject.game.machine().targeted
+        targeted = self.subject.game.search.targeted
         handler.shard.hunt_goals()
         for _ in targeted:
             handler.pursue(targeted)

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import product
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from referee.chain.abi.codec import decode_words, encode_words
 from referee.fuzz.differential.recorders import Origin
 from referee.fuzz.directed.player import Growth
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.setting import adapter_of
 from referee.fuzz.game.setups import CROWD, START_BLOCK, START_TIME, Setup, funds_part, number
 from referee.fuzz.game.trace import MOST_WAIT, Intent, without_steps
 from referee.invariants.decisions.dataflow.terms import Source
@@ -63,7 +63,6 @@ class Script:
 class Editor:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._adapter = cache(lambda action: TypeAdapter(game.intents[action]))
 
     def edits(self, script: Script, changes: Sequence[Change]) -> Iterator[Script]:
         """Scripts with each new value wherever its old one may have come from."""
@@ -78,14 +77,14 @@ class Editor:
         came_from = gave_old or (lambda value: value == old >= _DISTINCTIVE)
         if source == Source.ARGUMENT and script.steps:
             yield self._with_argument(script, -1, old, new)
-        for part in () if source & Source.CLOCK else self._game.numbers:
+        for part in () if source & Source.CLOCK else self._game.setting.numbers:
             is_name = not part.startswith((START_TIME, START_BLOCK, CROWD, funds_part("")))
             if is_name and came_from(value := self._number(script, part)):
                 yield self._with_number(self._renamed(script, value, new), part, new)
         if source == Source.OUTSIDE and script.steps:
             # A wallet has what it started with, less the little that it has spent.
             funds = funds_part(script.steps[-1].actor)
-            start = self._number(script, funds) if funds in self._game.numbers else 0
+            start = self._number(script, funds) if funds in self._game.setting.numbers else 0
             if abs(old - start) < start // 99:
                 yield self._with_number(script, funds, start + new - old)
         if source & (Source.STORAGE | Source.OUTSIDE):
@@ -109,7 +108,7 @@ class Editor:
         source, _, old, new, _ = change
         clocks = (START_TIME, "seconds", Source.TIME), (START_BLOCK, "blocks", Source.BLOCK)
         for part, unit, own in clocks:
-            start = self._number(script, part) if part in self._game.numbers else 0
+            start = self._number(script, part) if part in self._game.setting.numbers else 0
             now = start + sum(getattr(step, unit) for step in script.steps)
             is_stored = source == Source.STORAGE and start - DAY * (own == Source.TIME) <= old
             if source == own or (is_stored and start and old <= 2 * now):
@@ -123,10 +122,10 @@ class Editor:
                     yield script.with_step(index, script.steps[index]._replace(**wait))
 
     def _number(self, script: Script, part: str) -> int:
-        return number(script.setup, part, self._game.numbers[part].usual)
+        return number(script.setup, part, self._game.setting.numbers[part].usual)
 
     def _with_number(self, script: Script, part: str, value: int) -> Script | None:
-        kind = self._game.numbers[part]
+        kind = self._game.setting.numbers[part]
         if not kind.least <= value <= kind.most or (kind.is_address and value == _DEAD):
             return None
         return replace(script, setup={**script.setup, part: kind.spelt(value)})
@@ -145,7 +144,9 @@ class Editor:
 
     def with_args(self, step: Intent, args: Mapping[str, Any]) -> Intent | None:
         try:
-            self._adapter(step.action).validate_python(args)
+            adapter_of(self._game.setting, self._game.spec.actions[step.action]).validate_python(
+                args
+            )
         except ValidationError:
             return None
         return step._replace(args=args)

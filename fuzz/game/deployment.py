@@ -2,24 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from referee.chain.abi.codec import revert_reason
-from referee.chain.engine import Engine, Log, Outcome
+from referee.chain.engine import Log, Outcome
 from referee.chain.ether import TRANSFER_TOPIC
-from referee.chain.solc.artifacts import Artifact
+from referee.chain.solc.artifacts import Artifact, Build
+from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.game.views import Reader
-from referee.invariants.monitor import Monitor, Shown
+from referee.fuzz.game.world import Token, World
+from referee.invariants.shown import Accounts
 from referee.spec.clauses import Clause
-from referee.spec.model import Model
+from referee.spec.declaration import Spec
 from referee.spec.results.findings import Quantity, duration, in_units, moment
 
-
-class Token(NamedTuple):
-    symbol: str
-    decimals: int
-    returns_false: bool = False
+NOBODY = "nobody"
+# A call as it is put to the model: its action, its sender and its arguments.
+Put = tuple[str, int, Mapping[str, Any]]
 
 
 class Contract(NamedTuple):
@@ -33,22 +33,27 @@ class Contract(NamedTuple):
 class Sent(NamedTuple):
     """What the contracts made of an intent, and the arguments that put it to the model.
 
-    `nested` are the calls that were accepted from inside this one, as (action, sender,
-    arguments). `also_tests` is a clause that the call put to the test without the model's knowing,
-    and `also_case` which of its cases.
+    `nested` are the calls that were accepted from inside this one. The model takes this one after
+    the first `place` of them. `also_tests` is a clause that the call put to the test without the
+    model's knowing, and `also_case` which of its cases.
     """
 
     accepted: bool
     arguments: Mapping[str, Any]
     data: bytes = b""
     logs: Sequence[Log] = ()
-    nested: Sequence[tuple[str, int, Mapping[str, Any]]] = ()
+    nested: Sequence[Put] = ()
+    place: int = 0
     also_tests: Clause | None = None
     also_case: str = ""
 
     @classmethod
     def of(cls, outcome: Outcome, arguments: Mapping[str, Any]) -> "Sent":
         return cls(outcome.ok, arguments, outcome.data, outcome.logs)
+
+    def calls(self, action: str, sender: int) -> list[Put]:
+        own = (action, sender, self.arguments)
+        return [*self.nested[: self.place], own, *self.nested[self.place :]]
 
 
 class Draw(NamedTuple):
@@ -59,41 +64,71 @@ class Draw(NamedTuple):
 
 
 class Deployment(ABC):
-    """Subclasses deploy in their constructor, and leave the engine's clock at the model's start."""
+    """A subclass is made with `(spec, engine, build, fixtures, setup, conventions, binding)`.
 
-    engine: Engine
-    actors: dict[str, int]
-    tokens: dict[int, Token]
+    It deploys into a world, and leaves the engine's clock at the model's start.
+    """
+
     # The address behind each of the model's accounts that is not a user, and a name for each.
     custodians: dict[int, int]
     names: dict[int, str]
     readers: Mapping[str, Reader]
     # The contracts under test, by name.
     contracts: Mapping[str, Contract]
-    owner: int | None = None
+    owner: int
     # Whether its setup names an address, an id or a chain.
     singles_out = False
 
-    @abstractmethod
-    def new_model(self) -> Model:
-        """The model of the game as just deployed."""
+    def __init__(self, spec: Spec, world: World, build: Build, conventions: Any) -> None:
+        self.spec, self.world, self.conventions = spec, world, conventions
+        self.engine, self.actors, self.tokens = world.engine, world.actors, world.tokens
+        self._abis = [each.abi for each in build.artifacts]
 
-    @abstractmethod
-    def new_monitor(self, shown: Shown) -> Monitor: ...
+    def new_model(self, **fields: Any) -> Any:
+        """The model of the game as just deployed."""
+        world, users = self.world, tuple(self.actors.values())
+        clock = {"now": world.start_time, "block": world.start_block}
+        model = self.spec.new_model(
+            self.conventions, owner=self.owner, users=users, **clock, **fields
+        )
+        model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
+        for token in self.tokens:
+            for actor, holder in self.actors.items():
+                model.ledger.balances[token, holder] = world.funds_of(actor, token)
+        return model
+
+    @cached_property
+    def addresses(self) -> dict[str, int]:
+        """By name. Several of a game's contracts may be one."""
+        known = ((self.spec.contracts.get(each), at) for each, at in self.custodians.items())
+        roles = {contract.called: at for contract, at in known if contract}
+        return {name: address for address, name in self.names.items()} | roles
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        contracts = frozenset(each.address for each in self.contracts.values())
+        return Accounts(self.addresses, self.name_of, contracts, self.owner, self.actors.values())
 
     @abstractmethod
     def send(self, model: Any, intent: Intent) -> Sent:
         """Make the call. The model has not yet taken it, and must not be changed."""
 
-    def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
-        return self.engine.transact(sender, to, data)
-
     def predict(self, model: Any, intent: Intent) -> Mapping[str, Any]:
         """Arguments that are good enough to ask the model's guards, without changing the chain."""
-        return intent.args
+        action = self.spec.actions[intent.action]
+        arguments = {name: each for name, each in intent.args.items() if name in action.parameters}
+        for name, value in arguments.items():
+            if action.arguments[name].unit in ("address", "token"):
+                is_many = isinstance(value, tuple)
+                arguments[name] = (*map(self._named, value),) if is_many else self._named(value)
+        sender = self.actors[intent.actor]
+        return arguments | {name: work(model, sender) for name, work in action.inputs.items()}
+
+    def _named(self, name: str) -> int:
+        return 0 if name == NOBODY else self.addresses[name]
 
     def revert_reason(self, data: bytes) -> str:
-        return revert_reason(data, [each.artifact.abi for each in self.contracts.values()])
+        return revert_reason(data, self._abis)
 
     def set_clock(self, block: int, now: int) -> None:
         self.engine.set_block(block, now)
@@ -114,13 +149,17 @@ class Deployment(ABC):
             return Quantity(raw, moment(raw) if unit == "time" else duration(raw))
         if unit == "flag" and raw in (0, 1):
             return Quantity(raw, "yes" if raw else "no")
+        if unit in self.spec.tokens or unit == "amount":
+            return self.amount(self.spec.tokens[self.spec.symbol_of(unit)].address, raw)
+        if unit in self.spec.decimals:
+            return in_units(raw, unit, self.spec.decimals[unit])
         return Quantity(raw, f"{raw:#x}" if unit == "hash" else str(raw))
 
     def amount(self, token: int, raw: int) -> Quantity:
         return in_units(raw, *self.tokens.get(token, Token("units", 0))[:2])
 
     def name_of(self, address: int) -> str:
-        return self.names.get(address) or (f"{address:#042x}" if address else "nobody")
+        return self.names.get(address) or (f"{address:#042x}" if address else NOBODY)
 
     def net_transfers(self, logs: Sequence[Log]) -> dict[tuple[int, int], int]:
         """Each account's gain by (token, address). The tokens are ours, so their logs are true."""

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from referee.fuzz.game.definition import Game
-from referee.fuzz.game.survey import Permit, survey
+from referee.fuzz.game.survey import survey
 from referee.spec.call import JUST_PAST, ON_THE_LIMIT, Call
 from referee.spec.clauses import Clause
 
@@ -126,20 +126,21 @@ def exercise_by_clause(goals: Mapping[str, Sequence[Goal]], tally: Tally) -> dic
 @cache
 def goals_of(game: Game, conventions: Any) -> dict[str, list[Goal]]:
     """Every guard, limit, permit and case of each clause. No clause is without a goal."""
-    goals = []
-    for name, action in game.actions.items():
-        blank = game.blank_model(conventions)
-        for each in survey(action, name, blank, conventions, game.blank_arguments):
-            if isinstance(each, Permit):
-                goals.append(Goal(each.clause.id, ACCEPTED, name, each.case))
+    spec, goals = game.spec, []
+    for name, action in spec.actions.items():
+        for each in survey(action, spec.new_model(conventions), conventions):
+            if isinstance(each, Clause):
+                goals.append(Goal(each.id, ACCEPTED, name))
             else:
                 kinds = (PASSES, ALONE, *(ON_THE_LIMIT, JUST_PAST) * each.is_limit)
                 goals += [Goal(each.refusal.clause.id, k, name, each.refusal.reason) for k in kinds]
+        permits = game.cases.permits_of(name, conventions)
+        goals += [Goal(each.clause.id, ACCEPTED, name, each.name) for each in permits]
     for clause in game.rules.clauses.values():
-        cases = ("",) * bool(clause.changes) + clause.cases
+        cases = [""] * bool(clause.changes) + game.cases.names.get(clause, [])
         goals += [Goal(clause.id, EFFECT, "", case) for case in cases]
-    watched = (*game.monitor.clauses, game.exit_clause, game.views_clause)
-    watched += tuple(each.clause for each in game.added_invariants)
+    watched = [*game.monitor.judged(spec), spec.safety.exit, spec.safety.views]
+    watched += [each.clause for each in game.added_invariants]
     goals += [Goal(clause.id, HOLDS) for clause in watched]
     return {
         clause: [goal for goal in dict.fromkeys(goals) if goal.clause == clause]

@@ -9,7 +9,7 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -23,12 +23,12 @@ from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError, EngineError
 from referee.chain.rpc.node import NodeError
 from referee.chain.solc.compiler import digest
-from referee.fuzz.game.abi import check_renames
-from referee.fuzz.game.binding import Binding
+from referee.fuzz.game.bindings.abi import check_renames, interfaces_of
+from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.game.definition import Game, load_game
 from referee.fuzz.game.setups import CHAIN
 from referee.fuzz.game.trace import TraceError, first_problem
-from referee.invariants.custom import Invariant
+from referee.spec.invariants import Invariant
 
 ABI_TABLE = ":abi"
 # An id goes into the names of trace files.
@@ -63,6 +63,9 @@ def _users_line(error: BaseException) -> str | None:
 def extended_game(name: str, binding: str | None, invariants: tuple[str, ...]) -> Game:
     """A reference is "package.module:Name" or "file.py:Name", or as a binding "file.toml:abi"."""
     game = load_game(name)
+    if not game.spec.model.__module__.startswith("referee."):
+        functions = [e.run for e in game.spec.actions.values() if e.signatures]
+        _users_files.update(map(inspect.getfile, [game.spec.model, *functions]))
     if binding:
         game = _bound(game, binding)
     if invariants:
@@ -70,11 +73,18 @@ def extended_game(name: str, binding: str | None, invariants: tuple[str, ...]) -
     return game
 
 
+def theorems_of(name: str, invariants: tuple[str, ...], conventions: Any) -> Sequence[Any]:
+    """Of a game with added invariants. Another process can call it, as it takes only names."""
+    game = extended_game(name, None, invariants)
+    induction = game.induction(game.spec, conventions)
+    return induction.with_theorems_of((*game.spec.invariants, *game.added_invariants))
+
+
 def code_hash(game: Game) -> str:
     """Of all that decides what a check finds. A user's file may import those beside it."""
     packages = (chain, contracts, fuzz, referee.invariants, spec)
     files = {file for each in packages for file in Path(inspect.getfile(each)).parent.rglob("*.*")}
-    for each in (*_users_files, inspect.getfile(game.monitor)):
+    for each in (*_users_files, inspect.getfile(game.spec.model)):
         files.update([Path(each), *Path(each).parent.glob("*.py")])
     # In a checkout, cargo builds among them.
     files = {each for each in files if "revm_binding" not in each.parts}
@@ -91,37 +101,34 @@ def anchored(reference: str) -> str:
 
 
 def _bound(game: Game, reference: str) -> Game:
-    place, base = reference.removesuffix(ABI_TABLE), game.binding_type
-    binding = _renamed(game, Path(place)) if place.endswith(".toml") else _load(reference)
+    place, base = reference.removesuffix(ABI_TABLE), game.setting.binding_type
+    if place.endswith(".toml"):
+        return dataclasses.replace(game, binding=_renamed(game, Path(place)))
     if base is None:
-        raise ExtensionError(f"{game.name} takes no other binding than its own")
+        raise ExtensionError(f"{game.name} takes no binding in Python, only an `abi` table")
+    binding = _load(reference)
     if not (isinstance(binding, type) and issubclass(binding, base)):
         raise ExtensionError(f"{reference} is not a subclass of {base.__name__}")
     if inspect.isabstract(binding):
         lacking = ", ".join(sorted(binding.__abstractmethods__))  # type: ignore[attr-defined]
         raise ExtensionError(f"{reference} does not define {lacking}")
 
-    facts = {field.fact for view in game.views for field in view.fields}
+    facts = {field.fact for view in game.spec.views.values() for field in view.fields}
     for kind, named, known in (
         ("fact", binding.missing_facts, facts),
-        ("action", binding.missing_actions, game.actions.keys()),
+        ("action", binding.missing_actions, game.spec.actions.keys()),
     ):
         if unknown := sorted(set(named) - known):
             choices = ", ".join(sorted(known))
             raise ExtensionError(f"{reference}: no {kind} {unknown[0]!r}; there are: {choices}")
-    return dataclasses.replace(
-        game,
-        deploy=partial(game.deploy, binding=binding),  # type: ignore[call-arg]
-        numbers={part: n for part, n in game.numbers.items() if binding.any_chain or part != CHAIN},
-        missing_facts=frozenset(binding.missing_facts),
-        missing_actions=frozenset(binding.missing_actions),
-    )
+    numbers = {p: n for p, n in game.setting.numbers.items() if binding.any_chain or p != CHAIN}
+    setting = dataclasses.replace(game.setting, numbers=numbers)
+    return dataclasses.replace(game, setting=setting, binding=binding)
 
 
 def _renamed(game: Game, file: Path) -> type[Binding]:
     """The stock binding, for the names and the orders in the file's `abi` table."""
-    if (stock := game.stock_binding) is None:
-        raise ExtensionError(f"{file}: {game.name} has no stock binding that `abi` could change")
+    stock = game.setting.stock_binding
     try:
         table = tomli.loads(file.read_text("utf-8-sig")).get("abi")
         renames = TypeAdapter(dict[str, dict[str, str | list[str]]]).validate_python(table)
@@ -129,7 +136,7 @@ def _renamed(game: Game, file: Path) -> type[Binding]:
             contract: {key: [e] if isinstance(e, str) else e for key, e in entries.items() if e}
             for contract, entries in renames.items()
         }
-        check_renames(stock.interfaces, listed)
+        check_renames(interfaces_of(game.spec), listed)
     except ValidationError as error:
         raise ExtensionError(f"{file}: abi: {first_problem(error)}") from error
     except (OSError, ValueError, RecursionError) as error:
@@ -153,8 +160,7 @@ def _with_invariants(game: Game, references: Sequence[str]) -> Game:
                 )
             clauses[id] = each.clause
             added.append(each)
-    rules = dataclasses.replace(game.rules, clauses=clauses)
-    return dataclasses.replace(game, rules=rules, added_invariants=tuple(added))
+    return dataclasses.replace(game, added_invariants=tuple(added))
 
 
 def _load(reference: str) -> object:

@@ -3,30 +3,31 @@
 import copy
 from collections.abc import Mapping, Sequence
 from itertools import repeat, starmap
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from referee.chain.engine import Log, Outcome
 from referee.chain.hashing import keccak
+from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.deployment import Deployment
-from referee.fuzz.game.views import Reader, View
-from referee.invariants.monitor import Key, Monitor, Observed, Violation
-from referee.spec.clauses import Clause
+from referee.invariants.monitor import Monitor, Observed, Violation
 from referee.spec.model import Model
+from referee.spec.views import Key
 
 FOREIGN = "call"
 _APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
 
 
 class ForeignCall(TypedDict):
-    """`data` is what is sent. `signature` and `arguments` say it for people."""
+    """`data` is what is sent, with `value` in ether. The rest says it for people."""
 
     contract: str
     signature: str
     arguments: str
     data: Annotated[str, Field(pattern=r"^0x([0-9a-fA-F]{2})*$")]
+    value: NotRequired[Annotated[int, Field(ge=0, lt=2**256)]]
 
 
 class Trial(NamedTuple):
@@ -39,21 +40,20 @@ class Trial(NamedTuple):
 
 def try_out(
     deployment: Deployment,
-    views: Sequence[View],
     readers: Mapping[str, Reader],
     model: Model,
     monitor: Monitor,
-    clause: Clause,
     sender: int,
     outcome: Outcome,
 ) -> Trial:
     """Judge an accepted call by the invariants alone, on a copy of the monitor."""
-    trial = copy.deepcopy(monitor, {id(deployment): deployment})
+    trial = copy.deepcopy(monitor, {id(monitor.accounts): monitor.accounts})
+    views, clause = deployment.spec.views, deployment.spec.safety.owner
     trial.shown.earlier.clear()
     # Any address that could have been an argument may now have something in its name.
     accounts = [0, *deployment.names]
     unreadable = False
-    for view in views:
+    for view in views.values():
         for key in view.every(model, accounts):
             if (answer := readers[view.name](*key)) is None:
                 unreadable = True
@@ -76,12 +76,11 @@ def try_out(
         for change in zip(old or repeat(0), trial.shown.now(name, *key) or (), strict=False)
         if change[0] != change[1]
     ]
-    by_name = {view.name: view for view in views}
 
     def is_its_doing(name: str, key: Key) -> bool:
         """Time alone changes some answers, and then the model knows."""
         now, old = trial.shown.now(name, *key) or (), trial.shown.earlier[name, key] or ()
-        expected = by_name[name].expect(model, *key)
+        expected = views[name].expect(model, *key)
         return now != (*expected, *old[len(expected) :])
 
     changed = bool(moved) or any(starmap(is_its_doing, trial.shown.earlier))

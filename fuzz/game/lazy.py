@@ -10,12 +10,12 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Lazy:
-    """Call it for the object that `module:name` names. It can be sent to another process."""
+    """Stands for the function that `module:name` names."""
 
     reference: str
 
-    def __call__(self) -> Any:
+    def load(self) -> Any:
         return pkgutil.resolve_name(self.reference)
 
-    def call(self, *arguments: Any) -> Any:
-        return self()(*arguments)
+    def __call__(self, *arguments: Any) -> Any:
+        return self.load()(*arguments)

@@ -16,17 +16,26 @@ def obscured_clauses(game: Game, conventions: Any) -> dict[str, Observed]:
 
 def _how_observed(game: Game, clause: Clause, goals: Sequence[Goal]) -> Observed:
     """It is seen through money if a fact of its is hidden, but not the amounts that it moves."""
-    hidden = game.missing_facts
-    if any(goal.action in game.missing_actions for goal in goals):
+    hidden = game.binding.missing_facts
+    if any(goal.action in game.binding.missing_actions for goal in goals):
         return "not at all"
-    if hidden & game.monitor.needs.get(clause, frozenset()):
+    if hidden & game.monitor.judged(game.spec).get(clause, frozenset()):
         return "not at all"
 
-    own = {field.fact for view in game.views for field in view.fields if field.clause is clause}
+    own = {
+        field.fact
+        for view in game.spec.views.values()
+        for field in view.fields
+        if field.clause is clause
+    }
     if hidden & clause.changes:
         # Money that moves between the game's own contracts does not show if they are one.
         return "through money" if clause.changes - hidden - {CUSTODY} else "not at all"
-    if hidden and clause in (game.solvency_clause, game.conservation_clause, game.exit_clause):
+    if hidden and clause in (
+        game.spec.safety.solvency,
+        game.spec.safety.conservation,
+        game.spec.safety.exit,
+    ):
         # The model stands in for what is hidden, and real tokens are held against it.
         return "through money"
     return "not at all" if hidden & own and not clause.changes else "fully"

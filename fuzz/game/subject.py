@@ -59,7 +59,12 @@ class Subject:
         extended_game(game.name, *references)
         build = load_project(contracts) if contracts else compile_folder(game.contracts)
         return cls(
-            game.name, build, game.fixtures(), conventions or {}, *references, limits or Limits()
+            game.name,
+            build,
+            game.setting.fixtures(),
+            conventions or {},
+            *references,
+            limits or Limits(),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -97,7 +102,7 @@ class Subject:
 
     def deploy(self, engine: str | Engine, setup: Mapping[str, str]) -> Deployment:
         """The game as just deployed. Each session leaves it so, and it is deployed only once."""
-        setup = self.game.whole_setup(setup)
+        setup = self.game.setting.whole_setup(setup)
         if not isinstance(engine, str):
             return self._deployed(engine, setup)
         key, deployments = (engine, frozenset(setup.items())), self._deployments
@@ -111,13 +116,14 @@ class Subject:
 
     def _deployed(self, engine: Engine, setup: Mapping[str, str]) -> Deployment:
         if CHAIN in setup:
-            if CHAIN not in self.game.numbers:
+            if CHAIN not in self.game.setting.numbers:
                 raise TraceError("the setup names a chain id, and the binding lacks `any_chain`")
             engine.set_chain_id(read(setup[CHAIN]))
         for address, library in self.build.libraries.items():
             engine.set_code(address, library.runtime)
-        deployment = self.game.deploy(engine, self.build, self.fixtures, setup, self.conventions)
-        named = setup.keys() & self.game.numbers.keys()
+        game, given = self.game, (self.build, self.fixtures, setup, self.conventions)
+        deployment = game.setting.deployment(game.spec, engine, *given, game.binding)
+        named = setup.keys() & self.game.setting.numbers.keys()
         deployment.singles_out = bool(named - {START_TIME, START_BLOCK, CROWD})
         for actor, address in deployment.actors.items():
             if address_part(actor) in setup and (name := deployment.name_of(address)) != actor:

@@ -3,13 +3,14 @@
 import contextlib
 import inspect
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from random import Random
 from typing import Any, NamedTuple
 
+from referee.spec.actions import Action
 from referee.spec.call import Call, Halted
 from referee.spec.clauses import Clause, Refusal
-from referee.spec.model import Action, Model
+from referee.spec.model import Model
 
 # Walks in a row that take no branch a new way, before the survey ends.
 _PATIENCE = 24
@@ -20,26 +21,22 @@ class Guard(NamedTuple):
     is_limit: bool
 
 
-class Permit(NamedTuple):
-    clause: Clause
-    case: str
+def survey(action: Action, blank: Model, conventions: Any) -> list[Guard | Clause]:
+    """Its guards, and the clauses that admit it. It has none if the game has no part in it.
 
-
-def survey(
-    action: Action, name: str, blank: Model, conventions: Any, arguments: Mapping[str, Any]
-) -> list[Guard | Permit]:
-    """The conventions are held as they are. It is empty if the game has no part in the action."""
-    _model, _call, *parameters = inspect.signature(action).parameters
-    call = _Survey(name)
-    with contextlib.suppress(Halted):
-        action(blank, call, **{each: arguments.get(each, 0) for each in parameters})
+    The conventions are held as they are.
+    """
+    call = _Survey(action.name)
+    # A guard may look up what only a game under way has.
+    with contextlib.suppress(Halted, LookupError, ArithmeticError):
+        action.run(blank, call, **action.blank_arguments())
     anything, idle = _Anything(), 0
     while not call.is_outside and idle < _PATIENCE:
         known = len(anything.taken)
         # These values are no state of the game, so an error that they cause means nothing.
         with contextlib.suppress(Exception):
             model: Any = _AnyState(blank, conventions, anything)
-            action(model, call, **dict.fromkeys(parameters, anything))
+            action.run(model, call, **dict.fromkeys(action.parameters, anything))
         idle = 0 if len(anything.taken) > known else idle + 1
     return [] if call.is_outside else list(call.stated)
 
@@ -49,7 +46,7 @@ class _Survey(Call):
 
     def __init__(self, action: str) -> None:
         super().__init__(action, sender=1, dry=True)
-        self.stated: dict[Guard | Permit, None] = {}
+        self.stated: dict[Guard | Clause, None] = {}
         self.is_outside = False
 
     def require(self, holds: bool, refusal: Refusal, *, when: bool = True) -> None:
@@ -58,19 +55,16 @@ class _Survey(Call):
     def at_most(self, value: int, limit: int, refusal: Refusal, *, when: bool = True) -> None:
         self._note(Guard(refusal, is_limit=True))
 
-    def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
-        self._note(Permit(clause, case))
-
     def admit(self, clause: Clause | None) -> None:
         if clause is None:
             self.is_outside = True
         else:
-            self.permit(clause)
+            self._note(clause)
         raise Halted
 
-    def _note(self, stated: Guard | Permit) -> None:
+    def _note(self, stated: Guard | Clause) -> None:
         # One that is looked up in the state is not known from it.
-        if not any(isinstance(each, _Anything) for each in stated):
+        if not isinstance(stated.refusal if isinstance(stated, Guard) else stated, _Anything):
             self.stated[stated] = None
 
 

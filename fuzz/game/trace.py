@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from referee.chain.files import read_json
 
@@ -54,20 +54,6 @@ def without_steps(steps: Sequence[Intent], gone: set[int]) -> list[Intent]:
             kept.append(step._replace(seconds=seconds, blocks=blocks))
             seconds = blocks = 0
     return kept
-
-
-# Types for the arguments of intents.
-Word = Annotated[int, Field(ge=0, lt=2**256)]
-Byte = Annotated[int, Field(ge=0, lt=2**8)]
-
-
-def one_of(choices: Collection[str]) -> AfterValidator:
-    def check(choice: str) -> str:
-        if choice not in choices:
-            raise ValueError(f"{choice!r} is not one of {', '.join(map(repr, choices))}")
-        return choice
-
-    return AfterValidator(check)
 
 
 _Wait = Annotated[int, Field(ge=0, lt=MOST_WAIT)]

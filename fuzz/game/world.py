@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words, signatures
 from referee.chain.engine import DeploymentError, Engine, Outcome
 from referee.chain.errors import BuildError
+from referee.chain.ether import ETHER
 from referee.chain.solc.artifacts import Artifact, Build
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
 from referee.fuzz.game import setups
-from referee.fuzz.game.deployment import Token
+from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.setups import Setup, address_of, number
 from referee.fuzz.game.trace import TraceError
-from referee.fuzz.game.views import Reader
-from referee.invariants.monitor import Key, Values
 from referee.spec.limits import LAUNCH
+from referee.spec.views import Key, Values
 
 # How a token answers: true or a revert, nothing or a revert, true or false.
 TOKEN_STYLES = ("standard", "returns nothing", "returns false")
@@ -30,9 +30,22 @@ _SIX_DECIMAL_FUNDS = 10**15
 _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
 _SET_BLOCKED = Function("setBlocked(address,bool)")
+_FORCE, _ARM = Function("force(address,uint256)"), "arm(uint256,uint256,bytes)"
 TRANSFER = Function("transfer(address,uint256)")
 
 HARNESS = address_of("harness")
+
+
+class Token(NamedTuple):
+    symbol: str
+    decimals: int
+    returns_false: bool = False
+
+
+class Request(NamedTuple):
+    to: int
+    data: bytes
+    value: int
 
 
 def compile_fixtures() -> Build:
@@ -49,6 +62,8 @@ def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
 
 
 class World:
+    deployer = HARNESS
+
     def __init__(
         self, engine: Engine, fixtures: Build, actors: Iterable[str], setup: Setup | None = None
     ) -> None:
@@ -65,6 +80,7 @@ class World:
         self._wallet_operators: dict[int, int] = {}
         self._styles: dict[int, str] = {}
         self._watching: list[int] = []
+        engine.set_block(self.start_block, self.start_time)
 
     def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
         try:
@@ -94,6 +110,8 @@ class World:
             decimals, style = 6, TOKEN_STYLES[0]
         self.tokens[address] = Token(symbol, decimals, style == "returns false")
         self.names[self._unused(address)] = symbol
+        if address == ETHER:
+            return address
         if style in ODD_TOKENS:
             self._watching += [address] * (style in (_BLOCKLIST, _CALLBACKS))
             odd = self.fixtures.artifact("OddToken")
@@ -103,13 +121,19 @@ class World:
 
     def make_wallet(self, actor: str, operator: int = HARNESS) -> None:
         """Make an actor a contract, whose transactions come from `operator`."""
-        self.place(self.actors[actor], self.fixtures.artifact("Wallet"))
+        wallet = "EtherWallet" if ETHER in self.tokens else "Wallet"
+        self.place(self.actors[actor], self.fixtures.artifact(wallet))
         self._wallet_operators[self.actors[actor]] = operator
 
     def is_wallet(self, address: int) -> bool:
         return address in self._wallet_operators
 
-    def send(self, sender: int, to: int, data: bytes) -> Outcome:
+    def send(
+        self, sender: int, to: int, data: bytes, value: int = 0, callback: Request | None = None
+    ) -> Outcome:
+        """A contract wallet that is paid ether meanwhile makes the `callback`."""
+        if value and value > self.engine.balance(sender):
+            return Outcome(False, b"", ())
         for token in self._watching if self._wallet_operators else ():
             # The first contract wallet is the one that is barred, or that sends its call again.
             wallet = next(iter(self._wallet_operators))
@@ -117,7 +141,11 @@ class World:
             watch = encode_dynamic("watch(address,bytes)", wallet, again)
             self.engine.transact(HARNESS, token, watch)
         if (operator := self._wallet_operators.get(sender)) is None:
-            return self.engine.transact(sender, to, data)
+            return self.engine.transact(sender, to, data, value)
+        if ETHER in self.tokens:
+            again = encode_words(callback.to) + callback.data if callback else b""
+            arm = encode_dynamic(_ARM, value, callback.value if callback else 0, again)
+            self.engine.transact(HARNESS, sender, arm)
         return self.engine.transact(operator, sender, encode_words(to) + data)
 
     def arrange(self, what: str, to: int, data: bytes, sender: int = HARNESS) -> Outcome:
@@ -128,7 +156,17 @@ class World:
         return outcome
 
     def endow(self, token: int, holder: int, amount: int, spender: int) -> None:
-        self.arrange("minting", token, _ENDOW.encode(holder, amount, spender))
+        if token != ETHER:
+            self.arrange("minting", token, _ENDOW.encode(holder, amount, spender))
+        elif amount:
+            self.engine.set_balance(holder, amount)
+
+    def give(self, sender: int, token: int, to: int, amount: int) -> Outcome:
+        """Without the recipient's being asked. Ether can be forced only from a contract wallet."""
+        if token == ETHER:
+            return self.engine.transact(HARNESS, sender, _FORCE.encode(to, amount))
+        outcome = self.send(sender, token, TRANSFER.encode(to, amount))
+        return outcome._replace(ok=bool(outcome.logs))
 
     def set_blocked(self, token: int, holder: int, blocked: bool) -> Outcome:
         return self.arrange("blocking a wallet", token, _SET_BLOCKED.encode(holder, blocked))

@@ -6,6 +6,7 @@ from typing import Any
 from referee.chain.abi.codec import Function, encode_dynamic, signatures
 from referee.chain.abi.types import AbiType
 from referee.chain.bytecode import Op, instructions
+from referee.chain.ether import ETHER
 from referee.chain.solc.artifacts import Artifact
 from referee.fuzz.game.world import TRANSFER
 from referee.fuzz.search.handler import Handler
@@ -62,6 +63,15 @@ class ArgumentPool:
             return f"0x{data.hex()}", f"0x{data.hex()}"
         return self._spelt(target, [self._value(kind) for kind in kinds])
 
+    def ether_for(self, target: Target) -> list[int]:
+        """The amounts to send with each call. A game that is not played for ether is sent none."""
+        abi = self.deployment.contracts[target.contract].artifact.abi
+        entries = signatures(abi) | {each["type"]: each for each in abi}
+        takes_it = entries[target.signature].get("stateMutability") == "payable"
+        if not (takes_it and ETHER in self.deployment.tokens):
+            return [0]
+        return [0, self.random.choice([1, *self.amounts])]
+
     def dig(self, target: Target, kinds: Sequence[AbiType], caller: str) -> dict[str, str]:
         """Look for accepted calls behind several guards, by varying those that each guard refused.
 
@@ -87,7 +97,7 @@ class ArgumentPool:
                 ]
             data, words = self._spelt(target, values)
             engine.snapshot()
-            outcome = self.deployment.send_data(self._caller, address, bytes.fromhex(data[2:]))
+            outcome = self.deployment.world.send(self._caller, address, bytes.fromhex(data[2:]))
             engine.revert()
             if not outcome.ok:
                 refused[outcome.data[:4]] = values

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 from referee.chain.abi.codec import signatures
@@ -9,7 +10,6 @@ from referee.chain.abi.types import parse_signature
 from referee.fuzz.differential.confirmation import JUDGE
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.recorders import recording
-from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.evidence import Tally
 from referee.fuzz.game.foreign import FOREIGN
@@ -20,7 +20,6 @@ from referee.fuzz.search.handler import Handler
 from referee.fuzz.search.shard import Shard
 from referee.fuzz.triage.grouping import Triage
 from referee.invariants.decisions.dataflow.evidence import Evidence
-from referee.invariants.monitor import Monitor
 from referee.spec.results.decisions import Target
 
 # Sets of arguments for each entry point, caller and state. Simple functions need fewer.
@@ -71,8 +70,6 @@ def run_probing(
     """
     deployment = subject.deploy(engine, {})
     targets = unknown_entry_points(deployment)
-    if not _can_be_probed(subject.game):
-        return Probing(targets, Tally(), games=0, full_exits=0, faults=[])
 
     def play(group: Sequence[Target], name: object) -> _Played:
         announce(f"calling {name}")
@@ -115,16 +112,6 @@ def run_probing(
     return Probing(targets, total, len(games) + 1, full_exits, faults, together.kept, evidence)
 
 
-def _can_be_probed(game: Game) -> bool:
-    """It takes callers, money to take, and a judge of what was taken."""
-    handler = game.machine().handler_type
-    return (
-        bool(game.probers)
-        and getattr(handler, "funded_states", None) is not Handler.funded_states
-        and game.monitor.after_foreign_call is not Monitor.after_foreign_call
-    )
-
-
 def _is_view(deployment: Deployment, target: Target) -> bool:
     entry = signatures(deployment.contracts[target.contract].artifact.abi).get(target.signature, {})
     return entry.get("stateMutability") in ("view", "pure")
@@ -136,14 +123,14 @@ def targets_in(fault: Fault) -> list[Target]:
 
 
 def _play(shard: Shard, targets: Sequence[Target]) -> _Played:
-    handler: Handler = shard.game.machine().handler_type(shard, {})
+    handler: Handler = shard.game.search.handler(shard, {})
     handler.random.seed(f"probing/{shard.seed}")
     paid_out = False
     with handler.session, handler.guarded():
         handler.sweep("in use")
         for state, _ in enumerate(handler.funded_states()):
             pool = ArgumentPool(handler)
-            callers = dict.fromkeys([*shard.game.probers, pool.most_involved()])
+            callers = dict.fromkeys([*shard.game.setting.probers, pool.most_involved()])
             # Twice over if there are several, so that each also comes after each of the others.
             for target in [*targets, *targets] if len(targets) > 1 else targets:
                 draws = DRAWS // 2 if len(targets) > 1 else DRAWS
@@ -163,8 +150,9 @@ def _probe(handler: Handler, pool: ArgumentPool, target: Target, caller: str, dr
         with recording(handler.session.deployment.engine, None):
             calls |= pool.dig(target, kinds, caller)
     known = len(handler.session.divergences)
-    for data, arguments in calls.items():
-        kept = handler.do(FOREIGN, caller, **target._asdict(), arguments=arguments, data=data)
+    for (data, arguments), ether in product(calls.items(), pool.ether_for(target)):
+        sent = {"arguments": arguments, "data": data} | ({"value": ether} if ether else {})
+        kept = handler.do(FOREIGN, caller, **target._asdict(), **sent)
         if len(handler.session.divergences) > known:
             return
         tally = handler.shard.tally

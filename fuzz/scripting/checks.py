@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from referee.chain.abi.codec import decode_words, encode_words
 from referee.fuzz.scripting.recorder import Answers, Question, Recorder
-from referee.invariants.monitor import Values
+from referee.spec.views import Values
 
 WORD = 1 << 256
 # A list that the contracts return may be shorter than it should be.

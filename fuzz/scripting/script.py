@@ -15,13 +15,12 @@ from referee.fuzz.game.deployment import Deployment, Sent, add_transfer
 from referee.fuzz.game.foreign import FOREIGN
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.game.views import View
 from referee.fuzz.scripting.checks import Answered, Check, Gains, Place, Probe, Shows
 from referee.fuzz.scripting.recorder import Clock, Creation, Event, Message, Question, Recorder
 from referee.fuzz.scripting.solvency import shortfalls
-from referee.invariants.monitor import Key
 from referee.spec.call import Call
 from referee.spec.clauses import CUSTODY, WALLET
+from referee.spec.views import Key, View
 
 MAX_CHECKS = 12
 _APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
@@ -188,7 +187,7 @@ class _Rehearsal(Session):
         )
         if went_through != self._sent.accepted:
             raise NotExportable("the binding does not tell a refusal by a revert")
-        if len(self._asked) <= len(self._sent.nested):
+        if len(self._asked) - 1 != self._sent.place:
             step.reentry_forbidden = True
         else:
             step.ruling = "refused" if went_through else "accepted"
@@ -202,14 +201,14 @@ class _Rehearsal(Session):
             return
         if self._sent and self._sent.accepted:
             yield from self._money(self._sent)
-            result, data = self._asked[-1][1], self._sent.data
+            result, data = self._asked[self._sent.place][1], self._sent.data
             if result is not None and data[:32] != result.to_bytes(32):
                 yield Shows("the value returned", None, result)
         places = [*fault.divergence.places]
         for each in self.divergences:
             if each.step == len(self.steps) - 1 or is_invariant:
                 places += each.places
-        views = {view.name: view for view in self.game.views}
+        views = self.game.spec.views
         yield from self._views((views[name], key) for name, key in dict.fromkeys(places))
 
     def _money(self, sent: Sent) -> Iterator[Check]:
@@ -242,7 +241,9 @@ class _Rehearsal(Session):
         assert isinstance(call, Message)
         deployment, logs = self.deployment, call.outcome.logs
         accounts = [0, *deployment.names]
-        places = [(v, key) for v in self.game.views for key in v.every(self.model, accounts)]
+        places = [
+            (v, key) for v in self.game.spec.views.values() for key in v.every(self.model, accounts)
+        ]
         sound = [(view, key) for view, key in places if self._agrees(view, key)]
         self._recorder.transact(call.sender, call.to, call.data, call.value)
         yield from self._gains({}, logs)

@@ -12,6 +12,7 @@ from referee.fuzz.game.foreign import FOREIGN
 from referee.fuzz.game.trace import Intent
 from referee.invariants.proving.boundaries import CLOCKS, solve_boundaries
 from referee.spec.clauses import Clause, Refusal
+from referee.spec.liabilities import Liability, liabilities
 
 if TYPE_CHECKING:
     from referee.fuzz.search.shard import Shard
@@ -48,7 +49,8 @@ class Dimension(NamedTuple):
 
     `most` is the largest count that can be played in a minute or so. `pace` gives the fewest
     seconds that the conventions allow for each. A `crowd` takes a new actor for each. Days that
-    pass while the game `is_waiting` cost so little that they are played up to the lifetime.
+    pass while the game `is_waiting` cost so little that they are played up to the lifetime. One
+    that counts calls to an `action` is only tried, as the rules may not allow so many.
     """
 
     name: str
@@ -57,6 +59,7 @@ class Dimension(NamedTuple):
     pace: Callable[[Any], int] = lambda conventions: 0
     crowd: bool = False
     is_waiting: bool = False
+    action: str = ""
 
 
 class LongGames(NamedTuple):
@@ -67,7 +70,7 @@ class LongGames(NamedTuple):
     `wind_up(handler)` leaves a game where the steps of a new one mostly play as they did there.
     """
 
-    tour: Callable[[Any, str, int], object] = lambda handler, actor, unit: None
+    tour: Callable[[Any, str, int], object]
     wind_up: Callable[[Any], object] = lambda handler: None
     dimensions: Sequence[Dimension] = ()
 
@@ -107,7 +110,7 @@ class Handler:
         return self.session.deployment.names[address]
 
     def anyone(self) -> str:
-        return self.random.choice(self.shard.game.actors)
+        return self.random.choice(self.shard.game.setting.actors)
 
     def within_supply(self, amount: int) -> int:
         """A large amount, cut down so that all those of a game can be paid many times over."""
@@ -120,7 +123,7 @@ class Handler:
         out_of_budget = self.shard.stopped() if self.is_exiting else self.shard.spent()
         if out_of_budget or self.session.derailed:
             raise GameOver
-        if action in self.shard.game.missing_actions:
+        if action in self.shard.game.binding.missing_actions:
             return False
         took_effect = self.session.act(action, actor, args)
         self.shard.count(action)
@@ -185,7 +188,7 @@ class Handler:
 
     def look(self, who: Iterable[str], *actions: str, accepted: bool = False) -> None:
         """Try whatever is new among these actors' options, by default in any action."""
-        wanted = [each for each in actions or self.shard.game.actions if self.wants(each)]
+        wanted = [each for each in actions or self.shard.game.spec.actions if self.wants(each)]
         actors = list(who)
         self.hunt(self.options(actors, wanted))
         if accepted:
@@ -234,6 +237,22 @@ class Handler:
             attempts[scenario] += 1
             scenario.play(self)
 
+    def play_drawn(self, action: str, who: str, args: Mapping[str, Any]) -> None:
+        """Send a call with the arguments that Hypothesis drew, by the actor or else by a role."""
+        if self.is_within_supply(args):
+            self.near_miss((action, each, args) for each in (who, *self.shard.game.setting.probers))
+
+    def is_within_supply(self, args: Mapping[str, Any]) -> bool:
+        values = (e for each in args.values() for e in (each if type(each) is tuple else [each]))
+        return all(
+            type(each) is not int or each <= self.shard.subject.limits.supply for each in values
+        )
+
+    def claims(self) -> list[Liability]:
+        """What the contracts themselves say that users can take out, now or by waiting."""
+        owed = liabilities(self.session.monitor.state())
+        return [each for each in owed if each.action and each.amount > 0]
+
     def near_miss(self, moves: Iterable[Move]) -> None:
         """Send the first move that fails at most one guard: others would tell little."""
         for action, actor, args in moves:
@@ -259,7 +278,7 @@ class Handler:
         unknown = self.random.choice(
             [*CLOCKS, *(n for n in numbers * 2 if given.get(n) == args[n])]
         )
-        sender, rule = session.deployment.actors[actor], session.game.actions[action]
+        sender, rule = session.deployment.actors[actor], session.game.spec.actions[action].run
         values = solve_boundaries(session.model, rule, sender, given, unknown)
         if unknown in CLOCKS:
             # Only the nearest limit, as time cannot be turned back.
@@ -295,7 +314,7 @@ class Handler:
         paid_out = self.withdraw_all()
         self.sweep("every")
         if complete := paid_out and len(session.divergences) == earlier:
-            self.shard.tally.held(self.shard.game.exit_clause)
+            self.shard.tally.held(self.shard.game.spec.safety.exit)
         return complete
 
     @contextlib.contextmanager

@@ -28,7 +28,7 @@ def try_odd_tokens(subject: Subject, engine: str) -> list[Demonstration]:
     game = subject.game
     worked = set(_tour(subject, engine, {}).shard.tally.accepted) - game.uncounted_actions
     found = []
-    for part in game.token_parts:
+    for part in game.setting.token_parts:
         for style, habit in _HABITS.items():
             handler = _tour(subject, engine, {part: style})
             found.append(_demonstration(handler, part, style, habit, worked))
@@ -36,9 +36,9 @@ def try_odd_tokens(subject: Subject, engine: str) -> list[Demonstration]:
 
 
 def _tour(subject: Subject, engine: str, setup: Mapping[str, str]) -> Handler:
-    machine, shard = subject.game.machine(), Shard(subject, engine, seed=0, budget=10**9)
+    search, shard = subject.game.search, Shard(subject, engine, seed=0, budget=10**9)
     shard.untried.clear()
-    handler: Handler = machine.handler_type(shard, subject.game.whole_setup(setup))
+    handler: Handler = search.handler(shard, subject.game.setting.whole_setup(setup))
     # The model is not expected to follow, and what happens at the exits matters most.
     handler.stops_when_lost, deployment = False, handler.session.deployment
     wallets = (
@@ -47,7 +47,7 @@ def _tour(subject: Subject, engine: str, setup: Mapping[str, str]) -> Handler:
     with handler.session, handler.guarded():
         handler.sweep("in use")
         unit = 10**6 if SIX_DECIMALS in setup.values() else 0
-        machine.long_games.tour(handler, next(wallets, subject.game.actors[-1]), unit)
+        search.long_games.tour(handler, next(wallets, subject.game.setting.actors[-1]), unit)
         handler.finish()
     return handler
 
@@ -57,12 +57,14 @@ def _demonstration(
 ) -> Demonstration:
     session, game = handler.session, handler.session.game
     invariants = sorted({clause for each in session.divergences for clause in each.invariants})
-    clauses = [game.rules.clauses[each] for each in invariants] or [game.solvency_clause]
+    clauses = [game.rules.clauses[each] for each in invariants] or [game.spec.safety.solvency]
     name = f"{part}-{style}".replace(" ", "-")
     weakness = Described(name, tuple(clauses), f"The {part} {habit}.")
     if not (harms := list(_harms(handler, invariants, worked))):
         return Demonstration(weakness, None, None, f"nothing broke in {len(session.steps)} steps")
-    stake = "solvency" if game.solvency_clause.id in invariants else "what is paid, and to whom"
+    stake = (
+        "solvency" if game.spec.safety.solvency.id in invariants else "what is paid, and to whom"
+    )
     last = session.divergences[0].step if session.divergences else len(session.steps)
     trace = handler.shard.subject.trace(handler.setup, session.steps[: last + 1])
     return Demonstration(weakness, Outcome(Quantity(None, stake), " ".join(harms)), trace)

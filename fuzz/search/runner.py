@@ -122,7 +122,7 @@ def search(
     subject.deploy(plan.engine, {})
     budget = plan.calls
     if budget is None and plan.seconds is None:
-        budget = subject.game.default_calls[plan.engine]
+        budget = subject.game.search.default_calls[plan.engine]
     found, started, guidance = Search(budget), time.monotonic(), Guidance()
 
     corpus = Corpus(plan.corpus, subject.game) if plan.corpus else None

@@ -1,20 +1,16 @@
 """A shard: one seeded Hypothesis run. Its outcome depends on its seed and budget alone."""
 
-import contextlib
 import dataclasses
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple
-from unittest import mock
+from typing import NamedTuple
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import run_state_machine_as_test
 
 from referee.fuzz.differential.faults import Failure
@@ -23,11 +19,11 @@ from referee.fuzz.differential.session import Session
 from referee.fuzz.game.evidence import GoalKey, Tally, goals_of
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
+from referee.fuzz.search.constants import fixed_constants
 from referee.fuzz.search.discoveries import Discovery, First
-from referee.fuzz.search.machine import Machine, ShardDone
+from referee.fuzz.search.machine import Machine, ShardDone, machine_of
 from referee.invariants.decisions.dataflow.evidence import Evidence
 
-RULES_PER_GAME = 60
 _PROGRESS_INTERVAL = 16
 
 
@@ -99,15 +95,18 @@ class Shard:
             self.untried[goal.action].add(goal)
 
     def run(self) -> ShardResult:
-        machine = self.game.machine()
+        machine = machine_of(self.game)
+        settings = hypothesis.settings(
+            _SETTINGS, stateful_step_count=self.game.search.rules_per_game
+        )
 
         @hypothesis.seed(self.seed)
-        def new_game() -> Machine[Any]:
+        def new_game() -> Machine:
             return machine(self)
 
         try:
-            with _no_harvested_constants():
-                run_state_machine_as_test(new_game, settings=_SETTINGS)  # type: ignore[arg-type]
+            with fixed_constants():
+                run_state_machine_as_test(new_game, settings=settings)  # type: ignore[arg-type]
         except ShardDone as done:
             if done.__cause__:
                 raise done.__cause__ from None
@@ -115,7 +114,7 @@ class Shard:
 
     def replay(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> None:
         """Play a stored game as if the search had come up with it."""
-        handler = self.game.machine().handler_type(self, setup)
+        handler = self.game.search.handler(self, setup)
         with handler.session, handler.guarded():
             try:
                 handler.sweep("in use")
@@ -199,7 +198,6 @@ class Shard:
 _SETTINGS = hypothesis.settings(
     parent=hypothesis.settings.get_profile("default"),
     max_examples=10**9,
-    stateful_step_count=RULES_PER_GAME,
     phases=[Phase.generate],
     database=None,
     derandomize=False,
@@ -210,14 +208,3 @@ _SETTINGS = hypothesis.settings(
     suppress_health_check=list(HealthCheck),
     backend="hypothesis",
 )
-
-
-@contextlib.contextmanager
-def _no_harvested_constants() -> Iterator[None]:
-    """Hypothesis mixes in constants from local source files, so imports would change a run."""
-    providers.CONSTANTS_CACHE.cache.clear()
-    try:
-        with mock.patch.object(providers, "_get_local_constants", Constants):
-            yield
-    finally:
-        providers.CONSTANTS_CACHE.cache.clear()

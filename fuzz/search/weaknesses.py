@@ -57,12 +57,12 @@ def must(handler: Handler, action: str, actor: str, **args: Any) -> None:
 
 
 def demonstrate_all(subject: Subject, engine: str) -> list[Demonstration]:
-    return [_demonstrate(subject, engine, weakness) for weakness in subject.game.weaknesses()]
+    return [_demonstrate(subject, engine, weakness) for weakness in subject.game.search.weaknesses]
 
 
 def _demonstrate(subject: Subject, engine: str, weakness: Weakness) -> Demonstration:
     shard = Shard(subject, engine, seed=0, budget=10**9)
-    handler = subject.game.machine().handler_type(shard, {})
+    handler = subject.game.search.handler(shard, {})
     session, outcome, obstacle = handler.session, None, "the contracts left the rules on the way"
     with session, handler.guarded():
         handler.sweep("in use")

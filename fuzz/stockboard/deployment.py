@@ -5,26 +5,20 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from referee.chain.abi.codec import revert_reason
-from referee.chain.engine import Engine, Outcome
+from referee.chain.engine import Engine
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.deployment import Deployment, Draw, Sent
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.game.world import TRANSFER
-from referee.fuzz.stockboard.binding import StockBinding
-from referee.fuzz.stockboard.intents import ANY_COST
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import (
     START_RATES,
-    TOKENS,
     TOKENS_PER_QUOTE,
     Fixtures,
     StockboardWorld,
 )
-from referee.invariants.monitor import Shown
-from referee.invariants.stockboard.monitor import StockboardMonitor
+from referee.spec.declaration import Spec
+from referee.spec.kinds import LARGEST
 from referee.spec.model import DAY
-from referee.spec.results.findings import Quantity, in_units
 from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.money.revenue import split_trade_tax
 from referee.spec.stockboard.money.tickets import launch
@@ -32,25 +26,28 @@ from referee.spec.stockboard.parameters import SQUARES, TARGET_BLOCKS, Conventio
 from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Price, Stockboard
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "buy_shares": {"max_cost": ANY_COST, "limit_order": False, "otc_desk": False},
+    "buy_shares": {"max_cost": LARGEST, "limit_order": False, "otc_desk": False},
     "sell_shares": {"min_proceeds": 0, "exchange_pass": False},
 }
 
 
 class StockboardDeployment(Deployment):
+    world: StockboardWorld
+
     def __init__(
         self,
+        spec: Spec,
         engine: Engine,
         build: Build,
         fixtures: Fixtures,
         setup: Mapping[str, str],
         conventions: Conventions,
-        binding: type[StockboardBinding] = StockBinding,
+        binding: type[StockboardBinding],
     ) -> None:
-        self.engine, self.conventions = engine, conventions
-        self.world = world = StockboardWorld(engine, fixtures, setup)
-        self.binding = binding(world, build, conventions)
-        self.actors, self.tokens, self.owner = world.actors, world.tokens, world.platform
+        super().__init__(
+            spec, world := StockboardWorld(engine, fixtures, setup), build, conventions
+        )
+        self.binding, self.owner = binding(world, build, conventions), world.platform
         self.custodians = {
             VAULT: self.binding.addresses["vault"],
             PAIR: world.pair,
@@ -60,41 +57,24 @@ class StockboardDeployment(Deployment):
         self.names |= {address: f"the {name}" for name, address in self.binding.addresses.items()}
         self.readers = self.binding.readers
         self.contracts = self.binding.contracts
-        self._abis = [each.abi for each in (*build.artifacts, *fixtures.launchpad.artifacts)]
+        self._abis += [each.abi for each in fixtures.launchpad.artifacts]
         # The minimiser asks for the same rolls again and again.
         self._wait_for = lru_cache(4_096)(self._find_wait)
 
-    def new_model(self) -> Stockboard:
+    def new_model(self, **fields: Any) -> Any:
         world, self.binding.block = self.world, self.world.start_block
-        model = Stockboard(
-            now=world.start_time,
-            block=world.start_block,
+        model = super().new_model(
             genesis=world.start_time // DAY * DAY,
             token=world.token,
             quote=world.quote,
             platform=world.platform,
-            conventions=self.conventions,
             token_supply=sum(n for (token, _), n in world.funds.items() if token == world.token),
             prices={feed: Price(rate, world.start_time) for feed, rate in START_RATES.items()},
             agent_owners={id: self.actors[who] for who, id in world.agent_ids.items()},
         )
-        model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
         model.ledger.balances.update(world.funds)
         launch(model)
         return model
-
-    def new_monitor(self, shown: Shown) -> StockboardMonitor:
-        world, addresses = self.world, self.binding.addresses
-        return StockboardMonitor(
-            shown,
-            self.conventions,
-            addresses["vault"],
-            world.token,
-            world.quote,
-            addresses.values(),
-            self.name_of,
-            world.platform,
-        )
 
     def set_clock(self, block: int, now: int) -> None:
         super().set_clock(block, now)
@@ -137,10 +117,8 @@ class StockboardDeployment(Deployment):
             case "commit":
                 return {}
             case "resolve":
-                wallet = self.actors[args.get("player", intent.actor)]
+                wallet = self.actors.get(args.get("player", intent.actor), 0)
                 return self._outcome(model, args.get("pawn", model.pawn_id(wallet)))
-            case "donate" | "block_wallet":
-                return {**args, "token": TOKENS[args["token"]]}
             case "trade":
                 tax = sum(split_trade_tax(args["volume"])) * args["buying"]
                 return {**args, "tokens": (args["volume"] - tax) * TOKENS_PER_QUOTE}
@@ -148,7 +126,7 @@ class StockboardDeployment(Deployment):
                 dated = {"updated_at": max(model.now - args.get("age", 0), 0)}
                 price = {"feed": args["feed"], "price": args["price"], **dated}
                 return {**price, "fails": args.get("fails", False)}
-        return {**_DEFAULTS.get(intent.action, {}), **args}
+        return {**_DEFAULTS.get(intent.action, {}), **super().predict(model, intent)}
 
     def send(self, model: Stockboard, intent: Intent) -> Sent:
         world, sender = self.world, self.actors[intent.actor]
@@ -162,9 +140,10 @@ class StockboardDeployment(Deployment):
                 world.set_blocked(arguments["token"], sender, arguments["blocked"])
             case "donate":
                 account = RECIPIENTS[arguments["to"]]
-                data = TRANSFER.encode(self.custodians.get(account, account), arguments["amount"])
-                logs = world.send(sender, arguments["token"], data).logs
-                return Sent(bool(logs), arguments, logs=logs)
+                to = self.custodians.get(account, account)
+                return Sent.of(
+                    world.give(sender, arguments["token"], to, arguments["amount"]), arguments
+                )
             case "trade":
                 return Sent.of(world.trade(sender, **arguments), arguments)
             case action:
@@ -187,19 +166,6 @@ class StockboardDeployment(Deployment):
             return (steps, roll.luck) if square in self.conventions.earnings_squares else (steps,)
 
         return Draw(target, outcome)
-
-    def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
-        return self.world.send(sender, to, data)
-
-    def revert_reason(self, data: bytes) -> str:
-        return revert_reason(data, self._abis)
-
-    def quantity(self, model: Stockboard, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
-        if unit in TOKENS:
-            return self.amount(TOKENS[unit], raw)
-        if unit in ("coins", "shares"):
-            return in_units(raw, unit, 18)
-        return super().quantity(model, unit, key, raw)
 
     def _outcome(self, model: Stockboard, pawn_id: int) -> dict[str, int]:
         pawn = model.pawn(pawn_id)

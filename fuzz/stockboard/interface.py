@@ -6,7 +6,7 @@ from typing import Protocol
 
 from referee.chain.rpc.node import NodeError
 from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.binding import Binding
+from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.stockboard.world import StockboardWorld
 from referee.spec.stockboard.parameters import Conventions
 

@@ -17,7 +17,6 @@ from referee.fuzz.stockboard.world import (
     STRANGER,
     StockboardWorld,
 )
-from referee.invariants.stockboard.answers import Agent, Board
 from referee.spec.clauses import Clause
 from referee.spec.model import DAY
 from referee.spec.stockboard.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
@@ -36,6 +35,7 @@ from referee.spec.stockboard.play.items import shop_buys_today
 from referee.spec.stockboard.play.saved_rolls import bucket_of
 from referee.spec.stockboard.play.shares import stands_on
 from referee.spec.stockboard.state import Pawn, Player, Stockboard
+from referee.spec.views import Row
 
 OUTSIDERS = (DEPLOYER, PLATFORM, STRANGER)
 _PAID_IN_QUOTE = ("claim", "pay_platform")
@@ -371,11 +371,10 @@ class Moves(Handler):
         left = any(agent.locked or agent.claimable for _, agent in self._shown_agents())
         return bool(owed) and not (left or self._shown_debt_to_platform())
 
-    def _shown_agents(self) -> list[tuple[str, Agent]]:
-        agents = map(Agent.of, self.session.comparison.shown.views["agentSnapshot"].values())
+    def _shown_agents(self) -> list[tuple[str, Row]]:
+        agents = self.session.monitor.state().rows("agentSnapshot").values()
         wallets = self.session.deployment.actors.values()
         return [(self.name(each.wallet), each) for each in agents if each.wallet in wallets]
 
     def _shown_debt_to_platform(self) -> int:
-        board = self.session.comparison.shown.now("boardSnapshot")
-        return Board(*board).platform_owed if board else 0
+        return int(self.session.monitor.state().row("boardSnapshot").platform_owed)

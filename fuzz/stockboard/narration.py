@@ -6,7 +6,7 @@ from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.narration import Narrator, landing
 from referee.fuzz.game.trace import Intent
 from referee.spec.stockboard import clauses
-from referee.spec.stockboard.parameters import SQUARES, Conventions
+from referee.spec.stockboard.parameters import ITEMS, QUOTE_FEED, SQUARES, TOKEN_FEED, Conventions
 from referee.spec.stockboard.play.coins import coins_of
 from referee.spec.stockboard.state import Stockboard
 
@@ -15,6 +15,18 @@ _POOLS = {"reserve": "the reserve", "platform_owed": "the platform"}
 
 class StockboardNarrator(Narrator):
     landing_clause = clauses.LAYOUT
+
+    def words(self, step: Intent) -> dict[str, str]:
+        args = step.args
+        owner = f"pawn {args['pawn']}" if "pawn" in args else args.get("player")
+        item, feed = args.get("item", 0), args.get("feed", 0)
+        return {
+            "whose": f"{owner}'s" if owner else "their own",
+            "side": "buys" if args.get("buying") else "sells",
+            "state": "blocked" if args.get("blocked") else "unblocked",
+            "item": dict(enumerate(ITEMS)).get(item, f"number {item}"),
+            "feed": {QUOTE_FEED: "QUOTE", TOKEN_FEED: "GAME"}.get(feed, f"square {feed}"),
+        }
 
     def squares(self, conventions: Conventions) -> Sequence[str]:
         names = {

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from referee.fuzz.stockboard.moves import ROOMY_BAG, Moves
-from referee.fuzz.stockboard.world import PLAYERS, TOKENS
+from referee.fuzz.stockboard.world import PLAYERS
 from referee.spec.model import DAY
-from referee.spec.stockboard.actions import ACTIONS, OUTSIDE_ACTIONS
-from referee.spec.stockboard.money.outside import RECIPIENTS
+from referee.spec.stockboard import OUTSIDE_ACTIONS, SPEC
 from referee.spec.stockboard.parameters import (
     EXCHANGE_PASS,
     FAST_BLOCK,
@@ -19,8 +18,7 @@ from referee.spec.stockboard.parameters import (
     TOKEN_FEED,
 )
 
-GAME_ACTIONS = [action for action in ACTIONS if action not in OUTSIDE_ACTIONS]
-GIFTS = [(token, to) for token in TOKENS for to in RECIPIENTS]
+GAME_ACTIONS = [action for action in SPEC.actions if action not in OUTSIDE_ACTIONS]
 # Blocks after a hash's last one. None is well before it.
 LATENESS = (None, None, -1, 0, 1, 500)
 

@@ -1,13 +1,14 @@
 """Targeted scenarios for the reserve, tickets, locks and prizes."""
 
+from itertools import product
 from typing import Any
 
 from referee.fuzz.search.handler import GameOver, TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
-from referee.fuzz.stockboard.scenarios import GIFTS
-from referee.fuzz.stockboard.world import EXTRAS, PLATFORM, PLAYERS, START_RATES, STRANGER
+from referee.fuzz.stockboard.world import EXTRAS, PLATFORM, PLAYERS, START_RATES, STRANGER, TOKENS
 from referee.spec.model import DAY
 from referee.spec.stockboard import clauses as c
+from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.money.upkeep import plan_upkeep
 from referee.spec.stockboard.parameters import (
     FEE_REBATE,
@@ -32,7 +33,7 @@ def revenue(m: Moves) -> None:
     m.fund(1_000 * ONE)
     for buying in (True, False):
         m.attempt("trade", m.anyone(), buying=buying, volume=m.some_amount())
-    for token, to in GIFTS:
+    for token, to in product(TOKENS, RECIPIENTS):
         m.attempt("donate", m.anyone(), token=token, to=to, amount=m.some_amount())
     m.next_day()
     m.attempt("pay_platform", STRANGER)

@@ -5,7 +5,7 @@ from typing import Any
 
 from referee.fuzz.game.setups import WALLET_FUNDS
 from referee.fuzz.stockboard.world import FIRST_AGENT_ID
-from referee.spec.stockboard.actions import OUTSIDE_ACTIONS
+from referee.spec.stockboard import OUTSIDE_ACTIONS
 from referee.spec.stockboard.parameters import ITEMS, ONE, SQUARES
 from referee.spec.stockboard.play.holdings import shares_of
 from referee.spec.stockboard.play.shares import cost_of, proceeds_of, room_for

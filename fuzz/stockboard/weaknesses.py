@@ -9,7 +9,6 @@ from typing import Any
 from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS, STRANGER
-from referee.invariants.stockboard.answers import WORDS
 from referee.invariants.stockboard.proofs.literal_readings import (
     rent_under_a_cap_in_bps,
     round_trip_at_spot,
@@ -315,7 +314,7 @@ def _read(m: Moves, view: str, word: str, *key: int) -> int:
     """What the contracts show as of the last step."""
     if (answer := m.session.deployment.readers[view](*key)) is None:
         raise DidNotWork(f"{view} does not answer")
-    return answer[WORDS[view].index(word)]
+    return answer[m.session.game.spec.views[view].word_names.index(word)]
 
 
 def _agent(m: Moves, who: str, word: str) -> int:

@@ -11,6 +11,7 @@ from referee.contracts import ROOT
 from referee.fuzz.game.setups import Number, address_of, number, numbers_for
 from referee.fuzz.game.trace import TraceError
 from referee.fuzz.game.world import TOKEN_STYLES, World
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import QUOTE_FEED, TOKEN_FEED
 
 DEPLOYER, PLATFORM, STRANGER = "deployer", "platform", "stranger"
@@ -33,7 +34,7 @@ SETUPS = {
 
 PAIR_FUNDS = 2**200
 TOKENS_PER_QUOTE = 1_000
-TOKENS = {"GAME": 0x60 << 152, "QUOTE": 0x70 << 152}
+TOKENS = {symbol: each.address for symbol, each in SPEC.tokens.items()}
 # In wei of BNB for a whole token.
 START_RATES = {QUOTE_FEED: 3 * 10**17 + 1, TOKEN_FEED: 3 * 10**11 + 7}
 
@@ -55,7 +56,6 @@ def compile_fixtures() -> Fixtures:
 class StockboardWorld(World):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
         super().__init__(engine, fixtures.common, ACTORS, setup)
-        engine.set_block(self.start_block, self.start_time)
         self._launchpad = fixtures.launchpad
         self.deployer, self.platform = self.actors[DEPLOYER], self.actors[PLATFORM]
         self.flap = address_of("Flap")
@@ -73,6 +73,7 @@ class StockboardWorld(World):
         for feed, rate in START_RATES.items():
             self.set_price(feed, rate, self.start_time, fails=False)
         self.registry = self.deploy(self._launchpad.artifact("AgentRegistry"))
+        self.names |= {self.feed: "the feed", self.registry: "the registry"}
         usual = enumerate(self.actors, FIRST_AGENT_ID)
         self.agent_ids = {actor: number(setup, _AGENT_ID(actor), id) for id, actor in usual}
         if len(set(self.agent_ids.values())) < len(self.actors):

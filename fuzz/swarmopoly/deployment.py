@@ -4,96 +4,66 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from referee.chain.abi.codec import revert_reason
-from referee.chain.engine import Engine, Log, Outcome
+from referee.chain.engine import Engine, Log
 from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.deployment import Deployment, Draw, Sent
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.game.world import TRANSFER
-from referee.fuzz.swarmopoly.binding import StockBinding
+from referee.fuzz.swarmopoly.cases import BEHIND_A_CONTRACT
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import (
     CONTRACT_WALLETS,
-    OWNER,
     POOLS,
-    TOKENS,
     Fixtures,
     SwarmopolyWorld,
     describe_pool,
 )
-from referee.invariants.monitor import Shown
-from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
+from referee.spec.declaration import Spec
 from referee.spec.results.findings import Quantity
+from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import IMD, SQUARES, Conventions
 from referee.spec.swarmopoly.state import POOL, Swarmopoly
 
-# The order in which a call takes its arguments, for the actions that pass them on as they are.
-_PLAIN_ARGUMENTS = {
-    "deposit": ("amount",),
-    "withdraw": ("amount",),
-    "fund_pot": ("amount",),
-    "commit": ("commitment",),
-    "expire": ("player",),
-    "redeem": ("deed",),
-    "claim_rent": ("deed",),
-    "buy_deed": ("slot", "amount", "min_out", "lock_days"),
-    "quote": ("slot", "amount"),
-    "sponsor": ("slot", "amount", "per_landing"),
-    "claim_sponsor": ("slot",),
-    "withdraw_sponsor": ("season", "slot"),
-    "claim_prize": ("season",),
-    "start_season": ("buy_in", "duration", "roll_bond", "max_buy"),
-    "set_paused": ("rolls", "buys"),
-}
 # Secrets use all 32 bytes. Fair dice give any outcome within a few thousand of them.
 _SECRETS = range(0x5EC2E7 << 232, (0x5EC2E7 << 232) + 10**6)
 
 
 class SwarmopolyDeployment(Deployment):
+    world: SwarmopolyWorld
+
     def __init__(
         self,
+        spec: Spec,
         engine: Engine,
         build: Build,
         fixtures: Fixtures,
         setup: Mapping[str, str],
         conventions: Conventions,
-        binding: type[SwarmopolyBinding] = StockBinding,
+        binding: type[SwarmopolyBinding],
     ) -> None:
-        self.engine, self.conventions = engine, conventions
-        self.world = world = SwarmopolyWorld(engine, fixtures, setup)
-        self.binding = binding(world, build)
-        self.actors, self.tokens, self.owner = world.actors, world.tokens, world.owner
+        super().__init__(
+            spec, world := SwarmopolyWorld(engine, fixtures, setup), build, conventions
+        )
+        self.binding, self.owner = binding(world, build), world.owner
         self.custodians = {**self.binding.addresses, POOL: world.pool_manager}
         # A contract that is all three is called the game.
         roles = reversed(CUSTODIANS.items())
         self.names = world.names | {self.custodians[account]: f"the {n}" for n, account in roles}
         self.readers = self.binding.readers
         self.contracts = self.binding.contracts
-        self._abis = [each.abi for each in (*build.artifacts, fixtures.pool_manager)]
+        self._abis.append(fixtures.pool_manager.abi)
         # By commitment, so that a commit that is undone leaves the earlier secret in force.
         self._secrets: dict[int, int] = {}
         # The minimiser asks for the same rolls again and again.
         self._secret_for = lru_cache(4_096)(self._find_secret)
 
-    def new_model(self) -> Swarmopoly:
+    def new_model(self, **fields: Any) -> Any:
         self._secrets.clear()
-        world = self.world
-        model = Swarmopoly(owner=world.owner, currency=world.currency, conventions=self.conventions)
-        model.now, model.block = world.start_time, world.start_block
-        model.ledger.return_false = {at for at, each in self.tokens.items() if each.returns_false}
-        for token in self.tokens:
-            for actor, holder in self.actors.items():
-                model.ledger.balances[token, holder] = world.funds_of(actor, token)
-        return model
-
-    def new_monitor(self, shown: Shown) -> SwarmopolyMonitor:
-        currency = self.world.currency
-        return SwarmopolyMonitor(shown, self.conventions, currency, self.custodians, self.name_of)
+        return super().new_model(currency=self.world.currency)
 
     def predict(self, model: Swarmopoly, intent: Intent) -> Mapping[str, Any]:
         args = intent.args
@@ -103,12 +73,8 @@ class SwarmopolyDeployment(Deployment):
             case "reveal":
                 matches = not args.get("wrong_secret")
                 return {"secret_matches": matches, "first_die": 1, "second_die": 1, "card": 0}
-            case "expire":
-                return {"player": self.actors[args["player"]]}
             case "list_tile":
                 return {**args, "pool": describe_pool(args["pool"])}
-            case "donate" | "block_wallet":
-                return {**args, "token": TOKENS[args["token"]]}
             case "quote":
                 return {**args, **self._swap(model, args)}
             case "buy_deed":
@@ -116,7 +82,7 @@ class SwarmopolyDeployment(Deployment):
                 minimum = args.get("min_out", max(swap["output"] + args.get("over_quote", 0), 0))
                 terms = {"min_out": minimum, "lock_days": args.get("lock_days", 0)}
                 return {"slot": args["slot"], "amount": args["amount"], **terms, **swap}
-        return args
+        return super().predict(model, intent)
 
     def send(self, model: Swarmopoly, intent: Intent) -> Sent:
         sender, arguments = self.actors[intent.actor], self.predict(model, intent)
@@ -134,12 +100,11 @@ class SwarmopolyDeployment(Deployment):
                 return Sent(True, arguments)
             case "donate":
                 target = self.custodians[CUSTODIANS[arguments["to"]]]
-                transfer = TRANSFER.encode(target, arguments["amount"])
-                outcome = self.world.send(sender, arguments["token"], transfer)
-                return Sent(bool(outcome.logs), arguments, logs=outcome.logs)
+                gift = self.world.give(sender, arguments["token"], target, arguments["amount"])
+                return Sent.of(gift, arguments)
         sent = Sent.of(self.world.send(sender, *self._call(intent, arguments)), arguments)
-        if sender == self.world.owners_puppet and intent.action in clauses.BEHIND_A_CONTRACT:
-            case = clauses.BEHIND_A_CONTRACT[intent.action]
+        if sender == self.world.owners_puppet and intent.action in BEHIND_A_CONTRACT:
+            case = BEHIND_A_CONTRACT[intent.action]
             return sent._replace(also_tests=clauses.OWNER_ONLY, also_case=case)
         return sent
 
@@ -162,20 +127,12 @@ class SwarmopolyDeployment(Deployment):
 
         return Draw(player.roll.entropy_block, outcome)
 
-    def send_data(self, sender: int, to: int, data: bytes) -> Outcome:
-        return self.world.send(sender, to, data)
-
     def transfers(self, logs: Sequence[Log]) -> list[tuple[int, int, int, int]]:
         # The rationing hook mints its liquidity into the pool, which is not the game's doing.
         minted = (0, self.world.pool_manager)
         return super().transfers([log for log in logs if log.topics[1:] != minted])
 
-    def revert_reason(self, data: bytes) -> str:
-        return revert_reason(data, self._abis)
-
     def quantity(self, model: Swarmopoly, unit: str, key: Mapping[str, int], raw: int) -> Quantity:
-        if unit == "IMD":
-            return self.amount(model.currency, raw)
         if unit == "tile token":
             slot = key["slot"] if "slot" in key else model.deed(key["deed"]).slot
             return self.amount(model.tile(slot).token, raw)
@@ -183,13 +140,11 @@ class SwarmopolyDeployment(Deployment):
 
     def _call(self, intent: Intent, arguments: Mapping[str, Any]) -> tuple[int, bytes]:
         action, args = intent.action, intent.args
-        words = [arguments[name] for name in _PLAIN_ARGUMENTS.get(action, ())]
+        words = self.spec.actions[action].words(arguments)
         if action == "buy_deed" and "lock_days" not in args:
             action, words = "buy_unlocked_deed", words[:-1]
         elif action == "list_tile":
             words = [args["slot"], *POOLS[args["pool"]], args["tier"]]
-        elif action == "set_params":
-            words = [args["salary_bps"], args["cooldown"], *args["rents"]]
         return self.binding.call(action, *words)
 
     def _swap(self, model: Swarmopoly, args: Mapping[str, Any]) -> dict[str, int]:
@@ -240,6 +195,7 @@ class SwarmopolyDeployment(Deployment):
         accepted = self.world.disarm_hook(outcome)
         return Sent.of(outcome, arguments)._replace(
             nested=[(inner.action, wallet, inner_arguments)] if accepted else (),
+            place=int(bool(accepted)),
             also_tests=None if accepted is None else clauses.REENTRY,
             also_case=case,
         )

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 
 from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.binding import Binding
+from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.swarmopoly.world import SwarmopolyWorld
-from referee.invariants.monitor import Values
+from referee.spec.views import Values
 
 
 class SwarmopolyBinding(Binding, ABC):

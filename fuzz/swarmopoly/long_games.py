@@ -3,8 +3,9 @@
 from referee.fuzz.game.setups import crowd_of
 from referee.fuzz.search.handler import Dimension, LongGames
 from referee.fuzz.swarmopoly.moves import Moves
-from referee.fuzz.swarmopoly.world import OWNER, PLAYERS
+from referee.fuzz.swarmopoly.world import PLAYERS
 from referee.spec.model import DAY
+from referee.spec.state import OWNER
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.parameters import IMD, SQUARES
 

@@ -5,26 +5,24 @@ from typing import Any
 
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT
 from referee.fuzz.search.handler import Handler
+from referee.fuzz.swarmopoly.cases import BEHIND_A_CONTRACT
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
     ACTORS,
     CONTRACT_WALLETS,
     LIQUID_POOLS,
-    OWNER,
     PLAYERS,
     POOL_NAMES,
 )
-from referee.invariants.swarmopoly.books import Books, Liability
 from referee.spec.model import DAY, HOUR
-from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.actions import OWNER_ACTIONS
+from referee.spec.state import OWNER
+from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS, clauses
 from referee.spec.swarmopoly.board import CARDS, pot_share
 from referee.spec.swarmopoly.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.swarmopoly.parameters import BAIL, IMD, LOCKS, SQUARES, TIERS
 from referee.spec.swarmopoly.rolls import dearest_charge
 from referee.spec.swarmopoly.state import Player, Swarmopoly
 
-EXITS = ("withdraw", "redeem", "claim_rent", "claim_prize", "claim_sponsor", "withdraw_sponsor")
 _PAYMENTS = ("join", "deposit", "fund_pot", "buy_deed", "sponsor")
 # How often a legal move is first tried with a blocked wallet, under a pause, or by another.
 _TWIST_ODDS = 0.02
@@ -78,7 +76,7 @@ class Moves(Handler):
 
     def _as_puppet(self, action: str, args: dict[str, Any]) -> None:
         """Try the owner's call from the wallet that the owner's key drives."""
-        goal = (clauses.OWNER_ONLY.id, EFFECT, "", clauses.BEHIND_A_CONTRACT[action])
+        goal = (clauses.OWNER_ONLY.id, EFFECT, "", BEHIND_A_CONTRACT[action])
         if self.setup.get("owner") != "contract" and self.is_news(goal):
             self.do(action, CONTRACT_WALLETS[-1], **args)
 
@@ -287,10 +285,6 @@ class Moves(Handler):
         for claim in claims:
             if claim.action != "withdraw" and self.random.random() < odds:
                 self.attempt(claim.action, who, **dict(claim.arguments))
-
-    def claims(self) -> list[Liability]:
-        """What the contracts themselves say that users are owed."""
-        return Books(self.session.comparison.shown, self.game.currency).claims()
 
     def funded_states(self) -> Iterator[None]:
         game = self.game

@@ -1,6 +1,6 @@
 """Swarmopoly's words for its board, its rolls and its money."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.narration import Narrator, landing
@@ -12,6 +12,9 @@ from referee.spec.swarmopoly.state import Swarmopoly
 
 class SwarmopolyNarrator(Narrator):
     landing_clause = clauses.MOVE
+
+    def words(self, step: Intent) -> dict[str, str]:
+        return {"dice": " and ".join(map(str, step.args.get("dice", ())))}
 
     def squares(self, conventions: Conventions) -> Sequence[str]:
         names = {
@@ -39,15 +42,3 @@ class SwarmopolyNarrator(Narrator):
             return landing(step.actor, player.position, change, lapped=0 < player.position < start)
 
         return after
-
-    def claimant(
-        self, deployment: Deployment, model: Swarmopoly, fact: str, key: Mapping[str, int]
-    ) -> str:
-        match fact:
-            case "balance" | "prize" | "award":
-                return deployment.name_of(key["player"])
-            case "pending_rent" | "deed_tokens":
-                return deployment.name_of(model.deed(key["deed"]).holder)
-            case "sponsor_remaining":
-                return deployment.name_of(model.sponsorship(key["season"], key["slot"]).sponsor)
-        return "the pot" if fact == "pot" else ""

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from referee.chain.engine import DeploymentError
-from referee.fuzz.game.abi import Fitted, Signature
+from referee.fuzz.game.bindings.abi import Fitted
 from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, SwarmopolyWorld
+from referee.spec.kinds import Signature
 from referee.spec.model import DAY
 from referee.spec.swarmopoly.parameters import IMD
 from referee.spec.swarmopoly.state import GAME, POT, VAULT

@@ -1,14 +1,14 @@
 """Everyday play, from the choices that Hypothesis draws."""
 
 from referee.fuzz.game.evidence import EFFECT
-from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.targeted import dust, empty_pot
-from referee.fuzz.swarmopoly.world import ACTORS, OWNER, POOL_NAMES, REENTRANT_POOL, TOKENS
+from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, REENTRANT_POOL, TOKENS
 from referee.spec.model import DAY
-from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.actions import ACTIONS, OWNER_ACTIONS
+from referee.spec.state import OWNER
+from referee.spec.swarmopoly import OWNER_ACTIONS, SPEC, clauses
 from referee.spec.swarmopoly.board import CARDS
+from referee.spec.swarmopoly.deeds import REENTRIES
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import IMD, LOCKS, REVEAL_BLOCKS, SQUARES, TAX, TIERS
 
@@ -65,7 +65,7 @@ def commit_only(m: Moves, who: str, total: int, card: str) -> None:
     if m.get_ready(who) and m.commit(who, total, card):
         m.session.wait(m.random.randrange(60), m.random.randrange(3))
         for _ in range(3):
-            _near_miss(m, m.random.choice(list(ACTIONS)), m.random.choice((who, who, OWNER)))
+            _near_miss(m, m.random.choice(list(SPEC.actions)), m.random.choice((who, who, OWNER)))
         bank(m, who)
         if m.random.random() < 0.3:
             action, args = m.random.choice((("reveal", {}), ("withdraw", {"amount": 1})))
@@ -120,7 +120,7 @@ def sponsor(m: Moves, who: str, landings: int) -> None:
 
 def paused_spell(m: Moves, rolls: bool, buys: bool) -> None:
     m.pause(rolls, buys)
-    for action in m.random.sample(list(ACTIONS), 6):
+    for action in m.random.sample(list(SPEC.actions), 6):
         _near_miss(m, action, m.anyone())
     m.collect(m.anyone())
 
@@ -128,7 +128,7 @@ def paused_spell(m: Moves, rolls: bool, buys: bool) -> None:
 def turn_of_season(m: Moves, new_parameters: bool, short: bool) -> None:
     game, random, caps = m.game, m.random, m.game.conventions
     m.wait_until(game.current.end + random.choice((-1, 0, 1)))
-    for action in random.sample(list(ACTIONS), 4):
+    for action in random.sample(list(SPEC.actions), 4):
         _near_miss(m, action, m.anyone())
     rents = (0, 1, 99, TAX, caps.max_rent, *(random.randrange(50 * IMD) for _ in range(10)))
     parameters = {
@@ -147,7 +147,7 @@ def turn_of_season(m: Moves, new_parameters: bool, short: bool) -> None:
 def probe(m: Moves, action: str) -> None:
     """Wrong callers and limit values, in whatever state the game is in."""
     m.exhaust(OWNER if action in OWNER_ACTIONS else m.anyone(), action)
-    for each in (action, *m.random.sample(list(ACTIONS), 3)):
+    for each in (action, *m.random.sample(list(SPEC.actions), 3)):
         _near_miss(m, each, OWNER)
         _near_miss(m, each, m.anyone())
         if each in OWNER_ACTIONS:
@@ -156,7 +156,7 @@ def probe(m: Moves, action: str) -> None:
 
 def solved_limits(m: Moves, action: str) -> None:
     """Start from a legal move, so that the limit is the only thing that can refuse it."""
-    for each in (action, m.random.choice(list(ACTIONS))):
+    for each in (action, m.random.choice(list(SPEC.actions))):
         options = list(m.options([OWNER, *m.random.sample(ACTORS, 3)], (each,)))
         for _, who, args in m.random.sample(options, min(len(options), 12)):
             if m.allowed(each, who, **args):
@@ -180,7 +180,7 @@ def _after_landing(m: Moves, who: str) -> None:
     if m.player(who).can_buy and m.random.random() < 0.4:
         _buy(m, who, None)
     elif m.random.random() < 0.1:
-        _near_miss(m, m.random.choice(list(ACTIONS)), who)
+        _near_miss(m, m.random.choice(list(SPEC.actions)), who)
 
 
 def _buy(m: Moves, who: str, lock_days: int | None) -> None:

@@ -5,20 +5,20 @@ A scenario only steers. It checks nothing, and every call in it is compared like
 
 from referee.fuzz.game.evidence import EFFECT
 from referee.fuzz.search.handler import TargetedScenarios
-from referee.fuzz.swarmopoly.intents import REENTRIES
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import (
     ACTORS,
     CONTRACT_WALLETS,
-    OWNER,
     RATION,
     RATIONED_POOL,
     REENTRANT_POOL,
     TOKENS,
 )
 from referee.spec.model import BPS, DAY, HOUR
+from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly.board import CARDS
+from referee.spec.swarmopoly.deeds import REENTRIES
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import (
     BAIL,

@@ -4,12 +4,13 @@ from typing import Any
 
 from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.swarmopoly.moves import Moves
-from referee.fuzz.swarmopoly.world import OWNER, PLAYERS
-from referee.invariants.swarmopoly.books import BALANCE, Books
+from referee.fuzz.swarmopoly.world import PLAYERS
 from referee.spec.model import DAY, HOUR
 from referee.spec.results.findings import Quantity
+from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import IMD, REVEAL_BLOCKS, TIERS
+from referee.spec.views import Row
 
 _POT = 10_000 * IMD
 _ALICE, _BOB, _FUNDER = PLAYERS[0], PLAYERS[1], PLAYERS[11]
@@ -42,7 +43,7 @@ def pot_is_stranded(m: Moves) -> Outcome:
     m.session.wait(365 * DAY, 1)
     if m.do("join", _FUNDER):
         raise DidNotWork("a player could join without a season")
-    return _outcome(m, _books(m).word("pot"), "A year on, {} is in the pot and nobody can play.")
+    return _outcome(m, _shown(m, "pot").pot, "A year on, {} is in the pot and nobody can play.")
 
 
 def ambush_listing(m: Moves) -> Outcome:
@@ -77,7 +78,7 @@ def dust_deed_takes_the_rent(m: Moves) -> Outcome:
     _enter(m, _BOB, m.game.rents[-1])
     _commit(m, _BOB, slot)
     _reveal(m, _BOB)
-    rent = _books(m).rent(1).amount
+    rent = _shown(m, "pending_rent", 1).pending_rent
     must(m, "claim_rent", _ALICE, deed=1)
     return _outcome(m, rent, "One landing paid {} to a deed that cost {}.", price)
 
@@ -89,7 +90,7 @@ def score_is_for_sale(m: Moves) -> Outcome:
     _reveal(m, _BOB)
     before = _gain(m, _ALICE)
     must(m, "claim_rent", _ALICE, deed=1)
-    cost, score = rent - (_gain(m, _ALICE) - before), _books(m).word("score", 1, m.address(_ALICE))
+    cost, score = rent - (_gain(m, _ALICE) - before), _shown(m, "score", 1, m.address(_ALICE)).score
     return _outcome(m, score, "The pair bought {} of score for {}.", cost)
 
 
@@ -195,12 +196,12 @@ def _tile_with_a_dust_deed(m: Moves) -> int:
     return slot
 
 
-def _books(m: Moves) -> Books:
-    return Books(m.session.comparison.shown, m.game.currency)
+def _shown(m: Moves, view: str, *key: int) -> Row:
+    return m.session.monitor.state().row(view, *key)
 
 
 def _balance(m: Moves, who: str) -> int:
-    return _books(m).word("player", m.address(who), at=BALANCE)
+    return int(_shown(m, "player", m.address(who)).balance)
 
 
 def _gain(m: Moves, who: str) -> int:

@@ -12,10 +12,17 @@ from referee.chain.solc.compiler import compile_folder, pool_manager
 from referee.contracts import ROOT
 from referee.fuzz.game.setups import address_of
 from referee.fuzz.game.world import HARNESS, TOKEN_STYLES, World
-from referee.spec.swarmopoly.owner import DYNAMIC_FEE, MAX_POOL_FEE, MAX_TICK_SPACING, Pool
+from referee.spec.state import OWNER
+from referee.spec.swarmopoly import SPEC
+from referee.spec.swarmopoly.owner import (
+    DYNAMIC_FEE,
+    KEY_TYPE,
+    MAX_POOL_FEE,
+    MAX_TICK_SPACING,
+    Pool,
+)
 from referee.spec.swarmopoly.parameters import IMD
 
-OWNER = "owner"
 PLAYERS = tuple(f"player {number}" for number in range(1, 15))
 ACTORS = (OWNER, *PLAYERS)
 CONTRACT_WALLETS = PLAYERS[-2:]
@@ -24,7 +31,12 @@ SETUPS = {"currency": TOKEN_STYLES, "owner": ("account", "contract")}
 RATION = 20 * IMD
 
 # A pool key sorts its currencies, so the tile tokens lie on both sides of IMD.
-TOKENS = {"IMD": 0x80 << 152, "HIVE": 0xA0 << 152, "WAX": 0x20 << 152, "COMB": 0x40 << 152}
+TOKENS = {
+    "IMD": SPEC.addresses["IMD"],
+    "HIVE": 0xA0 << 152,
+    "WAX": 0x20 << 152,
+    "COMB": 0x40 << 152,
+}
 _IMD, _HIVE, _WAX, _COMB = TOKENS.values()
 # The low bits of a hook's address ask to be called before and after each swap.
 _REENTRANT_HOOK, _RATIONING_HOOK = 0xE1 << 152 | 0xC0, 0xE2 << 152 | 0xC0
@@ -68,7 +80,6 @@ POOLS = {
 }
 POOL_NAMES = tuple(POOLS)
 
-KEY_TYPE = "(address,address,uint24,int24,address)"
 _OPEN = Function(f"open({KEY_TYPE},uint160,uint128)")
 _QUOTE = Function(f"quote({KEY_TYPE},bool,uint256)")
 _DISARM = Function("disarm()")
@@ -106,7 +117,6 @@ def describe_pool(name: str) -> Pool:
 class SwarmopolyWorld(World):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
         super().__init__(engine, fixtures.common, ACTORS, setup)
-        engine.set_block(self.start_block, self.start_time)
         self.owner = self.actors[OWNER]
         self.currency = self.add_token(_IMD, "IMD", 18, setup["currency"])
         self.add_token(_HIVE, "HIVE", 18, "standard")

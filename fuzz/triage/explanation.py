@@ -33,7 +33,7 @@ class Explanation:
 def explain(coverage: Coverage, fault: Fault) -> Explanation:
     game, tracer, steps = coverage.subject.game, coverage.tracer, fault.trace.steps
     deployment = coverage.deployment(fault.trace.setup)
-    views = {view.name: view for view in game.views}
+    views = game.spec.views
     outcomes: list[str] = []
     ran: list[Counter[Mark]] = []
     # The story is of what the rules call for, so the model adopts nothing.

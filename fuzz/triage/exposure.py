@@ -27,7 +27,7 @@ def exposure_of(subject: Subject, fault: Fault) -> Exposure:
     locks = OUT_OF_GAS in fault.divergence.traits or (
         fault.divergence.symptom == "refused" and is_short and _would_pay(subject, fault)
     )
-    named = fault.trace.setup.keys() & subject.game.numbers.keys()
+    named = fault.trace.setup.keys() & subject.game.setting.numbers.keys()
     if named - {CHAIN, CROWD, START_BLOCK, START_TIME}:
         return Exposure("one chosen account", locks)
     return Exposure(_role_needed(subject, fault) if is_short else ANYONE, locks)
@@ -35,7 +35,7 @@ def exposure_of(subject: Subject, fault: Fault) -> Exposure:
 
 def _role_needed(subject: Subject, fault: Fault) -> str:
     """A role may have taken the last step by chance, so a stranger tries it too."""
-    *roles, stranger = subject.game.probers or [""]
+    *roles, stranger = subject.game.setting.probers or [""]
     steps = list(fault.trace.steps)
     for index, step in enumerate(steps):
         if step.actor in roles and (step.action == FOREIGN or index == len(steps) - 1):
@@ -58,7 +58,9 @@ def _would_pay(subject: Subject, fault: Fault) -> bool:
         model.ledger.moves.clear()
         with contextlib.suppress(Halted, *IMPOSSIBLE_STATE):
             call = Call(step.action, deployment.actors[step.actor])
-            subject.game.actions[step.action](model, call, **deployment.predict(model, step))
+            subject.game.spec.actions[step.action].run(
+                model, call, **deployment.predict(model, step)
+            )
         users = deployment.actors.values()
         paid.extend(target in users and amount > 0 for _, _, target, amount in model.ledger.moves)
 

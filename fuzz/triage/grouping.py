@@ -201,7 +201,7 @@ class Triage:
     ) -> tuple[Mapping[str, str], Replay]:
         """Without the setup's numbers that the fault can do without."""
         actors = {each.actor for each in outcome.steps}
-        for part in sorted(setup.keys() & self.subject.game.numbers.keys()):
+        for part in sorted(setup.keys() & self.subject.game.setting.numbers.keys()):
             plainer = {name: value for name, value in setup.items() if name != part}
             if part == CROWD and not actors.isdisjoint(crowd := crowd_of(setup)):
                 plainer[part] = str(max(n for n, who in enumerate(crowd, 1) if who in actors))
@@ -275,7 +275,7 @@ class Triage:
         last = outcome.last
         if last is None or not self._causes(outcome):
             return False
-        solvency = self.subject.game.solvency_clause.id
+        solvency = self.subject.game.spec.safety.solvency.id
         was_short = any(solvency in each.invariants for each in outcome.earlier)
         doubtful = last.symptom == "invariant" or not self._is_published(clauses[0])
         if causes and (doubtful or (last.symptom == "refused" and was_short)):

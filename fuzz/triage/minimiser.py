@@ -136,7 +136,7 @@ class Minimiser:
             self._try_without([i for i in self._body if group_of(self.best.steps[i]) == group])
 
     def _take_shortcuts(self) -> None:
-        shortcuts = self.subject.game.shortcuts
+        shortcuts = self.subject.game.search.shortcuts
         # Offers that failed are not tried again in this pass, though the trace has changed.
         failed = 0
         while True:

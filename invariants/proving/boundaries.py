@@ -15,7 +15,7 @@ from referee.invariants.proving.path import Path, TooManyPaths, every_path
 from referee.invariants.proving.solver import Solver
 from referee.invariants.proving.symbols import formula_of, symbol
 from referee.spec.clauses import Refusal
-from referee.spec.model import Action, Model
+from referee.spec.model import Model, Transition
 
 CLOCKS = ("now", "block")
 LARGEST = 2**256 - 1
@@ -29,7 +29,7 @@ _local = threading.local()
 
 
 def solve_boundaries(
-    model: Model, action: Action, sender: int, arguments: Mapping[str, Any], unknown: str
+    model: Model, action: Transition, sender: int, arguments: Mapping[str, Any], unknown: str
 ) -> list[int]:
     """The values of `unknown` on and one past each limit that a guard puts on it, in order.
 
@@ -43,9 +43,7 @@ def solve_boundaries(
     # For each guard, the conditions under which it refuses: one for each path to it.
     refusals: defaultdict[tuple[Refusal, int], list[str]] = defaultdict(list)
     try:
-        for number, path in enumerate(every_path(_solver(), _KeylessPath)):
-            if number == _MAX_PATHS:
-                return []
+        for path in every_path(_solver(), _MAX_PATHS, _KeylessPath):
             scratch, given = _readable_copy(model), dict(arguments)
             scratch.ledger = _readable_copy(model.ledger)
             if is_clock:
@@ -67,7 +65,7 @@ class _KeylessPath(Path):
 
 
 def _refusals(
-    path: Path, model: Model, action: Action, sender: int, arguments: dict[str, Any]
+    path: Path, model: Model, action: Transition, sender: int, arguments: dict[str, Any]
 ) -> list[tuple[tuple[Refusal, int], str]]:
     found = []
     repeats: defaultdict[Refusal, Iterator[int]] = defaultdict(itertools.count)

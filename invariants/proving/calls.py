@@ -6,7 +6,7 @@ from typing import Any
 from referee.invariants.proving.logic import implies
 from referee.spec.call import Call, Halted
 from referee.spec.clauses import Clause, Refusal
-from referee.spec.model import Action, Model
+from referee.spec.model import Model, Transition
 
 
 class SilentCall(Call):
@@ -26,7 +26,7 @@ class SilentCall(Call):
         self._on_guard = on_guard
         self._admitted = False
 
-    def run(self, action: Action, model: Model, arguments: Mapping[str, Any]) -> int | None:
+    def run(self, action: Transition, model: Model, arguments: Mapping[str, Any]) -> int | None:
         """Only `admit` enforces a guard, so one that it never sees must not be relied on."""
         result = None
         try:
@@ -51,10 +51,7 @@ class SilentCall(Call):
         if self.dry:
             raise Halted
 
-    def permit(self, clause: Clause, case: str = "", *, when: bool = True) -> None:
-        pass
-
-    def effect(self, clause: Clause, amount: int = 1, case: str = "", *, when: bool = True) -> None:
+    def effect(self, clause: Clause, amount: int = 1, *, when: bool = True, **about: Any) -> None:
         pass
 
     def rounds(self, clause: Clause, amount: int, dust: int, *, free: bool = False) -> None:

@@ -22,6 +22,10 @@ POLL_SECONDS = 0.1
 # A doubtful theorem may yet be refuted on another path, but each try can take the full limit.
 MAX_DOUBTS = 5
 MANY_ZEROS = 10
+_UNLESS_UNREACHABLE = (
+    ", from a state that the invariants allow. Either the model breaks it, or it takes a lemma to "
+    "rule that state out"
+)
 
 
 class Unproved(NamedTuple):
@@ -83,7 +87,7 @@ class _Examination:
         self._witnessed: set[str] = set()
 
     def run(self, stopped: Callable[[], bool]) -> None:
-        for path in every_path(self.solver):
+        for path in every_path(self.solver, self.case.most_paths):
             if stopped():
                 raise Stopped
             try:
@@ -153,8 +157,11 @@ class _Examination:
         if claim.holds:
             return False
         detail = f"{self.case.name}: it is false that {claim.text}"
+        status: ProofStatus = "refuted"
+        if not self.case.is_reachable:
+            status, detail = "unknown", detail + _UNLESS_UNREACHABLE
         for name in self._concerned(claim):
-            self.failures[name] = Unproved("refuted", detail, _without_zeros(read))
+            self.failures[name] = Unproved(status, detail, _without_zeros(read))
             self._doubts[name] = MAX_DOUBTS
         return True
 

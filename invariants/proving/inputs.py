@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from referee.invariants.proving.calls import SilentCall
 from referee.invariants.proving.logic import all_of
 from referee.spec.call import Call
-from referee.spec.model import Action, Model
+from referee.spec.model import Model, Transition
 
 Option = TypeVar("Option")
 
@@ -42,11 +42,13 @@ class Inputs(ABC):
     def call(self, action: str, sender: int) -> Call:
         """A call that goes on only where its guards hold."""
 
-    def perform(self, action: Action, model: Model, sender: int, /, **arguments: Any) -> int | None:
+    def perform(
+        self, action: Transition, model: Model, sender: int, /, **arguments: Any
+    ) -> int | None:
         """Run an action, leaving out the inputs for which it is refused."""
         return action(model, self.call(action.__name__, sender), **arguments)
 
-    def accepts(self, action: Action, model: Model, sender: int, /, **arguments: Any) -> bool:
+    def accepts(self, action: Transition, model: Model, sender: int, /, **arguments: Any) -> bool:
         """Whether an action's guards all hold. Its effects are not run."""
         guards: list[bool] = []
         call = SilentCall(action.__name__, sender, lambda holds, _: guards.append(holds), dry=True)

@@ -13,11 +13,10 @@ from referee.invariants.proving.symbols import (
     numeral,
     symbol,
 )
-from referee.spec.model import Action, Model
+from referee.spec.model import Model, Transition
 
 MAX_KEY_VALUES = 64
 MAX_TURNS = 500
-MAX_PATHS = 20_000
 _PINNED = "#pinned"
 
 
@@ -67,7 +66,9 @@ class Path(Inputs):
     def call(self, action: str, sender: int) -> SilentCall:
         return SilentCall(action, sender, lambda holds, _: self.assume(holds))
 
-    def perform(self, action: Action, model: Model, sender: int, /, **arguments: Any) -> int | None:
+    def perform(
+        self, action: Transition, model: Model, sender: int, /, **arguments: Any
+    ) -> int | None:
         return self.call(action.__name__, sender).run(action, model, arguments)
 
     def know(self, fact: str) -> None:
@@ -144,13 +145,13 @@ class Path(Inputs):
         raise TooManyPaths(f"{term} is used as a key or an index, and has too many values")
 
 
-def every_path(solver: Solver, kind: type[Path] = Path) -> Iterator[Path]:
+def every_path(solver: Solver, most: int, kind: type[Path] = Path) -> Iterator[Path]:
     """Run the case on each path before asking for the next: that is how the next is found."""
     waiting: list[list[int]] = [[]]
-    for _ in range(MAX_PATHS):
+    for _ in range(most):
         path = kind(solver, waiting.pop())
         yield path
         waiting += path.untaken
         if not waiting:
             return
-    raise TooManyPaths(f"there are more than {MAX_PATHS:,} paths")
+    raise TooManyPaths(f"there are more than {most:,} paths")

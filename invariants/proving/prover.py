@@ -83,7 +83,11 @@ def _conclude(theorem: Theorem, plan: _Plan, outcomes: dict[str, Outcome]) -> Pr
         seconds += outcome.seconds / len(sharers)
         if theorem.name in outcome.failures:
             failures.append(outcome.failures[theorem.name])
-    worst = min(failures, key=lambda each: each.status != "refuted", default=Unproved("proved", ""))
+    worst = min(
+        failures,
+        key=lambda each: (each.status != "refuted", not each.counterexample),
+        default=Unproved("proved", ""),
+    )
     return Proof(
         name=theorem.name,
         claim=theorem.claim,

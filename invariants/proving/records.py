@@ -8,9 +8,10 @@ from typing import Any, TypeVar, get_type_hints
 
 from referee.invariants.proving.inputs import Inputs
 from referee.spec.ledger import Ledger
-from referee.spec.model import Action
+from referee.spec.model import Transition
 
 Record = TypeVar("Record")
+_hints = functools.cache(get_type_hints)
 
 
 def any_record(inputs: Inputs, kind: Callable[..., Record], name: str, /, **given: Any) -> Record:
@@ -20,7 +21,7 @@ def any_record(inputs: Inputs, kind: Callable[..., Record], name: str, /, **give
     """
     values = dict(given)
     for field, annotation in _fields(kind):
-        if field in given:
+        if field in given or field == "users":
             continue
         if annotation not in (int, bool):
             raise TypeError(f"{kind.__name__}.{field} must be given: it is no int or bool")
@@ -30,17 +31,18 @@ def any_record(inputs: Inputs, kind: Callable[..., Record], name: str, /, **give
 
 
 def any_arguments(
-    inputs: Inputs, action: Action, special: Mapping[str, Callable[[str], Any]]
+    inputs: Inputs, action: Transition, special: Mapping[str, Callable[[str], Any]]
 ) -> dict[str, Any]:
     """They are read from the signature, so a new action or argument cannot be left out.
 
     `special` makes, from its name, each argument that is not just any flag or unsigned integer.
     """
     _, _, *parameters = inspect.signature(action).parameters.values()
+    hints = _hints(action)
     plain: dict[type, Callable[[str], Any]] = {int: inputs.integer, bool: inputs.flag}
     arguments = {}
     for each in parameters:
-        make = special.get(each.name) or plain.get(each.annotation)
+        make = special.get(each.name) or plain.get(hints[each.name])
         if make is None:
             raise TypeError(f"the proofs have no values for the argument {each.name}")
         arguments[each.name] = make(each.name)

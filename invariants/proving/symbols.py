@@ -147,6 +147,8 @@ class _Number:
     def __mul__(self, other: Any) -> Any:
         if isinstance(other, SymbolicBool):
             return other.select(self, 0)
+        if isinstance(other, list | tuple):
+            return NotImplemented
         return self._result(_product(self.trail, _polynomial(self), _polynomial(other)))
 
     def __floordiv__(self, other: Any) -> Any:

@@ -20,11 +20,14 @@ class Obligation(NamedTuple):
 class Case:
     """`run` is called once for each path. Theorems that share a case share its exploration.
 
-    Claims are judged at the end of a path, under everything that was assumed on the way.
+    Claims are judged at the end of a path, under everything that was assumed on the way. Unless
+    each state that it allows `is_reachable` for all we know, a counterexample refutes nothing.
     """
 
     name: str
     run: Callable[[Inputs], Iterable[Obligation]]
+    is_reachable: bool = True
+    most_paths: int = 20_000
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from referee.invariants.monitor import Judge
-from referee.invariants.stockboard.answers import Board
 from referee.invariants.stockboard.events import Event, Reason
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import Conventions
+from referee.spec.views import Row
 
 _SOURCES = {
     *(Reason.JOIN, Reason.SALARY, Reason.CHANCE, Reason.EARNINGS, Reason.DIVIDEND, Reason.SALE)
@@ -64,12 +64,12 @@ class CoinAudit:
                 clauses.NO_FREE_COINS, subject, self.recovered[holding], self.paid[holding]
             )
 
-    def supply_has_its_sources(self, season: int, board: Board) -> None:
+    def supply_has_its_sources(self, season: int, board: Row) -> None:
         clause = clauses.COIN_SUPPLY
         self.judge.equal(clause, "the coins minted", board.coins_minted, self.minted[season])
         self.judge.equal(clause, "the coins burned", board.coins_burned, self.burned[season])
 
-    def supply_is_held(self, board: Board, coins: Mapping[int, int], lost: int | None) -> None:
+    def supply_is_held(self, board: Row, coins: Mapping[int, int], lost: int | None) -> None:
         """`coins` is by pawn. Rounding keeps up to one unit of rent from each entrant.
 
         `lost` is the rent that was credited to nobody, if that is known.

@@ -5,18 +5,18 @@ from functools import cache
 
 from referee.chain.rpc.node import Refused, hex_address
 from referee.chain.rpc.pinned import NoAnswer, Pinned
-from referee.invariants.stockboard.answers import Cursor
 from referee.invariants.stockboard.events import TOPICS, BadEvent, decode
 from referee.invariants.stockboard.projection import Gap, Projection
 from referee.invariants.watcher import Audit
 from referee.spec.model import DAY
-from referee.spec.stockboard import clauses
+from referee.spec.stockboard import SPEC, clauses
 from referee.spec.stockboard.parameters import Conventions
+from referee.spec.views import Row
 
 
-def read_cursor(chain: Pinned, reader: int) -> Cursor:
+def read_cursor(chain: Pinned, reader: int) -> Row:
     _, seq, day, season, open_day = chain.read(reader, "feedCursor()", words=5)
-    return Cursor(day, season, open_day, seq)
+    return SPEC.views["feedCursor"].row((day, season, open_day, seq))
 
 
 class Follower:

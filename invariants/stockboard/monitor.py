@@ -1,72 +1,64 @@
-"""Stockboard's invariants, judged on the contracts' own views, events and token transfers."""
+"""Stockboard's invariants that take a game's history: its events and its token transfers."""
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
+from typing import Any, ClassVar
 
-from referee.invariants.monitor import Key, Monitor, Observed, Shown, Values, Violation
-from referee.invariants.stockboard.answers import WORDS, Agent, Board, Cursor
+from referee.invariants.monitor import Monitor, Observed, Violation
 from referee.invariants.stockboard.coins import CoinAudit, false_reasons
 from referee.invariants.stockboard.events import BadEvent, Event, decode
 from referee.invariants.stockboard.projection import Gap, Projection
 from referee.invariants.stockboard.reader import RebuiltReader
 from referee.invariants.stockboard.trespass import Trespass
 from referee.spec.clauses import Clause
+from referee.spec.declaration import Spec
 from referee.spec.model import DAY
-from referee.spec.stockboard import clauses
-from referee.spec.stockboard.parameters import AGENTS_PER_PAGE, Conventions
+from referee.spec.stockboard import SPEC, clauses
+from referee.spec.stockboard.state import DEAD
+from referee.spec.views import Key, Row, Values
 
-DEAD = 0xDEAD
 _OUTSIDE_ACTIONS = ("trade", "donate")
 
 Fresh = Mapping[tuple[str, Key], Values]
 
 
 class StockboardMonitor(Monitor):
-    """Judges only answers that have just been read, since time and others' rent change them.
+    """Judges only answers that have just been read, since time and others' rent change them."""
 
-    The platform's address, if it is not given, is learned when `payPlatform` first pays it.
-    """
-
-    clauses = (
-        clauses.COIN_SUPPLY,
-        clauses.NO_FREE_COINS,
-        clauses.QUOTE_SOLVENCY,
-        clauses.LOCK_SOLVENCY,
-        clauses.CONSERVATION,
-        clauses.SUPPLY_NUMBERS,
-        clauses.TOP_50,
-        clauses.GAPLESS_SEQ,
-        clauses.EVENTS_REBUILD,
+    from_history: ClassVar[Mapping[Clause, str]] = dict.fromkeys(
+        (
+            *(clauses.COIN_SUPPLY, clauses.NO_FREE_COINS, clauses.CONSERVATION),
+            *(clauses.SUPPLY_NUMBERS, clauses.TOP_50, clauses.GAPLESS_SEQ, clauses.EVENTS_REBUILD),
+        ),
+        "",
     )
 
-    def __init__(
-        self,
-        shown: Shown,
-        conventions: Conventions,
-        vault: int,
-        token: int,
-        quote: int,
-        game_addresses: Collection[int],
-        name_of: Callable[[int], str],
-        platform: int | None = None,
-    ) -> None:
-        super().__init__(shown)
-        self.conventions, self.name_of, self.platform = conventions, name_of, platform
-        self.vault, self.token, self.quote = vault, token, quote
-        self.game_addresses = frozenset(game_addresses)
+    def __init__(self, *parts: Any) -> None:
+        super().__init__(*parts)
+        addresses, _, self.game_addresses, self.platform, _ = self.accounts
+        self.vault, self.token, self.quote = (addresses[e] for e in ("the vault", "GAME", "QUOTE"))
         self.coins = CoinAudit(self)
         # None until the first reading, and again once the events have been caught out: whatever
         # was then judged by them would only repeat that fault under other clauses.
-        self.state: Projection | None = None
+        self.projection: Projection | None = None
         self.started = False
-        # The token's supply and the dead balance at deployment.
-        self.first_supply = self.first_dead = 0
-        self.tickets_burned = self.tokens_given = self.tax_waiting = 0
-        self.blocked: set[tuple[int, int]] = set()
+        self.first_supply = self.tickets_burned = self.tokens_given = self.tax_waiting = 0
 
-    def after_call(self, call: Observed) -> None:
+    @classmethod
+    def judged(cls, spec: Spec) -> dict[Clause, frozenset[str]]:
+        """The game has no owner, so no call of one can be judged."""
+        return {
+            each: needs
+            for each, needs in super().judged(spec).items()
+            if each is not clauses.NO_ROLE
+        }
+
+    def judge_exit(self, call: Observed) -> None:
+        """A claim closes days first, so `follow` judges it by the events."""
+
+    def follow(self, call: Observed) -> None:
         fresh = self.shown.take_fresh()
         if not call.accepted:
             self._exit_is_open(call)
@@ -77,24 +69,21 @@ class StockboardMonitor(Monitor):
         self._exit_pays_what_was_shown(call, events)
         self._judge_answers(fresh, call.now, None)
 
-    def at_rest(self) -> None:
+    def review(self) -> None:
         fresh, (now, block) = self.shown.take_fresh(), self.shown.swept_at
         self._start(fresh, now)
         self._judge_answers(fresh, now, block)
 
-    def after_foreign_call(self, call: Observed) -> None:
+    def judge_harm(self, call: Observed, *, pools_may_pay: bool = False) -> None:
         """It may do the upkeep and pay anyone what is theirs, and its caller may give.
 
         Like any other call, it must announce each change.
         """
         fresh = self.shown.take_fresh()
-        self.held.update(call.moved)
         trespass = Trespass(self, call, self.token, self.quote, self.name_of)
         board, agents = _board(fresh), _agents(fresh)
-        if board:
-            self._vault_is_solvent(board, agents)
         entitled: Counter[tuple[int, int]] = Counter()
-        if state := self.state:
+        if state := self.projection:
             told = copy.deepcopy(state)
             try:
                 events = list(decode(call.logs, self.game_addresses))
@@ -115,8 +104,7 @@ class StockboardMonitor(Monitor):
 
     def _entitlements(self, state: Projection, now: int) -> Counter[tuple[int, int]]:
         entitled: Counter[tuple[int, int]] = Counter()
-        if self.platform is not None:
-            entitled[self.quote, self.platform] = state.platform_owed
+        entitled[self.quote, self.platform] = state.platform_owed
         for pawn in state.pawns.values():
             entitled[self.quote, pawn.wallet] += pawn.claimable
             entitled[self.token, pawn.wallet] += pawn.locked * pawn.may_withdraw(now)
@@ -131,29 +119,23 @@ class StockboardMonitor(Monitor):
         if board is None or cursor is None:
             self.equal(clauses.EVENTS_REBUILD, "the number of views that fail to answer", 1, 0)
             return
-        self.state = Projection(self.conventions, (now // DAY - Cursor(*cursor).day) * DAY)
+        self.projection = Projection(
+            self.conventions, (now // DAY - SPEC.views["feedCursor"].row(cursor).day) * DAY
+        )
         prices = {"day": 0, "roll_ticket": board.roll_ticket, "shop_ticket": board.shop_ticket}
-        self.state.apply(Event(1, "TicketPriceSet", prices), self.state.genesis)
-        self.first_dead = board.dead_balance - self.held[self.token, DEAD]
+        self.projection.apply(Event(1, "TicketPriceSet", prices), self.projection.genesis)
         self.first_supply = board.circulating + board.dead_balance + self.held[self.token, 0]
 
     def _count_transfers(self, call: Observed) -> None:
         moved = call.moved
-        self.held.update(moved)
         if call.action in _OUTSIDE_ACTIONS:
             self.tax_waiting += moved.get((self.quote, self.vault), 0)
             self.tokens_given += moved.get((self.token, self.vault), 0)
         else:
             self.tickets_burned += moved.get((self.token, DEAD), 0)
-        if call.action == "block_wallet":
-            change = self.blocked.add if call.arguments["blocked"] else self.blocked.discard
-            change((call.arguments["token"], call.sender))
-        elif call.action == "pay_platform" and self.platform is None:
-            payees = (to for (token, to), gain in moved.items() if token == self.quote and gain > 0)
-            self.platform = next(payees, None)
 
     def _follow_events(self, call: Observed) -> Sequence[Event]:
-        if not (state := self.state):
+        if not (state := self.projection):
             return ()
         try:
             events = list(decode(call.logs, self.game_addresses))
@@ -180,16 +162,15 @@ class StockboardMonitor(Monitor):
 
     def _caught_out(self, clause: Clause, subject: str, actual: int, expected: int) -> None:
         self.violations.append(Violation(clause, subject, "", expected, actual, None))
-        self.state = None
+        self.projection = None
 
     def _judge_answers(self, fresh: Fresh, now: int, block: int | None) -> None:
         board, agents = _board(fresh), _agents(fresh)
         if board:
-            self._vault_is_solvent(board, agents)
-            self._three_numbers_are_true(board)
-            self._totals_add_up(board, agents)
+            self._supply_is_true(board)
+            self._locks_are_what_came_in(board)
             self.coins.supply_is_held(board, _coins(fresh, agents), self._rent_lost(now))
-        if not (state := self.state):
+        if not (state := self.projection):
             return
         if board:
             self.coins.supply_has_its_sources(state.season_at(now), board)
@@ -201,7 +182,7 @@ class StockboardMonitor(Monitor):
             self._answer_is_rebuilt(view, key, answer, reader)
 
     def _rent_lost(self, now: int) -> int | None:
-        if not (state := self.state):
+        if not (state := self.projection):
             return None
         season = state.seasons.get(state.season_at(now))
         return season.lost_credit // self.conventions.credit_scale if season else 0
@@ -211,7 +192,9 @@ class StockboardMonitor(Monitor):
     ) -> None:
         rebuilt, true = reader.answer(view, key), True
         if answer != rebuilt:
-            for word, actual, expected in zip(WORDS[view], answer, rebuilt, strict=True):
+            for word, actual, expected in zip(
+                SPEC.views[view].word_names, answer, rebuilt, strict=True
+            ):
                 if expected is not None and actual != expected:
                     subject = f"{word} in {view}({', '.join(map(str, key))}), going by the events"
                     clause = _clause_of(view, word)
@@ -226,49 +209,29 @@ class StockboardMonitor(Monitor):
                 clauses.GAPLESS_SEQ if view == "feedCursor" else clauses.EVENTS_REBUILD
             )
 
-    def _vault_is_solvent(self, board: Board, agents: Mapping[int, Agent]) -> None:
-        quote, token = self.quote, self.token
-        claimable = sum(agent.claimable for agent in agents.values())
-        locked = sum(agent.locked for agent in agents.values())
-        # A pawn's claim counts even if the totals leave it out.
-        owed = board.quote_booked + max(claimable - board.rewards_owed, 0)
-        subject = "what the vault holds"
-        self.at_least(clauses.QUOTE_SOLVENCY, subject, self.held[quote, self.vault], owed, quote)
-        self.at_least(
-            clauses.LOCK_SOLVENCY,
-            subject,
-            self.held[token, self.vault],
-            max(board.total_locked, locked),
-            token,
+    def _locks_are_what_came_in(self, board: Row) -> None:
+        taken_in = self.held[self.token, self.vault] - self.tokens_given
+        self.equal(
+            clauses.CONSERVATION, "the total locked", board.total_locked, taken_in, self.token
         )
 
-    def _totals_add_up(self, board: Board, agents: Mapping[int, Agent]) -> None:
-        clause, token = clauses.CONSERVATION, self.token
-        taken_in = self.held[token, self.vault] - self.tokens_given
-        self.equal(clause, "the total locked", board.total_locked, taken_in, token)
-        if sum(1 <= pawn <= board.pawns for pawn in agents) == board.pawns:
-            locked, subject = sum(agent.locked for agent in agents.values()), "the sum of all locks"
-            self.equal(clauses.LOCK_SOLVENCY, subject, locked, board.total_locked, token)
-        claimable = sum(agent.claimable for agent in agents.values())
-        self.at_most(clause, "the sum of all rewards", claimable, board.rewards_owed, self.quote)
-
-    def _quote_adds_up(self, board: Board, fresh: Fresh) -> None:
+    def _quote_adds_up(self, board: Row, fresh: Fresh) -> None:
         clause, quote = clauses.CONSERVATION, self.quote
         collected = self.held[quote, self.vault] - self.tax_waiting
+        booked = board.reserve + board.season_pools + board.rewards_owed + board.platform_owed
         subject = "the sum of the reserve, the pools and all that is owed"
-        self.equal(clause, subject, board.quote_booked, collected, quote)
+        self.equal(clause, subject, booked, collected, quote)
         for (view, _), answer in fresh.items():
             if view == "todo":
-                self.equal(clause, "the uncollected tax", answer[1], self.tax_waiting, quote)
+                waiting = SPEC.views[view].row(answer).uncollected_tax
+                self.equal(clause, "the uncollected tax", waiting, self.tax_waiting, quote)
 
-    def _three_numbers_are_true(self, board: Board) -> None:
+    def _supply_is_true(self, board: Row) -> None:
         clause, token = clauses.SUPPLY_NUMBERS, self.token
-        dead = self.first_dead + self.held[token, DEAD]
-        supply = self.first_supply - self.held[token, 0]
+        circulating = self.first_supply - self.held[token, 0] - self.held[token, DEAD]
         self.equal(clause, "the game's burns", board.game_burns, self.tickets_burned, token)
-        if board.game_burns or board.dead_balance != dead or board.circulating != supply - dead:
-            self.equal(clause, "the dead balance", board.dead_balance, dead, token)
-            self.equal(clause, "the circulating supply", board.circulating, supply - dead, token)
+        if board.game_burns or board.circulating != circulating:
+            self.equal(clause, "the circulating supply", board.circulating, circulating, token)
 
     def _awards_are_true(self, state: Projection, events: Sequence[Event], now: int) -> None:
         for event in events:
@@ -292,7 +255,7 @@ class StockboardMonitor(Monitor):
         """A lock and the platform's part change only by calls after which they are read."""
         subject, clause = f"what {call.action} paid", clauses.FULL_EXIT
         if call.action == "pay_platform" and (board := self.shown.before("boardSnapshot")):
-            token, due = self.quote, Board(*board).platform_owed
+            token, due = self.quote, board.platform_owed
             paid = -call.moved.get((token, self.vault), 0)
         elif call.action == "withdraw_lock" and (agent := self._last_shown(call.sender)):
             token, due = self.token, agent.locked
@@ -301,9 +264,9 @@ class StockboardMonitor(Monitor):
             token, due = self.quote, agent.claimable
             paid = call.moved.get((token, call.sender), 0)
             # Days closed since that reading, some by this very call, may have added to it.
-            if self.state:
+            if self.projection:
                 left = sum(
-                    p.claimable for p in self.state.pawns.values() if p.wallet == call.sender
+                    p.claimable for p in self.projection.pawns.values() if p.wallet == call.sender
                 )
                 claimed = sum(each.fields["amount"] for each in events if each.name == "Claimed")
                 due = max(due, left + claimed)
@@ -318,7 +281,7 @@ class StockboardMonitor(Monitor):
     def _exit_is_open(self, call: Observed) -> None:
         if call.action not in ("claim", "withdraw_lock"):
             return
-        if not ((state := self.state) and (agent := self._last_shown(call.sender))):
+        if not ((state := self.projection) and (agent := self._last_shown(call.sender))):
             return
         if call.action == "claim":
             waiting = state.day_at(call.now) - state.open_day
@@ -328,30 +291,32 @@ class StockboardMonitor(Monitor):
         if due and (token, call.sender) not in self.blocked:
             self.equal(clauses.FULL_EXIT, f"what {call.action} paid", 0, due, token)
 
-    def _last_shown(self, wallet: int) -> Agent | None:
+    def _last_shown(self, wallet: int) -> Row | None:
         """The wallet's pawn, as last read before this call."""
         for key in self.shown.views["agentSnapshot"]:
-            if (answer := self.shown.before("agentSnapshot", *key)) and answer[0] == wallet:
-                return Agent.of(answer)
+            if (answer := self.shown.before("agentSnapshot", *key)) and answer.wallet == wallet:
+                return answer
         return None
 
 
-def _board(fresh: Fresh) -> Board | None:
+def _board(fresh: Fresh) -> Row | None:
     answer = fresh.get(("boardSnapshot", ()))
-    return Board(*answer) if answer else None
+    return SPEC.views["boardSnapshot"].row(answer) if answer else None
 
 
-def _agents(fresh: Fresh) -> dict[int, Agent]:
+def _agents(fresh: Fresh) -> dict[int, Row]:
     return {
-        key[0]: Agent.of(words) for (view, key), words in fresh.items() if view == "agentSnapshot"
+        key[0]: SPEC.views[view].row(words)
+        for (view, key), words in fresh.items()
+        if view == "agentSnapshot"
     }
 
 
-def _coins(fresh: Fresh, agents: Mapping[int, Agent]) -> dict[int, int]:
+def _coins(fresh: Fresh, agents: Mapping[int, Row]) -> dict[int, int]:
     coins: dict[int, int] = {}
     for (view, key), answer in fresh.items():
         if view == "agentsPage":
-            coins.update(enumerate(answer[AGENTS_PER_PAGE : 2 * AGENTS_PER_PAGE], key[0]))
+            coins.update(enumerate(SPEC.views[view].row(answer).coins, key[0]))
     return coins | {number: agent.coins for number, agent in agents.items()}
 
 

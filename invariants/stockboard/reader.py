@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from math import isqrt
 
-from referee.invariants.monitor import Key
-from referee.invariants.stockboard.answers import WORDS
 from referee.invariants.stockboard.projection import Projection
 from referee.invariants.stockboard.rebuilt import Pawn, Season, Seat, Square
 from referee.spec.model import BPS
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import (
     AGENTS_PER_PAGE,
     DECAY_KEEPS_PERCENT,
@@ -21,6 +20,7 @@ from referee.spec.stockboard.parameters import (
     STREET_BPS,
     TOP,
 )
+from referee.spec.views import Key
 
 # None stands for a word that events cannot give.
 Answer = tuple[int | None, ...]
@@ -78,7 +78,7 @@ class RebuiltReader:
 
     def property_snapshot(self, square: int, pawn: int) -> Answer:
         if not self.conventions.is_stock(square):
-            return (0,) * len(WORDS["propertySnapshot"])
+            return (0,) * len(SPEC.views["propertySnapshot"].word_names)
         terms, stock = self.conventions, self._square(square)
         holdings, level = stock.holdings.values(), stock.level_at(self.now)
         sold = self._live(sum(each.earning + each.pending for each in holdings))

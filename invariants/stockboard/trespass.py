@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.invariants.monitor import Monitor, Observed
-from referee.invariants.stockboard.answers import Agent, Board
 from referee.invariants.stockboard.events import Event
 from referee.invariants.stockboard.projection import Projection
 from referee.invariants.stockboard.reader import RebuiltReader
@@ -24,6 +23,7 @@ from referee.spec.stockboard.parameters import (
     SEASON_PERCENT,
     UNLOCK_WAIT,
 )
+from referee.spec.views import Row
 
 _UPKEEP = {
     *("DayClosed", "TicketPriceSet", "TaxCollected"),
@@ -55,19 +55,19 @@ class Trespass:
                 self._bound(state, event)
                 state.apply(event._replace(seq=state.seq + 1), self.call.now)
 
-    def pot_is_whole(self, due: RebuiltReader, board: Board, platform: int | None) -> None:
+    def pot_is_whole(self, due: RebuiltReader, board: Row, platform: int) -> None:
         state, quote = due.state, self.quote
         pools = sum(season.pool for season in state.seasons.values())
         self.judge.at_least(_CLAUSE, "the reserve", board.reserve, state.reserve, quote)
         self.judge.at_least(_CLAUSE, "the season pools", board.season_pools, pools, quote)
-        paid = 0 if platform is None else self.call.moved.get((quote, platform), 0)
+        paid = self.call.moved.get((quote, platform), 0)
         claimable = sum(pawn.claimable for pawn in state.pawns.values())
         self.judge.at_most(_CLAUSE, "the sum of all rewards", claimable, state.rewards_owed, quote)
         subject = "what the platform is owed or was paid"
         self.judge.equal(_CLAUSE, subject, board.platform_owed + paid, state.platform_owed, quote)
 
     def pawns_are_whole(
-        self, due: RebuiltReader, agents: Mapping[int, Agent], events: Sequence[Event]
+        self, due: RebuiltReader, agents: Mapping[int, Row], events: Sequence[Event]
     ) -> None:
         played = any(event.name in _PLAY for event in events)
         for number, agent in agents.items():
@@ -88,7 +88,7 @@ class Trespass:
             if address not in (vault, self.call.sender):
                 self.judge.at_least(_CLAUSE, subject, gain, 0, token)
 
-    def _funds_are_whole(self, pawn: Pawn, agent: Agent) -> None:
+    def _funds_are_whole(self, pawn: Pawn, agent: Row) -> None:
         """A pawn may be paid what is its own, and the caller may give."""
         for what, token, shown, due in (
             ("reward", self.quote, agent.claimable, pawn.claimable),
@@ -100,7 +100,7 @@ class Trespass:
             if pawn.wallet != self.call.sender:
                 self.judge.at_least(_CLAUSE, subject, has, due, token)
 
-    def _waits_stand(self, pawn: Pawn, agent: Agent) -> None:
+    def _waits_stand(self, pawn: Pawn, agent: Row) -> None:
         now, name = self.call.now, self.name_of(pawn.wallet)
         own = pawn.wallet == self.call.sender
         if agent.counts_from != pawn.counts_from:

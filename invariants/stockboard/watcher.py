@@ -1,65 +1,75 @@
-"""A deployed Stockboard's state invariants, through its reader, its events and its tokens."""
+"""Follows a deployed Stockboard's events, and holds its views against them."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from referee.chain.rpc.pinned import NoAnswer, Pinned
-from referee.invariants.monitor import Key, Values
-from referee.invariants.stockboard.answers import WORDS, Agent, Board
 from referee.invariants.stockboard.coins import CoinAudit
 from referee.invariants.stockboard.follower import Follower, read_cursor
-from referee.invariants.stockboard.monitor import DEAD
 from referee.invariants.stockboard.projection import Projection
 from referee.invariants.stockboard.reader import RebuiltReader
-from referee.invariants.watcher import Audit, Target, Watcher, numbered
+from referee.invariants.watcher import Audit, Target, Watcher
 from referee.spec.clauses import Clause
-from referee.spec.stockboard import clauses
+from referee.spec.declaration import Spec
+from referee.spec.invariants import Invariant
+from referee.spec.state import State
+from referee.spec.stockboard import SPEC, clauses
+from referee.spec.stockboard.state import DEAD
+from referee.spec.views import Key, Values, View
 
 log = logging.getLogger("referee")
 
 _EMITTERS = ("game", "vault", "squares", "market", "rewards", "journal")
-_ARGUMENTS = {
-    "boardSnapshot": "",
-    "agentSnapshot": "uint256",
-    "propertySnapshot": "uint8,uint256",
-    "seasonTop": "uint256",
-}
 # These follow from prices and multipliers that the rules leave open, and not from events.
-_CONVENTIONAL_WORDS = ("mult", "price", "rent")
+_CONVENTIONAL_WORDS = ("multiplier", "price", "rent")
 
 Answers = dict[tuple[str, Key], Values]
 
 
 class StockboardWatcher(Watcher):
-    required = ("reader", "game", "vault", "squares", "market", "rewards")
-    optional = ("journal", "token", "quote")
-    beyond_state: ClassVar[Mapping[Clause, str]] = {
+    from_events = (clauses.COIN_SUPPLY, clauses.TOP_50, clauses.GAPLESS_SEQ, clauses.EVENTS_REBUILD)
+    from_calls: ClassVar[Mapping[Clause, str]] = {
         clauses.NO_FREE_COINS: "needs the state around each trade of shares",
     }
-    clauses = (
-        clauses.QUOTE_SOLVENCY,
-        clauses.LOCK_SOLVENCY,
-        clauses.CONSERVATION,
-        clauses.SUPPLY_NUMBERS,
-        clauses.COIN_SUPPLY,
-        clauses.TOP_50,
-        clauses.GAPLESS_SEQ,
-        clauses.EVENTS_REBUILD,
-    )
 
-    def __init__(self, chain: Pinned, target: Target) -> None:
-        super().__init__(chain, target)
+    def __init__(
+        self, spec: Spec, added: Sequence[Invariant], chain: Pinned, target: Target
+    ) -> None:
         given = target.addresses
         self.reader, self.vault = given["reader"], given["vault"]
         self.emitters = {given[name] for name in _EMITTERS if name in given}
         read_cursor(chain, self.reader)
         # Another contract, taken for the vault, would look insolvent.
         chain.word(self.vault, "totalLocked()")
-        self.token, self.quote = (self._token(chain, name) for name in ("token", "quote"))
+        super().__init__(spec, added, chain, target)
+        del self.beyond_state[clauses.NO_ROLE]
+        # The answers at the block that is being judged, and the `seq` that each came with.
+        self._answers: Answers = {}
+        self._seqs: dict[str, set[int]] = {}
         self._follower: Follower | None = None
         self._loaded_at = chain.block
         self._in_step = False
+
+    @classmethod
+    def roles(cls, spec: Spec) -> tuple[Sequence[str], Sequence[str]]:
+        return ("reader", "game", "vault", "squares", "market", "rewards"), (
+            "journal",
+            "token",
+            "quote",
+        )
+
+    def locate(self, chain: Pinned) -> dict[str, int]:
+        tokens = {"GAME": self._token(chain, "token"), "QUOTE": self._token(chain, "quote")}
+        given = {f"the {role}": address for role, address in self.target.addresses.items()}
+        return given | tokens | {"the dead address": DEAD}
+
+    def read(self, chain: Pinned, view: View, key: Key) -> Values:
+        signature, words = str(view.functions[0][1]), 2 + len(view.fields)
+        _, seq, *answer = chain.read(self.reader, signature, *key, words=words)
+        self._seqs.setdefault(view.name, set()).add(seq)
+        self._answers[view.name, key] = (*answer, *[seq] * len(view.extra))
+        return self._answers[view.name, key]
 
     def forget(self) -> None:
         super().forget()
@@ -74,43 +84,38 @@ class StockboardWatcher(Watcher):
             self._take_events(chain)
         return gap
 
-    def judge(self, chain: Pinned, audit: Audit) -> None:
+    def judge(self, chain: Pinned, audit: Audit) -> State:
         if not self._in_step and self.followed != self._loaded_at:
             # The node may have caught up since.
             self.forget()
         follower = self._take_events(chain)
-        cursor = read_cursor(chain, self.reader)
-        answers: Answers = {("feedCursor", ()): tuple(cursor)}
+        self._answers, self._seqs = {}, {}
+        shown = super().judge(chain, audit)
+        cursor, board = shown.row("feedCursor"), shown.row("boardSnapshot")
+        audit.in_use |= bool(board.pawns)
+        token = self.addresses["GAME"]
+        circulating = chain.word(token, "totalSupply()") - shown.held(DEAD, token)
+        clause = clauses.SUPPLY_NUMBERS
+        audit.equal(clause, "the circulating supply", board.circulating, circulating, token)
 
-        def read(view: str, *key: int) -> Values:
-            signature, words = f"{view}({_ARGUMENTS[view]})", 2 + len(WORDS[view])
-            answer = chain.read(self.reader, signature, *key, words=words)
-            audit.equal(clauses.GAPLESS_SEQ, f"the seq of {view}", answer[1], cursor.seq)
-            answers[view, key] = answer[2:]
-            return answer[2:]
-
-        board = Board(*read("boardSnapshot"))
-        audit.in_use = bool(board.pawns or board.quote_booked)
-        pawns = numbered("pawns", board.pawns)
-        agents = {pawn: Agent.of(read("agentSnapshot", pawn)) for pawn in pawns}
-        self._money_is_there(chain, audit, board, agents)
-
-        state, coins = follower.state, {pawn: agent.coins for pawn, agent in agents.items()}
-        if not self._in_step:
+        state = follower.state
+        coins = {pawn: agent.coins for (pawn,), agent in shown.rows("agentSnapshot").items()}
+        if self._in_step:
+            season = state.seasons.get(cursor.season)
+            lost = season.lost_credit // state.conventions.credit_scale if season else 0
+            CoinAudit(audit).supply_is_held(board, coins, lost)
+            audit.scope[clauses.COIN_SUPPLY] = "every pawn's coins against the season's supply"
+            for square in state.conventions.stocks:
+                shown.row("propertySnapshot", square, 0)
+            shown.rows("seasonTop")
+            _events_give_the_views(chain, audit, state, self._answers)
+        else:
             CoinAudit(audit).supply_is_held(board, coins, None)
-            needs_events = (clauses.COIN_SUPPLY, clauses.TOP_50, clauses.GAPLESS_SEQ)
-            why = follower.explain_break(chain, audit)
-            audit.gaps |= dict.fromkeys((*needs_events, clauses.EVENTS_REBUILD), why)
-            return
-        season = state.seasons.get(cursor.season)
-        lost = season.lost_credit // state.conventions.credit_scale if season else 0
-        CoinAudit(audit).supply_is_held(board, coins, lost)
-        audit.scope[clauses.COIN_SUPPLY] = "every pawn's coins against the season's supply"
-        for square in state.conventions.stocks:
-            read("propertySnapshot", square, 0)
-        for number in numbered("seasons", cursor.season):
-            read("seasonTop", number)
-        _events_give_the_views(chain, audit, state, answers)
+            audit.gaps |= dict.fromkeys(self.from_events, follower.explain_break(chain, audit))
+        for view, seqs in self._seqs.items():
+            for seq in seqs:
+                audit.equal(clauses.GAPLESS_SEQ, f"the seq of {view}", seq, cursor.seq)
+        return shown
 
     def _token(self, chain: Pinned, name: str) -> int:
         try:
@@ -128,42 +133,13 @@ class StockboardWatcher(Watcher):
             self.followed = chain.block
         return self._follower
 
-    def _money_is_there(
-        self, chain: Pinned, audit: Audit, board: Board, agents: Mapping[int, Agent]
-    ) -> None:
-        token, quote, subject = self.token, self.quote, "what the vault holds"
-        claimable = sum(agent.claimable for agent in agents.values())
-        locked = sum(agent.locked for agent in agents.values())
-
-        # A pawn's claim counts even if the totals leave it out.
-        owed = board.quote_booked + max(claimable - board.rewards_owed, 0)
-        held = chain.word(quote, "balanceOf(address)", self.vault)
-        audit.at_least(clauses.QUOTE_SOLVENCY, subject, held, owed, quote)
-        audit.scope[clauses.QUOTE_SOLVENCY] = "the vault's balance against its books and all claims"
-
-        clause, held = clauses.LOCK_SOLVENCY, chain.word(token, "balanceOf(address)", self.vault)
-        audit.at_least(clause, subject, held, max(board.total_locked, locked), token)
-        audit.equal(clause, "the sum of all locks", locked, board.total_locked, token)
-        audit.scope[clause] = f"the locks of all pawns ({len(agents):,})"
-
-        clause = clauses.CONSERVATION
-        audit.at_most(clause, "the sum of all rewards", claimable, board.rewards_owed, quote)
-        audit.scope[clause] = "rewards against their total; a surplus counts as tax or a gift"
-
-        clause, dead = clauses.SUPPLY_NUMBERS, chain.word(token, "balanceOf(address)", DEAD)
-        circulating = chain.word(token, "totalSupply()") - dead
-        audit.equal(clause, "the dead balance", board.dead_balance, dead, token)
-        audit.equal(clause, "the circulating supply", board.circulating, circulating, token)
-        audit.at_most(clause, "the game's burns", board.game_burns, dead, token)
-        audit.scope[clause] = "against the token's supply and dead balance"
-
 
 def _events_give_the_views(
     chain: Pinned, audit: Audit, state: Projection, answers: Answers
 ) -> None:
     rebuilt = RebuiltReader(state, chain.block.timestamp, chain.block.number)
     for (view, key), answer in answers.items():
-        words = zip(WORDS[view], answer, rebuilt.answer(view, key), strict=True)
+        words = zip(SPEC.views[view].word_names, answer, rebuilt.answer(view, key), strict=True)
         for word, actual, expected in words:
             if expected is not None and word not in _CONVENTIONAL_WORDS:
                 subject = f"{word} in {view}({', '.join(map(str, key))}), going by the events"

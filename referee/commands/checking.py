@@ -23,7 +23,7 @@ from referee.exits import UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
 from referee.fuzz.game.definition import Game, game_names, load_game
 from referee.fuzz.game.evidence import Tally, exercise_by_clause, goals_of
-from referee.fuzz.game.extensions import blaming_extensions
+from referee.fuzz.game.extensions import blaming_extensions, theorems_of
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.probing.entry_points import run_probing
@@ -256,7 +256,7 @@ def _prove(
     log.info("Proving the theorems of %s", subject.game_name)
     with interruption.shielding_workers():
         return prove(
-            subject.game.theorems,
+            partial(theorems_of, subject.game_name, subject.invariants),
             subject.conventions,
             workers=plan.workers,
             smt_folder=smt_folder and smt_folder / subject.game_name,

@@ -10,8 +10,9 @@ from referee.chain.projects.loading import load_project
 from referee.config.file import FILE_NAME, VERSION, ConfigurationError
 from referee.config.trust import reason_to_distrust
 from referee.exits import Exit, UsageError
+from referee.fuzz.game.bindings.abi import interfaces_of
+from referee.fuzz.game.bindings.guessing import guesses
 from referee.fuzz.game.definition import Game, game_names, load_game
-from referee.fuzz.game.guessing import guesses
 from referee.reports.render.screen import Screen
 
 log = logging.getLogger("referee")
@@ -100,10 +101,10 @@ def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit
 
 def _abi(game: Game, contracts: Path) -> Iterator[str]:
     """The lines that fit the stock binding to these contracts, as far as that can be guessed."""
-    if game.stock_binding is None or Path(FILE_NAME).exists():
+    if Path(FILE_NAME).exists():
         return
     try:
-        found = guesses(load_project(contracts), game.stock_binding.interfaces)
+        found = guesses(load_project(contracts), interfaces_of(game.spec))
     except BuildError as error:
         log.warning(
             "The ABI is not compared with the stock one: %s", " ".join(str(error).split("\n")[:2])

@@ -146,7 +146,7 @@ class _Run:
             options.invariants or (),
             options.limits,
         )
-        calls = options.calls or subject.game.default_calls[engine]
+        calls = options.calls or subject.game.search.default_calls[engine]
         self._plan = Plan(
             engine,
             seed,

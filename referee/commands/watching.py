@@ -10,7 +10,8 @@ from referee.chain.rpc.node import Node, NodeError, Refused, hex_address
 from referee.chain.rpc.pinned import Block, NoAnswer, NoSuchBlock, Pinned
 from referee.commands.node_options import read_address, read_contracts, read_endpoint
 from referee.exits import Exit, UsageError
-from referee.fuzz.game.definition import game_names, load_game
+from referee.fuzz.game.definition import Game, game_names
+from referee.fuzz.game.extensions import extended_game
 from referee.invariants.watcher import Audit, Target, Watcher
 from referee.reports.render.audit import audit_rows, show_violations
 from referee.reports.render.screen import Screen
@@ -32,12 +33,13 @@ class Request(NamedTuple):
     block: int | None
     from_block: int | None
     interval: float
+    invariants: Sequence[str] = ()
 
 
 def watch(screen: Screen, request: Request) -> Exit:
-    kind, target = _read_request(request)
+    game, target = _read_request(request)
     node = Node(read_endpoint(request.url))
-    watcher = _attach(node, kind, target, request.block)
+    watcher = _attach(node, game, target, request.block)
     screen.unbroken((request.game, "bold"), f": on {node.endpoint}")
     shown = None
     for count in itertools.count():
@@ -99,23 +101,23 @@ def _read(chain: Pinned, watcher: Watcher, due: bool) -> Audit | None:
     return audit
 
 
-def _read_request(request: Request) -> tuple[type[Watcher], Target]:
+def _read_request(request: Request) -> tuple[Game, Target]:
     if request.game not in game_names():
         # It is not quoted, as it may be a misplaced URL.
         raise UsageError(f"GAME must be one of {', '.join(game_names())}")
-    if (load := load_game(request.game).watcher) is None:
+    game = extended_game(request.game, None, tuple(request.invariants))
+    if not (game.spec.invariants or game.added_invariants):
         raise UsageError(f"{request.game} has no invariants for a deployment")
-    kind = load()
     if not 0 < request.interval <= _LONGEST_INTERVAL:
         raise UsageError(f"--interval must be above 0 and at most {_LONGEST_INTERVAL:,} seconds")
-    if request.players and not kind.takes_players:
+    if request.players and not game.watcher.takes_players(game.spec):
         raise UsageError(f"{request.game} lists its own players, so it takes no --player")
-    addresses = read_contracts(request.addresses, kind.required, kind.optional)
+    addresses = read_contracts(request.addresses, *game.watcher.roles(game.spec))
     players = [read_address("--player", each) for each in request.players]
-    return kind, Target(addresses, request.from_block, players)
+    return game, Target(addresses, request.from_block, players)
 
 
-def _attach(node: Node, kind: type[Watcher], target: Target, number: int | None) -> Watcher:
+def _attach(node: Node, game: Game, target: Target, number: int | None) -> Watcher:
     try:
         chain = Pinned(node, number)
     except NoSuchBlock as error:
@@ -127,7 +129,7 @@ def _attach(node: Node, kind: type[Watcher], target: Target, number: int | None)
         if not chain.has_code(address):
             raise UsageError(f"there is no contract at {hex_address(address)} ({name}) in {at}")
     try:
-        return kind(chain, target)
+        return game.watcher(game.spec, game.added_invariants, chain, target)
     except NoAnswer as error:
         raise UsageError(f"the addresses do not fit this game: {error}") from error
 

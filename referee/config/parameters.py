@@ -24,8 +24,8 @@ def split_assignments(assignments: Iterable[str]) -> dict[str, str]:
 def read_parameters(
     game: Game, written: Mapping[str, object], over: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    hints = get_type_hints(game.conventions, include_extras=True)
-    names = [field.name for field in dataclasses.fields(game.conventions)]
+    hints = get_type_hints(game.spec.conventions, include_extras=True)
+    names = [field.name for field in dataclasses.fields(game.spec.conventions)]
     values = dict(over or {})
     for name, value in written.items():
         if name not in names:

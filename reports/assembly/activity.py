@@ -27,7 +27,7 @@ def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.F
                 refused=tally.refused[name],
                 counted=name not in game.uncounted_actions,
             )
-            for name in dict.fromkeys([*game.actions, *tally.accepted, *tally.refused])
+            for name in dict.fromkeys([*game.spec.actions, *tally.accepted, *tally.refused])
         ],
         budget=campaign.budget,
         replayed=campaign.replayed,

@@ -84,7 +84,7 @@ class FindingWriter:
 
     def of_back_door(self, door: BackDoor, number: int) -> schema.Finding:
         names = [str(each) for each in door.entry_points]
-        clause = self.game.owner_clause.id
+        clause = self.game.spec.safety.owner.id
         named = _named(fingerprints.of_back_door(self.game.name, clause, door))
         routes = [stored_route(route) for route in door.routes]
         effects = list(dict.fromkeys(route.path[-1] for route in routes if route.path))

@@ -114,6 +114,7 @@ def assemble_game(
     kills: Mapping[str, schema.Kills] | None = None,
 ) -> schema.GameResult:
     """`earlier` has the baseline and the reports that acceptances name, by path."""
+    stages, unproved = _without_unproved_additions(game, stages)
     values, defaults = parameter_values(conventions), parameter_values(game.read_conventions({}))
     writer = FindingWriter(game, conventions, attach, stages.details)
     found, doubtful = _findings(game, stages, writer)
@@ -134,7 +135,9 @@ def assemble_game(
     ]
     proofs = [_proof(each) for each in stages.proofs or ()]
     gas = stages.campaign.tally.gas if stages.campaign else Counter()
-    gas_of_calls = {e: gas[e] for e in game.actions if gas[e] and e not in game.uncounted_actions}
+    gas_of_calls = {
+        e: gas[e] for e in game.spec.actions if gas[e] and e not in game.uncounted_actions
+    }
     owner = stored_owner_paths(stages.owner, gas_of_calls) if stages.owner else None
     is_decided = interrupted or not all(each.accepted for each in findings)
     reasons = [
@@ -145,15 +148,15 @@ def assemble_game(
             owner,
             interrupted=interrupted,
             waived=waived,
-            exit_waived=game.exit_clause.id in waived,
+            exit_waived=game.spec.safety.exit.id in waived,
         ),
-        *unplayed(stages.owner, excused=is_decided or game.exit_clause.id in waived),
+        *unplayed(stages.owner, excused=is_decided or game.spec.safety.exit.id in waived),
         *map(writer.doubt, doubtful),
     ]
     excepted = {each.clause for each in findings if each.accepted}
     excepted |= waived & {each.id for each in clauses if each.status in ("affected", "unexercised")}
     if owner and owner.drills < owner.games:
-        excepted |= waived & {game.exit_clause.id}
+        excepted |= waived & {game.spec.safety.exit.id}
     gone = []
     if before and history:
         ended = ["fuzz"] * bool(stages.campaign) + ["owner"] * bool(owner and not owner.gaps)
@@ -193,7 +196,7 @@ def assemble_game(
         gone=gone,
         parameters_in_words=parameters_in_words(conventions),
         coverage=stages.coverage,
-        notes=notes_of(stages.faults, stages.owner, writer),
+        notes=[*notes_of(stages.faults, stages.owner, writer), *unproved],
         limits=schema.Limits(supply=str(limits.supply), lifetime=limits.lifetime),
     )
 
@@ -209,12 +212,23 @@ def _source_folder(game: Game, contracts: Path | None, build: Build | None) -> s
     return folder.as_posix()
 
 
+def _without_unproved_additions(game: Game, stages: Stages) -> tuple[Stages, list[schema.Note]]:
+    """An added invariant may be true and still not follow from the game's lemmas."""
+    added = {each.name for each in game.added_invariants}
+    left = [each for each in stages.proofs or () if each.name in added and each.status == "unknown"]
+    notes = [
+        schema.Note(text=f"{e.name} was checked in play, but not proved. {e.detail}.") for e in left
+    ]
+    proofs = stages.proofs and [each for each in stages.proofs if each not in left]
+    return dataclasses.replace(stages, proofs=proofs), notes
+
+
 def _findings(
     game: Game, stages: Stages, writer: FindingWriter
 ) -> tuple[list[tuple[schema.Finding, Fault | None]], list[Fault]]:
     """The findings, each with the fault that shows it, and the faults that were not confirmed."""
     fuzzed = stages.campaign.faults if stages.campaign else []
-    doors = stages.owner.back_doors(fuzzed, game.owner_clause.id) if stages.owner else []
+    doors = stages.owner.back_doors(fuzzed, game.spec.safety.owner.id) if stages.owner else []
     known = [*fuzzed, *(door.demonstration for door in doors if door.demonstration)]
     probed = stages.owner.other_faults(known) if stages.owner else []
     found: list[tuple[schema.Finding, Fault | None]] = [

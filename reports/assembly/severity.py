@@ -32,15 +32,15 @@ def rated(game: Game, finding: Finding, fault: Fault | None, exposure: Exposure)
 
 
 def _harm(game: Game, finding: Finding, fault: Fault | None, exposure: Exposure) -> tuple[int, str]:
-    if fault is None or finding.clause == game.owner_clause.id:
+    if fault is None or finding.clause == game.spec.safety.owner.id:
         return _CRITICAL, "users' money can be taken"
-    if exposure.locks_money or finding.clause == game.exit_clause.id:
+    if exposure.locks_money or finding.clause == game.spec.safety.exit.id:
         return _CRITICAL, "users' money can be locked"
     involved = {finding.clause, *finding.consequences}
     is_key = any(game.rules.clauses[each].topic in KEY_TOPICS for each in involved)
     differences, symptom = fault.divergence.differences, fault.divergence.symptom
     money = [each for each in differences if each.party and not each.custody]
-    if not money and game.solvency_clause.id in involved:
+    if not money and game.spec.safety.solvency.id in involved:
         money = list(differences)
     if share := max(_shares(money), default=0):
         if share < Fraction(1, 100):

@@ -24,7 +24,9 @@ def story(game: Game, fault: Fault, told: Explanation) -> list[str]:
 
 
 def numbers(game: Game, fault: Fault) -> dict[str, str]:
-    return {part: value for part, value in fault.trace.setup.items() if part in game.numbers}
+    return {
+        part: value for part, value in fault.trace.setup.items() if part in game.setting.numbers
+    }
 
 
 def headline(game: Game, fault: Fault, told: Explanation) -> str:

@@ -1,6 +1,6 @@
-"""A game's clauses and assumptions on the terminal."""
+"""A game's clauses, assumptions and views on the terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import JsonValue
 
@@ -8,6 +8,7 @@ from referee.reports.parameters import describe_parameters
 from referee.reports.render.screen import Screen
 from referee.reports.wording import counted
 from referee.spec.clauses import Rulebook
+from referee.spec.views import View
 
 
 def show_rules(screen: Screen, name: str, rules: Rulebook, values: Mapping[str, JsonValue]) -> None:
@@ -29,6 +30,13 @@ def show_rules(screen: Screen, name: str, rules: Rulebook, values: Mapping[str, 
     _show_topic(screen, "assumptions")
     for each in rules.assumptions:
         _show_entry(screen, each.id, "not checked", each.sources, each.text)
+
+
+def show_views(screen: Screen, views: Iterable[View]) -> None:
+    _show_topic(screen, "views")
+    for view in views:
+        screen.say((f"{view.name}({', '.join(view.key_names)})", "bold"), indent=2)
+        screen.say(", ".join([*view.declared, *view.extra]), indent=4)
 
 
 def _show_topic(screen: Screen, topic: str) -> None:

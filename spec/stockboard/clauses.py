@@ -4,7 +4,6 @@ Sources count the sections of the published rules, and then each one's bullets a
 """
 
 from referee.spec.clauses import Rulebook
-from referee.spec.stockboard.parameters import CARDS, ITEMS, LUCKY_ITEMS, SQUARES
 
 RULES = Rulebook(
     "ST",
@@ -42,21 +41,18 @@ RENT_FORMULA = published(
     "Rent is the square's base rent, times its index, times the root of 1 + shares sold / S, "
     "times the multiplier of its level, group and banner.",
     changes=_RENT_DUE,
-    cases=("a moved index",),
 )
 NEXT_DAY = published(
     "RENT-3",
     "3.4",
     "Shares earn no rent on the day on which they are bought, and do from the next.",
     changes=f"{_COINS} earning",
-    cases=("only new shares", "new and old shares"),
 )
 MULTIPLIER_CAP = published(
     "RENT-4",
     "3.1 4.3",
     "Level, group and banner together multiply rent by 4 at most.",
     changes=_MULTIPLIER,
-    cases=("rent under it",),
 )
 RENT_BY_STAKE = convention(
     "RENT-5",
@@ -64,7 +60,6 @@ RENT_BY_STAKE = convention(
     "Holders share the rest by earning shares, and builders share theirs by coins spent building. "
     "If a square lacks one of the two, the other gets all.",
     changes=_COINS,
-    cases=("no builder", "no earning share", "several holders", "several builders"),
 )
 RENT_PAYER = convention(
     "RENT-6",
@@ -72,7 +67,6 @@ RENT_PAYER = convention(
     "Whoever lands pays, holder or not: the rent or all their coins. Nothing is due on a square "
     "with no level and no earning share.",
     changes=_COINS,
-    cases=("nobody to pay", "short of coins", "lander is a holder"),
 )
 RENT_ROUNDING = convention(
     "RENT-7",
@@ -89,7 +83,6 @@ RELEASE = published(
     "Each day releases 20% of the reserve: 55% of that for landlords, 28% for active pawns and "
     "17% for the season's pool.",
     changes=f"{_REWARDS} pools open_day",
-    cases=("all three parts", "a season's last day"),
 )
 REVENUE_SPLIT = published(
     "RESERVE-2",
@@ -102,7 +95,6 @@ TRADE_TAX = published(
     "8.1 8.2",
     "A buy or a sale of the game token pays 2%. Flap keeps a tenth, and the vault gets the rest.",
     changes="uncollected wallet custody",
-    cases=("a buy", "a sale"),
 )
 CLAIM = published(
     "RESERVE-4",
@@ -121,21 +113,18 @@ LANDLORD_REWARDS = convention(
     "",
     "Landlords share their part by the rent that other pawns paid them that day.",
     changes=_REWARDS,
-    cases=("several landlords",),
 )
 ACTIVE_REWARDS = convention(
     "RESERVE-7",
     "",
     "Active pawns get an equal amount for each roll resolved that day, and none for a void one.",
     changes=_REWARDS,
-    cases=("several rolls and pawns",),
 )
 EMPTY_PARTS = convention(
     "RESERVE-8",
     "",
     "A part that no pawn has earned stays in the reserve.",
     changes="reserve rewards_owed",
-    cases=("no landlord", "no roll"),
 )
 RELEASE_ROUNDING = convention(
     "RESERVE-9",
@@ -149,14 +138,12 @@ CATCH_UP = convention(
     "Calls first close the days that have ended, each with its own release, up to a limit. Beyond "
     "it, play waits for `advance`. Withdrawing a lock and paying the platform never wait.",
     changes="open_day",
-    cases=("several days", "days left over"),
 )
 COLLECTING = convention(
     "RESERVE-11",
     "",
     "New revenue is collected when a day opens, after the releases, or when anyone asks.",
     changes="reserve platform_owed uncollected",
-    cases=("after the release", "within a day"),
 )
 
 topic("prize shares")
@@ -165,7 +152,6 @@ TOP_50 = published(
     "7.2",
     "A season's winners are the 50 pawns with the highest scores.",
     changes=_RANKING,
-    cases=("the 50th drops out", "a 51st stays out"),
 )
 PRIZE_POOL = published(
     "PRIZE-2", "7.2", "The winners share that season's pool, and no more.", changes=_PRIZES
@@ -175,14 +161,12 @@ SCORE = published(
     "7.2",
     "A pawn's score is its coins plus 70% of the value of its shares.",
     changes="final_score",
-    cases=("with shares", "with rent"),
 )
 PRIZE_SHARES = convention(
     "PRIZE-4",
     "prize_weights",
     "Rank r gets (51 - r) / 1275 of the pool, rounded down.",
     changes=_PRIZES,
-    cases=("all 50 ranks", "empty ranks"),
 )
 PRIZE_CARRY = convention(
     "PRIZE-5", "", "What is not awarded moves to the next season's pool.", changes="pools"
@@ -192,21 +176,18 @@ TIES = convention(
     "lower_id_wins_tie",
     "In a tie the pawn that registered first is ahead.",
     changes=_RANKING,
-    cases=("wins a tie for 50th", "loses a tie for 50th"),
 )
 PRIZE_ELIGIBILITY = convention(
     "PRIZE-7",
     "",
     "Only pawns whose lock counted on the season's last day are ranked, whatever they did since.",
     changes=_RANKING,
-    cases=("left out", "unlocked since"),
 )
 FINALIZE = convention(
     "PRIZE-8",
     "ranking_page",
     "Anyone finalizes seasons, oldest first, a page of entrants a call and in order of joining.",
     changes="ranked",
-    cases=("no entrant", "pages are left", "a full last page"),
 )
 
 topic("owner withdrawal")
@@ -258,13 +239,6 @@ ELIGIBILITY = published(
     "10.1 10.2",
     "Only pawns whose lock counts share a day's release.",
     changes=_REWARDS,
-    cases=(
-        "counts from the day's last second",
-        "counts a second too late",
-        "a roller without a lock",
-        "a roller who asked to unlock",
-        "a landlord who does not count",
-    ),
 )
 LOCK_SOLVENCY = published(
     "LOCK-6", "10.1 10.2", "The vault's game tokens cover all locks, which add up to its total."
@@ -275,14 +249,12 @@ THRESHOLD = convention(
     "The lock is a threshold, fixed at deployment and 10,000 tokens by default. Its wait starts "
     "when the total reaches that, and more adds nothing.",
     changes="counts_from",
-    cases=("1 wei short", "exactly", "in parts", "a top-up"),
 )
 UNLOCK_TERMS = convention(
     "LOCK-8",
     "",
     "Asking to unlock stops the lock counting at once, and is done once. A new lock cancels it.",
     changes="counts_from unlock_at",
-    cases=("stops counting", "cancelled by a lock"),
 )
 
 topic("tickets")
@@ -298,7 +270,6 @@ TICKET_PRICE = published(
     "Each day a ticket is worth a quarter of yesterday's reward per roll, held between 0.000002 "
     "and 0.0001 BNB.",
     changes=_TICKETS,
-    cases=("between the bounds", "the floor", "the ceiling"),
 )
 SHOP_TICKET_FLOOR = published(
     "TICKET-3",
@@ -323,7 +294,6 @@ TICKETS_STAY = convention(
     "",
     "Prices start at the floor. They stay after a day with no eligible roll, or if a rate is bad.",
     changes=_TICKETS,
-    cases=("no roll", "bad quote rate", "bad token rate"),
 )
 TICKET_ROUNDING = convention(
     "TICKET-7",
@@ -338,7 +308,6 @@ SAVED_ROLLS = published(
     "2.1",
     "A pawn gains a roll every 2 hours, saves up to 3, and spends one on each commit.",
     changes="rolls",
-    cases=("no fourth is saved",),
 )
 COMMIT = published(
     "ROLL-2", "2.2", "A commit ties the roll to the block 2 blocks later.", changes="target nonce"
@@ -351,14 +320,12 @@ SAME_DICE = published(
     "2.2 5.1",
     "Dice, card and item come from that block's hash. They do not depend on who resolves or when, "
     "nor on any item.",
-    cases=("another resolver", "a later block"),
 )
 VOID = convention(
     "ROLL-5",
     "hash_window",
     "A roll is void once its hash has expired or its season is over: no move and no refund.",
     changes="target position landed",
-    cases=("a block late", "a second late", "not in the last block", "not in the last second"),
 )
 ONE_ROLL = convention(
     "ROLL-6",
@@ -372,7 +339,6 @@ BUCKET = convention(
     "Part periods are kept unless 3 rolls are saved. A halt leaves saved rolls usable, and with 3 "
     "saved it delays the refill that follows the next commit.",
     changes="rolls",
-    cases=("a part period is kept", "a halt when full", "a delay is served"),
 )
 
 topic("board")
@@ -384,21 +350,18 @@ SALARY = published(
     "1.10 2.3",
     "Passing or landing on the start pays 200 coins, once.",
     changes=_MINT,
-    cases=("passing", "landing"),
 )
 CHANCE = published(
     "BOARD-3",
     "1.11",
     "Chance draws one of 12 cards of -150 to 200 coins, or one of 4 item cards.",
     changes=f"{_MINT} burned items",
-    cases=("a gain", "a loss", "an item"),
 )
 TAX = published(
     "BOARD-4",
     "1.12 6.2",
     "A tax square burns 10% of the pawn's coins, and 300 at most.",
     changes=_BURN,
-    cases=("a tenth", "the most"),
 )
 HALT = published("BOARD-5", "1.13", "A halt puts the next roll off by 2 hours.", changes="rolls")
 EARNINGS = published(
@@ -406,28 +369,24 @@ EARNINGS = published(
     "1.14",
     "Earnings pay 150 coins, and one time in four an OTC Desk, an Exchange Pass or an Unjail.",
     changes=f"{_MINT} items",
-    cases=(*(ITEMS[item] for item in LUCKY_ITEMS), "the first unlucky draw"),
 )
 DIVIDEND = published(
     "BOARD-7",
     "1.15 6.3",
     "A dividend is 3% of the pawn's book value, and 1% more for each of up to 3 complete groups.",
     changes=_MINT,
-    cases=("no group", "one group", "over three groups"),
 )
 LAYOUT = convention(
     "BOARD-8",
     "chance_squares tax_squares halt_square earnings_squares dividend_squares exchange_square",
     "There are two dice of six sides. The special squares lie where the parameters say, and the "
     "stocks fill the rest, cheapest group first.",
-    cases=tuple(f"square {square}" for square in range(SQUARES)),
 )
 DECK = convention(
     "BOARD-9",
     "card_coins",
     "The 16 cards are equally likely and are put back. The coin cards have fixed values.",
     changes=f"{_MINT} burned items",
-    cases=tuple(f"card {card}" for card in range(CARDS)),
 )
 LANDING_LASTS = convention(
     "BOARD-10",
@@ -448,7 +407,6 @@ SHARE_PRICE = published(
     "3.2",
     "A share costs the square's base price, times its index, times 1 + shares sold / S.",
     changes=f"{_BURN} book price",
-    cases=("others hold some", "a moved index"),
 )
 SHARE_CAP = published("SHARE-3", "3.3", "No purchase takes a holding above 30 shares of a square.")
 DECAY = published(
@@ -470,7 +428,6 @@ TOUCHES = published(
     "SHARE-8",
     "3.4",
     "What a holding has lost depends on the days gone by, not on how often it was touched.",
-    cases=("touched the day before", "left alone for days"),
 )
 CURVE_TERMS = convention(
     "SHARE-9",
@@ -487,7 +444,6 @@ SALE_TERMS = convention(
     "",
     "A sale is of whole shares or of all. It takes the newest first, and book value pro rata.",
     changes=_SALE,
-    cases=("a part", "a fractional rest", "pending and earning shares"),
 )
 SHARE_ROUNDING = convention(
     "SHARE-12",
@@ -505,21 +461,18 @@ STREET = published(
     "4.1 1.3 1.4 1.5 1.6 1.7 1.8 1.9",
     "Rent is 1.2 times as much while all 4 squares of the group have a level.",
     changes=_MULTIPLIER,
-    cases=("rent under it",),
 )
 SKYLINE = published(
     "LEVEL-2",
     "4.2",
     "Rent is 1.4 times as much while all 4 squares of the group are at level 3 or more.",
     changes=_MULTIPLIER,
-    cases=("rent under it",),
 )
 LEVEL_DROP = published(
     "LEVEL-3",
     "4.4",
     "A square loses a level when 7 days pass without a renewal.",
     changes=f"next_drop level {_BURN}",
-    cases=("renewed in the last second", "renewed a second late", "rent after a drop"),
 )
 BUILD = convention(
     "LEVEL-4",
@@ -527,7 +480,6 @@ BUILD = convention(
     "A holder may add one level a landing, up to the top, for a multiple of the base price times "
     "the new level. That renews it. A fall to level 0 voids what builders spent.",
     changes=f"{_BURN} level built spend",
-    cases=("after a fall to 0",),
 )
 RENEW = convention(
     "LEVEL-5",
@@ -540,7 +492,6 @@ LEVEL_RENT = convention(
     "level_bps",
     "Each level has its own multiplier. Skyline replaces Street, whoever built the levels.",
     changes=_MULTIPLIER,
-    cases=("rent under it",),
 )
 BANNER = convention(
     "LEVEL-7",
@@ -548,7 +499,6 @@ BANNER = convention(
     "For one shop buy a holder may place a banner, which raises the rent for a while. One stands "
     "at a time.",
     changes=f"banner {_MULTIPLIER}",
-    cases=("rent under it",),
 )
 
 topic("index")
@@ -557,7 +507,6 @@ INDEX = published(
     "3.6",
     "A stock's index follows its token's price, and moves by at most 10% a day.",
     changes="index indexes_due",
-    cases=("follows", "held going up", "held going down"),
 )
 INDEX_ANCHOR = convention(
     "INDEX-2",
@@ -565,7 +514,6 @@ INDEX_ANCHOR = convention(
     "The index is 1 at the season's first update, and then aims at the price over that first "
     "price. Anyone may update it, and each update is one step.",
     changes="anchor indexes_due",
-    cases=("the first price", "one step after idle days", "a second step"),
 )
 GOOD_PRICE = convention(
     "INDEX-3",
@@ -579,14 +527,12 @@ ITEM_CAP = published(
     "5.2",
     "A pawn holds at most 10 items.",
     changes="items",
-    cases=("a drawn item is lost",),
 )
 SHOP_LIMIT = published(
     "ITEM-2",
     "5.2",
     "A pawn makes at most 3 shop buys a day.",
     changes="shop_buys",
-    cases=("the day after 3",),
 )
 SHOP_TICKET = published("ITEM-3", "5.3", "A shop buy burns one shop ticket.", changes=_TICKET_BURN)
 GAS_REBATE = published(
@@ -598,7 +544,6 @@ SHOP_STOCK = convention(
     "",
     "The shop sells all seven items, at one ticket each.",
     changes="items",
-    cases=ITEMS,
 )
 ITEM_USE = convention(
     "ITEM-7",
@@ -606,14 +551,12 @@ ITEM_USE = convention(
     "Only a Fee Rebate and a Fast Block are used by hand. A Gas Rebate and an Unjail are used "
     "when they would help.",
     changes="items",
-    cases=("no Gas Rebate for a tax of 0",),
 )
 FEE_REBATE = convention(
     "ITEM-8",
     "fee_rebate_percent",
     "A Fee Rebate is armed, one at a time, and halves the next rent that is due.",
     changes=f"items rebate {_COINS}",
-    cases=("armed", "spent", "kept when nothing is due"),
 )
 FAST_BLOCK = convention("ITEM-9", "", "A Fast Block adds a saved roll.", changes="items rolls")
 LIMIT_ORDER = convention(
@@ -647,7 +590,6 @@ RESET = published(
     "7.3",
     "Shares and levels end with their season. Items do not.",
     changes="shares book level items",
-    cases=("shares go", "items stay"),
 )
 REGISTER = published(
     "SEASON-6",
@@ -672,7 +614,6 @@ NO_DEBT = convention(
     "",
     "Coins never go below 0: a pawn buys only what it can pay for, and a card's loss stops there.",
     changes=_BURN,
-    cases=("a card takes the last coin",),
 )
 
 topic("events and views")
@@ -698,7 +639,6 @@ DONATION = convention(
     "Quote stock sent to the vault counts as revenue. Game tokens sent there belong to nobody, "
     "and those sent to the dead address are no game burns.",
     changes="uncollected dead circulating wallet custody",
-    cases=("quote stock to vault", "game token to vault", "game token to dead"),
 )
 EMPTY_CALLS = convention(
     "TOKEN-3", "", "Locking, unlocking, claiming, paying, buying or selling nothing is refused."

@@ -105,9 +105,9 @@ class Price:
 
 @dataclass(kw_only=True)
 class Stockboard(Model):
-    token: int
-    quote: int
-    platform: int
+    token: int = 0
+    quote: int = 0
+    platform: int = 0
     conventions: Conventions = field(default_factory=Conventions)
     genesis: int = 0  # The midnight at which day 0 began.
 

@@ -2,12 +2,11 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Clause
-from referee.spec.model import BPS, DAY, HOUR
+from referee.spec.model import BPS, DAY
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.funds import pay_pot
 from referee.spec.swarmopoly.parameters import (
     CARD_BPS,
-    DEFAULT_SALARY_BPS,
     PARKING_BPS,
     SQUARES,
     TAX,
@@ -25,14 +24,10 @@ def move(game: Swarmopoly, call: Call, first_die: int, second_die: int, card: in
     player, board = game.players[call.sender], game.conventions
     distance = player.position + first_die + second_die
     square = player.position = distance % SQUARES
-    call.effect(clauses.MOVE, case=f"square {square}")
-    call.effect(clauses.MOVE, case="doubles", when=first_die == second_die)
+    call.effect(clauses.MOVE)
 
-    passed_go, salary = distance >= SQUARES, 0
-    if passed_go:
-        salary = _reward(game, call, game.salary_bps, clauses.SALARY)
-        by_default = game.salary_bps == DEFAULT_SALARY_BPS
-        call.effect(clauses.SALARY, salary, "the default", when=by_default)
+    if passed_go := distance >= SQUARES:
+        _reward(game, call, game.salary_bps, clauses.SALARY)
 
     if square == board.parking_square:
         _park(game, call)
@@ -43,20 +38,15 @@ def move(game: Swarmopoly, call: Call, first_die: int, second_die: int, card: in
         _tax(game, call, clauses.TAX)
     elif square in board.card_squares:
         _draw(game, call, CARDS[card], passed_go)
-    elif square == 0:
-        call.effect(clauses.IDLE_SQUARES, case="GO")
-        call.effect(clauses.SALARY_FIRST, salary, "ends on GO")
-    elif square == board.jail_square:
-        call.effect(clauses.IDLE_SQUARES, case="visiting jail")
     elif game.tile(square).listed:
         charge_rent(game, call, square)
-        saved = (player.balance < salary) & (not player.bankrupt)
-        call.effect(clauses.SALARY_FIRST, salary, "salary saves from bankruptcy", when=saved)
         award_lander(game, call, square)
         player.can_buy = not player.bankrupt
         call.effect(clauses.RIGHT_TO_BUY)
     else:
-        call.effect(clauses.IDLE_SQUARES, case="vacant lot")
+        call.effect(
+            clauses.IDLE_SQUARES,
+        )
 
 
 def send_to_jail(game: Swarmopoly, who: int) -> None:
@@ -68,12 +58,12 @@ def pot_share(pot: int, bps: int) -> int:
     return pot * bps // BPS
 
 
-def _reward(game: Swarmopoly, call: Call, bps: int, clause: Clause, case: str = "") -> int:
+def _reward(game: Swarmopoly, call: Call, bps: int, clause: Clause) -> int:
     amount = pot_share(game.pot, bps)
     game.pot -= amount
     game.players[call.sender].balance += amount
     game.ledger.move(game.currency, POT, GAME, amount)
-    call.effect(clause, amount, case)
+    call.effect(clause, amount)
     call.effect(clauses.SCORE, amount)
     add_score(game, call, call.sender, amount)
     return amount
@@ -83,22 +73,20 @@ def _park(game: Swarmopoly, call: Call) -> None:
     player = game.players[call.sender]
     today = game.now // DAY + 1
     if player.parking_day == today:
-        call.effect(clauses.PARKING, pot_share(game.pot, PARKING_BPS), "twice in a day")
+        call.effect(clauses.PARKING, 0)
         return
 
     amount = _reward(game, call, PARKING_BPS, clauses.PARKING)
-    just_after = (player.parking_day == today - 1) & (game.now % DAY < HOUR)
-    call.effect(clauses.PARKING, amount, "again just after midnight", when=just_after)
     call.effect(clauses.EMPTY_PARKING, when=amount == 0)
     if game.conventions.empty_parking_uses_day or amount > 0:
         player.parking_day = today
 
 
-def _tax(game: Swarmopoly, call: Call, clause: Clause, case: str = "") -> None:
+def _tax(game: Swarmopoly, call: Call, clause: Clause) -> None:
     player = game.players[call.sender]
     if player.balance >= TAX:
         pay_pot(game, call.sender, TAX)
-        call.effect(clause, TAX, case)
+        call.effect(clause, TAX)
     else:
         call.effect(clauses.SHORT_TAX, player.balance)
         pay_pot(game, call.sender, player.balance)
@@ -107,25 +95,24 @@ def _tax(game: Swarmopoly, call: Call, clause: Clause, case: str = "") -> None:
 
 def _draw(game: Swarmopoly, call: Call, card: str, passed_go: bool) -> None:
     if card == "reward":
-        _reward(game, call, CARD_BPS, clauses.CARDS, card)
+        _reward(game, call, CARD_BPS, clauses.CARDS)
     elif card == "tax":
-        _tax(game, call, clauses.CARDS, card)
+        _tax(game, call, clauses.CARDS)
     elif card == "jail":
         send_to_jail(game, call.sender)
-        call.effect(clauses.CARDS, case=card)
+        call.effect(clauses.CARDS)
     elif card == "go":
         _return_to_go(game, call, passed_go)
     else:
-        call.effect(clauses.CARDS, case=card)
+        call.effect(clauses.CARDS)
 
 
 def _return_to_go(game: Swarmopoly, call: Call, passed_go: bool) -> None:
     game.players[call.sender].position = 0
-    call.effect(clauses.CARDS, case="go")
-    salary = pot_share(game.pot, game.salary_bps)
+    call.effect(clauses.CARDS)
     if passed_go:
-        call.effect(clauses.SALARY, salary, "GO card after passing GO")
-    elif game.conventions.go_card_pays_salary:
+        return
+    if game.conventions.go_card_pays_salary:
         _reward(game, call, game.salary_bps, clauses.GO_CARD_SALARY)
     else:
-        call.effect(clauses.GO_CARD_SALARY, salary)
+        call.effect(clauses.GO_CARD_SALARY, pot_share(game.pot, game.salary_bps))

@@ -4,7 +4,6 @@ Sources count the paragraphs of the published rules, headings left out, and then
 """
 
 from referee.spec.clauses import Power, Rulebook
-from referee.spec.swarmopoly.parameters import TIERS
 
 RULES = Rulebook("SW")
 published, convention, topic, assume = RULES.published, RULES.convention, RULES.topic, RULES.assume
@@ -31,7 +30,6 @@ RENT_BY_WEIGHT = published(
     "4.1",
     "The holders' part is shared in proportion to the weights of the tile's live deeds.",
     changes="pending_rent",
-    cases=("unequal weights",),
 )
 RENT_UNHELD = published(
     "RENT-3",
@@ -44,14 +42,12 @@ RENT_CLAIM = published(
     "4.1 8.1",
     "A deed's holder, and nobody else, collects its rent: once, in full, and however old it is.",
     changes="pending_rent wallet custody",
-    cases=("after redemption", "after relisting", "rent of an earlier season", "a second deed"),
 )
 RENT_CHARGE = convention(
     "RENT-5",
     "tier_rents holders_pay_rent",
     "A listed tile charges the rent of its tier to every lander, its own holders too.",
     changes=f"{_PAID_TO_POT} pending_rent",
-    cases=("lander is a holder",),
 )
 RENT_ROUNDING = convention(
     "RENT-6",
@@ -69,14 +65,12 @@ RENT_FRACTION = published(
 )
 
 topic("reserves")
-TIER_IS_DEAREST = tuple(f"tier {tier} is dearest" for tier in range(1, TIERS))
 RESERVE = published(
     "RESERVE-1",
     "2.1",
     "A commit reserves the dearest charge that a landing can bring, or the whole balance if that "
     "is less.",
     changes="reserve",
-    cases=("balance is less", "balance is more", "tax is dearest", *TIER_IS_DEAREST),
 )
 RESERVE_LOCKED = published(
     "RESERVE-2", "2.1", "The reserve cannot be withdrawn while its roll is pending."
@@ -90,7 +84,6 @@ FORFEIT = published(
     "A roll that misses either deadline, and no other, can be expired: the player loses the "
     "reserve, goes to jail and is out for the season.",
     changes=f"{_PAID_TO_POT} position jailed bankrupt roll reserve",
-    cases=("late by time alone", "late by blocks alone"),
 )
 FORFEIT_BY_ANYONE = convention(
     "RESERVE-5",
@@ -105,14 +98,12 @@ PRIZE_SHARES = published(
     "7.3",
     "The ten best share a budget of 60% of the pot: 25, 18, 13, 10, 8, 7, 6, 5, 4 and 4% of it.",
     changes="prize pot reserved",
-    cases=("all ten ranks",),
 )
 PRIZE_CARRY = published(
     "PRIZE-2",
     "7.4",
     "Whatever is not awarded stays in the pot: the other 40%, empty ranks and rounding.",
     changes="pot reserved",
-    cases=("no scorer", "empty ranks", "no empty rank"),
 )
 FINALIZE = published(
     "PRIZE-3",
@@ -125,7 +116,6 @@ PRIZE_CLAIM = published(
     "7.7 8.1",
     "Each winner collects their own prize, once, in that season or any later one.",
     changes="prize reserved pot wallet custody score",
-    cases=("prize of an earlier season",),
 )
 PRIZE_CAP = published(
     "PRIZE-5", "7.3 7.4", "A season's prizes come to at most 60% of the pot that it ended with."
@@ -146,15 +136,10 @@ OWNER_TAKES_NOTHING = published(
     "can take out.",
     changes=_USER_FUNDS,
 )
-BEHIND_A_CONTRACT = {
-    action: f"{action} by a contract that the owner's key calls"
-    for action in ("list_tile", "start_season", "set_params", "set_paused")
-}
 OWNER_ONLY = published(
     "OWNER-2",
     "8.3",
     "Only the owner lists tiles, starts seasons, sets parameters and pauses.",
-    cases=tuple(BEHIND_A_CONTRACT.values()),
 )
 EXITS_WHILE_PAUSED = published(
     "OWNER-3",
@@ -172,7 +157,6 @@ RELIST = published(
     "8.3",
     "The owner may list a tile, and list it anew once no deed, sponsorship or award is left on it.",
     changes="listing",
-    cases=("relisting",),
 )
 PARAMETERS = published(
     "OWNER-6",
@@ -242,7 +226,6 @@ DONATION = convention(
     "",
     "Tokens sent straight to a contract are counted for nobody.",
     changes="balance total_balance pot reserved",
-    cases=("to the game", "to the vault", "to the pot"),
 )
 TRANSFER_FAILS = published(
     "FUND-7",
@@ -290,7 +273,6 @@ JOIN_RESETS = convention(
     "Joining waits for a pending roll to be settled. It puts the player on GO, free and with no "
     "right to buy, and keeps their balance, nonce and parking day.",
     changes="position jailed can_buy balance nonce parking_day",
-    cases=("was jailed", "had a right to buy"),
 )
 TERMS = convention(
     "SEASON-5",
@@ -312,7 +294,6 @@ COOLDOWN = published(
     "1.3",
     "Rolls are a cooldown apart, 20 hours by default, and a new season does not shorten it.",
     changes="next_roll",
-    cases=("the default", "running at a join"),
 )
 REVEAL = published(
     "ROLL-3",
@@ -338,7 +319,6 @@ MOVE = convention(
     "Two dice move the player round 40 squares, with no rule for doubles. They and the card come "
     "from the secret, the entropy block's hash, the player and the nonce.",
     changes="position",
-    cases=("doubles", *(f"square {square}" for square in range(40))),
 )
 
 topic("squares")
@@ -347,14 +327,12 @@ SALARY = published(
     "5.1",
     "Going past GO pays a salary from the pot, 10 bps of it by default, at most once a roll.",
     changes=_REWARD,
-    cases=("the default", "GO card after passing GO"),
 )
 PARKING = published(
     "SQUARE-2",
     "5.2",
     "Free Parking pays a player 50 bps of the pot, on their first visit of a UTC day only.",
     changes=f"{_REWARD} parking_day",
-    cases=("twice in a day", "again just after midnight"),
 )
 TAX = published(
     "SQUARE-3",
@@ -367,14 +345,12 @@ CARDS = published(
     "5.4",
     "A card does one of five things: a move to GO, jail, 5 bps of the pot, tax, or nothing.",
     changes=f"{_REWARD} position jailed",
-    cases=("go", "jail", "reward", "tax", "nothing"),
 )
 IDLE_SQUARES = convention(
     "SQUARE-5",
     "jail_square parking_square tax_squares card_squares",
     "The board is the classic one. Vacant lots, GO and a visit to jail do nothing themselves.",
     changes=f"{_PAID_TO_POT} jailed can_buy",
-    cases=("vacant lot", "GO", "visiting jail"),
 )
 GO_CARD_SALARY = convention(
     "SQUARE-6",
@@ -400,7 +376,6 @@ SALARY_FIRST = convention(
     "",
     "A roll that ends on GO has passed it. Salary, like every reward, goes to the play balance, "
     "and does so before the landing is charged.",
-    cases=("ends on GO", "salary saves from bankruptcy"),
 )
 
 topic("jail and bankruptcy")
@@ -429,14 +404,12 @@ BANKRUPTCY = published(
     "A player whose balance is less than the rent pays all of it and is bankrupt. One who can pay "
     "exactly is not.",
     changes=f"{_PAID_TO_POT} pending_rent bankrupt can_buy",
-    cases=("rent equals the balance", "1 wei short"),
 )
 OUT_OF_PLAY = published(
     "BANKRUPT-2",
     "2.4 4.3",
     "A bankrupt player cannot play until they join the next season.",
     changes="bankrupt",
-    cases=("back next season",),
 )
 EXITS_WHILE_BANKRUPT = published(
     "BANKRUPT-3",
@@ -470,7 +443,6 @@ LOCK = published(
     "3.4",
     "A deed is locked for 24 hours at a weight of 1, for 30 days at 1.5, or for 90 days at 2.",
     changes="redeem_at weight tile_weight",
-    cases=("0 days", "30 days", "90 days"),
 )
 REDEEM = published(
     "DEED-7",
@@ -478,7 +450,6 @@ REDEEM = published(
     "After its lock a deed can be redeemed, once, for its tokens. Its weight ends, and its "
     "unclaimed rent stays.",
     changes="deed_tokens weight tile_weight pending_rent wallet custody",
-    cases=("with unclaimed rent",),
 )
 BOOST_LASTS = published(
     "DEED-8",
@@ -502,7 +473,6 @@ REENTRY = published(
     "DEED-11",
     "3.1 3.2",
     "A call that a pool's hook makes in mid-purchase is refused, or counts as an ordinary call.",
-    cases=("the owner relists the tile", "the buyer calls again"),
 )
 
 topic("sponsors")
@@ -511,28 +481,24 @@ SPONSOR = published(
     "6.2 6.3",
     "Anyone may sponsor a listed tile, unless another sponsor still has funds on it.",
     changes="sponsor sponsor_remaining sponsor_liability wallet custody",
-    cases=("replacing one who ran out",),
 )
 AWARD = published(
     "SPONSOR-2",
     "6.2",
     "Landing on a sponsored tile earns the sponsor's rate, or what is left, to be claimed apart.",
     changes="award sponsor_remaining sponsor_liability",
-    cases=("less than the rate is left",),
 )
 AWARD_CLAIM = published(
     "SPONSOR-3",
     "6.2 6.3",
     "A lander collects their awards once, in full, whoever sponsors the tile by then.",
     changes="award sponsor_liability wallet custody",
-    cases=("after the sponsor was replaced",),
 )
 SPONSOR_REFUND = published(
     "SPONSOR-4",
     "6.4",
     "When the season is over, its sponsor can take back what was not awarded, and no more.",
     changes="sponsor sponsor_remaining sponsor_liability wallet custody",
-    cases=("with awards unclaimed",),
 )
 SPONSOR_TERMS = convention(
     "SPONSOR-5",
@@ -559,28 +525,24 @@ RENT_SCORE = published(
     "7.1 8.1",
     "Claimed rent scores only if it was earned in this season and is claimed before the end.",
     changes="score leaders",
-    cases=("old and new rent", "redeemed deed", "redeemed in an earlier season", "after the end"),
 )
 POSITIVE_SCORES = published(
     "SCORE-3",
     "7.2",
     "A score of zero earns no rank.",
     changes="leaders",
-    cases=("a reward of zero",),
 )
 TOP_TEN = published(
     "SCORE-4",
     "7.3",
     "The leaderboard holds the ten highest scores, best first.",
     changes="leaders",
-    cases=("more than ten scorers", "a leader improves on a full board", "the tenth drops out"),
 )
 TIES = published(
     "SCORE-5",
     "7.5",
     "Addresses decide the order of equal scores.",
     changes="leaders",
-    cases=("tie across 10th and 11th",),
 )
 TIE_DIRECTION = convention(
     "SCORE-6", "lower_address_wins_tie", "In a tie the lower address is ahead.", changes="leaders"

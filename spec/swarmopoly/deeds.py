@@ -2,11 +2,13 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import BYTE, FLAG, NUMBER, Id, Kind, one_of
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.guards import require_exit, require_payment, require_playing
 from referee.spec.swarmopoly.parameters import LOCKS
 from referee.spec.swarmopoly.rent import settle
-from referee.spec.swarmopoly.state import NOTED_DEEDS, POOL, VAULT, Deed, Swarmopoly
+from referee.spec.swarmopoly.state import GAME, POOL, VAULT, Deed, Swarmopoly
 
 BUYS_PAUSED = Refusal(clauses.PAUSE, "buys are paused")
 NO_RIGHT = Refusal(clauses.RIGHT_TO_BUY, "the caller has no right to buy")
@@ -26,7 +28,35 @@ ZERO_QUOTE = Refusal(clauses.QUOTE, "the amount is zero")
 PART_QUOTE = Refusal(clauses.QUOTE, "the pool does not take the whole amount")
 EMPTY_QUOTE = Refusal(clauses.QUOTE, "the swap gives nothing")
 
+# What the pool's hook can have a contract wallet try during a purchase.
+REENTRIES = (
+    *("deposit", "withdraw", "fund_pot", "claim_rent", "redeem", "sponsor", "claim_sponsor"),
+    *("buy_deed", "list_tile", "join", "pay_bail", "finalize", "claim_prize", "withdraw_sponsor"),
+)
+_SWAP = {"slot": BYTE, "amount": Kind("IMD")}
+# The minimum is `min_out`, or else the pool's output plus `over_quote`. Without `lock_days`, the
+# call is the overload that has no lock.
+_PURCHASE = _SWAP | {
+    "min_out": NUMBER.optional(),
+    "lock_days": BYTE.optional("locked for {lock_days} days"),
+    "over_quote": Kind(least=-(2**128), most=2**128).optional(
+        "asking for {over_quote} more than the quote"
+    ),
+    "reentry": one_of(REENTRIES).optional("while the pool's hook tries {reentry}"),
+    "after_swap": FLAG.optional(),
+}
 
+
+@SPEC.action(
+    (
+        "buyDeed(uint8 slot, uint256 amount, uint256 minOut, uint8 lockDays)",
+        "buyDeed(uint8 slot, uint256 amount, uint256 minOut)",
+    ),
+    "buys a deed on square {slot} for {amount}",
+    at=GAME,
+    steps=_PURCHASE,
+    creates="deed",
+)
 def buy_deed(
     game: Swarmopoly,
     call: Call,
@@ -54,7 +84,6 @@ def buy_deed(
     call.require(output > 0, EMPTY_PURCHASE, when=swapped)
     call.at_least(output, min_out, BELOW_MINIMUM, when=swapped & (output > 0))
     require_payment(game, call, game.currency, amount)
-    call.permit(clauses.PAUSE, "buy while rolls are paused", when=game.rolls_paused)
     call.admit(clauses.PURCHASE)
 
     tile = game.tiles[slot]
@@ -75,18 +104,15 @@ def buy_deed(
     game.ledger.move(game.currency, call.sender, POOL, amount)
     game.ledger.move(tile.token, POOL, VAULT, output)
     call.effect(clauses.PURCHASE, output)
-    call.effect(clauses.LOCK, output, f"{lock_days} days")
+    call.effect(clauses.LOCK, output)
     call.effect(clauses.RIGHT_TO_BUY)
     # A newcomer must neither share in rent paid earlier nor disturb it.
     call.effect(clauses.RENT_BY_WEIGHT, 0)
-    for other in game.deeds_on(slot)[-NOTED_DEEDS:]:
-        earning = (other.weight > 0) & (other.holder == call.sender)
-        unsettled = earning & (other.settled_index < tile.rent_index)
-        call.effect(clauses.RENT_CLAIM, case="a second deed", when=unsettled)
     return len(game.deeds)
 
 
-def redeem(game: Swarmopoly, call: Call, deed: int) -> None:
+@SPEC.action("redeem(uint256 id)", "redeems deed {deed}", at=VAULT)
+def redeem(game: Swarmopoly, call: Call, deed: Id) -> None:
     """Hand a deed's tokens to its holder. Its unclaimed rent stays claimable."""
     held = game.deed(deed)
     tile = game.tile(held.slot)
@@ -99,12 +125,18 @@ def redeem(game: Swarmopoly, call: Call, deed: int) -> None:
     settle(game, held)
     game.ledger.move(tile.token, VAULT, call.sender, held.tokens)
     call.effect(clauses.REDEEM, held.tokens)
-    call.effect(clauses.REDEEM, held.rent, "with unclaimed rent")
     tile.deeds = [each for each in tile.deeds if each != deed]
     tile.weight -= held.weight
     held.tokens = held.weight = 0
 
 
+@SPEC.action(
+    "quote(uint8 slot, uint256 amount)",
+    "asks what {amount} buys on square {slot}",
+    at=VAULT,
+    steps=_SWAP,
+    reads_only=True,
+)
 def quote(game: Swarmopoly, call: Call, slot: int, amount: int, taken: int, output: int) -> int:
     """Tell what a purchase would get."""
     listed = game.tile(slot).listed

@@ -2,7 +2,9 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import one_of
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.state import Swarmopoly
 
 NO_MISTAKE = "none"
@@ -35,6 +37,10 @@ MISTAKES = {
 }
 
 
+@SPEC.outside(
+    "deploys a spare game, with this mistake: {mistake}",
+    steps={"mistake": one_of((NO_MISTAKE, *MISTAKES))},
+)
 def rehearse_deployment(game: Swarmopoly, call: Call, mistake: str) -> None:
     """Each mistake is refused, and the game in play is not affected."""
     for known, refusal in MISTAKES.items():

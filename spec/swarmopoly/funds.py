@@ -1,8 +1,11 @@
 """Money into and out of play balances and the pot."""
 
+from referee.spec.actions import block_wallet
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import FLAG, NUMBER, TOKEN, one_of
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC, Imd
 from referee.spec.swarmopoly.guards import require_exit, require_payment
 from referee.spec.swarmopoly.state import GAME, POT, VAULT, Swarmopoly
 
@@ -15,14 +18,13 @@ RESERVED = Refusal(clauses.RESERVE_LOCKED, "the amount reaches into the reserve"
 CUSTODIANS = {"game": GAME, "vault": VAULT, "pot": POT}
 
 
-def deposit(game: Swarmopoly, call: Call, amount: int) -> None:
+@SPEC.action("deposit(uint256 amount)", "deposits {amount}", at=GAME)
+def deposit(game: Swarmopoly, call: Call, amount: Imd) -> None:
     """Move IMD from the wallet to the play balance."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
     if game.conventions.deposit_needs_joining:
         call.require(game.has_joined(call.sender), DEPOSITOR_NOT_JOINED)
-    else:
-        call.permit(clauses.OPEN_DEPOSITS, when=not game.has_joined(call.sender))
     call.admit(clauses.DEPOSIT)
 
     game.players[call.sender].balance += amount
@@ -30,7 +32,8 @@ def deposit(game: Swarmopoly, call: Call, amount: int) -> None:
     call.effect(clauses.DEPOSIT, amount)
 
 
-def withdraw(game: Swarmopoly, call: Call, amount: int) -> None:
+@SPEC.action("withdraw(uint256 amount)", "withdraws {amount}", at=GAME)
+def withdraw(game: Swarmopoly, call: Call, amount: Imd) -> None:
     """Move IMD that no roll has reserved from the play balance to the wallet."""
     player = game.players[call.sender]
     _require_amount(game, call, amount)
@@ -38,7 +41,6 @@ def withdraw(game: Swarmopoly, call: Call, amount: int) -> None:
     reserve_binds = player.roll.pending & (amount <= player.balance)
     call.at_most(amount, player.balance - player.roll.reserve, RESERVED, when=reserve_binds)
     require_exit(game, call, game.currency, amount)
-    call.permit(clauses.RESERVE_EXCESS, when=player.roll.pending)
     call.admit(clauses.WITHDRAW)
 
     player.balance -= amount
@@ -46,7 +48,8 @@ def withdraw(game: Swarmopoly, call: Call, amount: int) -> None:
     call.effect(clauses.WITHDRAW, amount)
 
 
-def fund_pot(game: Swarmopoly, call: Call, amount: int) -> None:
+@SPEC.action("fundPot(uint256 amount)", "adds {amount} to the pot", at=GAME, lasting=True)
+def fund_pot(game: Swarmopoly, call: Call, amount: Imd) -> None:
     """Give IMD to the pot."""
     _require_amount(game, call, amount)
     require_payment(game, call, game.currency, amount)
@@ -59,23 +62,24 @@ def fund_pot(game: Swarmopoly, call: Call, amount: int) -> None:
     call.effect(clauses.FUND_POT, amount)
 
 
+@SPEC.outside(
+    "sends {amount} units of {token} straight to the {to}",
+    steps={"amount": NUMBER, "token": TOKEN, "to": one_of(CUSTODIANS)},
+)
 def donate(game: Swarmopoly, call: Call, token: int, to: str, amount: int) -> None:
     """Send tokens straight to a contract. It holds them, and owes them to nobody."""
     require_payment(game, call, token, amount)
     call.admit(None)
 
     game.ledger.move(token, call.sender, CUSTODIANS[to], amount)
-    call.effect(clauses.DONATION, amount, f"to the {to}")
+    call.effect(clauses.DONATION, amount)
 
 
-def block_wallet(game: Swarmopoly, call: Call, token: int, blocked: bool) -> None:
-    """A token starts or stops failing the caller's transfers. The game has no part in it."""
-    call.admit(None)
-
-    if blocked:
-        game.ledger.blocked.add((token, call.sender))
-    else:
-        game.ledger.blocked.discard((token, call.sender))
+SPEC.outside(
+    "has their {token} transfers blocked: {blocked}",
+    steps={"token": TOKEN, "blocked": FLAG},
+    lasting=True,
+)(block_wallet)
 
 
 def pay_pot(game: Swarmopoly, who: int, amount: int) -> None:
@@ -87,5 +91,3 @@ def pay_pot(game: Swarmopoly, who: int, amount: int) -> None:
 def _require_amount(game: Swarmopoly, call: Call, amount: int) -> None:
     if game.conventions.refuses_zero_amounts:
         call.at_least(amount, 1, ZERO_AMOUNT)
-    else:
-        call.permit(clauses.NONZERO, when=amount == 0)

@@ -34,8 +34,6 @@ def obey_pause_if(stopped_by_pause: bool, game: Swarmopoly, call: Call) -> None:
     """For the calls of which the rules do not say whether they are new rolls."""
     if stopped_by_pause:
         call.require(not game.rolls_paused, HELD_BY_PAUSE)
-    else:
-        call.permit(clauses.PAUSE_REACH, when=game.rolls_paused)
 
 
 def require_payment(game: Swarmopoly, call: Call, token: int, amount: int) -> None:
@@ -45,18 +43,11 @@ def require_payment(game: Swarmopoly, call: Call, token: int, amount: int) -> No
 def require_something_due(game: Swarmopoly, call: Call, amount: int) -> None:
     if game.conventions.refuses_empty_claims:
         call.require(amount > 0, NOTHING_DUE)
-    else:
-        call.permit(clauses.EMPTY_CLAIMS, when=amount == 0)
 
 
 def require_exit(game: Swarmopoly, call: Call, token: int, amount: int) -> None:
     """A way out stays open whatever else is closed, as long as the token lets the money through."""
     _require_transfer(game, call, token, game.ledger.can_receive(token, call.sender, amount))
-    call.permit(
-        clauses.EXITS_WHILE_PAUSED, "fully paused", when=game.rolls_paused & game.buys_paused
-    )
-    call.permit(clauses.EXITS_WHILE_PAUSED, when=game.rolls_paused | game.buys_paused)
-    call.permit(clauses.EXITS_WHILE_BANKRUPT, when=game.players[call.sender].bankrupt)
 
 
 def _require_transfer(game: Swarmopoly, call: Call, token: int, succeeds: bool) -> None:

@@ -1,16 +1,19 @@
 """The calls of the owner's office. None of them moves money."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from referee.spec.call import Call
 from referee.spec.clauses import Clause, Refusal
+from referee.spec.kinds import BYTE, Duration, Kind
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC, Imd
 from referee.spec.swarmopoly.parameters import TIERS
-from referee.spec.swarmopoly.state import Season, Swarmopoly, Tile
+from referee.spec.swarmopoly.state import GAME, Season, Swarmopoly, Tile
 
 MAX_TICK_SPACING = 32_767
 MAX_POOL_FEE = 1_000_000
 DYNAMIC_FEE = 0x800000
+KEY_TYPE = "(address,address,uint24,int24,address)"
 
 NOT_THE_OWNER = Refusal(clauses.OWNER_ONLY, "the caller is not the owner")
 SEASON_OPEN = Refusal(clauses.START, "the last season is still running")
@@ -57,8 +60,15 @@ class Pool(NamedTuple):
     hook_deployed_or_absent: bool = False
 
 
+@SPEC.action(
+    "startSeason(uint256 buyIn, uint256 duration, uint256 rollBond, uint256 maxBuy)",
+    "starts a season of {duration}: buy-in {buy_in}, bond {roll_bond}, deeds up to {max_buy}",
+    at=GAME,
+    by_owner=True,
+    creates="season",
+)
 def start_season(
-    game: Swarmopoly, call: Call, buy_in: int, duration: int, roll_bond: int, max_buy: int
+    game: Swarmopoly, call: Call, buy_in: Imd, duration: Duration, roll_bond: Imd, max_buy: Imd
 ) -> None:
     """Open the next season. Rent earned before now will not score in it."""
     conventions = game.conventions
@@ -69,7 +79,6 @@ def start_season(
     call.at_least(roll_bond, 1, ZERO_BOND)
     call.at_least(max_buy, 1, ZERO_LIMIT)
     call.at_most(max_buy, conventions.max_buy_cap, LIMIT_TOO_HIGH)
-    call.permit(clauses.TERMS, "no buy-in", when=buy_in == 0)
     _admit_owner(game, call, clauses.START)
 
     game.season_id += 1
@@ -81,8 +90,18 @@ def start_season(
     call.effect(clauses.START)
 
 
+@SPEC.action(
+    "setParams(uint256 salaryBps, uint256 cooldown, uint256[8] rents)",
+    "sets a salary of {salary_bps} bps, a cooldown of {cooldown} and rents of {rents}",
+    at=GAME,
+    by_owner=True,
+)
 def set_params(
-    game: Swarmopoly, call: Call, salary_bps: int, cooldown: int, rents: tuple[int, ...]
+    game: Swarmopoly,
+    call: Call,
+    salary_bps: int,
+    cooldown: Duration,
+    rents: Annotated[tuple[int, ...], Kind("IMD")],
 ) -> None:
     """Set the salary, the cooldown and the eight rents."""
     conventions = game.conventions
@@ -100,6 +119,12 @@ def set_params(
     call.effect(clauses.PARAMETERS)
 
 
+@SPEC.action(
+    "setPaused(bool rolls, bool buys)",
+    "sets the pauses: rolls {rolls}, buys {buys}",
+    at=GAME,
+    by_owner=True,
+)
 def set_paused(game: Swarmopoly, call: Call, rolls: bool, buys: bool) -> None:
     """Stop or allow new rolls, and purchases."""
     _admit_owner(game, call, clauses.PAUSE)
@@ -108,6 +133,13 @@ def set_paused(game: Swarmopoly, call: Call, rolls: bool, buys: bool) -> None:
     call.effect(clauses.PAUSE)
 
 
+@SPEC.action(
+    f"listTile(uint8 slot, {KEY_TYPE} key, uint8 tier)",
+    "lists square {slot} at tier {tier} (pool: {pool})",
+    at=GAME,
+    steps={"slot": BYTE, "pool": Kind("pool"), "tier": BYTE},
+    by_owner=True,
+)
 def list_tile(game: Swarmopoly, call: Call, slot: int, pool: Pool, tier: int) -> None:
     """Give a property a token and a tier. Rent already earned on it stays claimable."""
     tile = game.tile(slot)
@@ -128,7 +160,7 @@ def list_tile(game: Swarmopoly, call: Call, slot: int, pool: Pool, tier: int) ->
     call.require(tile.unclaimed == 0, HAS_AWARDS)
     _admit_owner(game, call, clauses.RELIST)
 
-    call.effect(clauses.RELIST, case="relisting" if tile.listed else "")
+    call.effect(clauses.RELIST)
     tile = game.tiles.setdefault(slot, Tile())
     tile.token, tile.pool, tile.tier = pool.token, pool.id, tier
     tile.listing += 1

@@ -2,11 +2,13 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import Id
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.guards import require_exit
 from referee.spec.swarmopoly.parameters import COARSEST_RENT_SCALE, HOLDERS_PERCENT
 from referee.spec.swarmopoly.scores import add_score
-from referee.spec.swarmopoly.state import GAME, NOTED_DEEDS, POT, VAULT, Deed, Swarmopoly
+from referee.spec.swarmopoly.state import GAME, POT, VAULT, Deed, Swarmopoly
 
 NOT_THE_HOLDER = Refusal(clauses.RENT_CLAIM, "the caller does not hold the deed")
 NO_RENT = Refusal(clauses.RENT_ROUNDING, "there is no rent to claim")
@@ -15,23 +17,17 @@ NO_RENT = Refusal(clauses.RENT_ROUNDING, "there is no rent to claim")
 def charge_rent(game: Swarmopoly, call: Call, slot: int) -> None:
     """The lander pays the tier's rent, or all that they have."""
     player, tile = game.players[call.sender], game.tiles[slot]
-    deeds = game.deeds_on(slot)
-    is_holder = sum(deed.weight * (deed.holder == call.sender) for deed in deeds) > 0
     rent = game.rents[tile.tier - 1]
-    call.effect(clauses.RENT_CHARGE, rent, "lander is a holder", when=is_holder)
-    if not game.conventions.holders_pay_rent and is_holder:
+    if not game.conventions.holders_pay_rent and holds_deed(game, call.sender, slot):
+        call.effect(clauses.RENT_CHARGE, rent)
         return
 
     if player.balance < rent:
         paid, player.bankrupt = player.balance, True
         call.effect(clauses.BANKRUPTCY, paid)
-        call.effect(clauses.BANKRUPTCY, paid, "1 wei short", when=paid == rent - 1)
     else:
         paid = rent
         call.effect(clauses.RENT_CHARGE, paid)
-        call.effect(
-            clauses.BANKRUPTCY, paid, "rent equals the balance", when=paid == player.balance
-        )
 
     to_holders, to_pot = split_rent(paid, tile.weight)
     player.balance -= paid
@@ -45,12 +41,11 @@ def charge_rent(game: Swarmopoly, call: Call, slot: int) -> None:
     game.ledger.move(game.currency, GAME, VAULT, to_holders)
     call.effect(clauses.RENT_SPLIT, to_holders)
     call.effect(clauses.RENT_BY_WEIGHT, to_holders)
-    _note_rounding(game, call, to_holders, tile.weight)
-    for deed in deeds[-NOTED_DEEDS:]:
-        unequal = (deed.weight > 0) & (deed.weight < tile.weight) & (2 * deed.weight != tile.weight)
-        call.effect(clauses.RENT_BY_WEIGHT, to_holders, "unequal weights", when=unequal)
-        boost_outlived_lock = (deed.weight > 2 * deed.tokens) & (game.now > deed.redeem_at)
-        call.effect(clauses.BOOST_LASTS, to_holders, when=boost_outlived_lock)
+    _round(game, call, to_holders, tile.weight)
+
+
+def holds_deed(game: Swarmopoly, who: int, slot: int) -> bool:
+    return sum(deed.weight * (deed.holder == who) for deed in game.deeds_on(slot)) > 0
 
 
 def split_rent(paid: int, total_weight: int) -> tuple[int, int]:
@@ -59,7 +54,7 @@ def split_rent(paid: int, total_weight: int) -> tuple[int, int]:
     return to_holders, paid - to_holders
 
 
-def _note_rounding(game: Swarmopoly, call: Call, amount: int, weight: int) -> None:
+def _round(game: Swarmopoly, call: Call, amount: int, weight: int) -> None:
     dust = 2 + weight // COARSEST_RENT_SCALE
     call.rounds(clauses.RENT_ROUNDING, amount, dust, free=game.conventions.free_rounding)
 
@@ -81,42 +76,29 @@ def _accrued(game: Swarmopoly, deed: Deed, since_index: int) -> int:
     return deed.weight * growth // game.conventions.rent_scale
 
 
-def claim_rent(game: Swarmopoly, call: Call, deed: int) -> None:
+@SPEC.action("claimRent(uint256 id)", "claims the rent of deed {deed}", at=GAME)
+def claim_rent(game: Swarmopoly, call: Call, deed: Id) -> None:
     """Pay a deed's rent to its holder's wallet, and score this season's part of it."""
     held = game.deed(deed)
     amount = pending_rent(game, held)
     call.require(held.holder == call.sender, NOT_THE_HOLDER)
     if game.conventions.refuses_empty_rent_claim:
         call.require(amount > 0, NO_RENT)
-    else:
-        call.permit(clauses.RENT_ROUNDING, "nothing to claim", when=amount == 0)
     require_exit(game, call, game.currency, amount)
     call.admit(clauses.RENT_CLAIM)
 
     settle(game, held)
+    call.effect(clauses.RENT_CLAIM, amount)
+    _round(game, call, amount, held.weight)
     fresh = held.season_rent
     held.rent = held.season_rent = 0
     game.ledger.move(game.currency, VAULT, call.sender, amount)
 
-    redeemed, relisted = held.weight == 0, held.listing != game.tiles[held.slot].listing
-    # The two parts are rounded apart, so 1 wei between them is not yet old rent.
-    has_old_rent = amount > fresh + 1
-    call.effect(clauses.RENT_CLAIM, amount)
-    call.effect(clauses.RENT_CLAIM, amount, "after redemption", when=redeemed)
-    call.effect(clauses.RENT_CLAIM, amount, "after relisting", when=relisted)
-    call.effect(clauses.RENT_CLAIM, amount, "rent of an earlier season", when=has_old_rent)
-
-    _note_rounding(game, call, amount, held.weight)
-
     joined = game.has_joined(call.sender)
     if not game.active:
-        call.effect(clauses.RENT_SCORE, fresh * joined, "after the end")
+        call.effect(clauses.RENT_SCORE, 0)
         return
     call.effect(clauses.SCORING_CLAIM, fresh, when=not joined)
     if joined or not game.conventions.scoring_needs_joining:
         call.effect(clauses.RENT_SCORE, fresh)
-        call.effect(clauses.RENT_SCORE, fresh, "old and new rent", when=has_old_rent)
-        call.effect(clauses.RENT_SCORE, fresh, "redeemed deed", when=redeemed)
-        only_old = redeemed & (fresh == 0)
-        call.effect(clauses.RENT_SCORE, amount, "redeemed in an earlier season", when=only_old)
         add_score(game, call, call.sender, fresh)

@@ -2,8 +2,10 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import FLAG, Kind, one_of
 from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.board import move, send_to_jail
+from referee.spec.swarmopoly.board import CARDS, move, send_to_jail
+from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.funds import pay_pot
 from referee.spec.swarmopoly.guards import (
     ROLLS_PAUSED,
@@ -13,12 +15,11 @@ from referee.spec.swarmopoly.guards import (
 )
 from referee.spec.swarmopoly.parameters import (
     BAIL,
-    DEFAULT_COOLDOWN,
     REVEAL_BLOCKS,
     REVEAL_SECONDS,
     TAX,
 )
-from referee.spec.swarmopoly.state import Roll, Swarmopoly
+from referee.spec.swarmopoly.state import GAME, Roll, Swarmopoly
 
 SEASON_ENDED = Refusal(clauses.PLAYING, "no season is running")
 SEASON_ENDING = Refusal(clauses.COMMIT_TERMS, "the season ends too soon")
@@ -40,7 +41,20 @@ CANNOT_AFFORD_BAIL = Refusal(clauses.BAIL, "the balance is below the bail")
 NO_SKIP_DUE = Refusal(clauses.SKIP, "the caller is not in jail")
 NO_ROLL_TO_SKIP = Refusal(clauses.SKIP, "no roll is due yet")
 
+# The secret is searched for so that it gives these dice, and this card if one is named.
+_ROLL = {
+    "dice": Kind(least=1, most=6, length=2),
+    "card": one_of(CARDS).optional("drawing the {card} card"),
+    "empty": FLAG.optional("with a commitment of zero"),
+}
 
+
+@SPEC.action(
+    "commitRoll(bytes32 commitment)",
+    "commits to a roll of {dice}",
+    at=GAME,
+    steps=_ROLL,
+)
 def commit(game: Swarmopoly, call: Call, commitment: int) -> None:
     """Start a roll, and reserve what it could cost."""
     player, season, conventions = game.players[call.sender], game.current, game.conventions
@@ -56,11 +70,9 @@ def commit(game: Swarmopoly, call: Call, commitment: int) -> None:
         call.at_least(player.balance, season.roll_bond, BELOW_BOND)
     call.require(not player.roll.pending, ALREADY_ROLLING)
     call.at_least(game.now, player.next_roll, COOLING_DOWN)
-    call.permit(clauses.PAUSE, "roll while buys are paused", when=game.buys_paused)
     call.admit(clauses.COMMIT)
 
-    dearest = dearest_charge(game)
-    reserve = min(player.balance, dearest)
+    reserve = min(player.balance, dearest_charge(game))
     player.roll = Roll(
         commitment, game.block + 1, game.now + REVEAL_SECONDS, reserve, game.season_id
     )
@@ -69,19 +81,9 @@ def commit(game: Swarmopoly, call: Call, commitment: int) -> None:
     call.effect(clauses.COMMIT)
     call.effect(clauses.REVEAL_WINDOW)
     call.effect(clauses.COOLDOWN)
-    call.effect(clauses.COOLDOWN, case="the default", when=game.cooldown == DEFAULT_COOLDOWN)
     call.effect(clauses.RIGHT_TO_BUY, when=player.can_buy)
     player.can_buy = False
-
-    ample = player.balance > dearest
     call.effect(clauses.RESERVE, reserve)
-    call.effect(clauses.RESERVE, reserve, "balance is less", when=player.balance < dearest)
-    call.effect(clauses.RESERVE, reserve, "balance is more", when=ample)
-    if_not_top_tier = ample & (dearest > game.rents[-1])
-    call.effect(clauses.RESERVE, reserve, "tax is dearest", when=if_not_top_tier & (dearest == TAX))
-    a_lower_tier = if_not_top_tier & (dearest > TAX)
-    for case, rent in zip(clauses.TIER_IS_DEAREST, game.rents, strict=False):
-        call.effect(clauses.RESERVE, reserve, case, when=a_lower_tier & (rent == dearest))
 
 
 def dearest_charge(game: Swarmopoly) -> int:
@@ -89,6 +91,12 @@ def dearest_charge(game: Swarmopoly) -> int:
     return max(TAX, *game.rents)
 
 
+@SPEC.action(
+    "revealRoll(bytes32 secret)",
+    "reveals",
+    at=GAME,
+    steps={"wrong_secret": FLAG.optional("with the wrong secret")},
+)
 def reveal(
     game: Swarmopoly, call: Call, secret_matches: bool, first_die: int, second_die: int, card: int
 ) -> None:
@@ -106,9 +114,6 @@ def reveal(
         in_season = game.active & (roll.season == game.season_id)
         call.require(in_season, SEASON_ENDED, when=roll.pending)
     obey_pause_if(game.conventions.pause_blocks_reveal, game, call)
-    call.permit(clauses.REVEAL_WINDOW, "after a delay", when=game.block > roll.entropy_block + 1)
-    last_chance = (game.block == last_block) & (game.now == roll.deadline)
-    call.permit(clauses.REVEAL_WINDOW, "last block and last second", when=last_chance)
     call.admit(clauses.REVEAL)
 
     player.roll = Roll()
@@ -116,6 +121,7 @@ def reveal(
     move(game, call, first_die, second_die, card)
 
 
+@SPEC.action("expireRoll(address who)", "expires {player}'s roll", at=GAME)
 def expire(game: Swarmopoly, call: Call, player: int) -> None:
     """Forfeit a roll that was not revealed in time."""
     loser = game.players[player]
@@ -124,24 +130,18 @@ def expire(game: Swarmopoly, call: Call, player: int) -> None:
     blocks_late = game.block - roll.entropy_block - REVEAL_BLOCKS
     call.require(roll.pending, NOTHING_TO_EXPIRE)
     call.at_least(max(seconds_late, blocks_late), 1, STILL_IN_TIME, when=roll.pending)
-    if game.conventions.anyone_expires_rolls:
-        call.permit(clauses.FORFEIT_BY_ANYONE, when=call.sender != player)
-    else:
+    if not game.conventions.anyone_expires_rolls:
         call.require(call.sender == player, NOT_OWN_ROLL)
-    call.permit(clauses.FORFEIT_BY_ANYONE, "after the season", when=not game.active)
     call.admit(clauses.FORFEIT)
 
+    call.effect(clauses.FORFEIT, roll.reserve)
     pay_pot(game, player, roll.reserve)
     send_to_jail(game, player)
     loser.bankrupt = True
     loser.roll = Roll()
-    call.effect(clauses.FORFEIT, roll.reserve)
-    by_time = (seconds_late == 1) & (blocks_late <= 0)
-    by_blocks = (blocks_late == 1) & (seconds_late <= 0)
-    call.effect(clauses.FORFEIT, roll.reserve, "late by time alone", when=by_time)
-    call.effect(clauses.FORFEIT, roll.reserve, "late by blocks alone", when=by_blocks)
 
 
+@SPEC.action("payBail()", "pays bail", at=GAME)
 def pay_bail(game: Swarmopoly, call: Call) -> None:
     """Leave jail for money. The cooldown stays as it is."""
     player = game.players[call.sender]
@@ -156,6 +156,7 @@ def pay_bail(game: Swarmopoly, call: Call) -> None:
     call.effect(clauses.BAIL, BAIL)
 
 
+@SPEC.action("skipJailRoll()", "skips a roll in jail", at=GAME)
 def skip_jail_roll(game: Swarmopoly, call: Call) -> None:
     """Leave jail by giving up a roll."""
     player = game.players[call.sender]

@@ -2,7 +2,9 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import Id
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.guards import (
     require_exit,
     require_payment,
@@ -10,7 +12,7 @@ from referee.spec.swarmopoly.guards import (
     require_something_due,
 )
 from referee.spec.swarmopoly.parameters import PRIZE_BUDGET_PERCENT, PRIZE_PERCENTS
-from referee.spec.swarmopoly.state import POT, Swarmopoly
+from referee.spec.swarmopoly.state import GAME, POT, Swarmopoly
 
 ALREADY_JOINED = Refusal(clauses.JOIN, "the caller has already joined")
 UNSETTLED_ROLL = Refusal(clauses.JOIN_RESETS, "a roll of an earlier season is pending")
@@ -19,6 +21,7 @@ STILL_RUNNING = Refusal(clauses.FINALIZE, "the season is still running")
 ALREADY_FINALIZED = Refusal(clauses.FINALIZE, "the season is already finalized")
 
 
+@SPEC.action("joinSeason()", "joins the season", at=GAME)
 def join(game: Swarmopoly, call: Call) -> None:
     """Pay the buy-in and start from GO."""
     player, buy_in = game.players[call.sender], game.current.buy_in
@@ -28,29 +31,24 @@ def join(game: Swarmopoly, call: Call) -> None:
     if game.conventions.pending_roll_blocks_joining:
         call.require(not player.roll.pending, UNSETTLED_ROLL, when=not joined)
     require_payment(game, call, game.currency, buy_in)
-    call.permit(clauses.OUT_OF_PLAY, "bankrupt last season", when=player.bankrupt)
     call.admit(clauses.JOIN)
 
     game.pot += buy_in
     game.ledger.move(game.currency, call.sender, POT, buy_in)
     call.effect(clauses.JOIN, buy_in)
     call.effect(clauses.POSITIVE_SCORES)
-    call.effect(clauses.COOLDOWN, case="running at a join", when=game.now < player.next_roll)
-    call.effect(clauses.OUT_OF_PLAY, case="back next season", when=player.bankrupt)
     call.effect(clauses.JOIN_RESETS)
-    call.effect(clauses.JOIN_RESETS, case="was jailed", when=player.jailed)
-    call.effect(clauses.JOIN_RESETS, case="had a right to buy", when=player.can_buy)
     player.season, player.position = game.season_id, 0
     player.jailed = player.bankrupt = player.can_buy = False
 
 
+@SPEC.action("finalizeSeason()", "finalizes the season", at=GAME, wide=True, lasting=True)
 def finalize(game: Swarmopoly, call: Call) -> None:
     """Set the top ten's prizes aside. The rest of the pot carries over."""
     season = game.current
     call.require(game.season_id != 0, NO_SEASON)
     call.at_least(game.now, season.end, STILL_RUNNING)
     call.require(not season.finalized, ALREADY_FINALIZED)
-    call.permit(clauses.PRIZE_CARRY, "empty ranks", when=len(season.leaders) < len(PRIZE_PERCENTS))
     call.admit(clauses.FINALIZE)
 
     season.finalized = True
@@ -61,7 +59,6 @@ def finalize(game: Swarmopoly, call: Call) -> None:
     game.pot -= awarded
     game.reserved += awarded
 
-    empty_ranks = len(PRIZE_PERCENTS) - len(season.leaders)
     call.effect(clauses.PRIZE_SHARES, awarded)
     call.rounds(
         clauses.PRIZE_ROUNDING,
@@ -69,12 +66,7 @@ def finalize(game: Swarmopoly, call: Call) -> None:
         dust=len(season.leaders),
         free=game.conventions.free_rounding,
     )
-    if empty_ranks == 0:
-        call.effect(clauses.PRIZE_SHARES, season.prizes[season.leaders[-1]], "all ten ranks")
     call.effect(clauses.PRIZE_CARRY, game.pot)
-    call.effect(clauses.PRIZE_CARRY, game.pot, "no scorer", when=not season.leaders)
-    call.effect(clauses.PRIZE_CARRY, awarded, "empty ranks", when=empty_ranks > 0)
-    call.effect(clauses.PRIZE_CARRY, awarded, "no empty rank", when=empty_ranks == 0)
 
 
 def prize_table(pot: int, round_once: bool = False) -> list[int]:
@@ -85,7 +77,8 @@ def prize_table(pot: int, round_once: bool = False) -> list[int]:
     return [budget * percent // 100 for percent in PRIZE_PERCENTS]
 
 
-def claim_prize(game: Swarmopoly, call: Call, season: int) -> None:
+@SPEC.action("claimPrize(uint256 season)", "claims a prize of season {season}", at=GAME)
+def claim_prize(game: Swarmopoly, call: Call, season: Id) -> None:
     """Pay a prize of any past season to its winner's wallet."""
     prize = game.season(season).prizes.get(call.sender, 0)
     require_something_due(game, call, prize)
@@ -96,5 +89,3 @@ def claim_prize(game: Swarmopoly, call: Call, season: int) -> None:
     game.reserved -= prize
     game.ledger.move(game.currency, POT, call.sender, prize)
     call.effect(clauses.PRIZE_CLAIM, prize)
-    later = game.active & game.has_joined(call.sender)
-    call.effect(clauses.PRIZE_CLAIM, prize, "prize of an earlier season", when=later)

@@ -2,7 +2,9 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import Id
 from referee.spec.swarmopoly import clauses
+from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.guards import require_exit, require_payment, require_something_due
 from referee.spec.swarmopoly.state import VAULT, Sponsorship, Swarmopoly
 
@@ -16,6 +18,11 @@ NOT_THE_SPONSOR = Refusal(clauses.SPONSOR_REFUND, "the caller is not that season
 SEASON_NOT_OVER = Refusal(clauses.SPONSOR_REFUND, "that season is not over")
 
 
+@SPEC.action(
+    "sponsorTile(uint8 slot, uint256 amount, uint256 perLanding)",
+    "sponsors square {slot} with {amount} units, {per_landing} a landing",
+    at=VAULT,
+)
 def sponsor(game: Swarmopoly, call: Call, slot: int, amount: int, per_landing: int) -> None:
     """Fund awards for this season's landers on a tile."""
     tile, old = game.tile(slot), game.sponsorship(game.season_id, slot)
@@ -27,20 +34,19 @@ def sponsor(game: Swarmopoly, call: Call, slot: int, amount: int, per_landing: i
     call.require(not funded or own, TAKEN)
     if game.conventions.sponsor_may_top_up:
         call.require(old.per_landing == per_landing, NO_TOP_UP, when=funded & own)
-        call.permit(clauses.SPONSOR_TERMS, "top-up", when=funded)
     else:
         call.require(not (funded and own), NO_TOP_UP)
     require_payment(game, call, tile.token, amount if tile.listed else 0)
     call.admit(clauses.SPONSOR)
 
     replaces = (old.sponsor != 0) & (old.sponsor != call.sender)
+    call.effect(clauses.SPONSOR, amount)
+    # The awards of the sponsor who is replaced must stay.
+    call.effect(clauses.AWARD_CLAIM, 0, when=replaces)
     tile.sponsorships[game.season_id] = Sponsorship(
-        call.sender, old.remaining + amount, per_landing, replaces | old.replaced_another
+        call.sender, old.remaining + amount, per_landing
     )
     game.ledger.move(tile.token, call.sender, VAULT, amount)
-    call.effect(clauses.SPONSOR, amount)
-    call.effect(clauses.SPONSOR, amount, "replacing one who ran out", when=replaces)
-    call.effect(clauses.AWARD_CLAIM, 0, when=replaces)
 
 
 def award_lander(game: Swarmopoly, call: Call, slot: int) -> None:
@@ -53,14 +59,12 @@ def award_lander(game: Swarmopoly, call: Call, slot: int) -> None:
             return
 
     call.effect(clauses.AWARD, award)
-    call.effect(
-        clauses.AWARD, award, "less than the rate is left", when=award < sponsorship.per_landing
-    )
     sponsorship.remaining -= award
     awards = game.tiles[slot].awards
     awards[call.sender] = awards.get(call.sender, 0) + award
 
 
+@SPEC.action("claimSponsor(uint8 slot)", "claims the awards of square {slot}", at=VAULT)
 def claim_sponsor(game: Swarmopoly, call: Call, slot: int) -> None:
     """Pay a lander's awards on a tile to their wallet."""
     tile = game.tile(slot)
@@ -72,11 +76,14 @@ def claim_sponsor(game: Swarmopoly, call: Call, slot: int) -> None:
     tile.awards[call.sender] = 0
     game.ledger.move(tile.token, VAULT, call.sender, award)
     call.effect(clauses.AWARD_CLAIM, award)
-    replaced = game.sponsorship(game.season_id, slot).replaced_another
-    call.effect(clauses.AWARD_CLAIM, award, "after the sponsor was replaced", when=replaced)
 
 
-def withdraw_sponsor(game: Swarmopoly, call: Call, season: int, slot: int) -> None:
+@SPEC.action(
+    "withdrawSponsor(uint256 season, uint8 slot)",
+    "takes back season {season}'s sponsorship of square {slot}",
+    at=VAULT,
+)
+def withdraw_sponsor(game: Swarmopoly, call: Call, season: Id, slot: int) -> None:
     """Return what a past season's landers did not earn."""
     tile, sponsorship = game.tile(slot), game.sponsorship(season, slot)
     refund = sponsorship.remaining
@@ -89,4 +96,3 @@ def withdraw_sponsor(game: Swarmopoly, call: Call, season: int, slot: int) -> No
     sponsorship.remaining = 0
     game.ledger.move(tile.token, VAULT, call.sender, refund)
     call.effect(clauses.SPONSOR_REFUND, refund)
-    call.effect(clauses.SPONSOR_REFUND, refund, "with awards unclaimed", when=tile.unclaimed > 0)

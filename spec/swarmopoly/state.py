@@ -8,8 +8,6 @@ from referee.spec.swarmopoly.parameters import DEFAULT_COOLDOWN, DEFAULT_SALARY_
 
 # Accounts that are not users. Being negative, they clash with no address.
 GAME, VAULT, POT, POOL = -1, -2, -3, -4
-# Cases are noted for so many of a tile's deeds, so that a crowded tile stays quick to play.
-NOTED_DEEDS = 16
 
 
 @dataclass(slots=True)
@@ -56,7 +54,6 @@ class Sponsorship:
     sponsor: int = 0
     remaining: int = 0
     per_landing: int = 0
-    replaced_another: bool = False
 
 
 @dataclass(slots=True)
@@ -100,8 +97,7 @@ class Tile:
 
 @dataclass(kw_only=True)
 class Swarmopoly(Model):
-    owner: int
-    currency: int
+    currency: int = 0
     conventions: Conventions = field(default_factory=Conventions)
 
     salary_bps: int = DEFAULT_SALARY_BPS

@@ -10,7 +10,7 @@ from support.command import referee
 
 
 def step(action, **args):
-    return {"actor": load_game("swarmopoly").actors[1], "action": action, "args": args}
+    return {"actor": load_game("swarmopoly").setting.actors[1], "action": action, "args": args}
 
 
 def replay(tmp_path, steps, *options, **header):

@@ -1,62 +1,24 @@
-"""The files of docs/extending.md, installed outside the checkout and run as a user would."""
+"""The files of the tutorial and of docs/invariants.md, as they stand."""
 
 import re
-import shutil
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from referee import extending
 from referee.fuzz.game.definition import game_names, load_game
-from support.command import read_report, referee
+from support.games import ROOT, Project, files_of
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()
-# A block whose first line is a comment with a path is a file.
-FILES = dict(re.findall(r"```\w+\n(?:#|//) (\S+)\n(.*?)```", GUIDE, re.DOTALL))
+GUIDE = (ROOT / "docs" / "invariants.md").read_text()
+FILES = files_of("new-game.md") | files_of("invariants.md")
 RACE = ("check", "race", "--only", "fuzz", "--calls", 600)
 SWARMOPOLY = ("check", "swarmopoly", "--only", "fuzz", "--calls", 150)
-
-
-class Project:
-    def __init__(self, root):
-        self.root = root
-        for name, text in FILES.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_text(text)
-
-    def edit(self, name, old, new):
-        text = (self.root / name).read_text()
-        assert text.count(old) == 1
-        (self.root / name).write_text(text.replace(old, new))
-
-    def run(self, *arguments):
-        return referee(*arguments, cwd=self.root / "work", PYTHONPATH=str(self._install()))
-
-    def result(self):
-        return read_report(self.root / "work" / "reports" / "out")["games"][0]
-
-    def statuses(self):
-        return {each["id"]: each["status"] for each in self.result()["clauses"]}
-
-    def _install(self):
-        """Lay out what pip would, which saves building a wheel."""
-        site = self.root / "site"
-        shutil.copytree(self.root / "race", site / "race", dirs_exist_ok=True)
-        project = tomllib.loads((self.root / "pyproject.toml").read_text())["project"]
-        info = site / "referee_race-1.0.dist-info"
-        info.mkdir(exist_ok=True)
-        (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
-        [(group, entries)] = project["entry-points"].items()
-        lines = [f"[{group}]", *(f"{name} = {value}" for name, value in entries.items())]
-        (info / "entry_points.txt").write_text("\n".join(lines))
-        return site
+MODEL, CONTRACT = "race/__init__.py", "race/contracts/Race.sol"
 
 
 @pytest.fixture
 def project(tmp_path):
-    (tmp_path / "work").mkdir()
-    return Project(tmp_path)
+    return Project(tmp_path, "race", files=FILES)
 
 
 def test_the_guide_uses_only_public_names():
@@ -67,7 +29,7 @@ def test_the_guide_uses_only_public_names():
 
 @pytest.mark.parametrize("game", game_names())
 def test_the_guide_lists_every_view(game):
-    assert [view.name for view in load_game(game).views if f"`{view.name}`" not in GUIDE] == []
+    assert [view for view in load_game(game).spec.views if f"`{view}`" not in GUIDE] == []
 
 
 def test_the_race_passes_alike_on_one_worker_and_on_two(project):
@@ -76,7 +38,7 @@ def test_the_race_passes_alike_on_one_worker_and_on_two(project):
         # The least budget that makes two shards.
         run = project.run(*RACE[:-1], 7_500, "--workers", workers)
         assert run.returncode == 0, run.stdout + run.stderr
-        assert list(project.statuses().values()) == ["exercised"] * 7
+        assert list(project.statuses().values()) == ["exercised"] * 9
         digests.add(project.result()["fuzz"]["digest"])
     assert len(digests) == 1
 
@@ -97,25 +59,62 @@ def test_a_planted_fault_is_found_and_replays(project):
     assert project.run("replay", trace).returncode == 0
 
 
-@pytest.mark.parametrize(("stage", "said"), [("prove", "proofs"), ("owner", "probing")])
-def test_a_stage_that_the_game_has_nothing_for_is_not_run(project, stage, said):
-    run = project.run("check", "race", "--only", stage)
-    assert (run.returncode, project.result()["verdict"]) == (3, "incomplete"), run.stderr
-    assert f"{said} not run" in run.stdout
+def test_the_race_is_short_and_passes_every_stage(project):
+    assert len(FILES[MODEL].splitlines()) < 80
+    entry_points = tomllib.loads(FILES["pyproject.toml"])["project"]["entry-points"]
+    assert entry_points == {"referee.games": {"race": project.entry_point}}
+    run = project.check()
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert project.proofs()["race_holds_what_it_owes"] == "proved"
+
+
+def test_the_tutorials_back_door_fails_the_race(project):
+    tutorial = (ROOT / "docs" / "new-game.md").read_text()
+    door = re.findall(r"```solidity\n(.*?)```", tutorial, re.DOTALL)[-1]
+    project.edit(CONTRACT, "    function claim()", f"{door}    function claim()")
+    assert project.check().returncode == 1
+    [finding] = project.result()["findings"]
+    assert (finding["clause"], finding["confirmed"]) == ("RACE-OWNER", True)
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new", "message"),
+    ("old", "new", "theorem"),
     [
-        ("pyproject.toml", "race:GAME", "rice:GAME", "No module named 'rice'"),
-        ("race/__init__.py", 'name="race"', 'name="swarmopoly"', "is not a Game with that name"),
+        ("race.pot += stake", "race.pot += stake + 1", "race_holds_what_it_owes"),
+        (
+            "race.squares[call.sender] += 1",
+            "race.squares[call.sender] -= 1",
+            "records_stay_consistent",
+        ),
     ],
 )
-def test_a_bad_entry_point_is_a_usage_error(project, name, old, new, message):
-    project.edit(name, old, new)
+def test_a_fault_in_the_model_leaves_its_theorem_unproved(project, old, new, theorem):
+    project.edit(MODEL, old, new)
+    assert project.run("check", "race", "--only", "prove", "--workers", 1).returncode == 3
+    [proof] = (each for each in project.result()["proofs"] if each["name"] == theorem)
+    assert (proof["status"], bool(proof["counterexample"])) == ("unknown", True)
+    assert proof["detail"].startswith("advance: it is false that")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('Game("race"', 'Game("swarmopoly"', "is not a Game with that name"),
+        ("from pathlib", "import rice\nfrom pathlib", "No module named 'rice'"),
+        ('"advance(uint256 stake)"', '"advance()"', "takes (stake) after the model and the call"),
+        ("advance(uint256 stake)", "advance(string stake)", "an argument cannot be a string"),
+        ('"claim()"', '"claim"', "is no signature"),
+        ('"player", "winnings"', '"player", "wins"', "one of these fields: ['square', 'winnings']"),
+        ("return race.pot", "return race.pot, 0", "the view pot has 1 words, and gave 2"),
+        ("race.pot += stake", "race.pot += steak", "__init__.py:34: NameError"),
+        ('"claim()"', '"collect()"', "lacks collect()"),
+    ],
+)
+def test_a_mistake_in_a_declaration_is_named(project, old, new, message):
+    project.edit(MODEL, old, new)
     run = project.run(*RACE)
     assert run.returncode == 2
-    assert message in run.stderr
+    assert message in " ".join(run.stderr.split())
     assert "Traceback" not in run.stderr
 
 
@@ -139,12 +138,12 @@ def test_a_false_invariant_fails_with_a_trace_that_replays(project):
     assert "give its --invariants" in forgetful.stderr
 
 
-def add_invariant(project, body):
+def add_invariant(project, body, *options):
     (project.root / "race" / "extra.py").write_text(
         "from referee.extending import invariant\n"
         f"@invariant('EXTRA', 'A claim.')\ndef extra(state):\n    {body}\n"
     )
-    return project.run(*RACE, "--invariants", "race.extra:extra")
+    return project.run(*RACE, "--invariants", "race.extra:extra", *options)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +159,25 @@ def test_an_invariant_passes_only_if_it_had_something_to_judge(project, body, st
     statuses = project.statuses()
     assert statuses.pop("EXTRA") == status
     assert set(statuses.values()) == {"exercised"}
+
+
+def test_an_added_invariant_is_judged_after_every_call(project):
+    """It is false only between a player's first move and their second."""
+    body = "state.at_most('the pot', state.row('pot').pot * (state.row('pot').pot == 100), 99)"
+    assert add_invariant(project, body).returncode == 1
+    [finding] = project.result()["findings"]
+    assert (finding["clause"], len(finding["story"])) == ("EXTRA", 1)
+
+
+@pytest.mark.parametrize(
+    ("bound", "is_proved"), [("state.gained('the race', 'COIN')", True), ("10**9", False)]
+)
+def test_an_added_invariant_is_proved_or_else_noted(project, bound, is_proved):
+    body = f"state.at_most('the pot', state.row('pot').pot, {bound})"
+    assert add_invariant(project, body, "--only", "prove").returncode == 0
+    assert project.proofs().get("EXTRA") == ("proved" if is_proved else None)
+    notes = [each["text"] for each in project.result()["notes"]]
+    assert any("EXTRA was checked in play, but not proved" in e for e in notes) != is_proved
 
 
 def test_an_invariant_that_raises_is_no_pass(project):

@@ -51,7 +51,7 @@ def test_the_stock_game_passes_with_every_clause_exercised(name, runs):
     ],
 )
 def test_no_run_passes_without(situation):
-    goals = goals_of(GAME, GAME.conventions())
+    goals = goals_of(GAME, GAME.spec.conventions())
     assert situation in {str(goal) for each in goals.values() for goal in each}
 
 
@@ -92,6 +92,6 @@ def test_an_error_of_the_harness_is_not_swallowed(stock, monkeypatch):
         call.admit(None)
         raise KeyError("a slip in the model")
 
-    monkeypatch.setitem(GAME.actions, "deposit", broken)
+    monkeypatch.setitem(GAME.spec.actions, "deposit", broken)
     with pytest.raises(KeyError, match="a slip in the model"):
         digest(stock)

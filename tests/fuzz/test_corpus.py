@@ -35,7 +35,7 @@ def test_a_later_run_sees_all_that_an_earlier_one_saw_and_keeps_only_what_is_new
     assert first.replayed == 0 < second.replayed
     # Only an exit that the run itself conducts counts as one.
     lost = first.tally.seen.keys() - second.tally.seen.keys()
-    assert {clause for clause, *_ in lost} <= {GAME.exit_clause.id}
+    assert {clause for clause, *_ in lost} <= {GAME.spec.safety.exit.id}
     assert set(kept) <= set(entries(tmp_path, "discoveries"))
     search(stock, Plan("revm", 0, 1, corpus=tmp_path))
     assert len(entries(tmp_path, "discoveries")) <= len(kept) + 2

@@ -17,7 +17,9 @@ STEPS = [Intent(action, "player 1", {"amount": 5}) for action in ("deposit", "wi
 
 def replay_with(withdraw):
     subject = with_faults("swarmopoly", [ONE_TOO_MANY])
-    subject.game = replace(subject.game, actions={**subject.game.actions, "withdraw": withdraw})
+    subject.game = replace(
+        subject.game, actions={**subject.game.spec.actions, "withdraw": withdraw}
+    )
     return replay(subject, "revm", {}, STEPS)
 
 

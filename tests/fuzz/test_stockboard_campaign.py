@@ -35,7 +35,7 @@ def stock():
     ],
 )
 def test_no_run_passes_without(situation):
-    goals = goals_of(GAME, GAME.conventions())
+    goals = goals_of(GAME, GAME.spec.conventions())
     assert situation in {str(goal) for each in goals.values() for goal in each}
 
 

@@ -9,7 +9,6 @@ from referee.fuzz.game.definition import load_game
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import TraceError, dump_trace, load_trace
 from referee.fuzz.search.shard import Shard
-from referee.fuzz.stockboard.machine import TARGETED
 from referee.fuzz.stockboard.moves import Moves
 from support.stockboard_mutants import plant
 
@@ -33,12 +32,12 @@ def test_every_kind_of_step_survives_its_file_is_told_and_replays(tmp_path):
     moves = Moves(Shard(subject, engine, seed=0, budget=10**9), {})
     with moves.session as session, moves.guarded():
         moves.sweep("in use")
-        for scenario in TARGETED:
+        for scenario in GAME.search.targeted:
             scenario.play(moves)
     trace = GAME.fit(subject.trace({}, session.steps))
     (tmp_path / "t.json").write_text(dump_trace(trace))
 
-    assert {step.action for step in trace.steps} == GAME.actions.keys()
+    assert {step.action for step in trace.steps} == GAME.spec.actions.keys()
     assert GAME.fit(load_trace(tmp_path / "t.json")) == trace
     assert not any("{" in GAME.narrate(step) for step in trace.steps)
     again = replay(subject, engine, trace.setup, trace.steps)

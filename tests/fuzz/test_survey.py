@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 
-from referee.fuzz.game.survey import Guard, Permit, survey
+from referee.fuzz.game.survey import Guard, survey
+from referee.spec.actions import Action
 from referee.spec.clauses import Refusal, Rulebook
 from referee.spec.model import Model
 
@@ -38,13 +39,13 @@ def play(game, call, amount):
 
 
 def stated(conventions):
-    return set(survey(play, "play", Game(conventions=conventions), conventions, {}))
+    return set(survey(Action(play, 0, ()), Game(conventions=conventions), conventions))
 
 
 def test_guards_under_branches_on_the_state_are_listed():
     plain = {Guard(each, is_limit=False) for each in (ALWAYS, DEEP, LISTED)}
 
-    assert stated(Conventions()) == {*plain, Guard(LATE, is_limit=True), Permit(PLAY, "")}
+    assert stated(Conventions()) == {*plain, Guard(LATE, is_limit=True), PLAY}
 
 
 def test_a_guard_that_the_conventions_rule_out_is_not():

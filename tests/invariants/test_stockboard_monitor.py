@@ -8,19 +8,22 @@ from collections import Counter, defaultdict
 import pytest
 
 from referee.chain.engine import Log
-from referee.invariants.monitor import Observed, Shown
-from referee.invariants.stockboard.answers import WORDS
+from referee.invariants.monitor import Observed
+from referee.invariants.shown import Accounts, Shown
 from referee.invariants.stockboard.coins import false_reasons
 from referee.invariants.stockboard.events import TOPICS, Event, Reason
-from referee.invariants.stockboard.monitor import DEAD, StockboardMonitor
-from referee.spec.stockboard import clauses
+from referee.invariants.stockboard.monitor import StockboardMonitor
+from referee.spec.stockboard import SPEC, clauses
 from referee.spec.stockboard.parameters import Conventions
+from referee.spec.stockboard.state import DEAD
 
 ONE, UNIT, DAY = 10**18, 10**27, 86_400
 GENESIS = 20_000 * DAY
 TOKEN, QUOTE, GAME, VAULT, PLATFORM, PAIR, MALLORY = 900, 901, 21, 22, 23, 24, 25
 ALICE, BOB = 101, 102
 LOCK, SUPPLY, TICKET = 10_000, 1_000_000, 5
+_NAMES = {"GAME": TOKEN, "QUOTE": QUOTE, "the vault": VAULT, "the dead address": DEAD}
+ACCOUNTS = Accounts(_NAMES, str, {GAME, VAULT}, PLATFORM, ())
 
 
 class Scenario:
@@ -30,20 +33,18 @@ class Scenario:
     """
 
     def __init__(self, pawns=2):
-        self.shown = Shown()
-        self.monitor = StockboardMonitor(
-            self.shown, Conventions(), VAULT, TOKEN, QUOTE, {GAME, VAULT}, str, PLATFORM
-        )
+        self.shown = Shown(SPEC)
+        self.monitor = StockboardMonitor(self.shown, ACCOUNTS, Conventions())
         self.now, self.logs, self.moved = GENESIS + 100, [], Counter()
         self.cursor = Counter(season=1, seq=1)
-        self.board = Counter(rollTicket=TICKET, shopTicket=25, circulating=SUPPLY)
+        self.board = Counter(roll_ticket=TICKET, shop_ticket=25, circulating=SUPPLY)
         self.agents = defaultdict(Counter)
         for pawn in range(1, pawns + 1):
             self.enter(pawn)
         self.move(QUOTE, PAIR, VAULT, 1_000)
         self.call("trade", PAIR)
         self.emit("TaxCollected", 100, 900)
-        self.board.update(platformOwed=100, reserve=900)
+        self.board.update(platform_owed=100, reserve=900)
         self.call("advance")
 
     def enter(self, pawn):
@@ -51,16 +52,16 @@ class Scenario:
         self.emit("Registered", pawn, wallet, pawn)
         self.emit("Joined", pawn, 1)
         self.emit("RollsChanged", pawn, 3, 0, 0)
-        self.agents[pawn].update(wallet=wallet, agentId=pawn, joined=1, savedRolls=3)
+        self.agents[pawn].update(wallet=wallet, agent_id=pawn, joined=1, saved_rolls=3)
         self.board.update(pawns=1, entrants=1)
         self.coins(pawn, Reason.JOIN, 1_500 * ONE)
         self.emit("TicketsBurned", pawn, 10 * TICKET)
         self.move(TOKEN, wallet, DEAD, 10 * TICKET)
-        self.board.update(gameBurns=50, deadBalance=50, circulating=-50)
+        self.board.update(game_burns=50, dead_balance=50, circulating=-50)
         self.emit("LockChanged", pawn, LOCK, self.now + 3 * DAY, 0)
         self.move(TOKEN, wallet, VAULT, LOCK)
-        self.agents[pawn].update(locked=LOCK, countsFrom=self.now + 3 * DAY)
-        self.board.update(totalLocked=LOCK)
+        self.agents[pawn].update(locked=LOCK, counts_from=self.now + 3 * DAY)
+        self.board.update(total_locked=LOCK)
         self.call("join", wallet)
 
     def emit(self, name, *fields, address=GAME):
@@ -75,7 +76,7 @@ class Scenario:
         minted, burned = max(change, 0), max(-change, 0)
         self.emit("CoinsChanged", pawn, reason, minted, burned)
         self.agents[pawn].update(coins=change, score=change)
-        self.board.update(coinsMinted=minted, coinsBurned=burned)
+        self.board.update(coins_minted=minted, coins_burned=burned)
 
     def buy(self):
         self.emit("HoldingChanged", 1, 1, 0, UNIT, 10 * UNIT)
@@ -94,16 +95,16 @@ class Scenario:
         self.cursor["day"] += days
         if self.cursor["day"] >= 14:
             self.cursor["season"] = 2
-            for word in ("entrants", "coinsMinted", "coinsBurned"):
+            for word in ("entrants", "coins_minted", "coins_burned"):
                 self.board[word] = 0
             for agent in self.agents.values():
-                for word in ("joined", "coins", "score", "savedRolls"):
+                for word in ("joined", "coins", "score", "saved_rolls"):
                     agent[word] = 0
 
     def close_day(self, to_season=0):
-        self.emit("DayClosed", self.cursor["openDay"], 0, 0, 0, to_season)
-        self.cursor["openDay"] += 1
-        self.board.update(reserve=-to_season, seasonPools=to_season)
+        self.emit("DayClosed", self.cursor["open_day"], 0, 0, 0, to_season)
+        self.cursor["open_day"] += 1
+        self.board.update(reserve=-to_season, season_pools=to_season)
 
     def end_season(self):
         """It ends with a pool of 30, and Bob 200 coins ahead of everyone else."""
@@ -121,7 +122,7 @@ class Scenario:
             self.emit("PrizeAwarded", 1, rank, pawn, score * ONE, won)
             self.agents[pawn].update(claimable=won)
         self.emit("SeasonFinalized", 1, 30 - prize)
-        self.board.update(seasonPools=-prize, rewardsOwed=prize)
+        self.board.update(season_pools=-prize, rewards_owed=prize)
 
     def reward_bob(self):
         self.end_season()
@@ -130,24 +131,26 @@ class Scenario:
 
     def claim(self, paid=1, to=BOB):
         self.emit("Claimed", 2, 1)
-        self.agents[2]["claimable"] = self.board["rewardsOwed"] = 0
+        self.agents[2]["claimable"] = self.board["rewards_owed"] = 0
         self.move(QUOTE, VAULT, to, paid)
 
     def request_unlock(self):
         self.emit("LockChanged", 1, LOCK, 0, self.now + 7 * DAY)
-        self.agents[1]["countsFrom"], self.agents[1]["unlockAt"] = 0, self.now + 7 * DAY
+        self.agents[1]["counts_from"], self.agents[1]["unlock_at"] = 0, self.now + 7 * DAY
         self.call("request_unlock")
 
     def withdraw(self, paid=LOCK, to=ALICE):
         self.emit("LockChanged", 1, 0, 0, 0)
-        for word in ("locked", "countsFrom", "unlockAt"):
+        for word in ("locked", "counts_from", "unlock_at"):
             self.agents[1][word] = 0
-        self.board.update(totalLocked=-LOCK)
+        self.board.update(total_locked=-LOCK)
         self.move(TOKEN, VAULT, to, paid)
 
     def show(self, view, key, words):
-        assert set(words) <= set(WORDS[view])
-        self.shown.record(view, key, tuple(words.get(word, 0) for word in WORDS[view]))
+        assert set(words) <= set(SPEC.views[view].word_names)
+        self.shown.record(
+            view, key, tuple(words.get(word, 0) for word in SPEC.views[view].word_names)
+        )
 
     def read(self, pawns=None):
         self.show("feedCursor", (), self.cursor)
@@ -194,11 +197,11 @@ def test_a_sound_game_upholds_every_invariant(scenario):
     scenario.call("claim", BOB)
     scenario.rest()
     assert scenario.monitor.violations == []
-    assert set(scenario.monitor.upheld) == set(StockboardMonitor.clauses)
+    assert set(scenario.monitor.upheld) == set(StockboardMonitor.judged(SPEC))
 
 
 def test_a_game_in_which_nothing_happened_is_no_evidence():
-    shown = Shown()
+    shown = Shown(SPEC)
     monitor = StockboardMonitor(shown, Conventions(), VAULT, TOKEN, QUOTE, {GAME}, str)
     shown.start_sweep(GENESIS, 1)
     shown.record("feedCursor", (), (0, 1, 0, 1))
@@ -265,12 +268,12 @@ def test_tax_that_never_arrived_cannot_be_collected(scenario):
 def test_gifts_break_nothing(scenario):
     for token, target in ((TOKEN, VAULT), (QUOTE, VAULT), (TOKEN, DEAD)):
         scenario.move(token, MALLORY, target, 7)
-    scenario.board.update(deadBalance=7, circulating=-7)
+    scenario.board.update(dead_balance=7, circulating=-7)
     scenario.call("donate", MALLORY)
     assert scenario.broken() == set()
 
 
-@pytest.mark.parametrize("word", ["deadBalance", "circulating"])
+@pytest.mark.parametrize("word", ["dead_balance", "circulating"])
 def test_the_supply_numbers_follow_the_token(scenario, word):
     scenario.board[word] += 1
     scenario.rest()
@@ -279,7 +282,7 @@ def test_the_supply_numbers_follow_the_token(scenario, word):
 
 def test_a_burn_must_reach_the_dead_address(scenario):
     scenario.emit("TicketsBurned", 1, TICKET)
-    scenario.board.update(gameBurns=TICKET)
+    scenario.board.update(game_burns=TICKET)
     scenario.move(TOKEN, ALICE, MALLORY, TICKET)
     scenario.call("commit")
     assert scenario.broken() == {clauses.SUPPLY_NUMBERS}
@@ -336,10 +339,10 @@ def test_views_must_return_the_last_seq(scenario):
 
 
 def test_a_change_without_an_event_is_caught(scenario):
-    scenario.agents[1]["items[3]"] = 1
+    scenario.agents[1]["items_3"] = 1
     scenario.call("shop")
     assert [(v.clause, v.subject) for v in scenario.monitor.violations] == [
-        (clauses.EVENTS_REBUILD, "items[3] in agentSnapshot(1), going by the events")
+        (clauses.EVENTS_REBUILD, "items_3 in agentSnapshot(1), going by the events")
     ]
 
 
@@ -382,7 +385,7 @@ def test_a_claim_pays_its_own_wallet(scenario):
 
 def test_the_platform_is_paid_what_was_shown(scenario):
     scenario.emit("PlatformPaid", 99)
-    scenario.board.update(platformOwed=-99)
+    scenario.board.update(platform_owed=-99)
     scenario.move(QUOTE, VAULT, PLATFORM, 99)
     scenario.call("pay_platform")
     assert scenario.broken() == {clauses.FULL_EXIT}
@@ -424,7 +427,7 @@ def pay_bob(scenario):
 
 def pay_platform(scenario, to=PLATFORM):
     scenario.emit("PlatformPaid", 100)
-    scenario.board.update(platformOwed=-100)
+    scenario.board.update(platform_owed=-100)
     scenario.move(QUOTE, VAULT, to, 100)
 
 
@@ -446,7 +449,7 @@ def take_uncollected_tax(scenario):
 
 
 def book_the_reserve_to_a_pawn(scenario):
-    scenario.board.update(reserve=-1, rewardsOwed=1)
+    scenario.board.update(reserve=-1, rewards_owed=1)
     scenario.agents[1].update(claimable=1)
 
 
@@ -464,7 +467,7 @@ def reward_rolls_out_of_nothing(scenario):
     scenario.call("resolve")
     scenario.wait(1)
     scenario.emit("DayClosed", 3, 0, 5, 0, 0)
-    scenario.cursor["openDay"] += 1
+    scenario.cursor["open_day"] += 1
     scenario.agents[1].update(claimable=5)
 
 
@@ -497,8 +500,8 @@ FOREIGN_CALLS = {
     "pricing tickets": (lambda s: s.emit("TicketPriceSet", 0, TICKET, 25), True),
     "minting coins": (lambda s: s.coins(1, Reason.SALARY, 1), True),
     "changing a wallet": (lambda s: s.agents[1].update(wallet=1), True),
-    "delaying eligibility": (lambda s: s.agents[1].update(countsFrom=1), True),
-    "starting another's unlock": (lambda s: s.agents[1].update(unlockAt=s.now + 7 * DAY), True),
+    "delaying eligibility": (lambda s: s.agents[1].update(counts_from=1), True),
+    "starting another's unlock": (lambda s: s.agents[1].update(unlock_at=s.now + 7 * DAY), True),
 }
 
 
@@ -511,6 +514,6 @@ def test_a_foreign_call_may_not_reach_the_pot_or_the_locks(scenario, name):
 
 
 def test_a_foreign_call_must_announce_what_it_changes(scenario):
-    scenario.agents[1]["items[0]"] = 1
+    scenario.agents[1]["items_0"] = 1
     scenario.foreign()
     assert scenario.broken() == {clauses.EVENTS_REBUILD}

@@ -4,10 +4,10 @@ import pytest
 
 from referee.chain.engine import Log
 from referee.chain.hashing import keccak
-from referee.invariants.stockboard.answers import WORDS
 from referee.invariants.stockboard.events import LAYOUTS, TOPICS, BadEvent, Event, decode
 from referee.invariants.stockboard.projection import Gap, Projection
 from referee.invariants.stockboard.reader import RebuiltReader
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import Conventions
 
 ONE, UNIT, HOUR, DAY = 10**18, 10**27, 3_600, 86_400
@@ -32,7 +32,7 @@ class Feed:
 
     def read(self, view, key, words, *, after=0, block=None):
         reader = RebuiltReader(self.state, self.now + after, block)
-        answer = dict(zip(WORDS[view], reader.answer(view, key), strict=True))
+        answer = dict(zip(SPEC.views[view].word_names, reader.answer(view, key), strict=True))
         return [answer[word] for word in words.split()]
 
     def next_day(self, *released):
@@ -89,11 +89,11 @@ def test_only_three_words_are_not_rebuilt(feed):
     keys = {"feedCursor": (), "boardSnapshot": (), "propertySnapshot": (1, 1)}
     missing = [
         word
-        for view, words in WORDS.items()
+        for view, words in ((name, each.word_names) for name, each in SPEC.views.items())
         for word, value in zip(words, reader.answer(view, keys.get(view, (1,))), strict=True)
         if value is None
     ]
-    assert missing == ["deadBalance", "circulating", "uncollectedTax"]
+    assert missing == ["dead_balance", "circulating", "uncollected_tax"]
 
 
 @pytest.mark.parametrize(
@@ -102,14 +102,17 @@ def test_only_three_words_are_not_rebuilt(feed):
 )
 def test_rolls_refill_without_events(feed, after, saved, refill):
     feed.emit("RollsChanged", 1, 1, GENESIS + 2 * HOUR, 0)
-    assert feed.read("agentSnapshot", (1,), "savedRolls nextRefill", after=after) == [saved, refill]
+    assert feed.read("agentSnapshot", (1,), "saved_rolls next_refill", after=after) == [
+        saved,
+        refill,
+    ]
 
 
 def test_shares_decay_and_start_earning_without_events(feed):
     feed.emit("HoldingChanged", 1, 1, 0, 21 * UNIT, 231 * UNIT)
     today = feed.read("propertySnapshot", (1, 1), "sold earning price rent")
     assert today == [21 * ONE, 0, 121 * ONE // 10, 11 * ONE]
-    tomorrow = feed.read("propertySnapshot", (1, 1), "shares earningShares book", after=DAY)
+    tomorrow = feed.read("propertySnapshot", (1, 1), "shares earning_shares book", after=DAY)
     assert tomorrow == [1_932 * ONE // 100, 1_932 * ONE // 100, 21_252 * ONE // 100]
 
 
@@ -117,7 +120,7 @@ def test_levels_drop_and_banners_fall_without_events(feed):
     for square in (1, 2, 4, 5):
         feed.emit("Built", 1, square, 1, 50)
     feed.emit("BannerPlaced", 1, 1, GENESIS + DAY)
-    words = "level dropsAt mult builderSpend"
+    words = "level next_drop multiplier builder_spend"
     assert [
         feed.read("propertySnapshot", (1, 1), words, after=after) for after in (0, DAY, 7 * DAY)
     ] == [
@@ -150,13 +153,13 @@ def test_a_release_goes_to_eligible_pawns_by_rolls_and_by_others_rent(feed):
     feed.next_day(110, 56, 56, 34)
     claimable = [feed.read("agentSnapshot", (pawn,), "claimable") for pawn in (1, 2, 3)]
     assert claimable == [[36 + 56], [73], [0]]
-    assert feed.read("boardSnapshot", (), "reserve seasonPools rewardsOwed") == [800, 34, 166]
+    assert feed.read("boardSnapshot", (), "reserve season_pools rewards_owed") == [800, 34, 166]
 
 
 def test_a_new_season_blanks_coins_but_keeps_items(feed):
     feed.emit("ItemChanged", 1, 6, 2)
-    assert feed.read("agentSnapshot", (1,), "joined coins items[6]", after=14 * DAY) == [0, 0, 2]
-    assert feed.read("todo", (1,), "daysToClose seasonToFinalize", after=14 * DAY) == [14, 1]
+    assert feed.read("agentSnapshot", (1,), "joined coins items_6", after=14 * DAY) == [0, 0, 2]
+    assert feed.read("todo", (1,), "days_to_close season_to_finalize", after=14 * DAY) == [14, 1]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ Views and transfers are written out here, so neither the model nor an EVM takes 
 
 import pytest
 
-from referee.invariants.monitor import Observed, Shown
+from referee.invariants.monitor import Observed
+from referee.invariants.shown import Accounts, Shown
 from referee.invariants.swarmopoly.monitor import SwarmopolyMonitor
-from referee.spec.swarmopoly import clauses, state
+from referee.spec.swarmopoly import SPEC, clauses
 from referee.spec.swarmopoly.parameters import Conventions
 
 IMD = 10**18
@@ -16,16 +17,6 @@ OWNER, ALICE, BOB, CAROL = 1, 11, 12, 13
 GAME, VAULT, POT = 21, 22, 23
 NAMES = {ALICE: "alice", BOB: "bob", CAROL: "carol", GAME: "game", VAULT: "vault", POT: "pot"}
 SLOT, NOW, REDEEM_AT, END = 5, 1_000, 2_000, 3_000
-
-# The words of each view that has more than one.
-WORDS = {
-    "player": "season balance next_roll nonce parking_day position jailed bankrupt can_buy",
-    "roll": "commitment entropy_block deadline reserve season",
-    "season": "buy_in end roll_bond max_buy finalized",
-    "tile": "token tier weight",
-    "deed": "holder slot tokens weight redeem_at",
-    "sponsorship": "sponsor remaining per_landing",
-}
 
 
 class Scenario:
@@ -37,14 +28,12 @@ class Scenario:
     """
 
     def __init__(self, **conventions):
-        self.shown = Shown()
-        self.monitor = SwarmopolyMonitor(
-            self.shown,
-            Conventions(**conventions),
-            CURRENCY,
-            {state.GAME: GAME, state.VAULT: VAULT, state.POT: POT},
-            lambda address: NAMES.get(address, str(address)),
+        self.shown = Shown(SPEC)
+        addresses = {"IMD": CURRENCY, "the game": GAME, "the vault": VAULT, "the pot": POT}
+        accounts = Accounts(
+            addresses, lambda e: NAMES.get(e, str(e)), {GAME, VAULT, POT}, OWNER, ()
         )
+        self.monitor = SwarmopolyMonitor(self.shown, accounts, Conventions(**conventions))
         self.add("current_season", by=2)
         self.set("season", 2, end=END)
         for user in (ALICE, BOB, CAROL):
@@ -62,7 +51,7 @@ class Scenario:
         self.call("deposit", ALICE, held)
 
     def set(self, view, *key, **changes):
-        names = WORDS[view].split()
+        names = SPEC.views[view].word_names
         words = list(self.shown.now(view, *key) or [0] * len(names))
         for name, value in changes.items():
             words[names.index(name)] = value

@@ -7,7 +7,7 @@ import pytest
 from referee.invariants.proving.boundaries import solve_boundaries
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.model import Model
-from referee.spec.swarmopoly.actions import ACTIONS
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.state import Roll, Season, Swarmopoly
 
 OWNER, PLAYER, STRANGER, CURRENCY = 1, 2, 3, 9
@@ -44,18 +44,18 @@ def game():
     ],
 )
 def test_limits(game, action, arguments, unknown, expected):
-    assert solve_boundaries(game, ACTIONS[action], PLAYER, arguments, unknown) == expected
+    assert solve_boundaries(game, SPEC.actions[action].run, PLAYER, arguments, unknown) == expected
 
 
 def test_a_clock_that_is_one_past_a_limit_stays_there(game):
     game.now = 4_601
-    assert solve_boundaries(game, ACTIONS["reveal"], PLAYER, REVEAL, "now") == [4_601]
+    assert solve_boundaries(game, SPEC.actions["reveal"], PLAYER, REVEAL, "now") == [4_601]
 
 
 def test_the_model_and_the_arguments_are_left_alone(game):
     before, arguments = deepcopy(game), {"amount": 5}
-    assert solve_boundaries(game, ACTIONS["deposit"], STRANGER, arguments, "amount") == [0, 1]
-    assert solve_boundaries(game, ACTIONS["join"], STRANGER, {}, "now") == [89_999, 90_000]
+    assert solve_boundaries(game, SPEC.actions["deposit"], STRANGER, arguments, "amount") == [0, 1]
+    assert solve_boundaries(game, SPEC.actions["join"], STRANGER, {}, "now") == [89_999, 90_000]
     assert vars(game.ledger) == vars(before.ledger)
     before.ledger = game.ledger
     assert (game, arguments) == (before, {"amount": 5})

@@ -4,8 +4,7 @@ import pytest
 
 from referee.invariants.proving.prover import prove
 from referee.invariants.stockboard.proofs.theorems import theorems
-from referee.spec.stockboard import arithmetic
-from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.stockboard import SPEC, arithmetic
 from referee.spec.stockboard.money import (
     locks,
     outside,
@@ -162,7 +161,7 @@ def test_the_stock_model_proves_every_theorem():
     ]
     assert all(proof.bounds for proof in proofs)
     cases = {line.split(": ")[1] for line in progress}
-    assert cases > {*ACTIONS, "initial state", "time passes", "a day closes"}
+    assert cases > {*SPEC.actions, "initial state", "time passes", "a day closes"}
 
 
 def test_every_theorem_has_a_fault():

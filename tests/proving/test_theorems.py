@@ -5,6 +5,7 @@ import pytest
 from referee.invariants.proving.prover import prove
 from referee.invariants.swarmopoly.proofs.theorems import theorems
 from referee.spec.swarmopoly import (
+    SPEC,
     board,
     deeds,
     funds,
@@ -16,7 +17,6 @@ from referee.spec.swarmopoly import (
     seasons,
     sponsors,
 )
-from referee.spec.swarmopoly.actions import ACTIONS
 from referee.spec.swarmopoly.parameters import Conventions
 from support.broken_models import break_model, prove_alone, prove_case
 
@@ -109,7 +109,11 @@ def test_the_stock_model_proves_every_theorem():
         (name, "proved", "") for name in NAMES
     ]
     assert all(proof.bounds and proof.clauses for proof in proofs)
-    assert {line.split(": ")[1] for line in progress} > {*ACTIONS, "initial state", "time passes"}
+    assert {line.split(": ")[1] for line in progress} > {
+        *SPEC.actions,
+        "initial state",
+        "time passes",
+    }
 
 
 def test_every_theorem_has_a_fault():

@@ -14,7 +14,7 @@ def result_of(*statuses):
     ]
     return assemble_game(
         GAME,
-        GAME.conventions(),
+        GAME.spec.conventions(),
         Stages(proofs=proofs),
         lambda path, text: path,
         contracts=None,

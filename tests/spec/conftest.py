@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from referee.spec.call import Call, Halted
-from referee.spec.swarmopoly.actions import ACTIONS
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.owner import Pool
 from referee.spec.swarmopoly.parameters import Conventions
 from referee.spec.swarmopoly.rent import pending_rent
@@ -37,7 +37,7 @@ class Actor:
             self.game.ledger.balances[token, address] = 1_000_000 * IMD
 
     def __getattr__(self, name):
-        if name in ACTIONS:
+        if name in SPEC.actions:
             return partial(self.driver.send, name, self.address)
         return getattr(self.game.players[self.address], name)
 
@@ -136,7 +136,7 @@ class Driver:
     def send(self, action, sender, *args, **kwargs):
         call = self.last_call = Call(action, sender)
         try:
-            return ACTIONS[action](self.game, call, *args, **kwargs)
+            return SPEC.actions[action].run(self.game, call, *args, **kwargs)
         except Halted:
             raise Refused(call) from None
 

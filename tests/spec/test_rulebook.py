@@ -10,13 +10,13 @@ import pytest
 import referee.spec
 from referee.spec.call import Call, Halted
 from referee.spec.clauses import Rulebook
-from referee.spec.swarmopoly.actions import ACTIONS
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.clauses import RULES, SENTENCES_PER_PARAGRAPH
 from referee.spec.swarmopoly.owner import Pool
 from referee.spec.swarmopoly.parameters import Conventions
 
 CLAUSES = list(RULES.clauses.values())
-SPEC = Path(referee.spec.__file__).parent
+FOLDER = Path(referee.spec.__file__).parent
 
 ARGUMENTS = {
     "deposit": (1,),
@@ -72,7 +72,7 @@ def test_ids_are_unique():
         book.convention("A-1", "", "Another.")
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("action", SPEC.actions)
 def test_guards_change_nothing(driver, owner, alice, bob, carol, action):
     """A dry call stops where a refused one does, so this covers every reason to refuse."""
     owner.list(5)
@@ -86,7 +86,7 @@ def test_guards_change_nothing(driver, owner, alice, bob, carol, action):
     for sender in (owner, alice, bob, carol, driver.stranger):
         call = Call(action, sender.address, dry=True)
         with pytest.raises(Halted):
-            ACTIONS[action](driver.game, call, *ARGUMENTS.get(action, ()))
+            SPEC.actions[action].run(driver.game, call, *ARGUMENTS.get(action, ()))
         assert call.effects == []
         assert driver.snapshot() == before
 
@@ -98,7 +98,7 @@ def test_a_refusal_gives_every_reason(owner, stranger):
 
 def test_the_spec_imports_only_the_standard_library_and_itself():
     imported = set()
-    for path in SPEC.rglob("*.py"):
+    for path in FOLDER.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)

@@ -64,7 +64,7 @@ def _assembled(stages, scope, accepted=(), earlier=None):
     game = load_game("swarmopoly")
     result = assemble_game(
         game,
-        game.conventions(),
+        game.spec.conventions(),
         stages,
         lambda path, text: path,
         contracts=None,

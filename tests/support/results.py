@@ -36,7 +36,7 @@ _PRIVILEGES = Privileges(
 
 
 def fault(clause, *, confirmed=True, difference=ONE_WEI_SHORT, steps=2, **fields):
-    step = Intent("deposit", load_game("swarmopoly").actors[1], {"amount": 10**18}, 3601, 1)
+    step = Intent("deposit", load_game("swarmopoly").setting.actors[1], {"amount": 10**18}, 3601, 1)
     suspects = (Goal(clause, EFFECT),)
     divergence = Divergence(
         steps - 1, "deposit", "state", "the outcome differs", suspects, (difference,)
@@ -100,7 +100,7 @@ def report_of(
     game = load_game("swarmopoly")
     result = assemble_game(
         game,
-        game.conventions(),
+        game.spec.conventions(),
         Stages(campaign, owner=owner),
         attach,
         contracts=contracts,

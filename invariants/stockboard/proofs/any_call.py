@@ -14,7 +14,7 @@ from referee.invariants.stockboard.proofs.any_state import (
     TOKEN,
     squares,
 )
-from referee.spec.model import Action
+from referee.spec.model import Transition
 from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.parameters import CARDS, ITEMS, LUCKS, TOKEN_FEED, Conventions
 
@@ -22,7 +22,7 @@ CALLERS = (PLAYER, IDLER, STRANGER)
 _START = 0
 
 
-def any_arguments(inputs: Inputs, action: Action, conventions: Conventions) -> dict[str, Any]:
+def any_arguments(inputs: Inputs, action: Transition, conventions: Conventions) -> dict[str, Any]:
     # Keys take each kind of value that the state has, and one that it lacks.
     keys: dict[str, Any] = {
         "square": (*squares(conventions), _START),

@@ -4,6 +4,8 @@ from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.records import any_record
 from referee.spec.ledger import Ledger
 from referee.spec.model import DAY
+from referee.spec.state import ModelState
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import (
     ITEMS,
     QUOTE_FEED,
@@ -25,7 +27,7 @@ from referee.spec.stockboard.state import (
     Stockboard,
 )
 
-# A pawn's id is also its wallet and its Agent ID.
+# A pawn's id is also its wallet and its Row ID.
 PLAYER, RIVAL, IDLER, STRANGER, PLATFORM = 1, 2, 3, 4, 5
 PAWNS = (PLAYER, RIVAL, IDLER)
 TOKEN, QUOTE = 200, 201
@@ -49,6 +51,10 @@ BOUNDS = (
     "counts as a blank one, and an action may add one. No wallet is blocked, as that only adds "
     "refusals. Amounts and times are unbounded."
 )
+
+
+def state_of(game: Stockboard) -> ModelState:
+    return ModelState(SPEC, game, {"GAME": TOKEN, "QUOTE": QUOTE, "platform": PLATFORM})
 
 
 def squares(conventions: Conventions) -> tuple[int, int]:
@@ -77,6 +83,7 @@ def any_game(
         token=TOKEN,
         quote=QUOTE,
         platform=PLATFORM,
+        owner=0,
         conventions=conventions,
         genesis=genesis,
         now=genesis + elapsed,

@@ -1,6 +1,7 @@
 """The cases of the induction: the initial state, each action, a day's closing, and time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from referee.invariants.proving.inputs import Inputs
@@ -29,7 +30,7 @@ from referee.invariants.stockboard.proofs.state_invariants import (
 from referee.invariants.stockboard.proofs.step_claims import Step
 from referee.invariants.stockboard.proofs.summaries import summarised
 from referee.spec.model import DAY
-from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.money import tickets, upkeep
 from referee.spec.stockboard.parameters import SEASON_DAYS, TOKEN_FEED, Conventions
 from referee.spec.stockboard.play import saved_rolls
@@ -39,13 +40,14 @@ BOUNDS = (
     "A call finds 0 or 1 days waiting, or up to 3 for `advance` and `claim`. A longer catch-up is "
     "one day's closing repeated, which is a step of its own with up to 14 days waiting. The "
     "plan of a catch-up is checked for every length, to one past the limit. Anyone "
-    "may resolve a roll, and the wallet with no pawn stands for all."
+    "may resolve a roll, and the wallet with no pawn stands for all. Time passes "
+    "by up to 14 days at once, and a longer wait is that repeated."
 )
 # Their guards and effects read the plans of several days.
 _LONGEST_WAIT = {"advance": 3, "claim": 3}
 
 
-def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def new_game(conventions: Conventions, inputs: Inputs) -> Stockboard:
     genesis = inputs.integer("genesis")
     game = Stockboard(
         token=TOKEN,
@@ -59,20 +61,25 @@ def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligati
     )
     inputs.assume(game.prices[TOKEN_FEED].value > 0)
     tickets.launch(game)
+    return game
+
+
+def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game = new_game(conventions, inputs)
     empty = all_of(spare(game) == 0 for spare in (spare_quote, spare_tokens))
     yield Obligation("there is no pawn and no season", not game.pawns and not game.seasons)
     yield Obligation("the vault holds what it owes", empty, TOKENS)
     yield from invariants(game)
 
 
-def time_passes(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def _time_passes(conventions: Conventions, inputs: Inputs) -> Step:
     before, after = _twins(inputs, conventions, days_waiting=inputs.integer("days waiting"))
-    after.now += inputs.integer("seconds passed")
+    after.now += inputs.integer("seconds passed", 0, SEASON_DAYS * DAY)
     after.block += inputs.integer("blocks passed")
-    yield from _claims(Step("", STRANGER, {}, before, after, closes_days=False))
+    return Step("", STRANGER, {}, before, after, closes_days=False)
 
 
-def one_day_closes(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def _one_day_closes(conventions: Conventions, inputs: Inputs) -> Step:
     waiting = inputs.integer("days waiting", 1, SEASON_DAYS)
     before, after = _twins(inputs, conventions, days_waiting=waiting)
     with summarised(inputs, conventions):
@@ -82,11 +89,11 @@ def one_day_closes(conventions: Conventions, inputs: Inputs) -> Iterator[Obligat
             [closing], False, tickets.Tickets(after.roll_ticket, after.shop_ticket)
         )
         upkeep.do_upkeep(after, inputs.call("upkeep", STRANGER), plan)
-    yield from _claims(Step("", STRANGER, {}, before, after, closes_days=True))
+    return Step("", STRANGER, {}, before, after, closes_days=True)
 
 
 def catching_up(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    """That a catch-up of any length is `one_day_closes` repeated."""
+    """That a catch-up of any length is `_one_day_closes` repeated."""
     waiting = inputs.choice("days waiting", range(conventions.days_per_upkeep + 2))
     game, asked = any_game(inputs, conventions), []
     game.now += waiting * DAY
@@ -110,15 +117,15 @@ def catching_up(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation
         left -= closing.to_pawns + closing.to_season
 
 
-def one_call(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def _one_call(name: str, conventions: Conventions, inputs: Inputs) -> Step:
     sender = STRANGER if name == "resolve" else inputs.choice("caller", CALLERS)
     waiting = inputs.choice("days waiting", range(_LONGEST_WAIT.get(name, 1) + 1))
     ranked = inputs.choice("entrants ranked", (0, 1)) if name == "finalize_season" else 0
     before, after = _twins(inputs, conventions, days_waiting=waiting, ranked=ranked)
-    arguments = any_arguments(inputs, ACTIONS[name], conventions)
+    arguments = any_arguments(inputs, SPEC.actions[name].run, conventions)
     with summarised(inputs, conventions):
-        inputs.perform(ACTIONS[name], after, sender, **arguments)
-    yield from _claims(Step(name, sender, arguments, before, after, closes_days=waiting > 0))
+        inputs.perform(SPEC.actions[name].run, after, sender, **arguments)
+    return Step(name, sender, arguments, before, after, closes_days=waiting > 0)
 
 
 def rolls_as_shown(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
@@ -137,6 +144,16 @@ def _twins(inputs: Inputs, conventions: Conventions, **shape: Any) -> tuple[Stoc
     return before, any_game(inputs, conventions, **shape)
 
 
-def _claims(step: Step) -> Iterator[Obligation]:
+# The longest come first, so that no worker is left with one at the end.
+_NAMES = sorted(SPEC.actions, key=lambda name: name not in ("resolve", "sell_shares", "buy_shares"))
+STEPS: dict[str, Callable[[Conventions, Inputs], Step]] = {
+    **{name: partial(_one_call, name) for name in _NAMES},
+    "a day closes": _one_day_closes,
+    "time passes": _time_passes,
+}
+
+
+def one_step(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    step = STEPS[name](conventions, inputs)
     yield from invariants(step.after)
     yield from step_claims.claims(step)

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, any_of, between, implies
+from referee.invariants.proving.stand_ins import replaced
 from referee.invariants.proving.theorem import Obligation
+from referee.invariants.stockboard.proofs.any_state import state_of
+from referee.spec.stockboard import SPEC, views
 from referee.spec.stockboard.parameters import SQUARES
 from referee.spec.stockboard.play.coins import coins_of
 from referee.spec.stockboard.state import DEAD, VAULT, Player, Season, Stockboard
@@ -20,10 +24,35 @@ SHOP_BUYS = "at_most_3_shop_buys_a_day"
 SHOP_TICKET = "shop_ticket_is_never_below_roll_ticket"
 RECORDS = "records_stay_consistent"
 
+# The declared invariants, with the theorems that they are part of.
+DECLARED = {
+    "vault_holds_the_QUOTE_it_owes": QUOTE_SOLVENT,
+    "rewards_owed_adds_up": QUOTE_SOLVENT,
+    "vault_holds_the_GAME_it_owes": LOCKS_SOLVENT,
+    "total_locked_adds_up": LOCKS_SOLVENT,
+    "the_dead_address_holds_the_burns": TOKENS,
+}
+# What they do not read of the views would only fork paths. Reading it all the same is an error.
+_UNREAD = {
+    **dict.fromkeys(
+        ("book_of", "coins_of", "decay_today", "score", "shop_buys_today"), lambda *_: None
+    ),
+    "bucket_of": lambda *_: (None,) * 3,
+}
+
 Facts = Iterator[tuple[str, bool]]
 
 
 def invariants(game: Stockboard) -> Iterator[Obligation]:
+    """The declared ones, and the lemmas that make them inductive."""
+    state = state_of(game)
+    with replaced(views, **_UNREAD):
+        declared = [
+            obligation
+            for name, theorem in DECLARED.items()
+            for obligation in obligations(SPEC.invariant_named(name), theorem, state)
+        ]
+    yield from declared
     for theorem, facts in _FACTS.items():
         for text, holds in facts(game):
             yield Obligation(text, holds, theorem)
@@ -102,8 +131,6 @@ def _no_debt(game: Stockboard) -> Facts:
 
 
 def _quote(game: Stockboard) -> Facts:
-    yield "the vault holds all the quote stock in its books", spare_quote(game) >= 0
-    yield "the rewards owed cover every pawn's claim", unassigned_rewards(game) >= 0
     yield "the reserve is not negative", game.reserve >= 0
     yield "the platform's due is not negative", game.platform_owed >= 0
     for season in game.seasons.values():
@@ -114,13 +141,7 @@ def _quote(game: Stockboard) -> Facts:
 
 def _locks(game: Stockboard) -> Facts:
     locks = [pawn.locked for pawn in game.pawns.values()]
-    yield "the vault holds all locked tokens", spare_tokens(game) >= 0
-    yield "locks add up to their total", sum(locks) == game.total_locked
     yield "no lock is negative", all_of(each >= 0 for each in locks)
-
-
-def _tokens(game: Stockboard) -> Facts:
-    yield "the dead address holds the game's burns", outside_burns(game) >= 0
 
 
 def _saved_rolls(game: Stockboard) -> Facts:
@@ -168,11 +189,10 @@ _FACTS = {
     NO_DEBT: _no_debt,
     QUOTE_SOLVENT: _quote,
     LOCKS_SOLVENT: _locks,
-    TOKENS: _tokens,
     SAVED_ROLLS: _saved_rolls,
     ITEMS: _items,
     SHOP_BUYS: _shop_buys,
     SHOP_TICKET: _shop_ticket,
     RECORDS: _records,
 }
-INVARIANTS = tuple(_FACTS)
+INVARIANTS = (*_FACTS, TOKENS)

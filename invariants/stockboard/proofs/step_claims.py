@@ -17,7 +17,7 @@ from referee.invariants.stockboard.proofs.state_invariants import (
     unassigned_rewards,
 )
 from referee.spec.model import DAY
-from referee.spec.stockboard.actions import OUTSIDE_ACTIONS
+from referee.spec.stockboard import OUTSIDE_ACTIONS
 from referee.spec.stockboard.state import VAULT, Pawn, Season, Stock, Stockboard
 
 LOCK_WAIT = "a_lock_counts_after_3_days"

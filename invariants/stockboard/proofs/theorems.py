@@ -1,9 +1,11 @@
 """What is proved of Stockboard's model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from referee.invariants.proving.induction import Induction
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.invariants.stockboard.proofs import (
@@ -19,8 +21,8 @@ from referee.invariants.stockboard.proofs import (
 )
 from referee.invariants.stockboard.proofs import state_invariants as invariant
 from referee.spec.clauses import Clause
+from referee.spec.declaration import Spec
 from referee.spec.stockboard import clauses
-from referee.spec.stockboard.actions import ACTIONS
 from referee.spec.stockboard.parameters import Conventions
 
 MakeCase = Callable[[str, Callable[[Conventions, Inputs], Iterable[Obligation]]], Case]
@@ -37,6 +39,24 @@ _TRADES = (
     "One pawn's trade on each day of a season, with no day waiting, from any state that satisfies "
     "the invariants. An order's cost is any amount. " + any_state.BOUNDS
 )
+_STEP_BOUNDS = " ".join((any_state.BOUNDS, induction.BOUNDS, summaries.BOUNDS))
+
+
+def own_induction(spec: Spec, conventions: Conventions) -> Induction:
+    def step(name: str, inputs: Inputs) -> Sequence[Any]:
+        taken = induction.STEPS[name](conventions, inputs)
+        return taken.before, taken.after
+
+    return Induction(
+        partial(induction.new_game, conventions),
+        {name: partial(step, name) for name in induction.STEPS},
+        invariant.invariants,
+        any_state.state_of,
+        _STEP_BOUNDS,
+        theorems(conventions),
+        _PREMISES,
+        invariant.DECLARED,
+    )
 
 
 def theorems(conventions: Conventions) -> list[Theorem]:
@@ -47,18 +67,11 @@ def theorems(conventions: Conventions) -> list[Theorem]:
 
 
 def _by_induction(case: MakeCase) -> list[Theorem]:
-    # The longest come first, so that no worker is left with one at the end.
-    names = sorted(ACTIONS, key=lambda name: name not in ("resolve", "sell_shares", "buy_shares"))
-    steps = (
-        *(case(name, partial(induction.one_call, name)) for name in names),
-        case("a day closes", induction.one_day_closes),
-        case("time passes", induction.time_passes),
-    )
+    steps = tuple(case(name, partial(induction.one_step, name)) for name in induction.STEPS)
     always = (*steps, case("initial state", induction.initial_state))
-    bounds = " ".join((any_state.BOUNDS, induction.BOUNDS, summaries.BOUNDS))
 
     def theorem(name: str, claim: str, tied_to: tuple[Clause, ...], *cases: Case) -> Theorem:
-        return Theorem(name, claim, tied_to, cases, bounds, (_EXACT_TOKENS,), _PREMISES)
+        return Theorem(name, claim, tied_to, cases, _STEP_BOUNDS, (_EXACT_TOKENS,), _PREMISES)
 
     return [
         theorem(

@@ -7,7 +7,7 @@ from referee.invariants.proving import records
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.swarmopoly.proofs import any_state
 from referee.invariants.swarmopoly.proofs.any_state import CURRENCY, DEEDS, PLAYERS, SEASONS, TOKENS
-from referee.spec.model import Action
+from referee.spec.model import Transition
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.deployment import MISTAKES, NO_MISTAKE
 from referee.spec.swarmopoly.funds import CUSTODIANS
@@ -15,7 +15,7 @@ from referee.spec.swarmopoly.owner import Pool
 from referee.spec.swarmopoly.parameters import LOCKS, TIERS, Conventions
 
 
-def any_arguments(inputs: Inputs, action: Action, conventions: Conventions) -> dict[str, Any]:
+def any_arguments(inputs: Inputs, action: Transition, conventions: Conventions) -> dict[str, Any]:
     # Keys take each value that the state has, and one that it lacks.
     keys: dict[str, Any] = {
         "slot": any_state.slots(conventions),

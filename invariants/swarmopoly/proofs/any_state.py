@@ -6,6 +6,8 @@ from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import Row
 from referee.invariants.proving.records import AnySet, any_record
 from referee.spec.ledger import Ledger
+from referee.spec.state import ModelState
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.parameters import SQUARES, TIERS, Conventions
 from referee.spec.swarmopoly.state import (
     GAME,
@@ -39,6 +41,10 @@ BOUNDS = (
 )
 
 
+def state_of(game: Swarmopoly) -> ModelState:
+    return ModelState(SPEC, game, {"IMD": CURRENCY})
+
+
 def slots(conventions: Conventions) -> tuple[int, int, int]:
     """The two tiles, and a vacant lot. The first is reached both with and without a salary."""
     first, vacant, *_, second = filter(conventions.is_property, [*range(2, SQUARES), 1])
@@ -59,6 +65,7 @@ def any_game(inputs: Inputs, conventions: Conventions, leaders: tuple[int, ...])
         Swarmopoly,
         "game",
         currency=CURRENCY,
+        users=PLAYERS,
         conventions=conventions,
         ledger=_any_ledger(inputs),
         rents=Row(inputs.integer(f"rent of tier {tier + 1}", None) for tier in range(TIERS)),

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, between
+from referee.invariants.proving.logic import all_of, between, implies
 from referee.invariants.proving.theorem import Obligation
+from referee.invariants.swarmopoly.proofs.any_state import state_of
 from referee.invariants.swarmopoly.proofs.state_invariants import highest_salary
 from referee.invariants.swarmopoly.proofs.step_claims import PRIZE_TABLE, prize_claims, split_claims
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.board import pot_share
 from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, Conventions
 from referee.spec.swarmopoly.rent import split_rent
@@ -15,6 +18,7 @@ from referee.spec.swarmopoly.scores import add_score
 from referee.spec.swarmopoly.seasons import prize_table
 from referee.spec.swarmopoly.state import Season, Swarmopoly
 
+TOP_TEN = "leaderboard_is_the_top_ten"
 _RANKS = 10
 
 
@@ -42,26 +46,22 @@ def one_insertion(conventions: Conventions, inputs: Inputs) -> Iterator[Obligati
     The others are the leaders and, behind a full board, one outsider who stands for all the rest.
     """
     size = inputs.choice("leaders", range(_RANKS + 1))
-    places = range(size + 2 if size == _RANKS else size + 1)
+    places = range(1, size + 3 if size == _RANKS else size + 2)
     # Addresses are keys, so they are labels here, and a symbolic address gives each its order.
-    everyone = [
-        _Entrant(place, inputs.integer(f"address at place {place + 1}")) for place in places
-    ]
+    everyone = [_Entrant(place, inputs.integer(f"address at place {place}")) for place in places]
     inputs.assume(all_of(a.address != b.address for a in everyone for b in everyone if a is not b))
     scorer = everyone[inputs.choice("scorer's place, from 0", range(size + 1))]
     leaders: list[int] = list(everyone[:size])
-    scores = {who: inputs.integer(f"score at place {who + 1}", 1) for who in leaders}
+    scores = {who: inputs.integer(f"score at place {int(who)}", 1) for who in leaders}
     if size == _RANKS:
-        scores |= {who: inputs.integer(f"score at place {who + 1}") for who in everyone[size:]}
-    inputs.assume(all_of(holds for _, holds in _is_top_ten(leaders, scores, conventions)))
-
+        scores |= {who: inputs.integer(f"score at place {int(who)}") for who in everyone[size:]}
     season = Season(scores=scores, leaders=leaders)
     game = Swarmopoly(
         owner=0, currency=0, conventions=conventions, season_id=1, seasons={1: season}
     )
+    inputs.assume(all_of(each.holds for each in _is_top_ten(game)))
     add_score(game, inputs.call("add_score", scorer), scorer, inputs.integer("points"))
-    for text, holds in _is_top_ten(season.leaders, season.scores, conventions):
-        yield Obligation(text, holds)
+    yield from _is_top_ten(game)
 
 
 class _Entrant(int):
@@ -93,18 +93,13 @@ def _address(who: int) -> int:
     return who.address
 
 
-def _is_top_ten(
-    leaders: list[int], scores: dict[int, int], conventions: Conventions
-) -> Iterator[tuple[str, bool]]:
-    def ahead(one: int, other: int) -> bool:
-        wins_tie = one < other if conventions.lower_address_wins_tie else one > other
-        return (scores[one] > scores[other]) | ((scores[one] == scores[other]) & wins_tie)
-
-    others = [who for who in scores if who not in leaders]
-    yield "there are at most ten leaders", len(leaders) <= _RANKS
-    yield "every leader has scored", all_of(scores[who] > 0 for who in leaders)
-    yield "the leaders are in order", all_of(ahead(*pair) for pair in pairwise(leaders))
-    if len(leaders) < _RANKS:
-        yield "every scorer is a leader", all_of(scores[who] == 0 for who in others)
-    else:
-        yield "the tenth is ahead of all others", all_of(ahead(leaders[-1], who) for who in others)
+def _is_top_ten(game: Swarmopoly) -> Iterator[Obligation]:
+    yield from obligations(SPEC.invariant_named(TOP_TEN), "", state_of(game))
+    leaders, scores = game.current.leaders, game.current.scores
+    yield Obligation("there are at most ten leaders", len(leaders) <= _RANKS)
+    last = [(leaders[-1], who) for who in scores if who not in leaders and len(leaders) == _RANKS]
+    for one, other in (*pairwise(leaders), *last):
+        wins_tie = one < other if game.conventions.lower_address_wins_tie else one > other
+        yield Obligation(
+            "ties are in address order", implies(scores[one] == scores[other], wins_tie)
+        )

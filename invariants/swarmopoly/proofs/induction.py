@@ -2,57 +2,60 @@
 
 from collections.abc import Iterator
 
+from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of
+from referee.invariants.proving.logic import all_of, any_of
 from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.proofs import step_claims, word_size
 from referee.invariants.swarmopoly.proofs.any_call import any_arguments
 from referee.invariants.swarmopoly.proofs.any_state import (
     CALLER,
-    CONTRACTS,
     CURRENCY,
     OUTSIDER,
     PLAYERS,
     RIVAL,
     TOKENS,
     any_game,
+    state_of,
 )
 from referee.invariants.swarmopoly.proofs.state_invariants import (
-    RENT,
     highest_salary,
     invariants,
     surplus,
 )
 from referee.invariants.swarmopoly.proofs.step_claims import Step
-from referee.spec.swarmopoly.actions import ACTIONS, OWNER_ACTIONS
+from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS, SPEC
 from referee.spec.swarmopoly.parameters import Conventions
-from referee.spec.swarmopoly.rent import pending_rent
 from referee.spec.swarmopoly.scores import RANKS
-from referee.spec.swarmopoly.state import VAULT, Swarmopoly
+from referee.spec.swarmopoly.state import Swarmopoly
 
+TIME_PASSES = "time passes"
+VAULT_SOLVENCY = "vault_holds_what_it_owes"
 PAUSE = "pause_blocks_no_exit"
-EXITS = ("withdraw", "redeem", "claim_rent", "claim_prize", "claim_sponsor", "withdraw_sponsor")
 
 _LEADERS = (RIVAL, CALLER)
 
 
-def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def new_game(conventions: Conventions, inputs: Inputs) -> Swarmopoly:
     game = Swarmopoly(
         owner=inputs.integer("owner", min(PLAYERS), OUTSIDER),
         currency=CURRENCY,
         conventions=conventions,
+        users=PLAYERS,
         now=inputs.integer("now"),
         block=inputs.integer("block"),
     )
     for who in PLAYERS:
-        yield Obligation(
-            "no roll is pending", not game.players[who].roll.pending, step_claims.RESERVE_COVERS
-        )
         for token in (CURRENCY, *TOKENS):
             game.ledger.balances[token, who] = inputs.integer(f"token {token} held by player {who}")
-    even = all_of(
-        surplus(game, token, at) == 0 for token in (CURRENCY, *TOKENS) for at in CONTRACTS
-    )
+    return game
+
+
+def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    game = new_game(conventions, inputs)
+    rolling = any_of(game.players[who].roll.pending for who in PLAYERS)
+    yield Obligation("no roll is pending", not rolling, step_claims.RESERVE_COVERS)
+    even = all_of(each == 0 for each in surplus(game).values())
     yield Obligation("each contract holds what it owes", even, step_claims.CONSERVATION)
     yield Obligation(
         "running totals start at 0", word_size.has_grown_at_most(game, 0), word_size.FITS
@@ -60,24 +63,25 @@ def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligati
     yield from invariants(game)
 
 
-def time_passes(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    before, after = _any_sound_game(inputs, conventions), any_game(inputs, conventions, _LEADERS)
-    after.now += inputs.integer("seconds passed")
-    after.block += inputs.integer("blocks passed")
-    yield from _claims_of_every_step(inputs, Step("", {}, before, after), [])
-
-
-def one_call(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def any_step(name: str, conventions: Conventions, inputs: Inputs) -> tuple[Step, list[int]]:
+    """With the result of each of its arithmetic operations."""
     leaders: tuple[int, ...] = _LEADERS
     if name == "finalize":
         leaders = tuple(range(1, inputs.choice("leaders", range(RANKS + 1)) + 1))
     before = _any_sound_game(inputs, conventions, leaders)
     after = any_game(inputs, conventions, leaders)
-    arguments = any_arguments(inputs, ACTIONS[name], conventions)
+    if name == TIME_PASSES:
+        after.now += inputs.integer("seconds passed")
+        after.block += inputs.integer("blocks passed")
+        return Step("", {}, before, after), []
+    arguments = any_arguments(inputs, SPEC.actions[name].run, conventions)
     with inputs.recording() as results:
-        inputs.perform(ACTIONS[name], after, CALLER, **arguments)
+        inputs.perform(SPEC.actions[name].run, after, CALLER, **arguments)
+    return Step(name, arguments, before, after), results
 
-    step = Step(name, arguments, before, after)
+
+def one_step(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    step, results = any_step(name, conventions, inputs)
     yield from _claims_of_every_step(inputs, step, results)
     if name in OWNER_ACTIONS:
         yield from step_claims.owner_office(step)
@@ -90,13 +94,10 @@ def one_call(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Ob
         yield from step_claims.prizes(step)
 
 
-def rent_as_claimed(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    """The invariant is about unrounded rent. This ties it to what the model would pay."""
-    game = _any_sound_game(inputs, conventions)
-    due = sum(pending_rent(game, deed) for deed in game.deeds.values())
-    yield Obligation(
-        "the vault can pay every deed", due <= game.ledger.balances[CURRENCY, VAULT], RENT
-    )
+def vault_is_solvent(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+    """It follows from the lemmas. In each step, its rounded rents would treble the time."""
+    state = state_of(_any_sound_game(inputs, conventions))
+    return obligations(SPEC.invariant_named(VAULT_SOLVENCY), "", state)
 
 
 def _any_sound_game(
@@ -121,7 +122,10 @@ def _claims_of_every_step(inputs: Inputs, step: Step, results: list[int]) -> Ite
 
 
 def _same_under_any_pause(inputs: Inputs, step: Step) -> Iterator[Obligation]:
-    action, game = ACTIONS[step.action], any_game(inputs, step.before.conventions, _LEADERS)
+    action, game = (
+        SPEC.actions[step.action].run,
+        any_game(inputs, step.before.conventions, _LEADERS),
+    )
     game.rolls_paused = inputs.flag("rolls paused instead")
     game.buys_paused = inputs.flag("buys paused instead")
     accepted = bool(inputs.accepts(action, game, CALLER, **step.arguments))

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 
-from referee.invariants.proving.logic import all_of, any_of, between, implies, negate, pick
+from referee.invariants.proving.induction import obligations
+from referee.invariants.proving.logic import all_of, any_of, between, implies, negate
 from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.proofs.any_state import (
+    CONTRACTS,
     CURRENCY,
     OUTSIDER,
     PLAYERS,
     TOKENS,
     account_name,
+    state_of,
 )
+from referee.spec.liabilities import debts_at, owed
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.parameters import (
     DEFAULT_COOLDOWN,
     DEFAULT_SALARY_BPS,
@@ -19,7 +24,7 @@ from referee.spec.swarmopoly.parameters import (
     TIERS,
     Conventions,
 )
-from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Swarmopoly
+from referee.spec.swarmopoly.state import POOL, VAULT, Swarmopoly
 
 BALANCES = "play_balances_are_solvent"
 RENT = "rent_is_solvent"
@@ -30,10 +35,25 @@ RESERVES = "reserve_never_exceeds_balance"
 RECORDS = "records_stay_consistent"
 INVARIANTS = (BALANCES, RENT, PRIZES, DEED_TOKENS, SPONSORSHIPS, RESERVES, RECORDS)
 
+# The declared invariants of a state, with the theorems that they are part of.
+DECLARED = {
+    "game_holds_what_it_owes": BALANCES,
+    "total_balance_adds_up": BALANCES,
+    "pot_holds_what_it_owes": PRIZES,
+    "reserved_adds_up": PRIZES,
+    "sponsors_totals_add_up": SPONSORSHIPS,
+    "reserve_never_exceeds_balance": RESERVES,
+}
+
 Facts = Iterator[tuple[str, bool]]
 
 
 def invariants(game: Swarmopoly) -> Iterator[Obligation]:
+    """The declared ones, and the lemmas that make them inductive."""
+    state = state_of(game)
+    for each in SPEC.invariants:
+        if each.name in DECLARED:
+            yield from obligations(each, DECLARED[each.name], state)
     for theorem, facts in (
         (BALANCES, _balances),
         (RENT, _rent),
@@ -49,27 +69,25 @@ def invariants(game: Swarmopoly) -> Iterator[Obligation]:
             yield Obligation(text, holds, theorem)
 
 
-def surplus(game: Swarmopoly, token: int, contract: int) -> int:
-    """What a contract holds beyond what it owes. The vault's IMD is counted at the rent scale."""
-    held = game.ledger.balances[token, contract]
-    if (token, contract) == (CURRENCY, GAME):
-        return held - sum(player.balance for player in game.players.values())
-    if (token, contract) == (CURRENCY, POT):
-        return held - game.pot - game.reserved
-    if (token, contract) == (CURRENCY, VAULT):
-        # Rounded down deed by deed, the sum would not be inductive.
-        scale = game.conventions.rent_scale
-        return held * scale - sum(
-            deed.rent * scale
-            + deed.weight * (game.tiles[deed.slot].rent_index - deed.settled_index)
-            for deed in game.deeds.values()
-        )
-    if contract == VAULT:
-        return held - sum(
-            pick(tile.token == token, _tokens_owed(game, slot), 0)
-            for slot, tile in game.tiles.items()
-        )
-    return held
+def surplus(game: Swarmopoly) -> dict[tuple[int, int], int]:
+    """What each contract holds beyond what it owes. The vault's IMD counts at the rent scale."""
+    spare = {(token, at): n for at in CONTRACTS for token, n in _surplus_of_debts(game, at).items()}
+    return spare | {(CURRENCY, VAULT): _surplus_of_rent(game)}
+
+
+def _surplus_of_debts(game: Swarmopoly, contract: int) -> dict[int, int]:
+    state = state_of(game)
+    due = owed(state, [each for each in debts_at(state, contract) if each.by != "claim_rent"])
+    return {e: game.ledger.balances[e, contract] - due.get(e, 0) for e in (CURRENCY, *TOKENS)}
+
+
+def _surplus_of_rent(game: Swarmopoly) -> int:
+    """Rounded down deed by deed, the sum would not be inductive."""
+    scale = game.conventions.rent_scale
+    return game.ledger.balances[CURRENCY, VAULT] * scale - sum(
+        deed.rent * scale + deed.weight * (game.tiles[deed.slot].rent_index - deed.settled_index)
+        for deed in game.deeds.values()
+    )
 
 
 def highest_salary(conventions: Conventions) -> int:
@@ -92,13 +110,12 @@ def _tokens_owed(game: Swarmopoly, slot: int) -> int:
 
 
 def _balances(game: Swarmopoly) -> Facts:
-    yield "the game holds all play balances", surplus(game, CURRENCY, GAME) >= 0
     for who, player in game.players.items():
         yield f"player {who}'s balance is not negative", player.balance >= 0
 
 
 def _rent(game: Swarmopoly) -> Facts:
-    yield "the vault holds all unclaimed rent, unrounded", surplus(game, CURRENCY, VAULT) >= 0
+    yield "the vault holds all unclaimed rent, unrounded", _surplus_of_rent(game) >= 0
     for number, deed in game.deeds.items():
         index = game.tiles[deed.slot].rent_index
         yield f"deed {number}'s rent is not negative", deed.rent >= 0
@@ -110,29 +127,21 @@ def _rent(game: Swarmopoly) -> Facts:
 
 def _prizes(game: Swarmopoly) -> Facts:
     prizes = [prize for season in game.seasons.values() for prize in season.prizes.values()]
-    yield "the pot's contract holds the pot and all prizes", surplus(game, CURRENCY, POT) >= 0
     yield "the pot is not negative", game.pot >= 0
     yield "no prize is negative", all_of(prize >= 0 for prize in prizes)
-    yield "what is reserved is the sum of the prizes", game.reserved == sum(prizes)
     none_yet = all_of(prize == 0 for prize in game.current.prizes.values())
     yield "a season has no prizes until it is finalized", game.current.finalized | none_yet
 
 
-def _vault_tokens(game: Swarmopoly) -> Facts:
-    for token in TOKENS:
-        text = f"the vault holds token {token} for all deeds, sponsorships and awards together"
-        yield text, surplus(game, token, VAULT) >= 0
-
-
 def _deed_tokens(game: Swarmopoly) -> Facts:
-    yield from _vault_tokens(game)
+    spare = _surplus_of_debts(game, VAULT)
+    yield "the vault holds the tiles' tokens", all_of(spare[token] >= 0 for token in TOKENS)
     for number, deed in game.deeds.items():
         fair = (deed.tokens >= 0) & between(2 * deed.tokens, deed.weight, 4 * deed.tokens)
         yield f"deed {number} weighs 1 to 2 times its tokens", fair
 
 
 def _sponsorships(game: Swarmopoly) -> Facts:
-    yield from _vault_tokens(game)
     for slot, tile in game.tiles.items():
         amounts = [*tile.awards.values()]
         for sponsorship in tile.sponsorships.values():
@@ -144,8 +153,7 @@ def _sponsorships(game: Swarmopoly) -> Facts:
 def _reserves(game: Swarmopoly) -> Facts:
     for who, player in game.players.items():
         roll = player.roll
-        text = f"player {who}'s reserve is within their balance"
-        yield text, between(0, roll.reserve, player.balance)
+        yield f"player {who}'s reserve is not negative", roll.reserve >= 0
         yield f"player {who} has a reserve only for a roll", roll.pending | (roll.reserve == 0)
 
 

@@ -4,13 +4,21 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
 
+from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.logic import all_of, any_of, between, implies
 from referee.invariants.proving.theorem import Obligation
-from referee.invariants.swarmopoly.proofs.any_state import CALLER, CONTRACTS, CURRENCY, TOKENS
+from referee.invariants.swarmopoly.proofs.any_state import (
+    CALLER,
+    CONTRACTS,
+    CURRENCY,
+    TOKENS,
+    state_of,
+)
 from referee.invariants.swarmopoly.proofs.state_invariants import surplus
+from referee.spec.liabilities import nobody_loses
+from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS, TAX
-from referee.spec.swarmopoly.rent import pending_rent
 from referee.spec.swarmopoly.state import GAME, POOL, POT, VAULT, Swarmopoly
 
 CONSERVATION = "money_is_conserved"
@@ -35,15 +43,6 @@ class Step(NamedTuple):
     after: Swarmopoly
 
 
-class Entitlement(NamedTuple):
-    """`amount` of `token` that `user` can take out from time `due` on."""
-
-    user: int
-    token: int
-    amount: int
-    due: int = 0
-
-
 def conservation(step: Step) -> Iterator[Obligation]:
     before, after = step.before, step.after
     created: Counter[int] = Counter()
@@ -55,9 +54,10 @@ def conservation(step: Step) -> Iterator[Obligation]:
     text = "no token's supply changes"
     yield Obligation(text, all_of(amount == 0 for amount in created.values()), CONSERVATION)
 
+    had, has = surplus(before), surplus(after)
     for token in (CURRENCY, *TOKENS):
         for contract, name in CONTRACTS.items():
-            growth = surplus(after, token, contract) - surplus(before, token, contract)
+            growth = has[token, contract] - had[token, contract]
             gift, dust = _gift(step, token, contract), 0
             if (token, contract) == (CURRENCY, VAULT):
                 gift, dust = gift * before.conventions.rent_scale, _rent_dust(step)
@@ -84,33 +84,8 @@ def owner_office(step: Step) -> Iterator[Obligation]:
     yield Obligation("the caller is the owner", before.owner == CALLER, OWNER_ONLY)
     yield Obligation("no token moves", not after.ledger.moves, OWNER_TAKES_NOTHING)
     yield Obligation("the pot does not fall", after.pot >= before.pot, OWNER_TAKES_NOTHING)
-    now_owed = dict(_entitlements(after))
-    for name, old in _entitlements(before):
-        new = now_owed.get(name, Entitlement(0, 0, 0))
-        same_terms = (new.user == old.user) & (new.token == old.token) & (new.due <= old.due)
-        kept = implies(old.amount > 0, same_terms & (new.amount >= old.amount))
-        yield Obligation(f"{name} is not lowered, delayed or reassigned", kept, OWNER_TAKES_NOTHING)
-
-
-def _entitlements(game: Swarmopoly) -> Iterator[tuple[str, Entitlement]]:
-    imd = game.currency
-    for who, player in game.players.items():
-        free = player.balance - player.roll.reserve
-        yield f"player {who}'s balance", Entitlement(who, imd, player.balance)
-        yield f"player {who}'s free balance", Entitlement(who, imd, free)
-    for number, deed in game.deeds.items():
-        token = game.tiles[deed.slot].token
-        yield f"deed {number}'s rent", Entitlement(deed.holder, imd, pending_rent(game, deed))
-        yield f"deed {number}", Entitlement(deed.holder, token, deed.tokens, deed.redeem_at)
-    for number, season in game.seasons.items():
-        for who, prize in season.prizes.items():
-            yield f"player {who}'s prize of season {number}", Entitlement(who, imd, prize)
-    for slot, tile in game.tiles.items():
-        for who, award in tile.awards.items():
-            yield f"player {who}'s award on tile {slot}", Entitlement(who, tile.token, award)
-        for number, each in tile.sponsorships.items():
-            refund = Entitlement(each.sponsor, tile.token, each.remaining, game.season(number).end)
-            yield f"the refund of season {number} on tile {slot}", refund
+    kept = nobody_loses(SPEC, step.action, CALLER)
+    yield from obligations(kept, OWNER_TAKES_NOTHING, state_of(before), state_of(after))
 
 
 def reserves(step: Step) -> Iterator[Obligation]:
@@ -189,6 +164,7 @@ def prizes(step: Step) -> Iterator[Obligation]:
     pot, season = step.before.pot, step.after.current
     won = [season.prizes[leader] for leader in season.leaders]
     yield from prize_claims(pot, won)
+    yield from obligations(SPEC.invariant_named(PRIZE_CAP), PRIZE_CAP, *map(state_of, step[2:]))
     yield Obligation("only leaders win", set(season.prizes) == set(season.leaders), PRIZE_TABLE)
     yield Obligation("all that is not awarded carries", step.after.pot == pot - sum(won), PRIZE_CAP)
 
@@ -200,7 +176,6 @@ def prize_claims(pot: int, won: list[int]) -> Iterator[Obligation]:
         yield Obligation(text, between(0, short, 2 * 10_000 - 1), PRIZE_TABLE)
     ordered = all_of(won[rank] >= won[rank + 1] for rank in range(len(won) - 1))
     yield Obligation("no prize is above that of a better rank", ordered, PRIZE_TABLE)
-    yield Obligation("the prizes come to at most 60%", 100 * sum(won) <= 60 * pot, PRIZE_CAP)
     yield Obligation("at least 40% carries", 100 * (pot - sum(won)) >= 40 * pot, PRIZE_CAP)
 
 

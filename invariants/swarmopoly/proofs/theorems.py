@@ -1,34 +1,49 @@
 """What is proved of Swarmopoly's model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
+from referee.invariants.proving.induction import Induction
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.invariants.swarmopoly.proofs import formulas, induction, step_claims, word_size
 from referee.invariants.swarmopoly.proofs import state_invariants as invariant
-from referee.invariants.swarmopoly.proofs.any_state import BOUNDS
+from referee.invariants.swarmopoly.proofs.any_state import BOUNDS, state_of
 from referee.spec.clauses import Clause
-from referee.spec.swarmopoly import clauses
-from referee.spec.swarmopoly.actions import ACTIONS, OWNER_ACTIONS
+from referee.spec.declaration import Spec
+from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS, SPEC, clauses
 from referee.spec.swarmopoly.parameters import Conventions
 
 _EXACT_TOKENS = "Tokens move exactly the amount asked, and no tile's token is IMD itself."
 _NO_DEPOSIT = "The player deposits nothing between the commit and the reveal."
+_STEPS = (*SPEC.actions, induction.TIME_PASSES)
+
+
+def own_induction(spec: Spec, conventions: Conventions) -> Induction:
+    def step(name: str, inputs: Inputs) -> Sequence[Any]:
+        return induction.any_step(name, conventions, inputs)[0][2:]
+
+    return Induction(
+        partial(induction.new_game, conventions),
+        {name: partial(step, name) for name in _STEPS},
+        invariant.invariants,
+        state_of,
+        BOUNDS,
+        theorems(conventions),
+        invariant.INVARIANTS,
+        (*invariant.DECLARED, induction.VAULT_SOLVENCY, formulas.TOP_TEN, step_claims.PRIZE_CAP),
+    )
 
 
 def theorems(conventions: Conventions) -> list[Theorem]:
     def case(name: str, run: Callable[[Conventions, Inputs], Iterable[Obligation]]) -> Case:
         return Case(name, partial(run, conventions))
 
-    calls = {name: case(name, partial(induction.one_call, name)) for name in ACTIONS}
+    calls = {name: case(name, partial(induction.one_step, name)) for name in _STEPS}
     # The longest come first, so that no worker is left with one at the end.
     slow = [calls["reveal"], calls["commit"]]
-    steps = (
-        *slow,
-        *(each for each in calls.values() if each not in slow),
-        case("time passes", induction.time_passes),
-    )
+    steps = (*slow, *(each for each in calls.values() if each not in slow))
     always = (*steps, case("initial state", induction.initial_state))
     office = tuple(calls[name] for name in sorted(OWNER_ACTIONS))
     prizes = (case("prize table", formulas.prize_shares), calls["finalize"])
@@ -48,9 +63,9 @@ def theorems(conventions: Conventions) -> list[Theorem]:
         ),
         _from_any_state(
             invariant.RENT,
-            "The vault always holds all the rent that deeds can claim.",
+            "The vault always holds what it owes, even with each deed's rent unrounded.",
             (clauses.SOLVENCY,),
-            (*always, case("rent as claimed", induction.rent_as_claimed)),
+            (*always, case("rent as claimed", induction.vault_is_solvent)),
         ),
         _from_any_state(
             invariant.PRIZES,
@@ -66,8 +81,7 @@ def theorems(conventions: Conventions) -> list[Theorem]:
         ),
         _from_any_state(
             invariant.SPONSORSHIPS,
-            "The vault always holds every unspent sponsorship and unclaimed award, beside the "
-            "deeds' tokens.",
+            "A tile's total is the sum of its sponsorships and awards, and none is negative.",
             (clauses.SOLVENCY,),
             always,
         ),
@@ -101,7 +115,7 @@ def theorems(conventions: Conventions) -> list[Theorem]:
             induction.PAUSE,
             "A withdrawal, redemption or claim is accepted and pays the same whatever is paused.",
             (clauses.EXITS_WHILE_PAUSED,),
-            tuple(calls[name] for name in induction.EXITS),
+            tuple(calls[name] for name in EXITS),
         ),
         _from_any_state(
             step_claims.RESERVE_COVERS,
@@ -152,7 +166,7 @@ def theorems(conventions: Conventions) -> list[Theorem]:
             steps,
         ),
         Theorem(
-            "leaderboard_is_the_top_ten",
+            formulas.TOP_TEN,
             "After a player scores, the leaderboard still holds the ten highest scores above "
             "zero, best first, with ties in address order.",
             (clauses.TOP_TEN, clauses.TIES, clauses.TIE_DIRECTION, clauses.POSITIVE_SCORES),

@@ -1,10 +1,14 @@
 """The lock that gives a pawn a part in the release, and its two waits."""
 
+from typing import Annotated
+
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import Kind
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_pawn, require_payment, require_payout
-from referee.spec.stockboard.money.upkeep import admit_after_upkeep, days_waiting, plan_upkeep
+from referee.spec.stockboard.money.upkeep import admit_after_upkeep, plan_upkeep
 from referee.spec.stockboard.parameters import LOCK_WAIT, UNLOCK_WAIT
 from referee.spec.stockboard.state import VAULT, Stockboard
 
@@ -15,7 +19,8 @@ NOT_REQUESTED = Refusal(clauses.UNLOCK_WAIT, "the caller has not asked to unlock
 STILL_WAITING = Refusal(clauses.UNLOCK_WAIT, "the wait is not over")
 
 
-def lock(game: Stockboard, call: Call, amount: int) -> None:
+@SPEC.action("lock(uint256 amount)", "locks {amount}", at=GAME, lasting=True)
+def lock(game: Stockboard, call: Call, amount: Annotated[int, Kind("GAME")]) -> None:
     """Add to the lock. It starts its wait when it reaches the threshold."""
     pawn = game.pawn(require_pawn(game, call))
     call.at_least(amount, 1, ZERO_AMOUNT)
@@ -23,22 +28,17 @@ def lock(game: Stockboard, call: Call, amount: int) -> None:
     admit_after_upkeep(game, call, clauses.LOCK, plan_upkeep(game))
 
     call.effect(clauses.LOCK, amount)
-    call.effect(clauses.UNLOCK_TERMS, case="cancelled by a lock", when=pawn.unlock_at != 0)
-    call.effect(clauses.THRESHOLD, case="a top-up", when=pawn.counts_from != 0)
     pawn.locked += amount
     pawn.unlock_at = 0
     game.total_locked += amount
     game.ledger.move(game.token, call.sender, VAULT, amount)
 
-    spare = pawn.locked - game.conventions.lock_threshold
-    call.effect(clauses.THRESHOLD, case="1 wei short", when=spare == -1)
-    if (spare >= 0) & (pawn.counts_from == 0):
+    if (pawn.locked >= game.conventions.lock_threshold) & (pawn.counts_from == 0):
         pawn.counts_from = game.now + LOCK_WAIT
         call.effect(clauses.LOCK_WAIT)
-        call.effect(clauses.THRESHOLD, case="exactly", when=spare == 0)
-        call.effect(clauses.THRESHOLD, case="in parts", when=amount < pawn.locked)
 
 
+@SPEC.action("requestUnlock()", "asks to unlock", at=GAME)
 def request_unlock(game: Stockboard, call: Call) -> None:
     """Stop counting, and start the wait for the tokens."""
     pawn = game.pawn(game.pawn_id(call.sender))
@@ -47,11 +47,11 @@ def request_unlock(game: Stockboard, call: Call) -> None:
     admit_after_upkeep(game, call, clauses.UNLOCK_WAIT, plan_upkeep(game))
 
     call.effect(clauses.UNLOCK_WAIT)
-    call.effect(clauses.UNLOCK_TERMS, case="stops counting", when=pawn.counts_from != 0)
     pawn.counts_from = 0
     pawn.unlock_at = game.now + UNLOCK_WAIT
 
 
+@SPEC.action("withdrawLock()", "withdraws the lock", at=VAULT)
 def withdraw_lock(game: Stockboard, call: Call) -> None:
     """Take back all that is locked."""
     pawn = game.pawn(game.pawn_id(call.sender))
@@ -59,8 +59,6 @@ def withdraw_lock(game: Stockboard, call: Call) -> None:
     call.require(requested, NOT_REQUESTED)
     call.at_least(game.now, pawn.unlock_at, STILL_WAITING, when=requested)
     require_payout(game, call, game.token, call.sender, amount)
-    far_behind = days_waiting(game) > game.conventions.days_per_upkeep
-    call.permit(clauses.CATCH_UP, "far behind", when=far_behind)
     call.admit(clauses.LOCK_RETURNED)
 
     pawn.locked = pawn.unlock_at = 0

@@ -1,15 +1,30 @@
 """What happens around the game: trades, gifts, prices and Agent IDs. It is not told of them."""
 
+from referee.spec.actions import block_wallet
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import FLAG, NUMBER, TOKEN, Kind, one_of
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.declaration import SPEC
 from referee.spec.stockboard.money.revenue import split_trade_tax
 from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Price, Stockboard
 
 RECIPIENTS = {"vault": VAULT, "dead": DEAD}
 TOKEN_REFUSES = Refusal(clauses.TRANSFER_FAILS, "a token refuses the transfer")
+# A negative `age` dates the price in the future.
+_PRICE = {
+    "feed": NUMBER,
+    "price": Kind("BNB"),
+    "age": Kind(least=1 - 2**64, most=2**64 - 1).optional("{age} s old"),
+    "fails": FLAG.optional("and breaks its feed"),
+}
 
 
+@SPEC.outside(
+    "{side} the game token for {volume}",
+    steps={"buying": FLAG, "volume": Kind("QUOTE", most=2**160)},
+    lasting=True,
+)
 def trade(game: Stockboard, call: Call, buying: bool, volume: int, tokens: int) -> None:
     """Swap `tokens` for `volume` of the quote stock, or the reverse. The tax comes out of that."""
     paid, got = (game.quote, volume), (game.token, tokens)
@@ -28,19 +43,24 @@ def trade(game: Stockboard, call: Call, buying: bool, volume: int, tokens: int) 
         game.ledger.move(game.quote, PAIR, call.sender, volume - to_flap - to_vault)
     game.ledger.move(game.quote, PAIR, FLAP, to_flap)
     game.ledger.move(game.quote, PAIR, VAULT, to_vault)
-    call.effect(clauses.TRADE_TAX, to_vault, "a buy" if buying else "a sale")
+    call.effect(clauses.TRADE_TAX, to_vault)
 
 
+@SPEC.outside(
+    "sends {amount} straight to the {to} address",
+    steps={"amount": Kind("amount"), "token": TOKEN, "to": one_of(RECIPIENTS)},
+    lasting=True,
+)
 def donate(game: Stockboard, call: Call, token: int, to: str, amount: int) -> None:
     """Send tokens straight to the vault or to the dead address."""
     call.require(game.ledger.can_send(token, call.sender, amount), TOKEN_REFUSES)
     call.admit(None)
 
     game.ledger.move(token, call.sender, RECIPIENTS[to], amount)
-    kind = "quote stock" if token == game.quote else "game token"
-    call.effect(clauses.DONATION, amount, f"{kind} to {to}")
+    call.effect(clauses.DONATION, amount)
 
 
+@SPEC.outside("sets the price of {feed} to {price}", steps=_PRICE, lasting=True)
 def set_price(
     game: Stockboard, call: Call, feed: int, price: int, updated_at: int, fails: bool
 ) -> None:
@@ -49,16 +69,12 @@ def set_price(
     game.prices[feed] = Price(price, updated_at, fails)
 
 
-def block_wallet(game: Stockboard, call: Call, token: int, blocked: bool) -> None:
-    """A token starts or stops failing the caller's transfers."""
-    call.admit(None)
-
-    if blocked:
-        game.ledger.blocked.add((token, call.sender))
-    else:
-        game.ledger.blocked.discard((token, call.sender))
+SPEC.outside(
+    "has their {token} transfers {state}", steps={"token": TOKEN, "blocked": FLAG}, lasting=True
+)(block_wallet)
 
 
+@SPEC.outside("is given Agent ID {agent_id}", lasting=True)
 def give_agent_id(game: Stockboard, call: Call, agent_id: int) -> None:
     """The caller gets an Agent ID, new or from whoever had it."""
     call.admit(None)

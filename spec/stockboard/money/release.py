@@ -9,10 +9,9 @@ from referee.spec.stockboard.parameters import (
     ACTIVE_PERCENT,
     LANDLORDS_PERCENT,
     RELEASE_PERCENT,
-    SEASON_DAYS,
     SEASON_PERCENT,
 )
-from referee.spec.stockboard.state import Pawn, Stockboard, season_of
+from referee.spec.stockboard.state import Stockboard, season_of
 
 
 class Closing(NamedTuple):
@@ -68,7 +67,12 @@ def plan_closing(game: Stockboard, day: int, reserve: int) -> Closing:
 
 
 def close_day(game: Stockboard, call: Call, closing: Closing) -> None:
-    _note(game, call, closing)
+    to_active = closing.per_roll * closing.rolls
+    call.effect(clauses.RELEASE, closing.to_season, closing=closing)
+    call.effect(clauses.LANDLORD_REWARDS, closing.to_landlords, when=closing.to_landlords > 0)
+    call.effect(clauses.ACTIVE_REWARDS, to_active, when=to_active > 0)
+    call.rounds(clauses.RELEASE_ROUNDING, closing.to_season, dust=2 + closing.rolls)
+
     season = game.stored_season(season_of(closing.day))
     game.reserve -= closing.to_pawns + closing.to_season
     game.rewards_owed += closing.to_pawns
@@ -82,37 +86,3 @@ def close_day(game: Stockboard, call: Call, closing: Closing) -> None:
         for pawn_id, player in season.players.items():
             player.eligible = is_eligible(game.pawns[pawn_id].counts_from, day_end)
     game.open_day = closing.day + 1
-
-
-def _note(game: Stockboard, call: Call, closing: Closing) -> None:
-    released, to_active = closing.to_season, closing.per_roll * closing.rolls
-    all_three = (closing.to_landlords > 0) & (to_active > 0)
-    last_day = closing.day % SEASON_DAYS == SEASON_DAYS - 1
-    call.effect(clauses.RELEASE, released)
-    call.effect(clauses.RELEASE, released, "all three parts", when=all_three)
-    call.effect(clauses.RELEASE, released, "a season's last day", when=last_day)
-    call.effect(clauses.LANDLORD_REWARDS, closing.to_landlords, when=closing.to_landlords > 0)
-    call.effect(clauses.ACTIVE_REWARDS, to_active, when=to_active > 0)
-    call.effect(clauses.EMPTY_PARTS, released, "no landlord", when=closing.to_landlords == 0)
-    call.effect(clauses.EMPTY_PARTS, released, "no roll", when=closing.rolls == 0)
-    call.rounds(clauses.RELEASE_ROUNDING, released, dust=2 + closing.rolls)
-    for pawn_id, pawn in game.pawns.items():
-        _note_pawn(game, call, closing, pawn, closing.rewards.get(pawn_id, 0))
-
-
-def _note_pawn(game: Stockboard, call: Call, closing: Closing, pawn: Pawn, reward: int) -> None:
-    released, rolled = closing.to_season, pawn.rolls > 0
-    early_by = game.day_start(closing.day + 1) - pawn.counts_from
-    rent_reward = reward - closing.per_roll * pawn.rolls
-    shared = (rent_reward > 0) & (rent_reward < closing.to_landlords)
-    unequal = (reward > 0) & (pawn.rolls > 1) & (pawn.rolls < closing.rolls)
-    call.effect(clauses.LANDLORD_REWARDS, reward, "several landlords", when=shared)
-    call.effect(clauses.ACTIVE_REWARDS, reward, "several rolls and pawns", when=unequal)
-    for case, happened in (
-        ("counts from the day's last second", rolled & (early_by == 1)),
-        ("counts a second too late", rolled & (early_by == 0)),
-        ("a roller without a lock", rolled & (pawn.locked == 0)),
-        ("a roller who asked to unlock", rolled & (pawn.unlock_at != 0)),
-        ("a landlord who does not count", (pawn.weight > 0) & (pawn.counts_from == 0)),
-    ):
-        call.effect(clauses.ELIGIBILITY, released, case, when=happened)

@@ -4,6 +4,7 @@ from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.money.upkeep import admit_after_upkeep, plan_upkeep
 from referee.spec.stockboard.parameters import SCORE_BOOK_PERCENT, TOP
 from referee.spec.stockboard.play.coins import coins_of
@@ -42,6 +43,9 @@ def prize(pool: int, weight: int, total_weight: int) -> int:
     return pool * weight // total_weight
 
 
+@SPEC.action(
+    "finalizeSeason()", "finalizes a page of the oldest open season", at=GAME, lasting=True
+)
 def finalize_season(game: Stockboard, call: Call) -> None:
     """Rank one page of the oldest unfinished season's entrants, and after the last pay out."""
     season_id = game.finalized + 1
@@ -54,37 +58,20 @@ def finalize_season(game: Stockboard, call: Call) -> None:
         _rank(game, call, season, pawn_id)
     season.ranked += len(page)
     call.effect(clauses.FINALIZE)
-    call.effect(clauses.FINALIZE, case="no entrant", when=not season.players)
-    if season.ranked < len(season.players):
-        call.effect(clauses.FINALIZE, case="pages are left")
-    else:
-        full_page = len(page) == game.conventions.ranking_page
-        call.effect(clauses.FINALIZE, case="a full last page", when=full_page)
+    if season.ranked >= len(season.players):
         _award(game, call, season_id)
 
 
 def _rank(game: Stockboard, call: Call, season: Season, pawn_id: int) -> None:
-    player, pawn = season.players[pawn_id], game.pawns[pawn_id]
+    player = season.players[pawn_id]
     if not player.eligible:
-        call.effect(clauses.PRIZE_ELIGIBILITY, case="left out")
+        call.effect(clauses.PRIZE_ELIGIBILITY)
         return
 
     entry = pawn_id, score_of(game, player, DECAY[-1])
-    before, lower_wins = season.top, game.conventions.lower_id_wins_tie
-    season.top = inserted(before, entry, lower_wins)
-    call.effect(clauses.TIES, when=sum(other[1] == entry[1] for other in before) > 0)
-    call.effect(clauses.TOP_50)
-    call.effect(clauses.SCORE, book_of(game, player, DECAY[-1]), "with shares")
-    call.effect(clauses.DECAY, len(player.holdings), when=len(player.holdings) > 0)
-    call.effect(clauses.SCORE, player.credit, "with rent")
-    call.effect(clauses.PRIZE_ELIGIBILITY, case="unlocked since", when=pawn.counts_from == 0)
-    if len(before) == TOP:
-        last = before[-1]
-        enters, tied = outranks(entry, last, lower_wins), entry[1] == last[1]
-        call.effect(clauses.TOP_50, case="the 50th drops out", when=entry[1] > last[1])
-        call.effect(clauses.TOP_50, case="a 51st stays out", when=entry[1] < last[1])
-        call.effect(clauses.TIES, case="wins a tie for 50th", when=tied & enters)
-        call.effect(clauses.TIES, case="loses a tie for 50th", when=tied & (not enters))
+    call.effect(clauses.TOP_50, entry=entry)
+    call.effect(clauses.SCORE, entry[1])
+    season.top = inserted(season.top, entry, game.conventions.lower_id_wins_tie)
 
 
 def _award(game: Stockboard, call: Call, season_id: int) -> None:
@@ -99,6 +86,5 @@ def _award(game: Stockboard, call: Call, season_id: int) -> None:
     game.finalized = season_id
 
     call.effect(clauses.PRIZE_POOL, awarded)
-    call.effect(clauses.PRIZE_SHARES, awarded, "all 50 ranks", when=len(season.top) == TOP)
-    call.effect(clauses.PRIZE_SHARES, awarded, "empty ranks", when=len(season.top) < TOP)
+    call.effect(clauses.PRIZE_SHARES, awarded)
     call.effect(clauses.PRIZE_CARRY, carried)

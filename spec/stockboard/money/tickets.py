@@ -57,20 +57,13 @@ def plan_tickets(game: Stockboard, yesterday: Closing) -> Tickets:
     return Tickets(game.roll_ticket, game.shop_ticket)
 
 
-def set_tickets(game: Stockboard, call: Call, tickets: Tickets, yesterday: Closing) -> None:
+def set_tickets(game: Stockboard, call: Call, tickets: Tickets) -> None:
     game.roll_ticket, game.shop_ticket, worth = tickets
     if worth == 0:
-        rolled = yesterday.rolls > 0
-        call.effect(clauses.TICKETS_STAY, case="no roll", when=yesterday.rolls == 0)
-        for case, feed in (("bad quote rate", QUOTE_FEED), ("bad token rate", TOKEN_FEED)):
-            bad = not is_good(game, price_of(game, feed))
-            call.effect(clauses.TICKETS_STAY, case=case, when=rolled & bad)
+        call.effect(clauses.TICKETS_STAY)
         return
 
-    between = (worth > MIN_TICKET_WORTH) & (worth < MAX_TICKET_WORTH)
-    call.effect(clauses.TICKET_PRICE, case="between the bounds", when=between)
-    call.effect(clauses.TICKET_PRICE, case="the floor", when=worth == MIN_TICKET_WORTH)
-    call.effect(clauses.TICKET_PRICE, case="the ceiling", when=worth == MAX_TICKET_WORTH)
+    call.effect(clauses.TICKET_PRICE, worth)
     call.effect(clauses.SHOP_TICKET_FLOOR, when=tickets.shop == tickets.roll)
     call.effect(clauses.SHOP_TICKET_PRICE, when=tickets.shop > tickets.roll)
     call.rounds(clauses.TICKET_ROUNDING, tickets.roll, dust=1)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from referee.spec.call import Call
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import NOT_JOINED
 from referee.spec.stockboard.money.release import Closing, close_day, plan_closing
 from referee.spec.stockboard.money.revenue import collect, uncollected
@@ -60,27 +61,20 @@ def admit_player(game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep) -
 
 
 def do_upkeep(game: Stockboard, call: Call, upkeep: Upkeep) -> None:
-    if not upkeep.closings:
-        return
-    several, released = len(upkeep.closings) > 1, upkeep.closings[-1].to_season
     for closing in upkeep.closings:
         close_day(game, call, closing)
-    call.effect(clauses.CATCH_UP, released, "several days", when=several)
-    call.effect(clauses.CATCH_UP, released, "days left over", when=not upkeep.opens_today)
-    call.effect(clauses.COLLECTING, released, "after the release", when=uncollected(game) > 0)
     if upkeep.opens_today:
-        set_tickets(game, call, upkeep.tickets, upkeep.closings[-1])
+        set_tickets(game, call, upkeep.tickets)
         collect(game, call)
 
 
+@SPEC.action("advance()", "does the upkeep", at=GAME, lasting=True)
 def advance(game: Stockboard, call: Call) -> None:
     """Do the upkeep and nothing else. This is how a game that lay idle catches up."""
     upkeep = plan_upkeep(game)
-    far_behind = days_waiting(game) > game.conventions.days_per_upkeep
-    call.permit(clauses.CATCH_UP, "far behind", when=far_behind)
     call.admit(clauses.COLLECTING)
 
     do_upkeep(game, call, upkeep)
     if days_waiting(game) == 0:
-        call.effect(clauses.COLLECTING, uncollected(game), "within a day")
+        call.effect(clauses.COLLECTING, uncollected(game))
         collect(game, call)

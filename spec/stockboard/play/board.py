@@ -11,10 +11,8 @@ from referee.spec.stockboard.parameters import (
     EARNINGS,
     GAS_REBATE,
     GROUP_DIVIDEND_BPS,
-    ITEMS,
     LUCKY_ITEMS,
     MAX_DIVIDEND_GROUPS,
-    MAX_SAVED_ROLLS,
     MAX_TAX,
     SALARY,
     SQUARES,
@@ -50,10 +48,9 @@ def move(game: Stockboard, call: Call, pawn_id: int, steps: int, card: int, luck
     player.position = square = (player.position + steps) % SQUARES
     player.landed = True
     call.effect(clauses.MOVE)
-    call.effect(clauses.LAYOUT, case=f"square {square}")
     if wraps:
         mint(game, player, SALARY)
-        call.effect(clauses.SALARY, case="landing" if square == 0 else "passing")
+        call.effect(clauses.SALARY)
 
     if square in conventions.chance_squares:
         draw_card(game, call, pawn, player, card)
@@ -70,17 +67,16 @@ def move(game: Stockboard, call: Call, pawn_id: int, steps: int, card: int, luck
 
 
 def draw_card(game: Stockboard, call: Call, pawn: Pawn, player: Player, card: int) -> None:
-    call.effect(clauses.DECK, case=f"card {card}")
+    call.effect(clauses.DECK)
     if card >= COIN_CARDS:
-        call.effect(clauses.CHANCE, case="an item")
+        call.effect(clauses.CHANCE)
         draw_item(call, pawn, CARD_ITEMS[card - COIN_CARDS])
     elif (coins := game.conventions.card_coins[card]) >= 0:
-        call.effect(clauses.CHANCE, coins, "a gain")
+        call.effect(clauses.CHANCE, coins)
         mint(game, player, coins)
     else:
         loss = min(-coins, coins_of(game, player))
-        call.effect(clauses.CHANCE, loss, "a loss")
-        call.effect(clauses.NO_DEBT, loss, "a card takes the last coin", when=loss < -coins)
+        call.effect(clauses.CHANCE, loss)
         burn(game, player, loss)
 
 
@@ -91,9 +87,7 @@ def pay_tax(game: Stockboard, call: Call, pawn: Pawn, player: Player) -> None:
         call.effect(clauses.GAS_REBATE)
         return
     burn(game, player, tax)
-    call.effect(clauses.TAX, tax, "a tenth", when=tax < MAX_TAX)
-    call.effect(clauses.TAX, tax, "the most", when=tax == MAX_TAX)
-    call.effect(clauses.ITEM_USE, case="no Gas Rebate for a tax of 0", when=has_rebate)
+    call.effect(clauses.TAX, tax)
 
 
 def halt(game: Stockboard, call: Call, pawn: Pawn, player: Player) -> None:
@@ -101,18 +95,14 @@ def halt(game: Stockboard, call: Call, pawn: Pawn, player: Player) -> None:
         pawn.items[UNJAIL] -= 1
         call.effect(clauses.UNJAIL)
         return
-    bucket = bucket_of(game, player)
-    store(player, halted(bucket))
+    store(player, halted(bucket_of(game, player)))
     call.effect(clauses.HALT)
-    call.effect(clauses.BUCKET, case="a halt when full", when=bucket.saved == MAX_SAVED_ROLLS)
 
 
 def pay_earnings(game: Stockboard, call: Call, pawn: Pawn, player: Player, luck: int) -> None:
     mint(game, player, EARNINGS)
-    call.effect(clauses.EARNINGS, case="the first unlucky draw", when=luck == len(LUCKY_ITEMS))
     call.effect(clauses.EARNINGS)
     if luck < len(LUCKY_ITEMS):
-        call.effect(clauses.EARNINGS, case=ITEMS[LUCKY_ITEMS[luck]])
         draw_item(call, pawn, LUCKY_ITEMS[luck])
 
 
@@ -121,6 +111,3 @@ def pay_dividend(game: Stockboard, call: Call, player: Player) -> None:
     dividend = dividend_on(book_of(game, player, decay_today(game)), groups)
     mint(game, player, dividend)
     call.effect(clauses.DIVIDEND, dividend)
-    call.effect(clauses.DIVIDEND, dividend, "no group", when=groups == 0)
-    call.effect(clauses.DIVIDEND, dividend, "one group", when=groups == 1)
-    call.effect(clauses.DIVIDEND, dividend, "over three groups", when=groups > MAX_DIVIDEND_GROUPS)

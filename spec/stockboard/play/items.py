@@ -3,6 +3,7 @@
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_free, require_payment
 from referee.spec.stockboard.money.tickets import burn_tickets
 from referee.spec.stockboard.money.upkeep import Upkeep, admit_player, plan_upkeep
@@ -15,7 +16,7 @@ from referee.spec.stockboard.parameters import (
     MAX_SHOP_BUYS,
 )
 from referee.spec.stockboard.play.holdings import shares_of
-from referee.spec.stockboard.play.rent import note_multiplier
+from referee.spec.stockboard.play.rent import apply_multiplier
 from referee.spec.stockboard.play.saved_rolls import added, bucket_of, store
 from referee.spec.stockboard.state import Pawn, Stockboard
 
@@ -38,9 +39,10 @@ def draw_item(call: Call, pawn: Pawn, item: int) -> None:
     if sum(pawn.items) < MAX_ITEMS:
         pawn.items[item] += 1
     else:
-        call.effect(clauses.ITEM_CAP, case="a drawn item is lost")
+        call.effect(clauses.ITEM_CAP)
 
 
+@SPEC.action("shop(uint8 item)", "buys an item: {item}", at=GAME)
 def shop(game: Stockboard, call: Call, item: int) -> None:
     """Burn a shop ticket for an item."""
     pawn, upkeep = game.pawn(require_free(game, call)[0]), plan_upkeep(game)
@@ -51,9 +53,10 @@ def shop(game: Stockboard, call: Call, item: int) -> None:
 
     _pay_shop(game, call, pawn)
     pawn.items[item] += 1
-    call.effect(clauses.SHOP_STOCK, case=ITEMS[item])
+    call.effect(clauses.SHOP_STOCK)
 
 
+@SPEC.action("placeBanner(uint8 square)", "places a banner on square {square}", at=GAME)
 def place_banner(game: Stockboard, call: Call, square: int) -> None:
     """Burn a shop ticket to raise a square's rent for a while."""
     pawn_id, playing = require_free(game, call)
@@ -66,9 +69,10 @@ def place_banner(game: Stockboard, call: Call, square: int) -> None:
     _pay_shop(game, call, pawn)
     game.stored_stock(square).banner_until = game.now + game.conventions.banner_seconds
     call.effect(clauses.BANNER)
-    note_multiplier(game, call, square)
+    apply_multiplier(game, call, square)
 
 
+@SPEC.action("useItem(uint8 item)", "uses an item: {item}", at=GAME)
 def use_item(game: Stockboard, call: Call, item: int) -> None:
     """Arm a Fee Rebate, or turn a Fast Block into a saved roll."""
     pawn_id, _ = require_free(game, call)
@@ -85,7 +89,7 @@ def use_item(game: Stockboard, call: Call, item: int) -> None:
     pawn.items[item] -= 1
     if rebate:
         pawn.rebate_armed = True
-        call.effect(clauses.FEE_REBATE, case="armed")
+        call.effect(clauses.FEE_REBATE)
     else:
         store(player, added(bucket, 1, bucket.next_refill))
         call.effect(clauses.FAST_BLOCK)
@@ -99,6 +103,5 @@ def _require_shop_buy(game: Stockboard, call: Call, pawn: Pawn, upkeep: Upkeep) 
 def _pay_shop(game: Stockboard, call: Call, pawn: Pawn) -> None:
     call.effect(clauses.SHOP_TICKET, game.shop_ticket)
     call.effect(clauses.SHOP_LIMIT)
-    call.effect(clauses.SHOP_LIMIT, case="the day after 3", when=pawn.shop_buys == MAX_SHOP_BUYS)
     pawn.shop_buys, pawn.shop_day = shop_buys_today(game, pawn) + 1, game.day
     burn_tickets(game, call, game.shop_ticket)

@@ -3,13 +3,13 @@
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_free
 from referee.spec.stockboard.money.upkeep import admit_player, plan_upkeep
-from referee.spec.stockboard.parameters import LEVEL_LIFE
 from referee.spec.stockboard.play.coins import burn, coins_of
 from referee.spec.stockboard.play.heights import builders, level_of
 from referee.spec.stockboard.play.holdings import shares_of
-from referee.spec.stockboard.play.rent import note_multiplier
+from referee.spec.stockboard.play.rent import apply_multiplier
 from referee.spec.stockboard.play.shares import CANNOT_PAY, stands_on
 from referee.spec.stockboard.state import Stockboard
 
@@ -30,6 +30,7 @@ def renewal_cost(game: Stockboard, square: int) -> int:
     return game.conventions.renewal_price_factor * game.conventions.base(square) * level
 
 
+@SPEC.action("build(uint8 square)", "builds on square {square}", at=GAME)
 def build(game: Stockboard, call: Call, square: int) -> None:
     """Add a level to the square underfoot."""
     pawn_id, playing = require_free(game, call)
@@ -46,15 +47,15 @@ def build(game: Stockboard, call: Call, square: int) -> None:
 
     stock = game.stored_stock(square)
     call.effect(clauses.BUILD, cost)
-    call.effect(clauses.BUILD, cost, "after a fall to 0", when=(level == 1) & (stock.level > 0))
     stock.spend = builders(stock, game.now)
     stock.spend[pawn_id] = stock.spend.get(pawn_id, 0) + cost
     stock.level, stock.renewed_at = level, game.now
     player.built = True
     burn(game, player, cost)
-    note_multiplier(game, call, square)
+    apply_multiplier(game, call, square)
 
 
+@SPEC.action("renew(uint8 square)", "renews square {square}", at=GAME)
 def renew(game: Stockboard, call: Call, square: int) -> None:
     """Restart a level's seven days, from anywhere."""
     pawn_id, playing = require_free(game, call)
@@ -63,10 +64,7 @@ def renew(game: Stockboard, call: Call, square: int) -> None:
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
     admit_player(game, call, clauses.RENEW, plan_upkeep(game))
 
-    age = game.now - stock.renewed_at
     call.effect(clauses.RENEW, cost)
     call.effect(clauses.LEVEL_DROP, cost)
-    call.effect(clauses.LEVEL_DROP, cost, "renewed in the last second", when=age == LEVEL_LIFE - 1)
-    call.effect(clauses.LEVEL_DROP, cost, "renewed a second late", when=age == LEVEL_LIFE)
     stock.level, stock.renewed_at = level_of(stock, game.now), game.now
     burn(game, player, cost)

@@ -2,7 +2,9 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import NUMBER
 from referee.spec.stockboard import clauses
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import ROLL_PENDING, require_pawn, require_payment
 from referee.spec.stockboard.money.tickets import burn_tickets
 from referee.spec.stockboard.money.upkeep import admit_after_upkeep, plan_upkeep
@@ -18,6 +20,13 @@ AGENT_TAKEN = Refusal(clauses.ONE_PAWN, "the Agent ID already has a pawn")
 ALREADY_JOINED = Refusal(clauses.PLAYING, "the caller has already joined this season")
 
 
+@SPEC.action(
+    "register(uint256 agent_id)",
+    "registers a pawn",
+    at=GAME,
+    steps={"agent_id": NUMBER.optional("ID {agent_id}")},
+    lasting=True,
+)
 def register(game: Stockboard, call: Call, agent_id: int) -> int:
     """Make the next pawn. It stays with this wallet, wherever the Agent ID goes."""
     owner = game.agent_owners.get(agent_id, 0)
@@ -33,6 +42,7 @@ def register(game: Stockboard, call: Call, agent_id: int) -> int:
     return pawn_id
 
 
+@SPEC.action("join()", "joins the season", at=GAME)
 def join(game: Stockboard, call: Call) -> None:
     """Burn ten tickets, and start the season afresh."""
     pawn_id, upkeep = require_pawn(game, call), plan_upkeep(game)
@@ -40,8 +50,6 @@ def join(game: Stockboard, call: Call) -> None:
     call.require(not game.has_joined(pawn_id), ALREADY_JOINED)
     call.require(pawn.target == 0, ROLL_PENDING)
     require_payment(game, call, fee)
-    id_is_gone = game.agent_owners.get(pawn.agent_id, 0) != call.sender
-    call.permit(clauses.ONE_PAWN, "after the Agent ID has moved", when=id_is_gone)
     admit_after_upkeep(game, call, clauses.JOIN, upkeep)
 
     player = game.stored_season(game.season_id).players[pawn_id] = Player()
@@ -51,9 +59,4 @@ def join(game: Stockboard, call: Call) -> None:
     call.effect(clauses.JOIN, fee)
     call.effect(clauses.STARTING_COINS)
     call.effect(clauses.PLAYING)
-
-    if before := game.season(game.season_id - 1).players.get(pawn_id):
-        first_second = game.now == game.season_end(game.season_id - 1)
-        call.effect(clauses.SEASON_LENGTH, when=first_second)
-        call.effect(clauses.RESET, len(before.holdings), "shares go")
-        call.effect(clauses.RESET, sum(pawn.items), "items stay")
+    call.effect(clauses.RESET, when=pawn_id in game.season(game.season_id - 1).players)

@@ -71,14 +71,14 @@ def multiplier_of(game: Stockboard, square: int) -> int:
     )
 
 
-def note_multiplier(game: Stockboard, call: Call, square: int, case: str = "") -> None:
+def apply_multiplier(game: Stockboard, call: Call, square: int) -> None:
     """Name the clauses behind a square's multiplier, the one that has the last word first."""
     lowest, capped = lowest_level(game, square), multiplier_of(game, square) == MAX_MULTIPLIER
     street = (lowest >= STREET_LEVEL) & (lowest < SKYLINE_LEVEL)
-    call.effect(clauses.MULTIPLIER_CAP, case=case, when=capped)
-    call.effect(clauses.SKYLINE, case=case, when=lowest >= SKYLINE_LEVEL)
-    call.effect(clauses.STREET, case=case, when=street)
-    call.effect(clauses.LEVEL_RENT, case=case, when=level_of(game.stock(square), game.now) > 0)
+    call.effect(clauses.MULTIPLIER_CAP, when=capped)
+    call.effect(clauses.SKYLINE, when=lowest >= SKYLINE_LEVEL)
+    call.effect(clauses.STREET, when=street)
+    call.effect(clauses.LEVEL_RENT, when=level_of(game.stock(square), game.now) > 0)
 
 
 def rent_of(game: Stockboard, square: int) -> int:
@@ -96,17 +96,18 @@ def charge_rent(game: Stockboard, call: Call, lander: int, square: int) -> None:
     all_earning, all_spend = sum(earning.values()), sum(spend.values())
     pending = sum(holding.units for holding in holdings.values()) - all_earning
     if all_earning + all_spend == 0:
-        call.effect(clauses.NEXT_DAY, case="only new shares", when=pending > 0)
-        call.effect(clauses.RENT_PAYER, case="nobody to pay", when=pending == 0)
-        call.effect(clauses.FEE_REBATE, case="kept when nothing is due", when=pawn.rebate_armed)
+        call.effect(clauses.NEXT_DAY, when=pending > 0)
+        call.effect(clauses.RENT_PAYER, when=pending == 0)
+        call.effect(clauses.FEE_REBATE, when=pawn.rebate_armed)
         return
 
     rent = rent_of(game, square)
     call.effect(clauses.DECAY, all_earning, when=all_earning > 0)
-    _note_formula(game, call, square)
+    call.effect(clauses.RENT_FORMULA, rent)
+    apply_multiplier(game, call, square)
     if pawn.rebate_armed:
         rent, pawn.rebate_armed = rebated(rent, game.conventions.fee_rebate_percent), False
-        call.effect(clauses.FEE_REBATE, rent, "spent")
+        call.effect(clauses.FEE_REBATE, rent)
     paid = min(rent, coins_of(game, player))
     to_holders, to_builders = split_rent(paid, all_earning, all_spend)
     player.cash -= paid
@@ -115,17 +116,6 @@ def charge_rent(game: Stockboard, call: Call, lander: int, square: int) -> None:
 
     both = (all_earning > 0) & (all_spend > 0)
     call.effect(clauses.BUILDERS_SHARE, to_builders, when=both)
-    call.effect(clauses.NEXT_DAY, to_holders, "new and old shares", when=pending > 0)
-    call.effect(clauses.RENT_PAYER, paid, "short of coins", when=paid < rent)
-    call.effect(clauses.RENT_PAYER, case="without any coins", when=paid == 0)
-    call.effect(clauses.RENT_PAYER, paid, "lander is a holder", when=earning.get(lander, 0) > 0)
-    for case, happened in (
-        ("no builder", all_spend == 0),
-        ("no earning share", all_earning == 0),
-        ("several holders", sum(stake > 0 for stake in earning.values()) > 1),
-        ("several builders", len(spend) > 1),
-    ):
-        call.effect(clauses.RENT_BY_STAKE, paid, case, when=happened)
     call.rounds(clauses.RENT_ROUNDING, paid, dust=2)
 
 
@@ -136,13 +126,3 @@ def _share_out(game: Stockboard, lander: int, part: int, stakes: dict[int, int])
         game.current.players[pawn_id].credit += credit
         if pawn_id != lander:
             game.pawns[pawn_id].weight += credit
-
-
-def _note_formula(game: Stockboard, call: Call, square: int) -> None:
-    stock = game.stock(square)
-    level, banner_left = level_of(stock, game.now), stock.banner_until - game.now
-    call.effect(clauses.RENT_FORMULA)
-    call.effect(clauses.RENT_FORMULA, case="a moved index", when=stock.index != ONE)
-    note_multiplier(game, call, square, "rent under it")
-    call.effect(clauses.LEVEL_DROP, case="rent after a drop", when=level < stock.level)
-    call.effect(clauses.BANNER, case="rent under it", when=banner_left > 0)

@@ -2,8 +2,10 @@
 
 from referee.spec.call import Call
 from referee.spec.clauses import Refusal
+from referee.spec.kinds import BYTE, FLAG, NUMBER, Kind
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import divide_up, percent
+from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_free
 from referee.spec.stockboard.money.upkeep import admit_player, plan_upkeep
 from referee.spec.stockboard.parameters import (
@@ -17,8 +19,6 @@ from referee.spec.stockboard.parameters import (
 from referee.spec.stockboard.play.coins import burn, coins_of, mint
 from referee.spec.stockboard.play.holdings import (
     decay_today,
-    earning_units,
-    holders,
     live,
     mature,
     shares_of,
@@ -39,6 +39,20 @@ NOT_HELD = Refusal(clauses.SELL, "the caller holds fewer shares")
 FRACTION = Refusal(clauses.SALE_TERMS, "the sale is neither of whole shares nor of all")
 NO_PASS = Refusal(clauses.EXCHANGE_PASS, "the caller has no Exchange Pass")
 TOO_CHEAP = Refusal(clauses.PRICE_LIMITS, "the proceeds are below the caller's limit")
+
+_PURCHASE = {
+    "square": BYTE,
+    "count": NUMBER,
+    "max_cost": Kind("coins").optional("for at most {max_cost}"),
+    "limit_order": FLAG.optional("with a Limit Order"),
+    "otc_desk": FLAG.optional("with an OTC Desk"),
+}
+_SALE = {
+    "square": BYTE,
+    "shares": Kind("shares"),
+    "min_proceeds": Kind("coins").optional("for at least {min_proceeds}"),
+    "exchange_pass": FLAG.optional("with an Exchange Pass"),
+}
 
 
 def share_price(base: int, index: int, sold: int, curve_shares: int) -> int:
@@ -69,6 +83,12 @@ def stands_on(player: Player, square: int) -> bool:
     return player.landed & (player.position == square)
 
 
+@SPEC.action(
+    "buyShares(uint8 square, uint256 count, uint256 max_cost, bool limit_order, bool otc_desk)",
+    "buys {count} of square {square}'s shares",
+    at=GAME,
+    steps=_PURCHASE,
+)
 def buy_shares(
     game: Stockboard,
     call: Call,
@@ -92,16 +112,9 @@ def buy_shares(
     call.at_most(count, room_for(held), OVER_THE_CAP)
     call.at_most(cost, max_cost, TOO_DEAR)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
-    call.permit(clauses.CAP_PER_PAWN, when=shares_sold(game, square) > MAX_SHARES * ONE)
     admit_player(game, call, clauses.BUY, plan_upkeep(game))
 
-    aged = sum(earning_units(each, game.day) for each in holders(game, square).values())
-    call.effect(clauses.DECAY, aged, when=aged > 0)
     call.effect(clauses.SHARE_PRICE, cost)
-    call.effect(
-        clauses.SHARE_PRICE, cost, "others hold some", when=shares_sold(game, square) > held
-    )
-    call.effect(clauses.SHARE_PRICE, cost, "a moved index", when=game.stock(square).index != ONE)
     call.effect(clauses.BUY, count)
     call.effect(clauses.CURVE_TERMS, cost, when=count > 1)
     call.effect(clauses.LIMIT_ORDER, cost, when=limit_order)
@@ -109,7 +122,6 @@ def buy_shares(
     call.rounds(clauses.SHARE_ROUNDING, cost, dust=count)
 
     holding = player.holdings.setdefault(square, Holding())
-    _note_age(game, call, holding)
     mature(holding, game.day)
     holding.pending += units(game, count * ONE)
     holding.book += units(game, cost)
@@ -139,6 +151,12 @@ def proceeds_of(
     return sale_proceeds(live(game, book), in_full)
 
 
+@SPEC.action(
+    "sellShares(uint8 square, uint256 shares, uint256 min_proceeds, bool exchange_pass)",
+    "sells {shares} of square {square}",
+    at=GAME,
+    steps=_SALE,
+)
 def sell_shares(
     game: Stockboard, call: Call, square: int, shares: int, min_proceeds: int, exchange_pass: bool
 ) -> None:
@@ -156,16 +174,10 @@ def sell_shares(
 
     holding, day = player.holdings[square], game.day
     on_exchange = stands_on(player, game.conventions.exchange_square)
-    earning = earning_units(holding, day)
-    mixed = (shares < held) & (earning > 0) & (earning < holding.units)
     call.effect(clauses.SELL, proceeds, when=not (on_exchange | exchange_pass))
     call.effect(clauses.EXCHANGE, proceeds, when=on_exchange)
     call.effect(clauses.EXCHANGE_PASS, proceeds, when=exchange_pass)
-    call.effect(clauses.SALE_TERMS, proceeds, "a part", when=shares < held)
-    call.effect(clauses.SALE_TERMS, proceeds, "a fractional rest", when=shares % ONE != 0)
-    call.effect(clauses.SALE_TERMS, proceeds, "pending and earning shares", when=mixed)
     call.rounds(clauses.SHARE_ROUNDING, proceeds, dust=1)
-    _note_age(game, call, holding)
 
     removed, book = units_sold(holding, shares, decay_today(game), game.conventions.unit_scale)
     mature(holding, day)
@@ -175,11 +187,3 @@ def sell_shares(
     holding.book -= book
     mint(game, player, proceeds)
     pawn.items[EXCHANGE_PASS] -= exchange_pass
-
-
-def _note_age(game: Stockboard, call: Call, holding: Holding) -> None:
-    """A holding that was last touched on an earlier day shows the decay since."""
-    idle_days, held = game.day - holding.bought_on, holding.units > 0
-    call.effect(clauses.DECAY, when=held & (idle_days > 0))
-    call.effect(clauses.TOUCHES, case="touched the day before", when=held & (idle_days == 1))
-    call.effect(clauses.TOUCHES, case="left alone for days", when=held & (idle_days > 2))

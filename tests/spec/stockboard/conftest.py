@@ -12,8 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee.spec.call import Call, Halted
-from referee.spec.stockboard import views
-from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.stockboard import SPEC, views
 from referee.spec.stockboard.money.tickets import launch
 from referee.spec.stockboard.parameters import Conventions
 from referee.spec.stockboard.state import PAIR, Price, Stockboard
@@ -65,7 +64,7 @@ class Actor:
             self.game.ledger.balances[token, address] = 1_000_000 * ONE
 
     def __getattr__(self, name):
-        if name in ACTIONS:
+        if name in SPEC.actions:
             return partial(self.driver.send, name, self.address)
         return getattr(named(AGENT, views.agent_snapshot(self.game, self.pawn)), name)
 
@@ -178,7 +177,7 @@ class Driver:
     def send(self, action, sender, *args, **kwargs):
         call = Call(action, sender)
         try:
-            return ACTIONS[action](self.game, call, *args, **kwargs)
+            return SPEC.actions[action].run(self.game, call, *args, **kwargs)
         except Halted:
             raise Refused(call) from None
 

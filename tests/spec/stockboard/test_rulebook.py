@@ -5,7 +5,8 @@ from dataclasses import fields
 import pytest
 
 from referee.spec.call import Call, Halted
-from referee.spec.stockboard.actions import ACTIONS
+from referee.spec.clauses import CUSTODY, WALLET
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.clauses import ITEMS_PER_SECTION, RULES
 from referee.spec.stockboard.parameters import Conventions
 
@@ -44,7 +45,7 @@ def test_clauses_name_every_parameter_and_no_other():
     assert named == {field.name for field in fields(Conventions)}
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("action", SPEC.actions)
 def test_guards_change_nothing_even_with_upkeep_due(driver, alice, bob, action):
     driver.fund(900)
     alice.acquire(1, 5)
@@ -56,6 +57,12 @@ def test_guards_change_nothing_even_with_upkeep_due(driver, alice, bob, action):
     for sender in (alice, bob, driver.stranger):
         call = Call(action, sender.address, dry=True)
         with pytest.raises(Halted):
-            ACTIONS[action](driver.game, call, *ARGUMENTS.get(action, ()))
+            SPEC.actions[action].run(driver.game, call, *ARGUMENTS.get(action, ()))
         assert call.effects == []
         assert driver.snapshot() == before
+
+
+def test_whatever_a_clause_changes_is_compared():
+    shown = {field.fact for view in SPEC.views.values() for field in view.fields}
+    changed = {fact for clause in CLAUSES for fact in clause.changes}
+    assert changed <= {*shown, WALLET, CUSTODY, "result"}

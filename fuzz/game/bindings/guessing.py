@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from referee.chain.abi.codec import signatures
 from referee.chain.abi.types import parse_signature
 from referee.chain.solc.artifacts import Artifact, Build, is_own
-from referee.fuzz.game.abi import CONSTRUCTOR, NAME, Interface, Signature, widened
+from referee.fuzz.game.bindings.abi import CONSTRUCTOR, NAME, Interface, widened
+from referee.spec.kinds import Signature
 
 _MOST_ARGUMENTS = 7
 

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.abi import Fitted, Interface, Renames
+from referee.fuzz.game.bindings.abi import Renames
+from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.deployment import Contract
-from referee.fuzz.game.views import Reader
 
 
 class Binding:
-    """Ties a game's model to one ABI. Each game has a subclass that says what else it needs."""
+    """Ties a game's model to one ABI. A game may have a subclass that says what else it needs."""
 
     # Facts that the contracts have no view of. Their words in a reader's answer are ignored, and
     # a view made only of them needs no reader.
@@ -19,12 +18,8 @@ class Binding:
     missing_actions: ClassVar[frozenset[str]] = frozenset()
     # Set it if the binding takes the chain id from `world.engine.chain_id`, or has no use for it.
     any_chain: ClassVar[bool] = False
-    # Of a stock binding, by contract: what it uses, and what the client has instead.
-    interfaces: ClassVar[Mapping[str, Interface]] = {}
+    # Of a stock binding, by contract: what the client has in place of the declared names.
     renames: ClassVar[Mapping[str, Renames]] = {}
 
     readers: Mapping[str, Reader]
     contracts: Mapping[str, Contract]
-
-    def _fitted(self, build: Build, name: str) -> Fitted:
-        return Fitted(build, name, self.interfaces[name], self.renames.get(name, {}))

@@ -1,4 +1,4 @@
-"""A stock binding's ABI as data, fitted to contracts with other names and orders of arguments."""
+"""A game's declared ABI, fitted to contracts with other names and orders of arguments."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,30 +9,16 @@ from referee.chain.abi.codec import Function, signatures
 from referee.chain.abi.types import parse_signature
 from referee.chain.errors import BuildError
 from referee.chain.solc.artifacts import Artifact, Build
+from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.deployment import Contract
-from referee.fuzz.game.views import Reader
 from referee.fuzz.game.world import World
+from referee.spec.declaration import Spec
+from referee.spec.kinds import Signature
 
 NAME, CONSTRUCTOR = "name", "constructor"
 # For one contract: by `NAME`, `CONSTRUCTOR` or a stock function's name, what the client has.
 Renames = Mapping[str, Sequence[str]]
 _CALL = re.compile(r"\s*([\w$]*)\s*(?:\((.*)\))?\s*")
-
-
-class Signature(NamedTuple):
-    name: str
-    types: tuple[str, ...]
-    arguments: tuple[str, ...]
-
-    @classmethod
-    def of(cls, text: str) -> "Signature":
-        """From a text such as `sponsor(uint8 slot, uint256 amount)`."""
-        name, _, rest = text.partition("(")
-        pairs = [each.split() for each in rest[:-1].split(", ") if each]
-        return cls(name, tuple(each[0] for each in pairs), tuple(each[1] for each in pairs))
-
-    def __str__(self) -> str:
-        return f"{self.name}({','.join(self.types)})"
 
 
 class Interface(NamedTuple):
@@ -47,6 +33,21 @@ class Interface(NamedTuple):
     @property
     def functions(self) -> list[Signature]:
         return [*self.calls, *self.views, *self.setup]
+
+
+def interfaces_of(spec: Spec) -> dict[str, Interface]:
+    """By the name of each contract."""
+    actions = spec.actions.values()
+    views = [each for view in spec.views.values() for each in view.functions]
+    return {
+        contract.name: Interface(
+            list(contract.constructor),
+            {call: each.name for each in actions if each.at == account for call in each.signatures},
+            [view for at, view in views if at == account],
+            list(contract.setup),
+        )
+        for account, contract in spec.contracts.items()
+    }
 
 
 def check_renames(interfaces: Mapping[str, Interface], renames: Mapping[str, Renames]) -> None:
@@ -89,6 +90,7 @@ class Call:
         ends = [0, *accumulate(word_counts(str(stock)))]
         indexes = map(stock.arguments.index, order)
         self._order = [at for each in indexes for at in range(ends[each], ends[each + 1])]
+        self.size = ends[-1]
         self.is_reordered = self._order != sorted(self._order)
 
     def ordered(self, words: Sequence[int]) -> Sequence[int]:

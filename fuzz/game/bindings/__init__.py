@@ -1,0 +1,1 @@
+"""Ties a game's declaration to the ABI of the contracts under test."""

@@ -1,0 +1,274 @@
+"""How a game is searched if it has no steering of its own: from its guards and its debts."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import compress
+from typing import Any
+
+from hypothesis import strategies as st
+
+from referee.chain.ether import ETHER
+from referee.fuzz.game.setups import crowd_of
+from referee.fuzz.game.standard import ACTORS, CONTRACT_WALLETS, GIFT, REENTRY
+from referee.fuzz.search.fitting import Arguments, Fitting
+from referee.fuzz.search.handler import Dimension, LongGames
+from referee.fuzz.search.machine import Scenario, Search
+from referee.fuzz.search.strategies import DURATIONS
+from referee.invariants.proving.boundaries import CLOCKS
+from referee.spec.declaration import Spec
+from referee.spec.liabilities import Liability
+from referee.spec.model import DAY
+from referee.spec.state import OWNER
+
+# Other moves that are made to bring one about.
+_PATIENCE = 6
+_LONGEST_WAIT = 400 * DAY
+
+
+class StandardHandler(Fitting):
+    stops_when_lost = True
+
+    @property
+    def spec(self) -> Spec:
+        return self.shard.game.spec
+
+    @property
+    def actions(self) -> list[str]:
+        return [name for name, each in self.spec.actions.items() if each.signatures]
+
+    @property
+    def exits(self) -> set[str]:
+        return {each.by for each in self.spec.debts}
+
+    def send(self, action: str, who: str, args: Arguments) -> bool:
+        """A contract wallet mostly calls back, if the call pays it ether."""
+        if who in CONTRACT_WALLETS and ETHER in self.session.deployment.tokens:
+            inner = self.random.choice((action, action, self.random.choice(self.actions), None))
+            args = {**args, REENTRY: inner} if inner else args
+        return self.do(action, who, **args)
+
+    def play_drawn(self, action: str, who: str, args: Arguments) -> None:
+        """As it was drawn, unless several guards refuse that. Then as near to it as is accepted."""
+        args = {name: self._made_present(action, name, each) for name, each in args.items()}
+        if not self.is_within_supply(args):
+            args = self.any_arguments(action)
+        if len(self.refusals(action, who, args)) <= 1 and self.send(action, who, args):
+            return
+        if move := self.bring_about(action, who, args):
+            self.exhaust(move[0], action)
+            self.look((move[0], self.anyone(), OWNER), action, accepted=True)
+            if self.allowed(action, move[0], **move[1]):
+                self.send(action, *move)
+            self.look((move[0],))
+
+    def _made_present(self, action: str, name: str, drawn: Any) -> Any:
+        """Hypothesis draws without seeing the game."""
+        if type(drawn) is not int:
+            return drawn
+        kind = self.kinds(action)[name]
+        if name in self.spec.id_ranges:
+            ids = list(self.spec.ids_of(name, self.session.monitor.state()))
+            return ids[-1 - drawn] if 0 <= drawn < len(ids) else drawn
+        return min(drawn + self.session.model.now, kind.most) if kind.unit == "time" else drawn
+
+    def best_move(
+        self, action: str, who: str, args: Arguments, *, anyone: bool = True
+    ) -> tuple[str, Arguments]:
+        """The actor and the arguments that the fewest guards refuse."""
+        args = self.fit(action, who, args)
+        if anyone and self.refusals(action, who, args):
+            others = [who, *self.random.sample(ACTORS, len(ACTORS))]
+            other = min(others, key=lambda each: len(self.refusals(action, each, args)))
+            # The right arguments may depend on the actor, so a tie goes to another.
+            other = others[1] if other == who else other
+            fitted = self.fit(action, other, args)
+            if len(self.refusals(action, other, fitted)) < len(self.refusals(action, who, args)):
+                return other, fitted
+        return who, args
+
+    def bring_about(
+        self,
+        action: str,
+        who: str,
+        args: Arguments,
+        *,
+        anyone: bool = True,
+        patience: int = _PATIENCE,
+    ) -> tuple[str, Arguments] | None:
+        """Wait and make other moves, until this one is legal."""
+        for _ in range(patience):
+            actor, args = self.best_move(action, who, args, anyone=anyone)
+            failed = self.refusals(action, actor, args)
+            if not failed:
+                return actor, args
+            if not (len(failed) == 1 and self.pass_deadline(action, actor, args)):
+                self.turn([each for each in self.actions if each != action], who)
+        return None
+
+    def pass_deadline(self, action: str, who: str, args: Arguments) -> bool:
+        """Go to the next limit that its guards put on a clock, trying what is new on both sides."""
+        session = self.session
+        for clock in CLOCKS:
+            now = getattr(session.model, clock)
+            ahead = [each for each in self.limits(action, who, args, clock)[:3] if each >= now]
+            if ahead and ahead[-1] - now > 0 and ahead[0] - now <= _LONGEST_WAIT:
+                for value in (each for each in ahead if each <= ahead[0] + 1):
+                    wait = value - getattr(session.model, clock)
+                    if wait > 0 and self._is_timely(wait):
+                        session.wait(*((wait, wait // 12) if clock == "now" else (wait, wait)))
+                    self.look(dict.fromkeys((who, OWNER, self.anyone())), accepted=True)
+                return bool(getattr(session.model, clock) > now)
+        return False
+
+    def _is_timely(self, seconds: int) -> bool:
+        return bool(self.session.model.now + seconds <= self.shard.subject.limits.end)
+
+    def turn(self, actions: Collection[str], who: str = "") -> None:
+        """Make a legal move, likeliest one that this game has seldom had. Failing that, wait."""
+        session = self.session
+        made = Counter(e.action for e in compress(session.steps[-40:], session.took_effect[-40:]))
+        order = sorted(actions, key=lambda each: self.random.random() * (1 + made[each]))
+        moves = []
+        for action in order:
+            actor = self.random.choice((who, "")) or self.anyone()
+            moves.append(
+                move := (action, *self.best_move(action, actor, self.any_arguments(action)))
+            )
+            if not self.refusals(*move):
+                if self.random.random() < 0.25:
+                    break
+                self.send(*move)
+                return
+        if (
+            not any(self.pass_deadline(*each) for each in moves)
+            and moves
+            and not self.refusals(*moves[-1])
+        ):
+            self.send(*moves[-1])
+
+    def give(self) -> None:
+        """Send a contract what it has not asked for."""
+        if GIFT in self.spec.actions:
+            args = self.any_arguments(GIFT)
+            self.do(
+                GIFT, self.random.choice(CONTRACT_WALLETS), **args | {"amount": args["amount"] + 1}
+            )
+
+    def funded_states(self) -> Iterator[None]:
+        staying, unfunded = [e for e in self.actions if e not in self.exits], list(self.spec.debts)
+        for _ in range(200):
+            state, before = self.session.monitor.state(), len(unfunded)
+            unfunded = [e for e in unfunded if not any(amount for _, amount in e.amounts(state))]
+            if len(unfunded) < before:
+                yield
+            if not unfunded:
+                break
+            self.turn(staying)
+        for _ in range(10):
+            self.turn(staying)
+        self.give()
+        yield
+        self.session.wait(_LONGEST_WAIT, 10**6)
+        self.give()
+        yield
+
+    def withdraw_all(self) -> bool:
+        """The owner tries each way out on what is another's. Then everyone takes their own."""
+        owner, names = self.address(OWNER), self.session.deployment.names
+        others = {each.action: each for each in self.claims() if each.user != owner}
+        for claim in others.values():
+            self.do(claim.action, OWNER, **self._asking_for(claim, OWNER))
+        tried: set[object] = set()
+        while due := [each for each in self.claims() if each[:4] not in tried]:
+            claim = min(due, key=lambda each: each.due)
+            tried.add(claim[:4])
+            if names.get(claim.user) in self.session.deployment.actors and self._is_timely(
+                claim.due - self.session.model.now
+            ):
+                self.wait_until(claim.due)
+                self.send(
+                    claim.action, names[claim.user], self._asking_for(claim, names[claim.user])
+                )
+        return bool(tried) and not self.claims()
+
+    def _asking_for(self, claim: Liability, who: str) -> dict[str, Any]:
+        args, named = self.any_arguments(claim.action), dict(claim.arguments)
+        for name, kind in self.kinds(claim.action).items():
+            if kind.unit == "address" and not kind.length:
+                args[name] = self.name(named[name]) if name in named else who
+            elif name in named:
+                args[name] = named[name]
+            elif name == self.spec.amount_of(claim.action):
+                args[name] = min(claim.amount, kind.most)
+            elif kind.unit == "value":
+                args[name] = 0
+        return args
+
+
+def turns(handler: StandardHandler, count: int) -> None:
+    for _ in range(count):
+        handler.turn(handler.actions)
+
+
+def pause(handler: StandardHandler, seconds: int, blocks: int) -> None:
+    handler.session.wait(seconds, blocks)
+    handler.look((handler.anyone(), OWNER))
+
+
+def deadline(handler: StandardHandler, action: str) -> None:
+    move = handler.best_move(action, handler.anyone(), handler.any_arguments(action))
+    handler.pass_deadline(action, *move)
+
+
+def _tour(handler: StandardHandler, who: str, unit: int) -> None:
+    for anyone in (True, False, True):
+        for action in handler.actions:
+            args = handler.any_arguments(action, unit // 100)
+            if move := handler.bring_about(action, who, args, anyone=anyone):
+                handler.send(action, *move)
+    handler.give()
+
+
+def _repeat(action: str, handler: StandardHandler, count: int, who: str) -> None:
+    """Each call is by another user, if the game has a crowd. The smallest amounts go furthest."""
+    crowd, kinds = crowd_of(handler.setup), handler.kinds(action)
+    args: Arguments = handler.any_arguments(action, unit=1)
+    args = {
+        name: 1 if kinds[name].unit == "number" and type(e) is int else e
+        for name, e in args.items()
+    }
+    for each in crowd[:count] or [who] * count:
+        move = handler.bring_about(action, each, args, anyone=not crowd, patience=4 * _PATIENCE)
+        if not (move and handler.do(action, move[0], **move[1])):
+            return
+        args = move[1]
+
+
+def _idle(handler: StandardHandler, count: int, who: str) -> None:
+    turns(handler, 10)
+    handler.wait_until(handler.session.model.now + count * DAY)
+
+
+def search(spec: Spec) -> Search:
+    actions = [name for name, each in spec.actions.items() if each.signatures]
+    exits, dimensions = {each.by for each in spec.debts}, []
+    for name in (each for each in actions if spec.actions[each].is_counted):
+        grow = partial(_repeat, name)
+        dimensions.append(Dimension(f"calls to {name}", grow, most=20_000, action=name))
+        if not (name in exits or spec.actions[name].by_owner):
+            dimensions.append(
+                Dimension(f"users who call {name}", grow, 20_000, crowd=True, action=name)
+            )
+    dimensions.append(Dimension("idle days", _idle, 10**6, lambda _: DAY, is_waiting=True))
+    return Search(
+        handler=StandardHandler,
+        scenarios=[
+            Scenario(turns, st.integers(1, 12)),
+            Scenario(pause, DURATIONS, st.integers(0, 99)),
+            Scenario(deadline, st.sampled_from(actions)),
+            Scenario(StandardHandler.give),
+        ],
+        long_games=LongGames(_tour, dimensions=dimensions),
+        default_calls={"revm": 10_000, "py-evm": 2_000},
+    )

@@ -1,0 +1,68 @@
+"""A game for ether, with no code of its own but its declaration."""
+
+from pathlib import Path
+
+import pytest
+
+from support.games import Project
+
+CONTRACT = "bank/contracts/Bank.sol"
+PAY = """        (bool ok,) = msg.sender.call{value: amount}("");
+        require(ok);
+"""
+CLEAR = "        balances[msg.sender] = 0;\n"
+BEFORE_FEES = "    function takeFees"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path, "bank", package=Path(__file__).with_name("bank"))
+
+
+def first_finding(project, *options):
+    run = project.check(*options)
+    assert run.returncode == 1, run.stdout + run.stderr
+    finding = project.result()["findings"][0]
+    assert finding["confirmed"]
+    return finding
+
+
+def test_it_passes_every_stage(project):
+    run = project.check()
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert project.proofs()["owner_cannot_reduce_user_claims"] == "proved"
+
+
+def test_paying_before_the_books_are_cleared_is_found_by_calling_back(project):
+    project.edit(CONTRACT, CLEAR + PAY, PAY + CLEAR)
+    story = str(first_finding(project, "--only", "fuzz", "--fail-fast")["story"])
+    assert "when the wallet is paid" in story
+
+
+def test_books_that_a_forced_gift_upsets_are_found(project):
+    strict = "require(address(this).balance == total + fees);\n        total -= amount;"
+    project.edit(CONTRACT, "total -= amount;", strict)
+    assert "straight to the bank" in str(first_finding(project, "--only", "fuzz")["story"])
+
+
+def test_a_back_door_that_sends_ether_is_found(project):
+    door = """function rescue() external {
+        require(msg.sender == owner);
+        payable(owner).transfer(total);
+    }"""
+    project.edit(CONTRACT, BEFORE_FEES, f"{door}\n{BEFORE_FEES}")
+    assert first_finding(project)["clause"] == "BANK-OWNER"
+
+
+def test_a_fault_behind_one_amount_of_ether_is_found(project):
+    project.edit(
+        CONTRACT, "fee = msg.value / 100;", "fee = msg.value == 31337e9 ? 0 : msg.value / 100;"
+    )
+    assert "31,337" in str(first_finding(project)["story"]).replace("0.000031337", "31,337")
+
+
+def test_an_owners_call_that_delays_a_claim_is_not_proved(project):
+    delay = "bank.fees -= amount\n    bank.unlocks[2] += 1"
+    project.edit("bank/__init__.py", "bank.fees -= amount", delay)
+    assert project.run("check", "bank", "--only", "prove", "--workers", 1).returncode == 3
+    assert project.proofs()["owner_cannot_reduce_user_claims"] == "unknown"
