@@ -79,7 +79,7 @@ class Monitor(Judge):
     ) -> None:
         super().__init__()
         self.spec, self.shown, self.conventions = shown.spec, shown, conventions
-        self.accounts, self.name_of, self.held = accounts, accounts.name_of, shown.held
+        self.accounts, self.held = accounts, shown.held
         self.blocked: set[tuple[int, int]] = set()
         # An invariant once broken tends to stay so, and is not judged again.
         self.broken: set[Clause] = set()
@@ -95,6 +95,9 @@ class Monitor(Judge):
         for each in spec.invariants:
             needs[each.clause] = needs.get(each.clause, frozenset()) | each.needs
         return {spec.safety.owner: frozenset[str]()} | needs
+
+    def name_of(self, address: int) -> str:
+        return self.accounts.name_of(address)
 
     def state(self, *, before: bool = False, refresh: Refresh | None = None) -> ShownState:
         return ShownState(self.shown, self.accounts, self._now, before=before, refresh=refresh)

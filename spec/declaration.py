@@ -62,6 +62,10 @@ class NoConventions:
     pass
 
 
+class DeclarationError(Exception):
+    """A mistake in a declaration that shows only when the game is played."""
+
+
 class Spec:
     """Its methods declare the parts of a game. All of them must have run before it is checked.
 
@@ -198,7 +202,9 @@ class Spec:
                 words = answer(*model_and_key)
                 words = tuple(words) if isinstance(words, tuple | list) else (words,)
                 if len(words) != size:
-                    raise ValueError(f"the view {own} has {size} words, and gave {len(words)}")
+                    raise DeclarationError(
+                        f"the view {own} has {size} words, and gave {len(words)}"
+                    )
                 return words
 
             keys = partial(self._keys, own)
@@ -309,7 +315,9 @@ class Spec:
 
     def ids_of(self, name: str, state: State) -> Iterable[int]:
         if name not in self.id_ranges:
-            raise ValueError(f'a view has the key {name}: list its values with ids("{name}", ...)')
+            raise DeclarationError(
+                f'a view has the key {name}: list its values with ids("{name}", ...)'
+            )
         return self.id_ranges[name](state)
 
     def _keys(self, view: str, model: Model, users: Sequence[int] = ()) -> list[Key]:

@@ -56,6 +56,12 @@ class Divergence:
         return any(each.action == _ROUNDING for each in self.suspects)
 
     @property
+    def is_faint(self) -> bool:
+        """Whether its values agree to nine digits, which would hide how bad the fault is."""
+        pairs = [(each.expected.raw or 0, each.actual.raw or 0) for each in self.differences]
+        return self.symptom == "state" and all(abs(a - b) * 10**9 < abs(a) for a, b in pairs)
+
+    @property
     def clauses(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(suspect.clause for suspect in self.suspects))
 

@@ -35,9 +35,10 @@ class Failure:
         return *self.divergence.signature, self.beyond
 
     @property
-    def cost(self) -> tuple[bool, bool, int, int]:
+    def cost(self) -> tuple[bool, bool, int, bool, int]:
         """The clearest and cheapest failure sorts first."""
-        return self.beyond, self.after_another, len(self.divergence.clauses), len(self.steps)
+        suspects, is_faint = len(self.divergence.clauses), self.divergence.is_faint
+        return self.beyond, self.after_another, suspects, is_faint, len(self.steps)
 
 
 @dataclass(eq=False)

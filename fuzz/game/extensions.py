@@ -28,6 +28,7 @@ from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.game.definition import Game, load_game
 from referee.fuzz.game.setups import CHAIN
 from referee.fuzz.game.trace import TraceError, first_problem
+from referee.spec.declaration import DeclarationError
 from referee.spec.invariants import Invariant
 
 ABI_TABLE = ":abi"
@@ -48,6 +49,8 @@ def blaming_extensions() -> Iterator[None]:
         yield
     except (BuildError, DeploymentError, EngineError, ExtensionError, NodeError, TraceError):
         raise
+    except DeclarationError as error:
+        raise ExtensionError(str(error)) from error
     except (Exception, SystemExit) as error:
         if place := _users_line(error):
             raise ExtensionError(f"{place}: {type(error).__name__}: {error}") from error

@@ -22,9 +22,10 @@ _suspects, _invariants = attrgetter("clauses"), attrgetter("invariants")
 _WIDESPREAD = 4
 
 
-def _suspects_beyond_rounding(divergence: Divergence) -> Sequence[str]:
+def _suspects_if_as_plain(first: Divergence, later: Divergence) -> Sequence[str]:
     """So that minimising does not shrink a wrong share until it looks like rounding."""
-    return () if divergence.may_be_rounding else divergence.clauses
+    has_faded = later.may_be_rounding > first.may_be_rounding or later.is_faint > first.is_faint
+    return () if has_faded else later.clauses
 
 
 class Triage:
@@ -150,7 +151,7 @@ class Triage:
             return
 
         setup, start = self._plainest(setup, start, clauses)
-        accused = _suspects if located.may_be_rounding else _suspects_beyond_rounding
+        accused = partial(_suspects_if_as_plain, start.last if start.last.is_faint else located)
         minimiser, minimal = self._minimise(setup, start, located, clauses, accused)
         clause = minimiser.clauses[0]
         setup, best = self._plainest(setup, minimiser.best, [clause])

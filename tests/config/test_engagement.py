@@ -83,9 +83,8 @@ def test_a_wrong_share_of_a_few_wei_is_no_rounding(check, slight):
 
 
 def test_a_convention_does_not_end_a_search_that_fails_fast(check):
-    report = check(
-        shares("26, 17, 13, 10"), fail_fast=True, parameters={"refuses_zero_amounts": False}
-    )
+    shows_at_once = {"tier_rents": [n * 10**18 for n in range(1, 9)]}
+    report = check(shares("26, 17, 13, 10"), fail_fast=True, parameters=shows_at_once)
 
     found = [(each.kind, each.severity) for each in report.games[0].findings]
     assert (report.verdict, found[0], found[-1]) == (

@@ -105,7 +105,7 @@ def test_init_guesses_nothing_for_the_stock_abi(tmp_path, game):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("Game.join = 'x'", "no contract 'Game'; choose from SwarmopolyGame"),
+        ("Game.join = 'x'", "no contract 'Game'; choose from DeedVault, SeasonPot, SwarmopolyGame"),
         ("SeasonPot.pot = 'x'", "SeasonPot has no 'pot'; choose from name, constructor"),
         ("SeasonPot.constructor = 'currency, owner'", r'as "\(owner, currency\)", in your'),
         ("DeedVault.quote = 'q(amount, amount)'", r'as "NAME\(slot, amount\)"'),

@@ -92,6 +92,6 @@ def test_an_error_of_the_harness_is_not_swallowed(stock, monkeypatch):
         call.admit(None)
         raise KeyError("a slip in the model")
 
-    monkeypatch.setitem(GAME.spec.actions, "deposit", broken)
+    monkeypatch.setattr(GAME.spec.actions["deposit"].run, "__code__", broken.__code__)
     with pytest.raises(KeyError, match="a slip in the model"):
         digest(stock)

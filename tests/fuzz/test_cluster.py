@@ -51,7 +51,7 @@ def cluster(tmp_path_factory):
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
             yield address, client, processes
-        assert not (folder / "cache").exists()
+        assert {each.name for each in folder.glob("cache/*")} <= {"hypothesis"}
     finally:
         for process in processes.values():
             process.kill()

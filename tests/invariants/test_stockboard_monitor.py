@@ -202,7 +202,7 @@ def test_a_sound_game_upholds_every_invariant(scenario):
 
 def test_a_game_in_which_nothing_happened_is_no_evidence():
     shown = Shown(SPEC)
-    monitor = StockboardMonitor(shown, Conventions(), VAULT, TOKEN, QUOTE, {GAME}, str)
+    monitor = StockboardMonitor(shown, ACCOUNTS, Conventions())
     shown.start_sweep(GENESIS, 1)
     shown.record("feedCursor", (), (0, 1, 0, 1))
     shown.record("boardSnapshot", (), (0, 0, 0, 0, 5, 25, 0, 0, SUPPLY, 0, 0, 0, 0, 0))

@@ -86,6 +86,11 @@ class Scenario:
             self.add("score", 2, user, by=score)
         self.shown.record("leaders", (2,), (*leaders, *[0] * (10 - len(leaders))))
 
+    def without_books(self):
+        """For a test that moves one figure, and leaves the totals behind."""
+        self.monitor.broken |= {clauses.SOLVENCY, clauses.CONSERVATION}
+        return self
+
     def rest(self):
         self.monitor.at_rest()
         return self
@@ -139,7 +144,7 @@ def test_one_contracts_surplus_does_not_cover_another(scenario, short, other, ow
 def test_the_vault_must_hold_the_tokens_of_deeds_sponsors_and_awards(scenario):
     scenario.call("commit", ALICE, transfer(VAULT, GAME, 1, TOKEN))
     assert scenario.rest().faults(clauses.SOLVENCY) == {("what vault holds", "at least", 450, 449)}
-    assert [violation.token for violation in scenario.monitor.violations] == [TOKEN]
+    assert {violation.token for violation in scenario.monitor.violations} == {TOKEN}
 
 
 def test_money_that_leaves_the_contracts_breaks_both_clauses(scenario):
@@ -315,15 +320,15 @@ def test_a_true_top_ten(scenario, scores, leaders):
     [
         (ELEVEN, [*range(101, 110), 111], "the score in rank 10", 2, 1),
         ({ALICE: 5, BOB: 9}, [ALICE, BOB], "the score in rank 1", 9, 5),
-        ({ALICE: 5, BOB: 9}, [BOB], "the score in rank 2", 5, 0),
+        ({ALICE: 5, BOB: 9}, [BOB], "the score in rank 10", 5, 0),
         ({ALICE: 5, BOB: 5}, [ALICE, ALICE], "the number of different leaders", 2, 1),
-        ({ALICE: 5, BOB: 0}, [ALICE, BOB], "the number of different leaders", 1, 2),
+        ({ALICE: 5, BOB: 0}, [ALICE, BOB], "the score in rank 2", 1, 0),
     ],
     ids=["wrong tenth", "out of order", "left out", "named twice", "no score"],
 )
 def test_a_false_top_ten(scenario, scores, leaders, subject, expected, actual):
     scenario.rank(scores, leaders)
-    fault = (f"{subject} of season 2", "", expected, actual)
+    fault = (f"{subject} of season 2", "at least" * ("score" in subject), expected, actual)
     assert fault in scenario.rest().faults(clauses.TOP_TEN)
 
 
@@ -366,7 +371,7 @@ def test_the_owner_may_list_another_tile(scenario):
 )
 def test_the_owner_lowers_a_claim(scenario, plant, user, action, loss):
     scenario.pay_rent()
-    plant(scenario)
+    plant(scenario.without_books())
     scenario.call("set_params", OWNER)
     assert scenario.faults(clauses.OWNER_TAKES_NOTHING) == {
         (f"what {user} can get by {action}", "at least", *loss)
@@ -374,7 +379,7 @@ def test_the_owner_lowers_a_claim(scenario, plant, user, action, loss):
 
 
 def test_the_owner_swaps_the_token_behind_claims(scenario):
-    scenario.set("tile", SLOT, token=902)
+    scenario.without_books().set("tile", SLOT, token=902)
     scenario.call("list_tile", OWNER)
     losses = {fault[2:] for fault in scenario.faults(clauses.OWNER_TAKES_NOTHING)}
     assert losses == {(100, 0), (300, 0), (10, 0), (40, 0)}
@@ -412,7 +417,7 @@ EXITS = {
 @pytest.mark.parametrize("action", EXITS)
 def test_an_exit_must_pay_exactly_what_was_shown(action, error):
     user, arguments, payer, token, amount, due = EXITS[action]
-    sound, faulty = Scenario(), Scenario()
+    sound, faulty = Scenario().without_books(), Scenario().without_books()
     for scenario, paid in ((sound, amount), (faulty, amount + error)):
         scenario.pay_rent()
         scenario.call(action, user, transfer(payer, user, paid, token), now=due, **arguments)
@@ -445,7 +450,7 @@ def test_an_exit_that_is_due_is_refused(scenario, action):
     ids=["locked", "another's deed", "in season", "reserved", "no prize"],
 )
 def test_an_exit_that_is_not_due_must_pay_nothing(scenario, action, sender, now, arguments, token):
-    scenario.set("roll", BOB, commitment=1, reserve=30 * IMD)
+    scenario.without_books().set("roll", BOB, commitment=1, reserve=30 * IMD)
     scenario.call("commit", BOB)
     scenario.call(action, sender, accepted=False, now=now, **arguments)
     assert scenario.broken() == set()

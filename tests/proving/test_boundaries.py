@@ -49,13 +49,16 @@ def test_limits(game, action, arguments, unknown, expected):
 
 def test_a_clock_that_is_one_past_a_limit_stays_there(game):
     game.now = 4_601
-    assert solve_boundaries(game, SPEC.actions["reveal"], PLAYER, REVEAL, "now") == [4_601]
+    assert solve_boundaries(game, SPEC.actions["reveal"].run, PLAYER, REVEAL, "now") == [4_601]
 
 
 def test_the_model_and_the_arguments_are_left_alone(game):
     before, arguments = deepcopy(game), {"amount": 5}
-    assert solve_boundaries(game, SPEC.actions["deposit"], STRANGER, arguments, "amount") == [0, 1]
-    assert solve_boundaries(game, SPEC.actions["join"], STRANGER, {}, "now") == [89_999, 90_000]
+    assert solve_boundaries(game, SPEC.actions["deposit"].run, STRANGER, arguments, "amount") == [
+        0,
+        1,
+    ]
+    assert solve_boundaries(game, SPEC.actions["join"].run, STRANGER, {}, "now") == [89_999, 90_000]
     assert vars(game.ledger) == vars(before.ledger)
     before.ledger = game.ledger
     assert (game, arguments) == (before, {"amount": 5})

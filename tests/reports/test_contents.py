@@ -30,6 +30,8 @@ def test_a_findings_places_are_lines_of_the_checked_source(runs):
         assert lines[place.line - 1].strip() == place.text
     assert any("paid * 35 / 100" in place.text for place in finding.places)
     assert {loss.lost for loss in finding.losses} == {True, False}
+    # Where the only builder is the only holder, this fault comes to 1 wei.
+    assert min(int(loss.amount.raw) for loss in finding.losses) > 10**9
 
 
 def test_the_board_the_flows_and_the_timeline_agree_with_the_counts(run):

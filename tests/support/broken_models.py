@@ -10,7 +10,8 @@ def break_model(monkeypatch, function, old, new):
     source = inspect.getsource(function)
     assert old in source
     scope = dict(function.__globals__)
-    exec(source.replace(old, new), scope)
+    # Its decorator would declare it a second time.
+    exec(source[source.index(f"def {function.__name__}(") :].replace(old, new), scope)
     monkeypatch.setattr(function, "__code__", scope[function.__name__].__code__)
 
 

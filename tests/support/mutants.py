@@ -79,7 +79,7 @@ OTHER_FAULTS = {
         "SW-RENT-7",
         PAYOUTS,
         "weight == 0 ? 0 : paid * HOLDERS_PERCENT / 100",
-        "weight == 0 || paid < 100 ? 0 : paid * HOLDERS_PERCENT / 100 - 1",
+        "weight == 0 || paid < 2 ? 0 : paid * HOLDERS_PERCENT / 100 - 1",
     ),
     "a false from the token is ignored": Mutant(
         "SW-FUND-7",
