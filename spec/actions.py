@@ -17,7 +17,7 @@ class Action:
 
     An action without `signatures` happens outside the game. Further ones are shorter overloads.
     `steps` has the arguments that a trace gives, where they are not the parameters. `inputs` work
-    out other parameters, such as dice, from the model and the sender.
+    out other parameters, such as dice, from the model, the sender and any arguments they name.
     """
 
     run: Transition
@@ -25,7 +25,7 @@ class Action:
     signatures: tuple[Signature, ...]
     story: str = ""
     steps: Mapping[str, Kind] | None = None
-    inputs: Mapping[str, Callable[[Any, int], int]] = field(default_factory=dict)
+    inputs: Mapping[str, Callable[..., int]] = field(default_factory=dict)
     by_owner: bool = False
     reads_only: bool = False
     # Its effects reach every key in use, and not only those near the call.
@@ -42,6 +42,12 @@ class Action:
                 raise ValueError(
                     f"{self.name} takes ({', '.join(own)}) after the model and the call, which "
                     f"does not fit {self.signatures[0]}"
+                )
+        for name, needed in self._needed.items():
+            if not {name, *needed} <= self.parameters.keys() or self.inputs.keys() & needed:
+                raise ValueError(
+                    f"the input {name} must be a parameter of {self.name}. Its function takes the "
+                    "model, the sender, and then any of the call's arguments by name"
                 )
 
     @property
@@ -80,6 +86,12 @@ class Action:
     def value(self, arguments: Mapping[str, Any]) -> int:
         return sum(arguments[n] for n, kind in self.arguments.items() if kind.unit == "value")
 
+    def with_inputs(self, model: Model, sender: int, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {
+            name: work(model, sender, *(given[each] for each in self._needed[name]))
+            for name, work in self.inputs.items()
+        }
+
     def blank_arguments(self) -> dict[str, Any]:
         """With these it can be asked for its guards."""
         lengths = {name: kind.length for name, kind in self.arguments.items()}
@@ -87,6 +99,10 @@ class Action:
             name: (0,) * lengths[name] if lengths.get(name) else annotation()
             for name, annotation in self.parameters.items()
         }
+
+    @cached_property
+    def _needed(self) -> dict[str, list[str]]:
+        return {n: list(inspect.signature(e).parameters)[2:] for n, e in self.inputs.items()}
 
     @cached_property
     def _sent(self) -> list[str]:

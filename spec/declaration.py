@@ -216,7 +216,12 @@ class Spec:
             parts = ", ".join(f"{{{each}}}" for each in key_names)
             usual = f"{calls[0][1].name}({parts}): " if key_names else "the "
             heading = usual if title is None else title
-            view = View(own, calls, tuple(key_names), heading, declared, expect, **given | options)
+            labelled = dict(declared)
+            if title is None and key_names and size == 1:
+                # The call says it all, as in "winnings(player 1)".
+                [(only, field)] = declared.items()
+                labelled[only] = field._replace(label=field.label or usual.removesuffix(": "))
+            view = View(own, calls, tuple(key_names), heading, labelled, expect, **given | options)
             _add(self.views, own, view)
             return answer
 

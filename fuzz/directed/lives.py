@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from itertools import compress
 
@@ -135,8 +136,11 @@ class Lives:
                     f"a game with {growth.size} {dimension.name}, which play did not reach"
                 )
                 return
-            player.tour(handler, player.someone)
-            player.end(handler, growth)
+            # To read all views for a whole crowd after each call would take minutes.
+            hurries = dimension.crowd and not self._subject.game.spec.selective
+            with handler.session.hurrying() if hurries else nullcontext():
+                player.tour(handler, player.someone)
+                player.end(handler, growth)
         if handler.over or handler.shard.failures:
             self._ended.add(dimension)
             self._note(player.triage(handler, player.faults), growth)

@@ -1,5 +1,6 @@
 """The directed search: long lives first, and then the decisions that are still untaken."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from referee.fuzz.game.subject import Subject
 from referee.invariants.decisions.leads import Guide
 from referee.spec.results.decisions import LATER, Accounting, Decision
 from referee.spec.results.gas import Curve
+
+log = logging.getLogger(__name__)
 
 # The least that is spent on leads. Otherwise it is as many steps as the search had calls.
 _LEAST_STEPS = 10_000
@@ -62,6 +65,7 @@ def search_directed(
     player = Player(
         subject, plan.engine, plan.seed, campaign.tally, known, campaign.failures, should_stop
     )
+    log.info("Playing long games of %s, and aiming at untaken decisions", subject.game_name)
     lives = Lives(player)
     lives.play(guide.widest_odd_mask)
     pursuit = Pursuit(player, guide)

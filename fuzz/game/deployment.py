@@ -121,8 +121,7 @@ class Deployment(ABC):
             if action.arguments[name].unit in ("address", "token"):
                 is_many = isinstance(value, tuple)
                 arguments[name] = (*map(self._named, value),) if is_many else self._named(value)
-        sender = self.actors[intent.actor]
-        return arguments | {name: work(model, sender) for name, work in action.inputs.items()}
+        return action.with_inputs(model, self.actors[intent.actor], arguments)
 
     def _named(self, name: str) -> int:
         return 0 if name == NOBODY else self.addresses[name]

@@ -28,7 +28,7 @@ class Goal(NamedTuple):
 
     def __str__(self) -> str:
         if self.kind == EFFECT:
-            return f"its effect: {self.detail}" if self.detail else "its effect"
+            return f"its effect: {self.detail}" if self.detail else "its effect, other than zero"
         if self.kind == HOLDS:
             return "a check of it on the contracts' own state"
         if self.kind == ACCEPTED:

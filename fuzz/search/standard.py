@@ -1,7 +1,7 @@
 """How a game is searched if it has no steering of its own: from its guards and its debts."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from referee.chain.ether import ETHER
 from referee.fuzz.game.setups import crowd_of
 from referee.fuzz.game.standard import ACTORS, CONTRACT_WALLETS, GIFT, REENTRY
+from referee.fuzz.game.trace import Intent
 from referee.fuzz.search.fitting import Arguments, Fitting
-from referee.fuzz.search.handler import Dimension, LongGames
+from referee.fuzz.search.handler import Dimension, LongGames, Targeted
 from referee.fuzz.search.machine import Scenario, Search
 from referee.fuzz.search.strategies import DURATIONS
 from referee.invariants.proving.boundaries import CLOCKS
@@ -22,7 +23,7 @@ from referee.spec.model import DAY
 from referee.spec.state import OWNER
 
 # Other moves that are made to bring one about.
-_PATIENCE = 6
+_PATIENCE, _LONG_PATIENCE = 6, 200
 _LONGEST_WAIT = 400 * DAY
 
 
@@ -147,6 +148,14 @@ class StandardHandler(Fitting):
         ):
             self.send(*moves[-1])
 
+    def play_again(self, steps: Iterable[Intent], who: str) -> None:
+        """As far as they can be made legal. A step without an actor is for `who` to make."""
+        for step in steps:
+            if self._is_timely(step.seconds):
+                self.session.wait(step.seconds, step.blocks)
+            actor = step.actor or who
+            self.do_if_allowed(step.action, actor, **self.fit(step.action, actor, step.args))
+
     def give(self) -> None:
         """Send a contract what it has not asked for."""
         if GIFT in self.spec.actions:
@@ -238,11 +247,19 @@ def _repeat(action: str, handler: StandardHandler, count: int, who: str) -> None
         name: 1 if kinds[name].unit == "number" and type(e) is int else e
         for name, e in args.items()
     }
+    # The fewest moves that have led from one call to the next, such as the rest of a round.
+    session, between = handler.session, list[Intent]()
     for each in crowd[:count] or [who] * count:
-        move = handler.bring_about(action, each, args, anyone=not crowd, patience=4 * _PATIENCE)
+        start = len(session.steps)
+        if not handler.allowed(action, each, **args):
+            handler.play_again(between, each)
+        move = handler.bring_about(action, each, args, anyone=not crowd, patience=_LONG_PATIENCE)
+        made = list(compress(session.steps[start:], session.took_effect[start:]))
         if not (move and handler.do(action, move[0], **move[1])):
             return
         args = move[1]
+        if made and (not between or len(made) < len(between)):
+            between = [e._replace(actor="") if e.actor == each else e for e in made]
 
 
 def _idle(handler: StandardHandler, count: int, who: str) -> None:
@@ -269,6 +286,7 @@ def search(spec: Spec) -> Search:
             Scenario(deadline, st.sampled_from(actions)),
             Scenario(StandardHandler.give),
         ],
+        targeted=[Targeted(StandardHandler.give, (spec.safety.conservation,))],
         long_games=LongGames(_tour, dimensions=dimensions),
         default_calls={"revm": 10_000, "py-evm": 2_000},
     )

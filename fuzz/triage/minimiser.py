@@ -70,8 +70,7 @@ class Minimiser:
         self._drop_runs(list(_halvings(len(self.best.steps)))[:2])
         self._drop_groups(lambda step: step.actor)
         self._drop_groups(lambda step: step.action)
-        while True:
-            length = len(self.best.steps)
+        while length := len(self.best.steps):
             self._drop_runs(size for size in _halvings(length) if size > length // 32)
             self._drop_groups(lambda step: step.actor)
             # Finer cuts are many, and each costs as much as the trace is long.
@@ -83,7 +82,7 @@ class Minimiser:
             # The last few are left to `finish`, as a further round would mostly fail.
             if len(self.best.steps) > 0.9 * length:
                 break
-        self._drop_waits()
+        self._drop_extras()
 
     def finish(self, run: Run) -> bool:
         """Settle on one clause, and remove single steps until none can go. False if cut short."""
@@ -156,14 +155,22 @@ class Minimiser:
                 failures += self.best is before
                 end = min(start if size > 2 else end - 1, len(self._body))
 
-    def _drop_waits(self) -> None:
+    def _drop_extras(self) -> None:
+        """Waits, and the arguments that any step may have, such as a callback."""
+        further = self.subject.game.setting.further_arguments
+        changes: list[Callable[[Intent], Intent]] = [
+            lambda step: step._replace(seconds=0, blocks=0),
+            lambda step: step._replace(seconds=0),
+            lambda step: step._replace(
+                args={n: e for n, e in step.args.items() if n not in further}
+            ),
+        ]
         indexes = reversed(range(len(self.best.steps)))
         for index in islice(indexes, _TAIL_TRIED_SINGLY if self._is_long else None):
-            for change in ({"seconds": 0, "blocks": 0}, {"seconds": 0}):
+            for change in changes:
                 steps = list(self.best.steps)
-                if index < len(steps) and any(getattr(steps[index], name) for name in change):
-                    steps[index] = steps[index]._replace(**change)  # type: ignore[arg-type]
-                    self._try(steps)
+                if index < len(steps) and (plainer := change(steps[index])) != steps[index]:
+                    self._try([*steps[:index], plainer, *steps[index + 1 :]])
 
     def _try_without(self, indexes: Iterable[int], *, every_way: bool = False) -> None:
         gone, steps = set(indexes), self.best.steps

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -86,6 +87,7 @@ def in_range(value: Any, hint: Any, name: str = "") -> Iterator[tuple[str, bool]
             yield from in_range(each, int if origin is Counter else parts[-1], f"{name}[]")
 
 
+@cache
 def _hints(record: Any) -> dict[str, Any]:
     hints = get_type_hints(record, include_extras=True)
     given = _GIVEN if issubclass(record, Model) else ()

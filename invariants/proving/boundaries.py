@@ -54,9 +54,14 @@ def solve_boundaries(
                 refusals[guard].append(condition)
     except TooManyPaths:
         return []
-    guards = (f"(or {' '.join(dict.fromkeys(paths))})" for paths in refusals.values())
-    sides = _sides(tuple(dict.fromkeys(each for each in guards if _X in each)), start)
-    return [value for value in sides if lowest <= value <= LARGEST]
+    limits: set[int] = set()
+    for paths in refusals.values():
+        if _X in (refused := f"(or {' '.join(dict.fromkeys(paths))})"):
+            if (own := _limits(refused)) is None:
+                return []
+            limits.update(each for each in own if each >= start)
+    sides = {x + step for x in limits for step in (0, 1)} if len(limits) <= MAX_LIMITS else ()
+    return sorted(value for value in sides if lowest <= value <= LARGEST)
 
 
 class _KeylessPath(Path):
@@ -84,22 +89,17 @@ def _refusals(
     return found
 
 
-@functools.lru_cache(maxsize=1024)
-def _sides(guards: tuple[str, ...], lowest: int) -> tuple[int, ...]:
-    """Each x and x + 1 of which some guard refuses one and not the other."""
-    if not guards:
-        return ()
-    changes = " ".join(f"(xor {each} (let (({_X} (+ {_X} 1))) {each}))" for each in guards)
-    facts = [f"(<= {lowest} {_X} {LARGEST})", f"(or {changes})"]
+@functools.lru_cache(maxsize=4096)
+def _limits(guard: str) -> tuple[int, ...] | None:
+    """Each x such that the guard refuses one of x and x + 1, or None if they cannot be listed."""
+    facts = [f"(<= 0 {_X} {LARGEST})", f"(xor {guard} (let (({_X} (+ {_X} 1))) {guard}))"]
     solver, limits = _solver(), list[int]()
     while (answer := solver.check(facts, *(f"(distinct {_X} {x})" for x in limits))) == "sat":
         if len(limits) == MAX_LIMITS:
             break
         limits.append(solver.value(_UNKNOWN))
     # Part of the solutions would depend on what Z3 was asked before.
-    if answer != "unsat":
-        return ()
-    return tuple(sorted({x + step for x in limits for step in (0, 1)}))
+    return tuple(limits) if answer == "unsat" else None
 
 
 def _solver() -> Solver:

@@ -1,7 +1,9 @@
 """Judging every claim of one case on every path."""
 
+import contextlib
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path as Folder
@@ -10,7 +12,7 @@ from typing import NamedTuple
 import z3
 
 from referee.invariants.proving.inputs import Excluded, PlainInputs
-from referee.invariants.proving.path import Path, TooManyPaths, every_path
+from referee.invariants.proving.path import Path, TooManyPaths, every_path, line_of
 from referee.invariants.proving.solver import Answer, Solver, Stopped
 from referee.invariants.proving.symbols import formula_of, numeral, symbol
 from referee.invariants.proving.theorem import Case, Obligation
@@ -97,8 +99,7 @@ class _Examination:
             except (Stopped, TooManyPaths, z3.Z3Exception):
                 raise
             except Exception as error:
-                if self._solve(path, "true", "can this error happen?")[0] != "unsat":
-                    self.doubt(self.theorems, f"a path raised {type(error).__name__}: {error}")
+                self._doubt_for(error, path)
             else:
                 self._judge(path, claims)
             if not self._open():
@@ -106,10 +107,27 @@ class _Examination:
         vacuous = [name for name in self.theorems if name not in self._witnessed]
         self.doubt(vacuous, "no input was found that meets the assumptions and reaches a claim")
 
-    def doubt(self, theorems: Sequence[str], reason: str) -> None:
+    def doubt(
+        self, theorems: Sequence[str], reason: str, read: dict[str, str] | None = None
+    ) -> None:
+        unproved = Unproved("unknown", f"{self.case.name}: {reason}", _without_zeros(read or {}))
         for name in theorems:
             self._doubts[name] += 1
-            self.failures.setdefault(name, Unproved("unknown", f"{self.case.name}: {reason}"))
+            self.failures.setdefault(name, unproved)
+
+    def _doubt_for(self, error: Exception, path: Path) -> None:
+        answer, values = self._solve(path, "true", "can this error happen?")
+        if answer == "unsat":
+            return
+        inputs = PlainInputs(values)
+        if answer == "sat":
+            # It is only run to see what it reads on its way to the error.
+            with contextlib.suppress(Exception):
+                list(self.case.run(inputs))
+        place = line_of(reversed(list(traceback.walk_tb(error.__traceback__))))
+        reason = f"{place} raised {type(error).__name__}: {error}".lstrip()
+        reason += _UNLESS_UNREACHABLE * (not self.case.is_reachable)
+        self.doubt(self.theorems, reason, inputs.read)
 
     def _open(self) -> list[str]:
         return [name for name in self.theorems if self._doubts[name] < MAX_DOUBTS]

@@ -1,6 +1,11 @@
 """One path through a case. The case is run again for each, following a list of turns."""
 
-from collections.abc import Iterator, Sequence
+import inspect
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
+from types import FrameType
 from typing import Any, cast
 
 from referee.invariants.proving.calls import SilentCall
@@ -37,6 +42,8 @@ class Path(Inputs):
         self.choices: dict[str, int] = {}
         self.conditions: list[str] = []
         self.untaken: list[list[int]] = []
+        # Where it made new turns, by a choice's name or a line of the model.
+        self.forks: list[str] = []
         self._turns, self._taken = list(turns), 0
         self._names: dict[str, str] = {}
         self._pins: dict[str, int] = {}
@@ -54,7 +61,7 @@ class Path(Inputs):
 
     def choice(self, name: str, options: Sequence[Option]) -> Option:
         if name not in self.choices:
-            self.choices[name] = self._turn(iter(range(len(options))))
+            self.choices[name] = self._turn(iter(range(len(options))), name)
         return options[self.choices[name]]
 
     def assume(self, condition: bool) -> None:
@@ -112,7 +119,7 @@ class Path(Inputs):
         self.solver.declare(symbol(name), sort)
         return symbol(name)
 
-    def _turn(self, options: Iterator[int]) -> int:
+    def _turn(self, options: Iterator[int], name: str = "") -> int:
         """`options` is lazy, so that following known turns costs no query."""
         if self._taken == len(self._turns):
             if self._taken == MAX_TURNS:
@@ -122,6 +129,9 @@ class Path(Inputs):
                 raise Excluded
             self.untaken += ([*self._turns, other] for other in reversed(possible[1:]))
             self._turns.append(possible[0])
+            if possible[1:]:
+                place = name or line_of(traceback.walk_stack(inspect.currentframe()))
+                self.forks += [place] * len(possible[1:])
         self._taken += 1
         return self._turns[self._taken - 1]
 
@@ -148,10 +158,25 @@ class Path(Inputs):
 def every_path(solver: Solver, most: int, kind: type[Path] = Path) -> Iterator[Path]:
     """Run the case on each path before asking for the next: that is how the next is found."""
     waiting: list[list[int]] = [[]]
+    forks = Counter[str]()
     for _ in range(most):
         path = kind(solver, waiting.pop())
         yield path
         waiting += path.untaken
+        forks.update(path.forks)
         if not waiting:
             return
-    raise TooManyPaths(f"there are more than {most:,} paths")
+    places = ", ".join(place for place, _ in forks.most_common(3))
+    raise TooManyPaths(f"there are more than {most:,} paths, which fork most at {places}")
+
+
+def line_of(frames: Iterable[tuple[FrameType, int]]) -> str:
+    """The first that is not the prover's own."""
+    return next(
+        (
+            f"{PurePath(frame.f_code.co_filename).name}:{line}"
+            for frame, line in frames
+            if frame.f_globals.get("__package__") != __package__
+        ),
+        "",
+    )

@@ -69,7 +69,9 @@ def show_report(
         screen.line()
         if game.fuzz:
             _show_topics(screen, game.clauses, verbose=verbose)
-        _show_unexercised(screen, game.clauses)
+        # A fault hides what lies behind it, and a search that stops early sees little.
+        if verbose or game.verdict != "fail":
+            _show_unexercised(screen, game.clauses)
         if "prove" in report.scope:
             show_proofs(screen, game.proofs)
         if game.owner:

@@ -190,6 +190,9 @@ SOUND = {
         "uint256 id = ++count;\nbitmap[id >> 8] |= 1 << (id & 255);",
         "mapping(uint256 => uint256) bitmap;",
     ),
+    "a packed array with a cap": play(
+        "require(n < 7);\nrequire(items[n] < 2);\n++items[n];", "uint8[7] items;"
+    ),
     "a cast that is checked": play(
         "uint128 small = uint128(n);\nrequire(small == n);\ncount = small;"
     ),

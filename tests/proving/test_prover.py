@@ -104,6 +104,24 @@ def test_a_faulty_action_is_not_a_proof(action, reason):
     assert reason in proof.detail
 
 
+def test_an_error_comes_with_its_line_and_its_inputs():
+    proof = proof_of(never_overdrawn_by(spend_and_divide))
+    line = spend_and_divide.__code__.co_firstlineno + 2
+    assert f"test_prover.py:{line} raised ZeroDivisionError" in proof.detail
+    assert dict(proof.counterexample)["amount"] == "77"
+
+
+def test_too_many_paths_are_put_down_to_where_they_fork():
+    def run(inputs):
+        inputs.choice("the size", range(3))
+        yield Obligation("few", len([n for n in range(9) if inputs.flag(f"{n}")]) < 10)
+
+    case = Case("toy", run, most_paths=50)
+    [proof] = prove(lambda _: [Theorem("toy", "", (RULE,), (case,))], None)
+    line = run.__code__.co_firstlineno + 2
+    assert proof.detail.endswith(f"50 paths, which fork most at test_prover.py:{line}, the size")
+
+
 def contradictory_only_as_products(inputs):
     x = inputs.integer("x", 0, 9)
     inputs.assume(x * x == 2)

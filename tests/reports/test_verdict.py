@@ -27,7 +27,8 @@ def test_one_unexercised_clause_rules_out_a_pass(id):
     report = report_of(campaign(unexercised=[id]))
     assert (report.verdict, reasons(report)) == ("incomplete", ["unexercised"])
     result = clause(report, id)
-    assert (result.status, result.exercised, result.missing) == ("unexercised", 0, ["its effect"])
+    assert (result.status, result.exercised) == ("unexercised", 0)
+    assert result.missing == ["its effect, other than zero"]
 
 
 def test_an_interruption_rules_out_a_pass():

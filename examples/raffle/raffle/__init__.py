@@ -62,7 +62,7 @@ class Raffle(ref.Model):
     fees: int = 0
 
     def round(self, id: Id) -> Round:
-        return self.rounds.get(id, Round())
+        return self.rounds.get(id) or Round()
 
     @property
     def latest(self) -> Round:
@@ -74,7 +74,12 @@ ETH = SPEC.ether()
 RAFFLE = SPEC.contract("Raffle")
 
 
-@SPEC.action("open(uint256 price, uint256 duration)", "opens {duration} at {price}", by_owner=True)
+@SPEC.action(
+    "open(uint256 price, uint256 duration)",
+    "opens a round of {duration}, at {price} a ticket",
+    by_owner=True,
+    creates="id",
+)
 def open_round(raffle: Raffle, call: Call, price: Amount, duration: Duration) -> None:
     call.require(call.sender == raffle.owner, Refusal(OPEN, "the caller is not the owner"))
     call.require(not raffle.latest.live, Refusal(OPEN, "the last round is not settled"))

@@ -40,7 +40,10 @@ def solve(
         path = [each for each in path if each not in added]
         query.require(added)
         answer = query.solve()
-    return None if answer == "impossible" else {} if answer == "unknown" else answer
+    # Z3 has too much freedom in what is not linear, such as an element of a packed array.
+    if answer == "impossible" or any(map(query.fails_for_each_value, goal)):
+        return None
+    return {} if answer == "unknown" else answer
 
 
 def _later_guards(sample: Sample) -> Iterator[Jump]:

@@ -17,6 +17,7 @@ from referee.invariants.decisions.dataflow.terms import (
     Term,
     Word,
     bottom_up,
+    evaluate,
     is_variable,
     support_of,
     value_of,
@@ -50,6 +51,16 @@ class Query:
         """Whether the ranges alone do, which takes no solver."""
         low, high = self._intervals.of(condition[0])
         return not high if condition[1] else low > 0
+
+    def fails_for_each_value(self, condition: Condition) -> bool:
+        """Whether it has one free variable, of few values, and each has been tried in vain."""
+        word, holds = condition
+        free = [each for each in variables(word) if not self._is_held(each)]
+        if len(free) != 1:
+            return False
+        low, high = self._intervals.of(free[0])
+        results = (evaluate(word, {free[0]: value}) for value in range(low, high + 1))
+        return high - low <= _CASES and all(e is not None and bool(e) != holds for e in results)
 
     def require(self, conditions: Sequence[Condition]) -> None:
         for word, holds in conditions:
