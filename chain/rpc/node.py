@@ -14,6 +14,7 @@ READS = frozenset(
     {
         "eth_call",
         "eth_chainId",
+        "eth_getBalance",
         "eth_getBlockByNumber",
         "eth_getCode",
         "eth_getLogs",

@@ -14,7 +14,7 @@ from referee.invariants.decisions.leads import Guide
 from referee.spec.results.decisions import LATER, Accounting, Decision
 from referee.spec.results.gas import Curve
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("referee")
 
 # The least that is spent on leads. Otherwise it is as many steps as the search had calls.
 _LEAST_STEPS = 10_000

@@ -151,6 +151,7 @@ class Triage:
             return
 
         setup, start = self._plainest(setup, start, clauses)
+        assert start.last
         accused = partial(_suspects_if_as_plain, start.last if start.last.is_faint else located)
         minimiser, minimal = self._minimise(setup, start, located, clauses, accused)
         clause = minimiser.clauses[0]

@@ -77,7 +77,7 @@ def in_range(value: Any, hint: Any, name: str = "") -> Iterator[tuple[str, bool]
         yield f"{name} is a user or 0", between(0, value, max(USERS))
     elif origin is int:
         yield f"{name} is at least {kind.least}", value >= kind.least
-    elif dataclasses.is_dataclass(origin):
+    elif dataclasses.is_dataclass(origin) and isinstance(origin, type):
         for field, each in _hints(origin).items():
             yield from in_range(getattr(value, field), each, f"{name}.{field}".lstrip("."))
     elif origin is UnionType and value is not None:
@@ -88,7 +88,7 @@ def in_range(value: Any, hint: Any, name: str = "") -> Iterator[tuple[str, bool]
 
 
 @cache
-def _hints(record: Any) -> dict[str, Any]:
+def _hints(record: type[Any]) -> dict[str, Any]:
     hints = get_type_hints(record, include_extras=True)
     given = _GIVEN if issubclass(record, Model) else ()
     return {e.name: hints[e.name] for e in dataclasses.fields(record) if e.name not in given}

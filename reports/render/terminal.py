@@ -67,15 +67,17 @@ def show_report(
             screen.line()
             screen.say((describe_gone(each), "green" if each.fixed else "yellow"))
         screen.line()
+        # Where a fault has stopped the search, the lists of what it missed would bury the fault.
+        stopped = game.verdict == "fail" and any(e.status == "unexercised" for e in game.clauses)
+        lists_gaps = verbose or not stopped
         if game.fuzz:
-            _show_topics(screen, game.clauses, verbose=verbose)
-        # A fault hides what lies behind it, and a search that stops early sees little.
-        if verbose or game.verdict != "fail":
+            _show_topics(screen, game.clauses, verbose=verbose, lists_gaps=lists_gaps)
+        if lists_gaps:
             _show_unexercised(screen, game.clauses)
         if "prove" in report.scope:
             show_proofs(screen, game.proofs)
         if game.owner:
-            show_owner_paths(screen, game.owner)
+            show_owner_paths(screen, game.owner, lists_gaps=lists_gaps)
         if game.notes:
             show_notes(screen, game.notes, verbose=verbose)
         if verbose:
@@ -161,7 +163,9 @@ def _show_configuration(screen: Screen, report: Report) -> None:
         )
 
 
-def _show_topics(screen: Screen, clauses: Sequence[ClauseResult], *, verbose: bool) -> None:
+def _show_topics(
+    screen: Screen, clauses: Sequence[ClauseResult], *, verbose: bool, lists_gaps: bool
+) -> None:
     rows: list[list[Part]] = []
     for topic in dict.fromkeys(clause.topic for clause in clauses):
         members = [clause for clause in clauses if clause.topic == topic]
@@ -174,7 +178,7 @@ def _show_topics(screen: Screen, clauses: Sequence[ClauseResult], *, verbose: bo
             if status in statuses
         ]
         colour = "red" if "broken" in statuses else colour
-        if verbose or any(each not in ("exercised", "unchecked") for each in statuses):
+        if verbose or troubles or (lists_gaps and "unexercised" in statuses):
             rows.append([topic, (f"{exercised}/{len(members)}", colour), "; ".join(troubles)])
     total = sum(clause.status == "exercised" for clause in clauses)
     screen.say((f"Clauses exercised and upheld: {total} of {len(clauses)}", "bold"))

@@ -27,16 +27,16 @@ def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
     )
 
 
-def show_owner_paths(screen: Screen, owner: OwnerPaths) -> None:
+def show_owner_paths(screen: Screen, owner: OwnerPaths, *, lists_gaps: bool) -> None:
     screen.unbroken((decisions.tally(owner), "bold"))
-    left = decisions.rows(owner, "open")
+    left = decisions.rows(owner, "open") if lists_gaps else []
     for row in left[:_OPEN_SHOWN]:
         screen.unbroken(("Open at ", "yellow"), str(row), indent=2)
     if more := sum(row.decisions for row in left[_OPEN_SHOWN:]):
         screen.say(f"and {more:,} more in {REPORT}", indent=2)
     if owner.not_run:
         screen.unbroken(f"Who may call what was not mapped, as {owner.not_run}.", indent=2)
-    if directed := owner.directed:
+    if (directed := owner.directed) and directed.games:
         games = f"{counted(directed.calls, 'call')} in {counted(directed.games, 'game')}"
         screen.say((f"Directed search: {games}", "bold"))
         (action, most, _), *_ = gas = gas_rows(directed.gas) or [("", "0", "")]

@@ -40,7 +40,7 @@ _PURCHASE = _SWAP | {
     "min_out": NUMBER.optional(),
     "lock_days": BYTE.optional("locked for {lock_days} days"),
     "over_quote": Kind(least=-(2**128), most=2**128).optional(
-        "asking for {over_quote} more than the quote"
+        "for at least the quote plus {over_quote}"
     ),
     "reentry": one_of(REENTRIES).optional("while the pool's hook tries {reentry}"),
     "after_swap": FLAG.optional(),

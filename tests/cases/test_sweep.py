@@ -8,6 +8,7 @@ from support import stockboard_doors
 from support.back_doors import BACK_DOORS, plant_extra
 from support.cases import GOLFED, PATCHES, patched
 from support.command import read_report, referee
+from support.games import RAFFLE, Project
 
 pytestmark = [pytest.mark.sweep, pytest.mark.revm]
 
@@ -77,6 +78,15 @@ def test_a_sound_case_passes_by_default(tmp_path, name):
 )
 def test_a_whole_game_passes_by_default(tmp_path, arguments):
     assert_passes(tmp_path, *arguments)
+
+
+def test_the_raffle_passes_by_default_and_reaches_every_long_game(tmp_path):
+    project = Project(tmp_path, "raffle", package=RAFFLE)
+    run = project.run("check", "raffle", "--workers", 1)
+
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert project.proofs()["raffle_holds_what_it_owes"] == "proved"
+    assert project.result()["owner"]["directed"]["left_out"] == []
 
 
 @pytest.mark.parametrize("name", REWRITES)

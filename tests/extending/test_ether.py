@@ -1,10 +1,9 @@
 """A game for ether, with no code of its own but its declaration."""
 
-from pathlib import Path
-
 import pytest
 
-from support.games import Project
+from support.forge import ForgeProject
+from support.games import BANK, Project
 
 CONTRACT = "bank/contracts/Bank.sol"
 PAY = """        (bool ok,) = msg.sender.call{value: amount}("");
@@ -16,7 +15,7 @@ BEFORE_FEES = "    function takeFees"
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path, "bank", package=Path(__file__).with_name("bank"))
+    return Project(tmp_path, "bank", package=BANK)
 
 
 def first_finding(project, *options):
@@ -37,6 +36,26 @@ def test_paying_before_the_books_are_cleared_is_found_by_calling_back(project):
     project.edit(CONTRACT, CLEAR + PAY, PAY + CLEAR)
     story = str(first_finding(project, "--only", "fuzz", "--fail-fast")["story"])
     assert "when the wallet is paid" in story
+
+
+def test_a_callback_that_the_fault_does_not_need_is_cut(project):
+    project.edit(
+        CONTRACT, "total -= amount;", "total -= amount - (msg.sender.code.length > 0 ? 1 : 0);"
+    )
+    story = str(first_finding(project, "--only", "fuzz", "--fail-fast")["story"])
+    assert "when the wallet is paid" not in story
+
+
+def test_a_foundry_test_sends_ether_and_passes_once_the_fault_is_fixed(project):
+    project.edit(CONTRACT, CLEAR + PAY, PAY + CLEAR)
+    name = first_finding(project, "--only", "fuzz", "--fail-fast")["foundry_test"]
+    forge = ForgeProject(project.root / "forge")
+    forge.add_test("Bank.t.sol", (project.root / "work/reports/out" / name).read_text())
+
+    forge.use_contracts(project.root / "bank" / "contracts")
+    assert "BANK-" in forge.test()["Bank.t.sol"]
+    forge.use_contracts(BANK / "contracts")
+    assert forge.test() == {"Bank.t.sol": None}
 
 
 def test_books_that_a_forced_gift_upsets_are_found(project):

@@ -60,7 +60,9 @@ def test_the_replay_command_survives_a_shell_and_a_narrow_screen(render):
 
 
 def test_long_lists_are_capped_and_say_so(render):
-    shown = render(report_of(campaign(fault(PUBLISHED, steps=50), unexercised=RULES.clauses)))
+    report = report_of(campaign(fault(PUBLISHED, steps=50), unexercised=RULES.clauses))
+    assert "Not exercised" not in render(report)
+    shown = render(report, verbose=True)
     assert f"and {len(RULES.clauses) - 11} more in report.json" in shown
     assert "(10 earlier steps)" in shown
 

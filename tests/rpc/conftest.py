@@ -12,6 +12,7 @@ from referee.fuzz.differential.session import Session
 from referee.fuzz.game.definition import load_game
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent, load_trace
+from support.games import BANK, Project
 from support.nodes import Anvil
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -23,18 +24,14 @@ class Run(NamedTuple):
 
 
 class OnNode:
-    """A game on a node, after a stored trace and some more steps."""
+    """A game on a node, after some steps."""
 
-    def __init__(self, anvil, impersonated, trace_name, more):
-        stored = load_trace(FIXTURES / trace_name)
-        game = load_game(stored.game)
-        trace, subject = game.fit(stored), Subject.compile(game)
-        steps = [step._replace(blocks=min(step.blocks, 6)) for step in (*trace.steps, *more)]
-        wishes = wishes_for(play_noting_draws(subject, trace.setup, "auto", steps)[1])
+    def __init__(self, anvil, impersonated, game, setup, steps):
+        subject = Subject.compile(game)
+        steps = [step._replace(blocks=min(step.blocks, 6)) for step in steps]
+        wishes = wishes_for(play_noting_draws(subject, setup, "auto", steps)[1])
         self.anvil, self.url, self.name = anvil, anvil.url, game.name
-        self.deployment = subject.deploy(
-            NodeEngine(anvil.node, 0, impersonated, wishes), trace.setup
-        )
+        self.deployment = subject.deploy(NodeEngine(anvil.node, 0, impersonated, wishes), setup)
         session = Session(game, self.deployment).__enter__()
         assert all(session.play(step) for step in steps)
         assert not session.divergences
@@ -49,12 +46,19 @@ class OnNode:
         assert receipt["status"] == "0x1"
 
 
-def _deployed(tmp_path_factory, trace_name, more):
+def _after_trace(tmp_path_factory, trace_name, more):
+    stored = load_trace(FIXTURES / trace_name)
+    game = load_game(stored.game)
+    trace = game.fit(stored)
+    yield from _deployed(tmp_path_factory, game, trace.setup, [*trace.steps, *more])
+
+
+def _deployed(tmp_path_factory, game, setup, steps):
     with (
         Anvil(tmp_path_factory.mktemp("anvil")) as anvil,
         borrowed(anvil.node, inspect(anvil.node)) as impersonated,
     ):
-        yield OnNode(anvil, impersonated, trace_name, more)
+        yield OnNode(anvil, impersonated, game, setup, steps)
 
 
 def _undone_afterwards(on_node):
@@ -66,7 +70,7 @@ def _undone_afterwards(on_node):
 @pytest.fixture(scope="session")
 def swarmopoly_node(tmp_path_factory):
     more = [Intent("deposit", "player 2", {"amount": 7})]
-    yield from _deployed(tmp_path_factory, "trace-v1.json", more)
+    yield from _after_trace(tmp_path_factory, "trace-v1.json", more)
 
 
 @pytest.fixture(scope="session")
@@ -77,7 +81,16 @@ def stockboard_node(tmp_path_factory):
         Intent("advance", "player 1", {}),
         Intent("finalize_season", "player 1", {}, 8 * 86_400, 1),
     ]
-    yield from _deployed(tmp_path_factory, "trace-v1-stockboard.json", more)
+    yield from _after_trace(tmp_path_factory, "trace-v1-stockboard.json", more)
+
+
+@pytest.fixture
+def bank(tmp_path_factory, monkeypatch):
+    """A declared game for ether, in which two players have money."""
+    project = Project(tmp_path_factory.mktemp("bank"), "bank", package=BANK)
+    monkeypatch.syspath_prepend(project.install())
+    steps = [Intent("deposit", f"player {n}", {"paid": n * 10**18}) for n in (1, 2)]
+    yield from _deployed(tmp_path_factory, load_game("bank"), {}, steps)
 
 
 @pytest.fixture

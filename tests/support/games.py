@@ -7,6 +7,8 @@ from pathlib import Path
 from support.command import read_report, referee
 
 ROOT = Path(__file__).parents[2]
+BANK = ROOT / "tests" / "extending" / "bank"
+RAFFLE = ROOT / "examples" / "raffle" / "raffle"
 
 
 def files_of(page):
@@ -36,7 +38,7 @@ class Project:
         (self.root / name).write_text(text.replace(old, new))
 
     def run(self, *arguments):
-        return referee(*arguments, cwd=self.root / "work", PYTHONPATH=str(self._install()))
+        return referee(*arguments, cwd=self.root / "work", PYTHONPATH=str(self.install()))
 
     def check(self, *options, calls=600):
         return self.run("check", self.game, "--calls", calls, "--workers", 1, *options)
@@ -50,7 +52,7 @@ class Project:
     def proofs(self):
         return {each["name"]: each["status"] for each in self.result()["proofs"]}
 
-    def _install(self):
+    def install(self):
         """Lay out what pip would, which saves building a wheel."""
         site = self.root / "site"
         shutil.copytree(self.root / self.game, site / self.game, dirs_exist_ok=True)
