@@ -238,9 +238,13 @@ class Handler:
             scenario.play(self)
 
     def play_drawn(self, action: str, who: str, args: Mapping[str, Any]) -> None:
-        """Send a call with the arguments that Hypothesis drew, by the actor or else by a role."""
+        """Send a call with the arguments that Hypothesis drew, by the actor or else by a role.
+
+        Then try whatever is new of that action's guards.
+        """
         if self.is_within_supply(args):
             self.near_miss((action, each, args) for each in (who, *self.shard.game.setting.probers))
+        self.look((who, *self.shard.game.setting.probers), action, accepted=True)
 
     def is_within_supply(self, args: Mapping[str, Any]) -> bool:
         values = (e for each in args.values() for e in (each if type(each) is tuple else [each]))

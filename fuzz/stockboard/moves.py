@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from referee.fuzz.game.evidence import EFFECT
-from referee.fuzz.search.handler import Handler
+from referee.fuzz.search.fitting import Fitting
 from referee.fuzz.stockboard.deployment import StockboardDeployment
 from referee.fuzz.stockboard.shortcuts import route
 from referee.fuzz.stockboard.variants import variants
@@ -46,7 +46,7 @@ _TWIST_ODDS = 0.015
 ROOMY_BAG = MAX_ITEMS - 4
 
 
-class Moves(Handler):
+class Moves(Fitting):
     stops_when_lost = True
 
     @property
@@ -100,8 +100,8 @@ class Moves(Handler):
 
     # Probing
 
-    def variants(self, action: str, who: str) -> Iterable[Mapping[str, Any]]:
-        return variants(self.game, action, self.address(who))
+    def variants(self, action: str, who: str) -> Iterator[Mapping[str, Any]]:
+        return variants(self.game, action, self.address(who), super().variants(action, who))
 
     def unseen(self, clause: Clause, case: str) -> bool:
         return (clause.id, EFFECT, "", case) not in self.shard.tally.seen

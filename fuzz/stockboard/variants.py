@@ -1,20 +1,19 @@
 """For each action, arguments on and around the limits that its guards have just now."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from referee.fuzz.game.setups import WALLET_FUNDS
+from referee.fuzz.search.fitting import Arguments
 from referee.fuzz.stockboard.world import FIRST_AGENT_ID
-from referee.spec.stockboard import OUTSIDE_ACTIONS
 from referee.spec.stockboard.parameters import ITEMS, ONE, SQUARES
 from referee.spec.stockboard.play.holdings import shares_of
 from referee.spec.stockboard.play.shares import cost_of, proceeds_of, room_for
 from referee.spec.stockboard.state import Player, Stockboard
 
-Arguments = dict[str, Any]
 
-
-def variants(game: Stockboard, action: str, wallet: int) -> Iterator[Arguments]:
+def variants(
+    game: Stockboard, action: str, wallet: int, fitted: Iterator[Arguments]
+) -> Iterator[Arguments]:
     player = game.player(game.pawn_id(wallet))
     squares = [player.position, *list(player.holdings)[-2:], game.conventions.stocks[0]]
     match action:
@@ -22,6 +21,8 @@ def variants(game: Stockboard, action: str, wallet: int) -> Iterator[Arguments]:
             yield {}
             owned = [key for key, owner in game.agent_owners.items() if owner == wallet]
             yield from ({"agent_id": each} for each in (*owned, 7, FIRST_AGENT_ID))
+        case "commit":
+            yield {}
         case "resolve":
             yield from ({}, {"pawn": 0}, {"pawn": len(game.pawns) + 1})
         case "buy_shares":
@@ -35,8 +36,8 @@ def variants(game: Stockboard, action: str, wallet: int) -> Iterator[Arguments]:
             yield from ({"item": each} for each in (*reversed(range(len(ITEMS) + 1)), 255))
         case "lock":
             yield from ({"amount": each} for each in (0, 1, 2 * WALLET_FUNDS))
-        case _ if action not in OUTSIDE_ACTIONS:
-            yield {}
+        case _:
+            yield from fitted
 
 
 def _purchases(game: Stockboard, player: Player) -> Iterator[Arguments]:

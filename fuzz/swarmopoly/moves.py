@@ -1,10 +1,10 @@
 """Swarmopoly's basic moves: each brings about what it needs, so that most calls are accepted."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT
-from referee.fuzz.search.handler import Handler
+from referee.fuzz.search.fitting import Fitting
 from referee.fuzz.swarmopoly.cases import BEHIND_A_CONTRACT
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
@@ -28,7 +28,7 @@ _PAYMENTS = ("join", "deposit", "fund_pot", "buy_deed", "sponsor")
 _TWIST_ODDS = 0.02
 
 
-class Moves(Handler):
+class Moves(Fitting):
     @property
     def game(self) -> Swarmopoly:
         model = self.session.model
@@ -46,8 +46,8 @@ class Moves(Handler):
 
     # Probing
 
-    def variants(self, action: str, who: str) -> Iterable[Mapping[str, Any]]:
-        return variants(self, action, who)
+    def variants(self, action: str, who: str) -> Iterator[Mapping[str, Any]]:
+        return variants(self, action, who, super().variants(action, who))
 
     def attempt(self, action: str, who: str, **args: Any) -> bool:
         """Make a move if it is legal, now and then with a twist."""

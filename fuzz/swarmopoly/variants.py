@@ -1,8 +1,9 @@
 """For each action, the arguments worth trying in the current state: ordinary ones and limits."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from referee.fuzz.search.fitting import Arguments
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, RATION
 from referee.spec.model import DAY
 from referee.spec.swarmopoly.deployment import MISTAKES, NO_MISTAKE
@@ -11,10 +12,10 @@ from referee.spec.swarmopoly.parameters import IMD, SQUARES, TIERS
 if TYPE_CHECKING:
     from referee.fuzz.swarmopoly.moves import Moves
 
-Arguments = dict[str, Any]
 
-
-def variants(moves: "Moves", action: str, who: str) -> Iterator[Arguments]:
+def variants(
+    moves: "Moves", action: str, who: str, fitted: Iterator[Arguments]
+) -> Iterator[Arguments]:
     game, random, player = moves.game, moves.random, moves.player(who)
     match action:
         case "deposit" | "fund_pot":
@@ -57,8 +58,8 @@ def variants(moves: "Moves", action: str, who: str) -> Iterator[Arguments]:
             yield from _listings(moves)
         case "rehearse_deployment":
             yield from _each("mistake", NO_MISTAKE, *MISTAKES)
-        case "join" | "finalize" | "pay_bail" | "skip_jail_roll":
-            yield {}
+        case _:
+            yield from fitted
 
 
 def _each(name: str, *values: object, **others: object) -> Iterator[Arguments]:
