@@ -220,6 +220,12 @@ def turns(handler: StandardHandler, count: int) -> None:
         handler.turn(handler.actions)
 
 
+def hoard(handler: StandardHandler, count: int = 12) -> None:
+    """Nobody takes anything out, so that claims pile up."""
+    for _ in range(count):
+        handler.turn([each for each in handler.actions if each not in handler.exits])
+
+
 def pause(handler: StandardHandler, seconds: int, blocks: int) -> None:
     handler.session.wait(seconds, blocks)
     handler.look((handler.anyone(), OWNER))
@@ -284,9 +290,12 @@ def search(spec: Spec) -> Search:
             Scenario(turns, st.integers(1, 12)),
             Scenario(pause, DURATIONS, st.integers(0, 99)),
             Scenario(deadline, st.sampled_from(actions)),
-            Scenario(StandardHandler.give),
+            Scenario(hoard, st.integers(1, 24)),
         ],
-        targeted=[Targeted(StandardHandler.give, (spec.safety.conservation,))],
+        targeted=[
+            Targeted(StandardHandler.give, (spec.safety.conservation,)),
+            Targeted(hoard, (spec.safety.exit,)),
+        ],
         long_games=LongGames(_tour, dimensions=dimensions),
         default_calls={"revm": 10_000, "py-evm": 2_000},
     )

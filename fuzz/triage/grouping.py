@@ -24,8 +24,8 @@ _WIDESPREAD = 4
 
 def _suspects_if_as_plain(first: Divergence, later: Divergence) -> Sequence[str]:
     """So that minimising does not shrink a wrong share until it looks like rounding."""
-    has_faded = later.may_be_rounding > first.may_be_rounding or later.is_faint > first.is_faint
-    return () if has_faded else later.clauses
+    has_faded = later.may_be_rounding or later.is_faint > first.is_faint
+    return () if has_faded and not first.may_be_rounding else later.clauses
 
 
 class Triage:

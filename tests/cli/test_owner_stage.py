@@ -52,6 +52,7 @@ def test_a_demonstration_replays(back_doors):
         assert (faulty.returncode, fixed.returncode) == (1, 0)
 
 
+@pytest.mark.sweep
 def test_harmless_additions_are_listed_and_pass(tmp_path):
     run, game = check_owner(tmp_path, plant_extra(tmp_path, *HARMLESS))
 
@@ -72,6 +73,7 @@ def test_a_suspicion_alone_leaves_the_check_incomplete(tmp_path):
     assert "a hash of the argument secret, which cannot be solved for" in gap["reason"]
 
 
+@pytest.mark.sweep
 def test_a_game_in_another_style_passes(tmp_path):
     run, game = check_owner(tmp_path, GOLFED)
 

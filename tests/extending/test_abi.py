@@ -58,10 +58,12 @@ def check(desk, *options):
     return run, read_report(desk / "out")["games"][0]
 
 
+@pytest.mark.sweep
 def test_a_few_lines_of_toml_give_a_pass(tmp_path):
     desk = renamed(tmp_path, "swarmopoly", SWARMOPOLY)
     (desk / "referee.toml").write_text(TOML)
-    run, _ = check(desk, "--only", "owner", "--calls", 10_000)
+    assert len(TOML.splitlines()) < 15
+    run, _ = check(desk)
 
     assert run.returncode == 0, run.stdout
 

@@ -133,6 +133,7 @@ def loop(anchor, bound):
     return insert(GAME, anchor, f"for (uint256 i; i < {bound}; ++i) _touched[_serial++] = 1;")
 
 
+@pytest.mark.sweep
 def test_long_lives_find_gas_that_others_push_and_leave_the_far_future_a_note():
     counted = "uint256 _entrants; uint256 _serial; mapping(uint256 => uint256) _touched;"
     found, accounting = directed(

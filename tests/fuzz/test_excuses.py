@@ -15,20 +15,24 @@ ONE_TOO_MANY = Mutant("", GAME, "emit Deposited(", "++player[msg.sender].balance
 STEPS = [Intent(action, "player 1", {"amount": 5}) for action in ("deposit", "withdraw")]
 
 
-def replay_with(withdraw):
-    subject = with_faults("swarmopoly", [ONE_TOO_MANY])
-    subject.game = replace(
-        subject.game, actions={**subject.game.spec.actions, "withdraw": withdraw}
-    )
-    return replay(subject, "revm", {}, STEPS)
+@pytest.fixture
+def replay_with(monkeypatch):
+    def run(withdraw):
+        subject = with_faults("swarmopoly", [ONE_TOO_MANY])
+        actions = subject.game.spec.actions
+        broken = replace(actions["withdraw"], run=withdraw)
+        monkeypatch.setitem(actions, "withdraw", broken)
+        return replay(subject, "revm", {}, STEPS)
+
+    return run
 
 
-def test_one_that_an_adopted_value_causes_ends_the_game():
+def test_one_that_an_adopted_value_causes_ends_the_game(replay_with):
     outcome = replay_with(lambda game, call, amount: 1 // (game.players[call.sender].balance - 6))
 
     assert (outcome.took_effect, outcome.divergences[0].action) == ([True], "deposit")
 
 
-def test_one_that_the_model_has_anyway_is_raised():
+def test_one_that_the_model_has_anyway_is_raised(replay_with):
     with pytest.raises(KeyError):
         replay_with(lambda game, call, amount: game.deeds[amount])

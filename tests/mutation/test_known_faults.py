@@ -20,6 +20,7 @@ def test_each_fits_the_reference_contracts_and_names_a_clause(name):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.sweep
 def test_each_is_found_and_blamed_on_its_clause(name, tmp_path):
     # The first shard of the default budget, so that the unmutated contracts' run is short.
     options = ["--known", "--fail-fast", "--calls", SHARD_CALLS, "--workers", 1, "--out", tmp_path]

@@ -70,6 +70,7 @@ def test_every_form_gets_the_same_verdict_from_an_installed_wheel(tmp_path, form
 
 
 @pytest.mark.revm
+@pytest.mark.sweep
 def test_without_source_the_owner_stage_gives_the_same_account(tmp_path, forms):
     owners = []
     for form in ("prebuilt contracts", "a plain folder"):

@@ -35,6 +35,7 @@ def test_a_fault_in_a_library_has_its_line_and_a_foundry_test(tmp_path):
     assert project.test() == {"Fault.t.sol": None}
 
 
+@pytest.mark.sweep
 def test_a_favour_hidden_in_a_library_is_found(tmp_path):
     signature = "uint256 points) public {"
     favour = "if (uint160(msg.sender) == 0xc0ffee00) points *= 2;"

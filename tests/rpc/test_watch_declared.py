@@ -1,7 +1,5 @@
 """Watching needs nothing but a game's declaration, and takes a user's invariants."""
 
-from pathlib import Path
-
 import pytest
 
 from referee.chain.rpc.node import hex_address
@@ -36,7 +34,7 @@ def test_a_missing_player_is_no_pass(referee, bank):
 
 
 @pytest.mark.parametrize(("most", "expected"), [(3 * 10**16, 0), (3 * 10**16 - 1, 1)])
-def test_an_added_invariant_is_watched(referee, bank, most, expected):
-    Path(f"house{expected}.py").write_text(INVARIANT.format(most=most))
-    status, text = referee(*command(bank), "--invariants", f"house{expected}.py:small")
+def test_an_added_invariant_is_watched(referee, bank, tmp_path, most, expected):
+    (tmp_path / "house.py").write_text(INVARIANT.format(most=most))
+    status, text = referee(*command(bank), "--invariants", f"{tmp_path}/house.py:small")
     assert (status, "HOUSE-fees" in text) == (expected, True)

@@ -54,6 +54,11 @@ def invariants(game: Swarmopoly) -> Iterator[Obligation]:
     for each in SPEC.invariants:
         if each.name in DECLARED:
             yield from obligations(each, DECLARED[each.name], state)
+    # Deeds and sponsors draw on the same balances.
+    spare = _surplus_of_debts(game, VAULT)
+    held = all_of(spare[token] >= 0 for token in TOKENS)
+    for theorem in (DEED_TOKENS, SPONSORSHIPS):
+        yield Obligation("the vault holds the tiles' tokens", held, theorem)
     for theorem, facts in (
         (BALANCES, _balances),
         (RENT, _rent),
@@ -134,8 +139,6 @@ def _prizes(game: Swarmopoly) -> Facts:
 
 
 def _deed_tokens(game: Swarmopoly) -> Facts:
-    spare = _surplus_of_debts(game, VAULT)
-    yield "the vault holds the tiles' tokens", all_of(spare[token] >= 0 for token in TOKENS)
     for number, deed in game.deeds.items():
         fair = (deed.tokens >= 0) & between(2 * deed.tokens, deed.weight, 4 * deed.tokens)
         yield f"deed {number} weighs 1 to 2 times its tokens", fair

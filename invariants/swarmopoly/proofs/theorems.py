@@ -81,7 +81,7 @@ def theorems(conventions: Conventions) -> list[Theorem]:
         ),
         _from_any_state(
             invariant.SPONSORSHIPS,
-            "A tile's total is the sum of its sponsorships and awards, and none is negative.",
+            "The vault always holds all sponsorships and awards, beside the deeds' tokens.",
             (clauses.SOLVENCY,),
             always,
         ),
