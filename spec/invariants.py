@@ -4,7 +4,8 @@ import dis
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from types import CodeType
 
 from referee.spec.clauses import Clause
 from referee.spec.state import Judgement, State
@@ -35,16 +36,16 @@ class Invariant:
             line = traceback.extract_tb(error.__traceback__)[-1].line
             states[-1].require(str(error) or line or self.text, False)
         else:
-            if self._asserts:
+            if _asserts(getattr(self.check, "__code__", None)):
                 seen = any(each.saw_amounts for each in states)
                 states[-1].equal(self.text, seen, seen)
         return [judgement for each in states for judgement in each.judgements]
 
-    @cached_property
-    def _asserts(self) -> bool:
-        code = getattr(self.check, "__code__", None)
-        words = dis.get_instructions(code) if code else ()
-        return any("ASSERTION_ERROR" in e.opname or e.argrepr == "AssertionError" for e in words)
+
+@cache
+def _asserts(code: CodeType | None) -> bool:
+    words = dis.get_instructions(code) if code else ()
+    return any("ASSERTION_ERROR" in e.opname or e.argrepr == "AssertionError" for e in words)
 
 
 def invariant(id: str, text: str) -> Callable[[Callable[[State], None]], Invariant]:
