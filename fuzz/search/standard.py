@@ -42,9 +42,13 @@ class StandardHandler(Fitting):
     def exits(self) -> set[str]:
         return {each.by for each in self.spec.debts}
 
+    @property
+    def wallets_that_call_back(self) -> Collection[str]:
+        return CONTRACT_WALLETS if ETHER in self.session.deployment.tokens else ()
+
     def send(self, action: str, who: str, args: Arguments) -> bool:
         """A contract wallet mostly calls back, if the call pays it ether."""
-        if who in CONTRACT_WALLETS and ETHER in self.session.deployment.tokens:
+        if who in self.wallets_that_call_back:
             inner = self.random.choice((action, action, self.random.choice(self.actions), None))
             args = {**args, REENTRY: inner} if inner else args
         return self.do(action, who, **args)
@@ -54,8 +58,11 @@ class StandardHandler(Fitting):
         args = {name: self._made_present(action, name, each) for name, each in args.items()}
         if not self.is_within_supply(args):
             args = self.any_arguments(action)
-        if len(self.refusals(action, who, args)) <= 1 and self.send(action, who, args):
-            return
+        if len(self.refusals(action, who, args)) > 1 or not self.send(action, who, args):
+            self.try_out(action, who, args)
+
+    def try_out(self, action: str, who: str, args: Arguments) -> None:
+        """Bring it about, and try what is new of its guards before and after."""
         if move := self.bring_about(action, who, args):
             self.exhaust(move[0], action)
             self.look((move[0], self.anyone(), OWNER), action, accepted=True)
@@ -236,6 +243,32 @@ def deadline(handler: StandardHandler, action: str) -> None:
     handler.pass_deadline(action, *move)
 
 
+def opening(handler: StandardHandler) -> None:
+    """Every other game starts with what no clause asks for: callbacks at each exit, and a gift."""
+    if handler.shard.games % 2:
+        return
+    for action in sorted(handler.exits.intersection(handler.actions)):
+        for who in handler.wallets_that_call_back:
+            hoard(handler)
+            args = handler.any_arguments(action)
+            if move := handler.bring_about(action, who, args, anyone=False, patience=20):
+                handler.do(action, who, **move[1], **{REENTRY: action})
+    handler.give()
+
+
+def unmet_goals(handler: StandardHandler) -> None:
+    """Hypothesis may play whole games without the rule of an action."""
+    for action in filter(handler.wants, handler.actions):
+        handler.look(ACTORS, action)
+        for who in handler.random.sample(ACTORS, len(ACTORS)):
+            args = handler.fit(action, who, handler.any_arguments(action))
+            if len(handler.refusals(action, who, args)) == 1 and handler.pass_deadline(
+                action, who, args
+            ):
+                break
+        handler.try_out(action, handler.anyone(), handler.any_arguments(action))
+
+
 def _tour(handler: StandardHandler, who: str, unit: int) -> None:
     for anyone in (True, False, True):
         for action in handler.actions:
@@ -286,6 +319,7 @@ def search(spec: Spec) -> Search:
     dimensions.append(Dimension("idle days", _idle, 10**6, lambda _: DAY, is_waiting=True))
     return Search(
         handler=StandardHandler,
+        opening=Scenario(opening),
         scenarios=[
             Scenario(turns, st.integers(1, 12)),
             Scenario(pause, DURATIONS, st.integers(0, 99)),
@@ -295,6 +329,7 @@ def search(spec: Spec) -> Search:
         targeted=[
             Targeted(StandardHandler.give, (spec.safety.conservation,)),
             Targeted(hoard, (spec.safety.exit,)),
+            Targeted(unmet_goals, tuple(spec.rules.clauses.values())),
         ],
         long_games=LongGames(_tour, dimensions=dimensions),
         default_calls={"revm": 10_000, "py-evm": 2_000},

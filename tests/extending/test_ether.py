@@ -32,9 +32,10 @@ def test_it_passes_every_stage(project):
     assert project.proofs()["owner_cannot_reduce_user_claims"] == "proved"
 
 
-def test_paying_before_the_books_are_cleared_is_found_by_calling_back(project):
+@pytest.mark.parametrize("seed", range(3))
+def test_paying_before_the_books_are_cleared_is_found_by_calling_back(project, seed):
     project.edit(CONTRACT, CLEAR + PAY, PAY + CLEAR)
-    story = str(first_finding(project, "--only", "fuzz", "--fail-fast")["story"])
+    story = str(first_finding(project, "--only", "fuzz", "--fail-fast", "--seed", seed)["story"])
     assert "when the wallet is paid" in story
 
 

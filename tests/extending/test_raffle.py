@@ -23,7 +23,8 @@ def test_it_is_short_and_a_short_search_exercises_it(project):
     ("old", "new", "stage", "clause", "most_steps"),
     [
         ("FEE_PERCENT = 5", "FEE_PERCENT = 6", "fuzz", "RAFFLE-fee", 6),
-        ("rounds[id].paid[msg.sender] = 0;", "", "fuzz", "RAFFLE-refund", 4),
+        # A round with too few tickets is refunded in four steps, and one never drawn in five.
+        ("rounds[id].paid[msg.sender] = 0;", "", "fuzz", "RAFFLE-refund", 5),
         ("    function claim()", f"{SWEEP}    function claim()", "owner", "RAFFLE-OWNER", 6),
     ],
     ids=["fee", "refund", "back door"],
@@ -32,7 +33,7 @@ def test_a_planted_fault_fails_it(project, old, new, stage, clause, most_steps):
     project.edit(CONTRACT, old, new)
     assert project.check("--only", stage, "--fail-fast").returncode == 1
     finding = project.result()["findings"][0]
-    assert (finding["clause"], finding["confirmed"]) == (clause, True)
+    assert (finding["clause"], finding["confirmed"], finding["minimal"]) == (clause, True, True)
     assert len(finding["story"]) <= most_steps
 
 
