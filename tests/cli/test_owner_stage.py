@@ -63,6 +63,7 @@ def test_harmless_additions_are_listed_and_pass(tmp_path):
     assert game["powers"]
 
 
+@pytest.mark.sweep
 def test_a_suspicion_alone_leaves_the_check_incomplete(tmp_path):
     contracts = patched(tmp_path, "swarmopoly", "narrow/swarmopoly-master-secret-picks-dice")
     run, game = check_owner(tmp_path, contracts)

@@ -77,6 +77,7 @@ def test_a_worker_that_is_killed_in_mid_run_loses_nothing(cluster, monkeypatch):
     assert remote.tally.seen == local.tally.seen
 
 
+@pytest.mark.sweep
 def test_mutants_are_tried_on_the_cluster(cluster, tmp_path):
     options = ["--name", "rent-without-holders-stuck", "--fail-fast", "--calls", 300, "--out", "."]
 

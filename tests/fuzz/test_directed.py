@@ -55,6 +55,7 @@ def no_lives(monkeypatch):
     monkeypatch.setattr(lives.Lives, "play", lambda *_: None)
 
 
+@pytest.mark.sweep
 def test_each_kind_of_value_is_put_where_it_came_from(no_lives):
     found, accounting = directed(
         "swarmopoly",
@@ -204,6 +205,7 @@ def test_gas_that_runs_out_beyond_the_lifetime_is_a_note(monkeypatch):
     assert reasons == []
 
 
+@pytest.mark.sweep
 def test_a_rise_that_no_larger_game_tried_is_incomplete(monkeypatch):
     stop = insert(GAME, "emit Joined(", "require(_entrants < 330);")
     faults = [*ENTRANTS, stop, idle_loop("rollsPaused = ", "_entrants")]

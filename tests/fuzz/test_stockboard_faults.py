@@ -28,7 +28,9 @@ def shows(subject, fault, steps):
     return any(fault.clause in each.clauses + each.invariants for each in divergences)
 
 
-@pytest.mark.parametrize("name", HEADLINE_FAULTS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(e, marks=[pytest.mark.sweep] * (e == "rent")) for e in HEADLINE_FAULTS]
+)
 def test_a_fault_is_found_once_blamed_on_its_clause_and_minimal(name):
     subject, campaign = search(MUTANTS[name])
 
