@@ -20,6 +20,14 @@ class Ledger:
     def can_receive(self, token: int, recipient: int, amount: int) -> bool:
         return (token, recipient) not in self.blocked or amount == 0
 
+    def moves_can_be_made(self) -> bool:
+        """Whether no account is blocked from its part in them. Ether can always be sent."""
+        return all(
+            self.can_receive(token, target, amount)
+            and (token == ETHER or self.can_receive(token, source, amount))
+            for token, source, target, amount in self.moves
+        )
+
     def move(self, token: int, source: int, target: int, amount: int) -> None:
         self.balances[token, source] -= amount
         self.balances[token, target] += amount

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, Self
 
-from referee.chain.engine import Log
+from referee.chain.engine import Log, Outcome
 from referee.chain.environment import ran_out_of_gas
 from referee.fuzz.differential.blame import (
     Divergence,
@@ -29,7 +29,8 @@ from referee.fuzz.game.foreign import FOREIGN, try_out
 from referee.fuzz.game.trace import Intent, TraceError
 from referee.invariants.monitor import Observed
 from referee.spec.call import Call, Halted, Note
-from referee.spec.clauses import Clause
+from referee.spec.clauses import Clause, Refusal
+from referee.spec.ledger import Ledger
 from referee.spec.results.findings import Difference, Quantity
 from referee.spec.views import Key, View
 
@@ -61,6 +62,7 @@ class Session:
         self.comparison = Comparison(game, deployment, self.model, adopting=adopting)
         shown, added = self.comparison.shown, game.added_invariants
         self.monitor = game.monitor(shown, deployment.accounts, deployment.conventions, added)
+        self._unpaid = Refusal(game.spec.safety.conservation, "its payment fails")
         self.steps: list[Intent] = []
         self.took_effect: list[bool] = []
         self.divergences: list[Divergence] = []
@@ -114,6 +116,14 @@ class Session:
         """Ask the model's guards about a step without taking it."""
         arguments = self.deployment.predict(self.model, Intent(action, actor, args))
         return self._ask_model(action, self.deployment.actors[actor], arguments, dry=True)[0]
+
+    def ledger_after(self, action: str, sender: int, arguments: Mapping[str, Any]) -> Ledger:
+        """Make a call to a copy of the model. If it is refused, nothing has moved."""
+        model = copy.deepcopy(self.model)
+        model.ledger.moves.clear()
+        with contextlib.suppress(Halted):
+            self.game.spec.actions[action].run(model, Call(action, sender), **arguments)
+        return model.ledger
 
     def act(
         self, action: str, actor: str, args: Mapping[str, Any], sweep: Reach | None = None
@@ -190,6 +200,9 @@ class Session:
         requests, results = sent.calls(intent.action, sender), []
         for action, caller, arguments in requests:
             call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
+            # Contracts may answer a failed payment by putting everything back, without a revert.
+            if self._unpaid in call.failed and not (calls or self._changed_anything(sender, sent)):
+                return False
             if bool(call.failed) == sent.accepted:
                 if not sent.accepted and self._is_unaffordable(intent.action, sender, arguments):
                     return False
@@ -239,9 +252,17 @@ class Session:
 
     def _is_unaffordable(self, action: str, sender: int, arguments: Mapping[str, Any]) -> bool:
         """Whether the sender lacks what the call costs. A model need have no guard for that."""
-        model = copy.deepcopy(self.model)
-        self.game.spec.actions[action].run(model, Call(action, sender), **arguments)
-        return any(model.ledger.balances[token, sender] < 0 for token in self.deployment.tokens)
+        balances = self.ledger_after(action, sender, arguments).balances
+        return any(balances[token, sender] < 0 for token in self.deployment.tokens)
+
+    def _changed_anything(self, sender: int, sent: Sent) -> bool:
+        if not sent.accepted:
+            return False
+        deployment, outcome = self.deployment, Outcome(True, sent.data, sent.logs)
+        with recording(deployment.engine, None):
+            readers = self.comparison.readers
+            trial = try_out(deployment, readers, self.model, self.monitor, sender, outcome)
+        return trial.changed_something
 
     def _undo_if_lost(self, calls: Sequence[Call]) -> bool:
         comparison = self.comparison
@@ -297,6 +318,9 @@ class Session:
         model, cases = self.model, self.game.cases
         moment = cases.moment(model, sender, arguments, self._memory)
         call = CoveredCall(action, cases, self.deployment.conventions, moment, dry=dry)
+        if model.ledger.blocked and self.deployment.implies_payments:
+            is_paid = self.ledger_after(action, sender, arguments).moves_can_be_made()
+            call.require(False, self._unpaid, when=not is_paid)
         self._requests.append(Request(model.now, model.block, action, sender, arguments, dry))
         try:
             return call, self.game.spec.actions[action].run(model, call, **arguments)

@@ -78,6 +78,8 @@ class Deployment(ABC):
     owner: int
     # Whether its setup names an address, an id or a chain.
     singles_out = False
+    # Whether a call whose payment fails is refused, with no guard for that in the model.
+    implies_payments = False
 
     def __init__(self, spec: Spec, world: World, build: Build, conventions: Any) -> None:
         self.spec, self.world, self.conventions = spec, world, conventions

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from referee.chain.engine import Engine
+from referee.chain.engine import Engine, Outcome
 from referee.chain.ether import ETHER
 from referee.chain.hashing import keccak
 from referee.chain.rpc.node import NodeError
@@ -15,16 +15,17 @@ from referee.fuzz.game.setting import Setting
 from referee.fuzz.game.setups import Setup, numbers_for
 from referee.fuzz.game.trace import Intent, TraceError
 from referee.fuzz.game.world import Request, World
+from referee.spec.actions import block_wallet
 from referee.spec.call import Call
 from referee.spec.declaration import Spec
-from referee.spec.kinds import TOKEN, Kind, one_of
+from referee.spec.kinds import FLAG, TOKEN, Kind, one_of
 from referee.spec.model import Model
 from referee.spec.state import OWNER
 
 PLAYERS = tuple(f"player {number}" for number in range(1, 7))
 ACTORS = (OWNER, *PLAYERS)
 CONTRACT_WALLETS = PLAYERS[-2:]
-GIFT, REENTRY = "send_gift", "reentry"
+GIFT, BLOCK, REENTRY = "send_gift", "block_wallet", "reentry"
 _REENTERED = (int.from_bytes(keccak(b"Reentered()")),)
 
 
@@ -33,6 +34,8 @@ class StandardBinding(Binding):
 
 
 class StandardDeployment(Deployment):
+    implies_payments = True
+
     def __init__(
         self,
         spec: Spec,
@@ -64,12 +67,8 @@ class StandardDeployment(Deployment):
 
     def send(self, model: Model, intent: Intent) -> Sent:
         sender, arguments = self.actors[intent.actor], self.predict(model, intent)
-        if intent.action == GIFT:
-            if arguments["token"] == ETHER and not self.world.is_wallet(sender):
-                raise TraceError(f"only {' and '.join(CONTRACT_WALLETS)} can force a gift of ether")
-            to = self.addresses[f"the {arguments['to']}"]
-            gift = self.world.give(sender, arguments["token"], to, arguments["amount"])
-            return Sent.of(gift, arguments)
+        if not self.spec.actions[intent.action].signatures:
+            return Sent.of(self._outside(intent.action, sender, arguments), arguments)
         if self.engine.name == "node" and self.spec.actions[intent.action].inputs:
             raise NodeError(f"the inputs of {intent.action} cannot be had on a node")
 
@@ -80,6 +79,14 @@ class StandardDeployment(Deployment):
         outcome = self.world.send(sender, *request, self._request(inner, again))
         accepted = any(log[:2] == (sender, _REENTERED) for log in outcome.logs)
         return Sent.of(outcome, arguments)._replace(nested=[(inner, sender, again)] * accepted)
+
+    def _outside(self, action: str, sender: int, arguments: Mapping[str, Any]) -> Outcome:
+        if (token := arguments["token"]) == ETHER and not self.world.is_wallet(sender):
+            raise TraceError(f"only {' and '.join(CONTRACT_WALLETS)} can force or refuse ether")
+        if action == BLOCK:
+            return self.world.set_blocked(token, sender, arguments["blocked"])
+        to = self.addresses[f"the {arguments['to']}"]
+        return self.world.give(sender, token, to, arguments["amount"])
 
     def _request(self, action: str, arguments: Mapping[str, Any]) -> Request:
         declared = self.spec.actions[action]
@@ -98,9 +105,9 @@ class StandardDeployment(Deployment):
 
 
 def standard_setting(spec: Spec) -> Setting:
-    """It adds to the game that anyone can send its contracts a gift."""
+    """It adds to the game that anyone can send its contracts a gift, or have a payment fail."""
     calls = [name for name, each in spec.actions.items() if each.signatures]
-    if outside := spec.actions.keys() - {*calls, GIFT}:
+    if outside := spec.actions.keys() - {*calls, GIFT, BLOCK}:
         raise ValueError(f"{min(outside)} has no signature, so the game needs its own `setting`")
 
     def send_gift(game: Model, call: Call, token: int, to: str, amount: int) -> None:
@@ -113,6 +120,9 @@ def standard_setting(spec: Spec) -> Setting:
         roles = one_of(each.role for each in spec.contracts.values())
         steps = {"token": TOKEN, "to": roles, "amount": Kind("amount", most=2**128)}
         spec.outside("sends {amount} straight to the {to}", steps=steps)(send_gift)
+    if spec.tokens and BLOCK not in spec.actions:
+        story = "has a block on their {token} transfers turned {blocked}"
+        spec.outside(story, steps={"token": TOKEN, "blocked": FLAG}, lasting=True)(block_wallet)
     callback = one_of(calls).optional("calling {reentry} when the wallet is paid")
     return Setting(
         deployment=StandardDeployment,

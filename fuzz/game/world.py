@@ -29,7 +29,7 @@ _SIX_DECIMAL_FUNDS = 10**15
 
 _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
-_SET_BLOCKED = Function("setBlocked(address,bool)")
+_SET_BLOCKED, _REFUSE = Function("setBlocked(address,bool)"), Function("refuse(bool)")
 _FORCE, _ARM = Function("force(address,uint256)"), "arm(uint256,uint256,bytes)"
 TRANSFER = Function("transfer(address,uint256)")
 
@@ -169,6 +169,9 @@ class World:
         return outcome._replace(ok=bool(outcome.logs))
 
     def set_blocked(self, token: int, holder: int, blocked: bool) -> Outcome:
+        """Ether can be refused only by a contract wallet."""
+        if token == ETHER:
+            return self.arrange("blocking a wallet", holder, _REFUSE.encode(blocked))
         return self.arrange("blocking a wallet", token, _SET_BLOCKED.encode(holder, blocked))
 
     def reader(self, contract: int, signature: str, words: int) -> Reader:

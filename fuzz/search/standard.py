@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from referee.chain.ether import ETHER
 from referee.fuzz.game.setups import crowd_of
-from referee.fuzz.game.standard import ACTORS, CONTRACT_WALLETS, GIFT, REENTRY
+from referee.fuzz.game.standard import ACTORS, BLOCK, CONTRACT_WALLETS, GIFT, REENTRY
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.search.fitting import Arguments, Fitting
 from referee.fuzz.search.handler import Dimension, LongGames, Targeted
@@ -29,6 +29,8 @@ _LONGEST_WAIT = 400 * DAY
 
 class StandardHandler(Fitting):
     stops_when_lost = True
+    # In a game that makes payments fail: those tried, by action and place among its payments.
+    failed_payments: set[tuple[str, int]] | None = None
 
     @property
     def spec(self) -> Spec:
@@ -48,10 +50,32 @@ class StandardHandler(Fitting):
 
     def send(self, action: str, who: str, args: Arguments) -> bool:
         """A contract wallet mostly calls back, if the call pays it ether."""
+        if self.fail_payments(action, who, args):
+            return True
         if who in self.wallets_that_call_back:
             inner = self.random.choice((action, action, self.random.choice(self.actions), None))
             args = {**args, REENTRY: inner} if inner else args
         return self.do(action, who, **args)
+
+    def fail_payments(self, action: str, who: str, args: Arguments) -> bool:
+        """Send it with each of its payments failing in turn, and tell whether it took effect."""
+        if (tried := self.failed_payments) is None:
+            return False
+        session = self.session
+        arguments = session.deployment.predict(session.model, Intent(action, who, args))
+        moves = session.ledger_after(action, self.address(who), arguments).moves
+        for place, (token, source, target, amount) in enumerate(moves):
+            able = CONTRACT_WALLETS if token == ETHER else ACTORS
+            ends = (target,) if token == ETHER else (target, source)
+            holder = next((each for each in able if self.address(each) in ends), None)
+            if amount and holder and (action, place) not in tried:
+                tried.add((action, place))
+                self.do(BLOCK, holder, token=self.name(token), blocked=True)
+                took_effect = self.do(action, who, **args)
+                self.do(BLOCK, holder, token=self.name(token), blocked=False)
+                if took_effect:
+                    return True
+        return False
 
     def play_drawn(self, action: str, who: str, args: Arguments) -> None:
         """As it was drawn, unless several guards refuse that. Then as near to it as is accepted."""
@@ -192,6 +216,8 @@ class StandardHandler(Fitting):
     def withdraw_all(self) -> bool:
         """The owner tries each way out on what is another's. Then everyone takes their own."""
         owner, names = self.address(OWNER), self.session.deployment.names
+        for token, holder in sorted(self.session.model.ledger.blocked):
+            self.do(BLOCK, names[holder], token=names[token], blocked=False)
         others = {each.action: each for each in self.claims() if each.user != owner}
         for claim in others.values():
             self.do(claim.action, OWNER, **self._asking_for(claim, OWNER))
@@ -244,14 +270,16 @@ def deadline(handler: StandardHandler, action: str) -> None:
 
 
 def opening(handler: StandardHandler) -> None:
-    """Every other game starts with what no clause asks for: callbacks at each exit, and a gift."""
+    """Every other game has what no clause asks for: failed payments, callbacks and a gift."""
     if handler.shard.games % 2:
         return
+    handler.failed_payments = set()
     for action in sorted(handler.exits.intersection(handler.actions)):
         for who in handler.wallets_that_call_back:
             hoard(handler)
             args = handler.any_arguments(action)
             if move := handler.bring_about(action, who, args, anyone=False, patience=20):
+                handler.fail_payments(action, who, move[1])
                 handler.do(action, who, **move[1], **{REENTRY: action})
     handler.give()
 

@@ -8,6 +8,7 @@ from typing import Any
 from referee.invariants.proving.any_model import BOUNDS, LONGEST, USERS, any_fields, in_range
 from referee.invariants.proving.induction import Induction, claim_of, obligations
 from referee.invariants.proving.inputs import Inputs
+from referee.invariants.proving.records import AnySet
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.spec.actions import Action
 from referee.spec.declaration import Spec
@@ -94,6 +95,7 @@ class _Game:
 
     def _any_model(self, inputs: Inputs) -> Any:
         model = self.initial(inputs, **any_fields(inputs, self._spec.model))
+        model.ledger.blocked = AnySet(inputs, "blocked")
         for symbol, token in self._spec.tokens.items():
             for account, contract in self._spec.contracts.items():
                 held = inputs.integer(f"the {symbol} that {contract.called} holds")

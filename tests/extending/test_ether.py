@@ -1,5 +1,7 @@
 """A game for ether, with no code of its own but its declaration."""
 
+import re
+
 import pytest
 
 from support.forge import ForgeProject
@@ -57,6 +59,60 @@ def test_a_foundry_test_sends_ether_and_passes_once_the_fault_is_fixed(project):
     assert "BANK-" in forge.test()["Bank.t.sol"]
     forge.use_contracts(BANK / "contracts")
     assert forge.test() == {"Bank.t.sol": None}
+
+
+@pytest.mark.parametrize(
+    "payment",
+    [
+        "payable(msg.sender).transfer(amount);",
+        "require(payable(msg.sender).send(amount));",
+        "payable(msg.sender).send(amount);",
+    ],
+)
+def test_a_payment_that_leaves_a_contract_wallet_too_little_gas_is_found(project, payment):
+    project.edit(CONTRACT, CLEAR + PAY, CLEAR + payment)
+    last = first_finding(project, "--only", "fuzz", "--fail-fast")["story"][-1]
+    assert re.search("player [56]", str(last))
+
+
+def test_a_failed_payment_that_is_ignored_is_found_and_has_a_foundry_test(project):
+    project.edit(CONTRACT, CLEAR + PAY, CLEAR + PAY.replace("require(ok)", "ok"))
+    finding = first_finding(project, "--only", "fuzz", "--fail-fast")
+    assert (finding["clause"], finding["minimal"]) == ("BANK-CONSERVATION", True)
+    assert "a block on their ETH transfers turned on" in str(finding["story"])
+
+    forge = ForgeProject(project.root / "forge")
+    test = project.root / "work/reports/out" / finding["foundry_test"]
+    forge.add_test("Bank.t.sol", test.read_text())
+    forge.use_contracts(project.root / "bank" / "contracts")
+    assert "BANK-CONSERVATION" in forge.test()["Bank.t.sol"]
+    forge.use_contracts(BANK / "contracts")
+    assert forge.test() == {"Bank.t.sol": None}
+
+
+def test_limiting_a_payments_gas_and_putting_a_failed_one_back_passes(project):
+    payment = """(bool ok,) = msg.sender.call{value: amount, gas: 30_000}("");
+        if (!ok) (balances[msg.sender], total) = (amount, total + amount);"""
+    project.edit(CONTRACT, CLEAR + PAY, CLEAR + payment)
+    run = project.check("--only", "owner")
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_a_model_can_say_what_follows_a_failed_payment(project):
+    effect = "    call.effect(WITHDRAW, amount)\n"
+    rule = """    if not bank.ledger.can_receive(ETH, call.sender, amount):
+        bank.unlocks[call.sender] = bank.now + DAY
+        return
+"""
+    project.edit("bank/__init__.py", effect, effect + rule)
+    assert first_finding(project, "--only", "fuzz", "--fail-fast")["clause"] == "BANK-withdraw"
+
+    wait = """if (ok) return;
+        (balances[msg.sender], total) = (amount, total + amount);
+        unlocks[msg.sender] = block.timestamp + 1 days;"""
+    project.edit(CONTRACT, "require(ok);", wait)
+    run = project.check()
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 def test_books_that_a_forced_gift_upsets_are_found(project):

@@ -59,6 +59,16 @@ def test_a_planted_fault_is_found_and_replays(project):
     assert project.run("replay", trace).returncode == 0
 
 
+@pytest.mark.parametrize(
+    "transfer", ["transfer(msg.sender, amount)", "transferFrom(msg.sender, address(this), stake)"]
+)
+def test_a_failed_transfer_that_is_ignored_is_found(project, transfer):
+    project.edit(CONTRACT, f"require(coin.{transfer});", f"try coin.{transfer} {{}} catch {{}}")
+    assert project.run(*RACE, "--fail-fast").returncode == 1
+    finding = project.result()["findings"][0]
+    assert (finding["clause"], finding["confirmed"]) == ("RACE-CONSERVATION", True)
+
+
 def test_the_race_is_short_and_passes_every_stage(project):
     assert len(FILES[MODEL].splitlines()) < 80
     entry_points = tomllib.loads(FILES["pyproject.toml"])["project"]["entry-points"]
