@@ -31,6 +31,7 @@ from referee.invariants.monitor import Observed
 from referee.spec.call import Call, Halted, Note
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.ledger import Ledger
+from referee.spec.model import Model
 from referee.spec.results.findings import Difference, Quantity
 from referee.spec.views import Key, View
 
@@ -119,7 +120,7 @@ class Session:
 
     def ledger_after(self, action: str, sender: int, arguments: Mapping[str, Any]) -> Ledger:
         """Make a call to a copy of the model. If it is refused, nothing has moved."""
-        model = copy.deepcopy(self.model)
+        model: Model = copy.deepcopy(self.model)
         model.ledger.moves.clear()
         with contextlib.suppress(Halted):
             self.game.spec.actions[action].run(model, Call(action, sender), **arguments)
