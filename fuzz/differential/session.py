@@ -78,6 +78,8 @@ class Session:
         self.undoing: Collection[str] = ()
         self.undone = False
         self._saved: dict[str, Any] = {}
+        # Whether the contracts answered this step's failed payment without a revert.
+        self._put_back = False
         self._hurried, self.monitored = False, True
         self._requests: list[Request] = []
         self._seconds = self._blocks = self._gas = 0
@@ -135,7 +137,7 @@ class Session:
         engine, model = self.deployment.engine, self.model
         intent = Intent(action, actor, args, self._seconds, self._blocks)
         self._saved = copy.deepcopy(vars(model)) if action in self.undoing else {}
-        self.undone = False
+        self.undone = self._put_back = False
         model.block += (skipped := self.deployment.blocks_to_skip(model, intent))
         if self._seconds or self._blocks or skipped:
             self.deployment.set_clock(model.block, model.now)
@@ -154,7 +156,8 @@ class Session:
                 self._gas = getattr(engine, "gas_used", 0)
                 accepted, keep = sent.accepted, self._judge(intent, sent, sweep)
         finally:
-            engine.release() if keep else engine.revert()
+            # What was not put back, though no view shows it, must show in the rest of the game.
+            engine.release() if keep or self._put_back else engine.revert()
         self.took_effect.append(keep)
         (self.tally.accepted if accepted else self.tally.refused)[_label(intent)] += 1
         return keep
@@ -203,6 +206,7 @@ class Session:
             call, result = self._ask_model(action, caller, arguments, dry=not sent.accepted)
             # Contracts may answer a failed payment by putting everything back, without a revert.
             if self._unpaid in call.failed and not (calls or self._changed_anything(sender, sent)):
+                self._put_back = sent.accepted
                 return False
             if bool(call.failed) == sent.accepted:
                 if not sent.accepted and self._is_unaffordable(intent.action, sender, arguments):

@@ -28,6 +28,17 @@ def first_finding(project, *options):
     return finding
 
 
+def assert_foundry_test_fails_until_fixed(project, finding, words):
+    forge = ForgeProject(project.root / "forge")
+    test = project.root / "work/reports/out" / finding["foundry_test"]
+    forge.add_test("Bank.t.sol", test.read_text())
+
+    forge.use_contracts(project.root / "bank" / "contracts")
+    assert words in forge.test()["Bank.t.sol"]
+    forge.use_contracts(BANK / "contracts")
+    assert forge.test() == {"Bank.t.sol": None}
+
+
 def test_it_passes_every_stage(project):
     run = project.check()
     assert run.returncode == 0, run.stdout + run.stderr
@@ -51,14 +62,8 @@ def test_a_callback_that_the_fault_does_not_need_is_cut(project):
 
 def test_a_foundry_test_sends_ether_and_passes_once_the_fault_is_fixed(project):
     project.edit(CONTRACT, CLEAR + PAY, PAY + CLEAR)
-    name = first_finding(project, "--only", "fuzz", "--fail-fast")["foundry_test"]
-    forge = ForgeProject(project.root / "forge")
-    forge.add_test("Bank.t.sol", (project.root / "work/reports/out" / name).read_text())
-
-    forge.use_contracts(project.root / "bank" / "contracts")
-    assert "BANK-" in forge.test()["Bank.t.sol"]
-    forge.use_contracts(BANK / "contracts")
-    assert forge.test() == {"Bank.t.sol": None}
+    finding = first_finding(project, "--only", "fuzz", "--fail-fast")
+    assert_foundry_test_fails_until_fixed(project, finding, "BANK-")
 
 
 @pytest.mark.parametrize(
@@ -80,14 +85,17 @@ def test_a_failed_payment_that_is_ignored_is_found_and_has_a_foundry_test(projec
     finding = first_finding(project, "--only", "fuzz", "--fail-fast")
     assert (finding["clause"], finding["minimal"]) == ("BANK-CONSERVATION", True)
     assert "a block on their ETH transfers turned on" in str(finding["story"])
+    assert_foundry_test_fails_until_fixed(project, finding, "BANK-CONSERVATION")
 
-    forge = ForgeProject(project.root / "forge")
-    test = project.root / "work/reports/out" / finding["foundry_test"]
-    forge.add_test("Bank.t.sol", test.read_text())
-    forge.use_contracts(project.root / "bank" / "contracts")
-    assert "BANK-CONSERVATION" in forge.test()["Bank.t.sol"]
-    forge.use_contracts(BANK / "contracts")
-    assert forge.test() == {"Bank.t.sol": None}
+
+def test_a_trace_in_which_a_plain_account_refuses_ether_is_bad_input(project):
+    project.edit(CONTRACT, "require(ok);", "ok;")
+    name = first_finding(project, "--only", "fuzz", "--fail-fast")["trace"]
+    trace = project.root / "work/reports/out" / name
+    trace.write_text(re.sub("player [56]", "player 1", trace.read_text()))
+
+    run = project.run("replay", trace)
+    assert (run.returncode, "can force or refuse ether" in run.stderr) == (2, True)
 
 
 def test_limiting_a_payments_gas_and_putting_a_failed_one_back_passes(project):
@@ -96,6 +104,19 @@ def test_limiting_a_payments_gas_and_putting_a_failed_one_back_passes(project):
     project.edit(CONTRACT, CLEAR + PAY, CLEAR + payment)
     run = project.check("--only", "owner")
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_a_failed_payment_that_leaves_a_mark_which_no_view_shows_is_found(project):
+    payment = """require(!paying[msg.sender]);
+        paying[msg.sender] = true;
+        (bool ok,) = msg.sender.call{value: amount}("");
+        if (ok) paying[msg.sender] = false;
+        else (balances[msg.sender], total) = (amount, total + amount);"""
+    project.edit(CONTRACT, CLEAR + PAY, CLEAR + payment)
+    project.edit(CONTRACT, BEFORE_FEES, "    mapping(address => bool) paying;\n" + BEFORE_FEES)
+    finding = first_finding(project, "--only", "fuzz", "--fail-fast")
+    assert (finding["clause"], finding["minimal"]) == ("BANK-withdraw", True)
+    assert_foundry_test_fails_until_fixed(project, finding, "BANK-withdraw")
 
 
 def test_a_model_can_say_what_follows_a_failed_payment(project):
