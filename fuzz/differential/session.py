@@ -25,7 +25,7 @@ from referee.fuzz.game.cases import CoveredCall
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment, Sent
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
-from referee.fuzz.game.foreign import FOREIGN, try_out
+from referee.fuzz.game.foreign import FOREIGN, Trial, try_out
 from referee.fuzz.game.trace import Intent, TraceError
 from referee.invariants.monitor import Observed
 from referee.spec.call import Call, Halted, Note
@@ -261,13 +261,13 @@ class Session:
         return any(balances[token, sender] < 0 for token in self.deployment.tokens)
 
     def _changed_anything(self, sender: int, sent: Sent) -> bool:
-        if not sent.accepted:
-            return False
-        deployment, outcome = self.deployment, Outcome(True, sent.data, sent.logs)
+        outcome = Outcome(sent.accepted, sent.data, sent.logs)
+        return outcome.ok and self._try_out(sender, outcome).changed_something
+
+    def _try_out(self, sender: int, outcome: Outcome) -> Trial:
+        deployment, readers = self.deployment, self.comparison.readers
         with recording(deployment.engine, None):
-            readers = self.comparison.readers
-            trial = try_out(deployment, readers, self.model, self.monitor, sender, outcome)
-        return trial.changed_something
+            return try_out(deployment, readers, self.model, self.monitor, sender, outcome)
 
     def _undo_if_lost(self, calls: Sequence[Call]) -> bool:
         comparison = self.comparison
@@ -297,10 +297,7 @@ class Session:
                 sender, contract.address, data, intent.args.get("value", 0)
             )
         gas = engine.gas_used if recorder else 0
-        with recording(engine, None):
-            trial = outcome.ok and try_out(
-                self.deployment, self.comparison.readers, self.model, self.monitor, sender, outcome
-            )
+        trial = outcome.ok and self._try_out(sender, outcome)
         if self._recorders and recorder:
             self._recorders.note_probe(recorder, gas, trial.shown if trial else ())
         if not trial:
