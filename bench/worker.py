@@ -48,9 +48,9 @@ def _set_up(job: Job) -> Subject:
     machine_of(subject.game)
     # Referee would otherwise import it in mid-search.
     importlib.import_module("eth_abi")
-    setups = subject.game.setting.setups
-    for turn in range(math.lcm(*map(len, setups.values()))):
-        subject.deploy(ENGINE, {part: each[turn % len(each)] for part, each in setups.items()})
+    setting = subject.game.setting
+    for turn in range(math.lcm(*map(len, setting.setups.values()))):
+        subject.deploy(ENGINE, setting.setup_at(turn))
     return subject
 
 

@@ -25,6 +25,21 @@ class DeploymentError(Exception):
     """A constructor failed, or its code is over the size limit."""
 
 
+class Readings(Protocol):
+    """An engine that has `readings` knows when a view's answer can have changed."""
+
+    def start_reading(self, number: int) -> None:
+        """The views from here to `end_reading` make up one reading."""
+
+    def end_reading(self) -> bool:
+        """Tell whether it depends on storage and code alone, and not on the clock or on ether."""
+
+    def take_outdated(self) -> list[int]:
+        """The readings whose storage or code has been written since."""
+
+    def forget_readings(self) -> None: ...
+
+
 class Engine(Protocol):
     """An EVM at message level: no signatures, fees or mining.
 

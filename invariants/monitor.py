@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from referee.chain.engine import Log
 from referee.invariants.shown import CLOCK, Accounts, Refresh, Shown, ShownState
+from referee.spec.actions import BLOCK
 from referee.spec.clauses import Clause
 from referee.spec.declaration import Spec
 from referee.spec.invariants import Invariant
@@ -85,8 +86,8 @@ class Monitor(Judge):
         self.broken: set[Clause] = set()
         self._added, self._now = added, 0
         self._exits = {each.by for each in self.spec.debts}
-        # What each invariant of a state read when it was last judged.
-        self._inputs: dict[str, set[str | int | None]] = {}
+        # What was read to judge each invariant, or a debt by its place, until any of it changes.
+        self._inputs: dict[str | int, set[str | int | None]] = {}
 
     @classmethod
     def judged(cls, spec: Spec) -> dict[Clause, frozenset[str]]:
@@ -109,6 +110,7 @@ class Monitor(Judge):
         """
         self._set_clock(call.now)
         self.shown.record_transfers(call.moved)
+        self._drop_changed_inputs()
         if call.action in self._exits and not call.nested:
             self.judge_exit(call)
         if call.accepted:
@@ -131,10 +133,9 @@ class Monitor(Judge):
 
     def judge_state(self, refresh: Callable[..., Any] | None = None) -> None:
         """Judge each invariant that read anything which has changed since."""
-        changed, self.shown.changed = self.shown.changed, set()
+        self._drop_changed_inputs()
         for each in self.spec.invariants:
-            inputs = self._inputs.get(each.name)
-            if each.after or each.clause in self.broken or (inputs and inputs.isdisjoint(changed)):
+            if each.after or each.name in self._inputs or each.clause in self.broken:
                 continue
             judgements = each.judge(state := self.state())
             self._inputs[each.name] = state.read
@@ -154,11 +155,13 @@ class Monitor(Judge):
         asked = arguments[others[0]] if others else None
         if others != [each for each in others[:1] if each == self.spec.amount_of(call.action)]:
             return
-        for each in liabilities(self.state(before=True), call.action):
-            is_named = all(arguments[name] == value for name, value in each.arguments)
-            is_open = each.due <= call.now and (each.token, each.user) not in self.blocked
-            if is_named and is_open and each.user == call.sender:
-                due[each.token] += each.amount
+        before = self.state(before=True)
+        for debt in debts:
+            to = {debt.to: call.sender} if isinstance(debt.to, str) else {}
+            for _, each in debt.liabilities(before, **arguments | to):
+                is_open = each.due <= call.now and (each.token, each.user) not in self.blocked
+                if is_open and each.user == call.sender:
+                    due[each.token] += each.amount
         for token in dict.fromkeys([*due, *(t for t, to in call.moved if to == call.sender)]):
             amount = due[token] if asked is None else asked * (asked <= due[token])
             # Only a full exit is evidence for this clause, so success is not recorded here.
@@ -166,7 +169,7 @@ class Monitor(Judge):
                 subject = f"what {call.action} paid {self.name_of(call.sender)}"
                 self.equal(self.spec.safety.exit, subject, paid, amount, token)
         if call.sender == self.accounts.owner and not self.spec.actions[call.action].by_owner:
-            self._judge_between(nobody_loses(self.spec, call.action, call.sender))
+            self._judge_owner(call)
 
     def after_foreign_call(self, call: Observed) -> None:
         """Judge whether an accepted call, of which nothing else is known, harmed anyone."""
@@ -212,17 +215,33 @@ class Monitor(Judge):
         return change
 
     def _judge_step(self, call: Observed) -> None:
-        if call.action == "block_wallet" and not self.spec.actions[call.action].signatures:
+        if call.action == BLOCK and not self.spec.actions[call.action].signatures:
             change = self.blocked.add if call.arguments["blocked"] else self.blocked.discard
             change((call.arguments["token"], call.sender))
         for each in self.spec.invariants if not call.nested else ():
             if call.action in each.after:
                 self._judge_between(each)
         if self.spec.actions[call.action].by_owner:
-            self._judge_between(nobody_loses(self.spec, call.action, call.sender))
+            self._judge_owner(call)
 
-    def _judge_between(self, invariant: Invariant) -> None:
-        self.take(invariant.clause, invariant.judge(self.state(before=True), self.state()))
+    def _judge_owner(self, call: Observed) -> None:
+        """A debt is passed over if nothing of it has changed since a call left it alone."""
+        changed = {*(view for view, _ in self.shown.earlier), *(at for _, at in call.moved)}
+        for place, debt in enumerate(self.spec.debts):
+            if place not in self._inputs:
+                read = self._judge_between(nobody_loses(self.spec, call.action, call.sender, debt))
+                if read.isdisjoint(changed):
+                    self._inputs[place] = read
+
+    def _judge_between(self, invariant: Invariant) -> set[str | int | None]:
+        before, after = self.state(before=True), self.state()
+        self.take(invariant.clause, invariant.judge(before, after))
+        return before.read | after.read
+
+    def _drop_changed_inputs(self) -> None:
+        if changed := self.shown.changed:
+            self._inputs = {e: read for e, read in self._inputs.items() if read.isdisjoint(changed)}
+            self.shown.changed = set()
 
     def _set_clock(self, now: int) -> None:
         if now != self._now:

@@ -1,9 +1,8 @@
 """What the contracts' views have shown in a game on the EVM."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import repeat
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from referee.spec.declaration import Spec
 from referee.spec.state import State
@@ -60,13 +59,6 @@ class Shown:
             self.earlier.setdefault((view, key), old)
             answers[key] = self.spec.views[view].row(values)
             self.changed.add(view)
-
-    def record_many(self, view: str, keys: Sequence[Key], answers: list[Values]) -> None:
-        if list(map(self.views[view].get, keys)) == answers:
-            self._fresh.update(zip(zip(repeat(view), keys), answers, strict=True))
-            return
-        for key, values in zip(keys, answers, strict=True):
-            self.record(view, key, values)
 
     def record_transfers(self, moved: Mapping[tuple[int, int], int]) -> None:
         self.moved = moved
@@ -142,3 +134,9 @@ class ShownState(State):
 
     def name(self, address: int) -> str:
         return self._accounts.name_of(address)
+
+    def _judge(self, holds: bool, *terms: Any) -> None:
+        """One that holds on amounts is all the evidence there is to be had."""
+        last = self.judgements[-1] if holds and self.judgements else None
+        if not (last and last.expected and last.actual):
+            super()._judge(holds, *terms)

@@ -10,6 +10,8 @@ from referee.spec.call import Call
 from referee.spec.kinds import Kind, Signature, kind_of, within_type
 from referee.spec.model import Model, Transition
 
+BLOCK = "block_wallet"
+
 
 @dataclass(frozen=True, eq=False)
 class Action:

@@ -3,7 +3,7 @@
 No function here branches on an amount, so that a proof takes one path through it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -64,10 +64,15 @@ class Debt:
             return [(token(state, row, *key), row[at]) for key, row in owed]
         return [(state.address(token), sum([row[at] for row in rows.values()]))]
 
-    def liabilities(self, state: State) -> Iterator[tuple[Key, Liability]]:
-        for key, row in state.rows(self.view.name).items() if self.to else ():
-            if not is_zero(getattr(row, self.field)):
-                yield key, self.liability(state, key, row)
+    def liabilities(self, state: State, **parts: int) -> Iterator[tuple[Key, Liability]]:
+        """With `parts`, only at the keys that have these."""
+        view = self.view
+        rows: Iterable[tuple[Key, Row]] = state.rows(view.name).items() if self.to else ()
+        for place, name in enumerate(view.key_names):
+            if name in parts:
+                rows = [each for each in rows if each[0][place] == parts[name]]
+        at = view.word_names.index(self.field)
+        return ((key, self.liability(state, key, row)) for key, row in rows if not is_zero(row[at]))
 
     def liability(self, state: State, key: Key, row: Row) -> Liability:
         parts = dict(zip(self.view.key_names, key, strict=True))
@@ -86,17 +91,16 @@ class Debt:
         return Liability(get(self.to), self.by, arguments, token, amount, get(self.due), locked)
 
 
-def liabilities(state: State, action: str | None = None) -> list[Liability]:
+def liabilities(state: State) -> list[Liability]:
     """Everything that anyone can take out, now or by waiting."""
-    debts = (each for each in state.spec.debts if action in (None, each.by))
-    return [each for debt in debts for _, each in debt.liabilities(state)]
+    return [each for debt in state.spec.debts for _, each in debt.liabilities(state)]
 
 
 def debts_at(state: State, holder: int, clause: Clause | None = None) -> list[Debt]:
     """Several of a game's contracts may be one."""
-    address, spec = partial(_address, state), state.spec
-    own = (each for each in spec.debts if address(each.holder) == address(holder))
-    return [each for each in own if clause in (None, each.clause)]
+    spec, address = state.spec, _address(state, holder)
+    same = [each for each in spec.contracts if _address(state, each) == address]
+    return [each for each in spec.debts if each.holder in same and clause in (None, each.clause)]
 
 
 def owed(state: State, debts: Sequence[Debt]) -> dict[int, int]:
@@ -117,11 +121,11 @@ def owed(state: State, debts: Sequence[Debt]) -> dict[int, int]:
     return {token: sum([n * (each == token) for each, n in sums.values()]) for token in tokens}
 
 
-def nobody_loses(spec: "Spec", action: str, sender: int) -> Invariant:
+def nobody_loses(spec: "Spec", action: str, sender: int, only: Debt | None = None) -> Invariant:
     """Of one call by the owner. The caller may take out what is their own."""
 
     def check(before: State, after: State) -> None:
-        for debt in spec.debts:
+        for debt in [only] if only else spec.debts:
             for key, old in debt.liabilities(before):
                 new = debt.liability(after, key, after.row(debt.view.name, *key))
                 stands = (old.amount + old.locked > 0) & (

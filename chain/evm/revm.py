@@ -1,11 +1,11 @@
 """The fast engine: revm, through the binding in `revm_binding`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from referee.chain import _revm, environment
-from referee.chain.engine import CHAIN_ID, Log, Outcome
+from referee.chain.engine import CHAIN_ID, Log, Outcome, Readings
 from referee.chain.ether import ether_logs
 from referee.chain.evm.recording import Comparison, Frame, Identify, RecordingEngine, Witness
 
@@ -33,6 +33,7 @@ class RevmEngine:
         self._evm = evm = _revm.Evm(fork.title(), gas, environment.GAS_LIMIT)
         self.set_account, self.set_storage = evm.set_account, evm.set_storage
         self.accesses = evm.accesses
+        self.readings: Readings = evm
         self._recorder: RevmRecorder | None = None
         # The clock at each open snapshot.
         self._snapshots: list[tuple[int, int]] = []
@@ -109,13 +110,6 @@ class RevmEngine:
     def view(self, to: int, data: bytes) -> bytes | None:
         try:
             return self._evm.view(to, data)
-        except ValueError as error:
-            raise environment.cannot_start(error) from error
-
-    def views(self, to: int, questions: Sequence[bytes], size: int) -> bytes | None:
-        """The first `size` bytes of each answer, joined. None if one fails or is shorter."""
-        try:
-            return self._evm.views(to, questions, size)
         except ValueError as error:
             raise environment.cannot_start(error) from error
 

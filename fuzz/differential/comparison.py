@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from referee.fuzz.differential.answers import Answers
 from referee.fuzz.game.bindings.readers import readers_of
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment, add_transfer
@@ -14,8 +15,6 @@ from referee.spec.clauses import CUSTODY, WALLET, Clause
 from referee.spec.model import Model
 from referee.spec.results.findings import Difference, Quantity, duration
 from referee.spec.views import Field, Key, Values, View
-
-_WORTH_A_BATCH = 3
 
 
 @dataclass
@@ -44,6 +43,7 @@ class Comparison:
         self.readers = readers_of(
             game.spec.views.values(), game.binding.missing_facts, deployment.readers, model
         )
+        self.answers = Answers(deployment.engine, self.readers)
         self.has_adopted = False
         self._muted: set[tuple[str, Key, int]] = set()
         self._just_muted: list[tuple[View, Key, int, int | None]] = []
@@ -68,21 +68,22 @@ class Comparison:
         self.shown.forget_call()
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
-        name, expect, model = view.name, view.expect, self.model
-        read, record, keys = self.readers[name], self.shown.record, list(keys)
-        if len(keys) >= _WORTH_A_BATCH and (read_many := getattr(read, "many", None)):
-            # A batch can only confirm. Whatever differs is read again below, on its own.
-            answers = read_many(keys)
-            if answers == [expect(model, *key) for key in keys]:
-                self.shown.record_many(name, keys, answers)
-                return
-        compared = len(view.fields)
-        for key in keys:
-            actual = read(*key)
+        name, expect, model, record = view.name, view.expect, self.model, self.shown.record
+        kept, compared = self.answers.kept(name), len(view.fields)
+        for key in list(keys):
+            expected = expect(model, *key)
+            # A kept answer can only confirm. Whatever differs is read again.
+            if (actual := kept.get(key)) != expected:
+                actual = self.answers.read(name, key)
             if actual is not None:
                 record(name, key, actual)
-            if actual is None or actual[:compared] != expect(model, *key):
+            if actual is None or actual[:compared] != expected:
                 self._view_differs(view, key, actual)
+
+    def written_views(self) -> None:
+        """Those whose storage a call has written, though the model saw no cause to look."""
+        for name, key in self.answers.outdated():
+            self.views(self.game.spec.views[name], (key,))
 
     def money(self, moved: Mapping[tuple[int, int], int], *, final: bool) -> None:
         """Compare net gains, so that the route is the contracts' own affair.

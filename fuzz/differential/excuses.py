@@ -4,7 +4,7 @@ import contextlib
 import inspect
 import traceback
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from referee.fuzz.game.definition import Game
 from referee.spec.call import Call, Halted
@@ -13,16 +13,8 @@ from referee.spec.model import Model
 # What a state that cannot be leads to: a missing key, or a division by zero.
 IMPOSSIBLE_STATE = (LookupError, ArithmeticError)
 
-
-class Request(NamedTuple):
-    """A call that was put to the model."""
-
-    now: int
-    block: int
-    action: str
-    sender: int
-    arguments: Mapping[str, Any]
-    dry: bool
+# A call that was put to the model: its time, block, action, sender, arguments, and if it was dry.
+Request = tuple[int, int, str, int, Mapping[str, Any], bool]
 
 
 def is_in_model(game: Game, error: Exception) -> bool:

@@ -58,6 +58,7 @@ class Session:
         recorders: Recorders | None = None,
     ) -> None:
         self._recorders, self._leaving = recorders, contextlib.ExitStack()
+        self._last_recorder = recorders and recorders.compared
         self.game, self.deployment, self.tally = game, deployment, tally or Tally()
         self.model = deployment.new_model()
         self.comparison = Comparison(game, deployment, self.model, adopting=adopting)
@@ -138,6 +139,10 @@ class Session:
         intent = Intent(action, actor, args, self._seconds, self._blocks)
         self._saved = copy.deepcopy(vars(model)) if action in self.undoing else {}
         self.undone = self._put_back = False
+        if self._recorders and self._recorders.compared is not self._last_recorder:
+            # A new recorder has seen no view run.
+            self._last_recorder = self._recorders.compared
+            self.comparison.answers.forget()
         model.block += (skipped := self.deployment.blocks_to_skip(model, intent))
         if self._seconds or self._blocks or skipped:
             self.deployment.set_clock(model.block, model.now)
@@ -323,7 +328,7 @@ class Session:
         if model.ledger.blocked and self.deployment.implies_payments:
             is_paid = self.ledger_after(action, sender, arguments).moves_can_be_made()
             call.require(False, self._unpaid, when=not is_paid)
-        self._requests.append(Request(model.now, model.block, action, sender, arguments, dry))
+        self._requests.append((model.now, model.block, action, sender, arguments, dry))
         try:
             return call, self.game.spec.actions[action].run(model, call, **arguments)
         except Halted:
@@ -342,9 +347,10 @@ class Session:
         for view in _views_affected(self.game, clauses):
             self.comparison.views(view, view.near(self.model, call.sender, arguments))
             if (wide and view.key_names) or not view.widened_by.isdisjoint(clauses):
-                self.comparison.views(view, list(view.in_use(self.model)))
+                self.comparison.views(view, view.in_use(self.model))
         for view, key in self.watched:
             self.comparison.views(view, (key,))
+        self.comparison.written_views()
 
     def _read_all(self, reach: Reach) -> None:
         self.comparison.shown.start_sweep(self.model.now, self.model.block)
@@ -354,6 +360,8 @@ class Session:
 
     def _compare_all(self, reach: Reach) -> None:
         spec, actors = self.game.spec, list(self.deployment.actors.values())
+        if reach == "every":
+            self.comparison.answers.forget()
         for view in spec.views.values():
             keys = view.every(self.model, actors) if reach == "every" else view.in_use(self.model)
             self.comparison.views(view, keys := list(keys))

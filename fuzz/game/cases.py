@@ -1,6 +1,6 @@
 """Cases that a run must reach, stated apart from the model, whose effects set their tests off."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,7 +22,7 @@ class Moment:
     ) -> None:
         self.game, self.sender, self.memory = game, sender, memory
         self.sizes: dict[Clause, int] = {}
-        self.times: Counter[Clause] = Counter()
+        self.times: defaultdict[Clause, int] = defaultdict(int)
         vars(self).update(arguments)
 
     if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.game.world import Token, World
 from referee.invariants.shown import Accounts
+from referee.spec.actions import BLOCK
 from referee.spec.clauses import Clause
 from referee.spec.declaration import Spec
 from referee.spec.results.findings import Quantity, duration, in_units, moment
@@ -64,14 +65,10 @@ class Draw(NamedTuple):
 
 
 class Deployment(ABC):
-    """A subclass is made with `(spec, engine, build, fixtures, setup, conventions, binding)`.
+    """Turns a trace's steps into calls to the contracts, and into arguments for the model."""
 
-    It deploys into a world, and leaves the engine's clock at the model's start.
-    """
-
-    # The address behind each of the model's accounts that is not a user, and a name for each.
+    # The address behind each of the model's accounts that is not a user.
     custodians: dict[int, int]
-    names: dict[int, str]
     readers: Mapping[str, Reader]
     # The contracts under test, by name.
     contracts: Mapping[str, Contract]
@@ -81,10 +78,22 @@ class Deployment(ABC):
     # Whether a call whose payment fails is refused, with no guard for that in the model.
     implies_payments = False
 
-    def __init__(self, spec: Spec, world: World, build: Build, conventions: Any) -> None:
+    def __init__(
+        self, spec: Spec, world: World, build: Build, conventions: Any, binding: type[Any]
+    ) -> None:
         self.spec, self.world, self.conventions = spec, world, conventions
         self.engine, self.actors, self.tokens = world.engine, world.actors, world.tokens
+        self.names = world.names
         self._abis = [each.abi for each in build.artifacts]
+        self.deploy(build, binding)
+
+    @abstractmethod
+    def deploy(self, build: Build, binding: type[Any]) -> None:
+        """Set `custodians`, `readers`, `contracts` and `owner`, and add the contracts' `names`."""
+
+    @abstractmethod
+    def call(self, model: Any, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
+        """Make the call. The model has not yet taken it, and must not be changed."""
 
     def new_model(self, **fields: Any) -> Any:
         """The model of the game as just deployed."""
@@ -111,9 +120,17 @@ class Deployment(ABC):
         contracts = frozenset(each.address for each in self.contracts.values())
         return Accounts(self.addresses, self.name_of, contracts, self.owner, self.actors.values())
 
-    @abstractmethod
     def send(self, model: Any, intent: Intent) -> Sent:
-        """Make the call. The model has not yet taken it, and must not be changed."""
+        sender, arguments = self.actors[intent.actor], self.predict(model, intent)
+        if intent.action == BLOCK:
+            return Sent.of(self.world.set_blocked(holder=sender, **arguments), arguments)
+        return self.call(model, intent, arguments)
+
+    def give(self, intent: Intent, account: int, arguments: Mapping[str, Any]) -> Sent:
+        """Send an `amount` of a `token` that one of the model's accounts has not asked for."""
+        sender, to = self.actors[intent.actor], self.custodians.get(account, account)
+        gift = self.world.give(sender, arguments["token"], to, arguments["amount"])
+        return Sent.of(gift, arguments)
 
     def predict(self, model: Any, intent: Intent) -> Mapping[str, Any]:
         """Arguments that are good enough to ask the model's guards, without changing the chain."""
@@ -129,7 +146,7 @@ class Deployment(ABC):
         return 0 if name == NOBODY else self.addresses[name]
 
     def revert_reason(self, data: bytes) -> str:
-        return revert_reason(data, self._abis)
+        return revert_reason(data, [*self._abis, *self.world.abis])
 
     def set_clock(self, block: int, now: int) -> None:
         self.engine.set_block(block, now)

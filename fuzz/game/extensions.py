@@ -26,7 +26,6 @@ from referee.chain.solc.compiler import digest
 from referee.fuzz.game.bindings.abi import check_renames, interfaces_of
 from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.game.definition import Game, load_game
-from referee.fuzz.game.setups import CHAIN
 from referee.fuzz.game.trace import TraceError, first_problem
 from referee.spec.declaration import DeclarationError
 from referee.spec.invariants import Invariant
@@ -124,8 +123,7 @@ def _bound(game: Game, reference: str) -> Game:
         if unknown := sorted(set(named) - known):
             choices = ", ".join(sorted(known))
             raise ExtensionError(f"{reference}: no {kind} {unknown[0]!r}; there are: {choices}")
-    numbers = {p: n for p, n in game.setting.numbers.items() if binding.any_chain or p != CHAIN}
-    setting = dataclasses.replace(game.setting, numbers=numbers)
+    setting = dataclasses.replace(game.setting, any_chain=binding.any_chain)
     return dataclasses.replace(game, setting=setting, binding=binding)
 
 

@@ -3,25 +3,28 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
+from referee.chain.engine import Engine
 from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.game.deployment import NOBODY, Deployment
 from referee.fuzz.game.foreign import FOREIGN, ForeignCall
-from referee.fuzz.game.setups import Number, Setup, crowd_of
+from referee.fuzz.game.setups import CHAIN, Number, Setup, crowd_of, numbers_for
 from referee.fuzz.game.trace import Trace, TraceError, first_problem
-from referee.fuzz.game.world import ODD_TOKENS, TOKEN_STYLES, compile_fixtures
+from referee.fuzz.game.world import ODD_TOKENS, TOKEN_STYLES, World, compile_fixtures
 from referee.spec.actions import Action
 from referee.spec.kinds import Kind
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Setting:
-    deployment: Callable[..., Deployment]
+    # Called with an engine, the `fixtures` and a setup.
+    world: Callable[[Engine, Any, Setup], World]
+    deployment: type[Deployment]
     # The one that referee.toml can rename, and the base of those that users may write.
     stock_binding: type[Binding]
     binding_type: type[Binding] | None = None
@@ -33,12 +36,18 @@ class Setting:
     probers: Sequence[str]
     # The choices for each part of a trace's setup. The first is the default.
     setups: Mapping[str, Sequence[str]]
-    # The further parts of a setup, which a directed search may change.
-    numbers: Mapping[str, Number]
+    # Parts of a setup besides those of any world, which a directed search may change.
+    further_numbers: Mapping[str, Number] = field(default_factory=dict)
+    any_chain: bool = True
     # By unit, the names that an argument can have. Those of an address are the actors.
     choices: Mapping[str, Sequence[str]]
     # Those that any step may have besides its action's.
     further_arguments: Mapping[str, Kind] = field(default_factory=dict)
+
+    @cached_property
+    def numbers(self) -> dict[str, Number]:
+        usual = numbers_for(self.actors).items()
+        return {p: e for p, e in usual if self.any_chain or p != CHAIN} | dict(self.further_numbers)
 
     @property
     def token_parts(self) -> list[str]:
@@ -47,6 +56,10 @@ class Setting:
 
     def whole_setup(self, setup: Setup) -> dict[str, str]:
         return {part: choices[0] for part, choices in self.setups.items()} | dict(setup)
+
+    def setup_at(self, turn: int) -> dict[str, str]:
+        """As turns go by, each part takes each of its choices."""
+        return {part: choices[turn % len(choices)] for part, choices in self.setups.items()}
 
     def choices_of(self, kind: Kind) -> Sequence[str]:
         names = self.actors if kind.unit == "address" else self.choices.get(kind.unit, ())

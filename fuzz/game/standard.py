@@ -1,10 +1,10 @@
 """How a game is deployed and played if it has no deployment of its own."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from referee.chain.engine import Engine, Outcome
-from referee.chain.ether import ETHER
+from referee.chain.engine import Engine
 from referee.chain.hashing import keccak
 from referee.chain.rpc.node import NodeError
 from referee.chain.solc.artifacts import Build
@@ -12,10 +12,10 @@ from referee.fuzz.game.bindings.binding import Binding
 from referee.fuzz.game.bindings.declared import Declared
 from referee.fuzz.game.deployment import Deployment, Sent
 from referee.fuzz.game.setting import Setting
-from referee.fuzz.game.setups import Setup, numbers_for
-from referee.fuzz.game.trace import Intent, TraceError
+from referee.fuzz.game.setups import Setup
+from referee.fuzz.game.trace import Intent
 from referee.fuzz.game.world import Request, World
-from referee.spec.actions import block_wallet
+from referee.spec.actions import BLOCK, block_wallet
 from referee.spec.call import Call
 from referee.spec.declaration import Spec
 from referee.spec.kinds import FLAG, TOKEN, Kind, one_of
@@ -25,7 +25,7 @@ from referee.spec.state import OWNER
 PLAYERS = tuple(f"player {number}" for number in range(1, 7))
 ACTORS = (OWNER, *PLAYERS)
 CONTRACT_WALLETS = PLAYERS[-2:]
-GIFT, BLOCK, REENTRY = "send_gift", "block_wallet", "reentry"
+GIFT, REENTRY = "send_gift", "reentry"
 _REENTERED = (int.from_bytes(keccak(b"Reentered()")),)
 
 
@@ -33,28 +33,23 @@ class StandardBinding(Binding):
     any_chain = True
 
 
+def _world(spec: Spec, engine: Engine, fixtures: Build, setup: Setup) -> World:
+    world = World(engine, fixtures, ACTORS, setup)
+    world.deployer = world.actors[OWNER]
+    for symbol, token in spec.tokens.items():
+        world.add_token(token.address, symbol, token.decimals, setup.get(symbol, "standard"))
+    world.make_wallet(CONTRACT_WALLETS[0])
+    # The owner's key drives one player's wallet, which shows any trust in tx.origin.
+    world.make_wallet(CONTRACT_WALLETS[1], world.deployer)
+    return world
+
+
 class StandardDeployment(Deployment):
     implies_payments = True
 
-    def __init__(
-        self,
-        spec: Spec,
-        engine: Engine,
-        build: Build,
-        fixtures: Build,
-        setup: Setup,
-        conventions: Any,
-        binding: type[Binding],
-    ) -> None:
-        super().__init__(spec, world := World(engine, fixtures, ACTORS, setup), build, conventions)
-        self.owner = world.deployer = world.actors[OWNER]
-        for symbol, token in spec.tokens.items():
-            world.add_token(token.address, symbol, token.decimals, setup.get(symbol, "standard"))
-        world.make_wallet(CONTRACT_WALLETS[0])
-        # The owner's key drives one player's wallet, which shows any trust in tx.origin.
-        world.make_wallet(CONTRACT_WALLETS[1], self.owner)
-
-        self._declared = declared = Declared(spec, world, build, binding.renames, conventions)
+    def deploy(self, build: Build, binding: type[Binding]) -> None:
+        spec, world, self.owner = self.spec, self.world, self.world.deployer
+        self._declared = declared = Declared(spec, world, build, binding.renames, self.conventions)
         self.custodians, self.contracts = declared.addresses, declared.contracts
         self.names = world.names | {self.custodians[a]: e.called for a, e in spec.contracts.items()}
         self.readers = {name: declared.reader(view) for name, view in spec.views.items()}
@@ -65,10 +60,10 @@ class StandardDeployment(Deployment):
                         address, holder, 0 if place else world.funds_of(actor, address), spender
                     )
 
-    def send(self, model: Model, intent: Intent) -> Sent:
-        sender, arguments = self.actors[intent.actor], self.predict(model, intent)
-        if not self.spec.actions[intent.action].signatures:
-            return Sent.of(self._outside(intent.action, sender, arguments), arguments)
+    def call(self, model: Model, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
+        sender = self.actors[intent.actor]
+        if intent.action == GIFT:
+            return self.give(intent, self.spec.addresses[f"the {arguments['to']}"], arguments)
         if self.engine.name == "node" and self.spec.actions[intent.action].inputs:
             raise NodeError(f"the inputs of {intent.action} cannot be had on a node")
 
@@ -79,14 +74,6 @@ class StandardDeployment(Deployment):
         outcome = self.world.send(sender, *request, self._request(inner, again))
         accepted = any(log[:2] == (sender, _REENTERED) for log in outcome.logs)
         return Sent.of(outcome, arguments)._replace(nested=[(inner, sender, again)] * accepted)
-
-    def _outside(self, action: str, sender: int, arguments: Mapping[str, Any]) -> Outcome:
-        if (token := arguments["token"]) == ETHER and not self.world.is_wallet(sender):
-            raise TraceError(f"only {' and '.join(CONTRACT_WALLETS)} can force or refuse ether")
-        if action == BLOCK:
-            return self.world.set_blocked(token, sender, arguments["blocked"])
-        to = self.addresses[f"the {arguments['to']}"]
-        return self.world.give(sender, token, to, arguments["amount"])
 
     def _request(self, action: str, arguments: Mapping[str, Any]) -> Request:
         declared = self.spec.actions[action]
@@ -125,12 +112,12 @@ def standard_setting(spec: Spec) -> Setting:
         spec.outside(story, steps={"token": TOKEN, "blocked": FLAG}, lasting=True)(block_wallet)
     callback = one_of(calls).optional("calling {reentry} when the wallet is paid")
     return Setting(
+        world=partial(_world, spec),
         deployment=StandardDeployment,
         stock_binding=StandardBinding,
         actors=ACTORS,
         probers=(OWNER, PLAYERS[0]),
         setups={symbol: each.styles for symbol, each in spec.tokens.items() if each.styles},
-        numbers=numbers_for(ACTORS),
         choices={"token": tuple(spec.tokens)},
         further_arguments={REENTRY: callback} if "ETH" in spec.tokens else {},
     )

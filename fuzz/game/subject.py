@@ -121,8 +121,10 @@ class Subject:
             engine.set_chain_id(read(setup[CHAIN]))
         for address, library in self.build.libraries.items():
             engine.set_code(address, library.runtime)
-        game, given = self.game, (self.build, self.fixtures, setup, self.conventions)
-        deployment = game.setting.deployment(game.spec, engine, *given, game.binding)
+        game, world = self.game, self.game.setting.world(engine, self.fixtures, setup)
+        deployment = game.setting.deployment(
+            game.spec, world, self.build, self.conventions, game.binding
+        )
         named = setup.keys() & self.game.setting.numbers.keys()
         deployment.singles_out = bool(named - {START_TIME, START_BLOCK, CROWD})
         for actor, address in deployment.actors.items():

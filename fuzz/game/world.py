@@ -1,8 +1,7 @@
 """What any game's world is set with: named actors, contract wallets and test tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import starmap
 from typing import Any, NamedTuple
 
 from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words, signatures
@@ -17,7 +16,7 @@ from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.setups import Setup, address_of, number
 from referee.fuzz.game.trace import TraceError
 from referee.spec.limits import LAUNCH
-from referee.spec.views import Key, Values
+from referee.spec.views import Values
 
 # How a token answers: true or a revert, nothing or a revert, true or false.
 TOKEN_STYLES = ("standard", "returns nothing", "returns false")
@@ -80,6 +79,8 @@ class World:
         self._wallet_operators: dict[int, int] = {}
         self._styles: dict[int, str] = {}
         self._watching: list[int] = []
+        # Of outside contracts, whose errors the game's own may pass on.
+        self.abis: list[Any] = []
         engine.set_block(self.start_block, self.start_time)
 
     def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
@@ -163,36 +164,32 @@ class World:
 
     def give(self, sender: int, token: int, to: int, amount: int) -> Outcome:
         """Without the recipient's being asked. Ether can be forced only from a contract wallet."""
-        if token == ETHER:
+        if self._is_ether_of_wallet(token, sender):
             return self.engine.transact(HARNESS, sender, _FORCE.encode(to, amount))
         outcome = self.send(sender, token, TRANSFER.encode(to, amount))
         return outcome._replace(ok=bool(outcome.logs))
 
     def set_blocked(self, token: int, holder: int, blocked: bool) -> Outcome:
         """Ether can be refused only by a contract wallet."""
-        if token == ETHER:
+        if self._is_ether_of_wallet(token, holder):
             return self.arrange("blocking a wallet", holder, _REFUSE.encode(blocked))
         return self.arrange("blocking a wallet", token, _SET_BLOCKED.encode(holder, blocked))
 
-    def reader(self, contract: int, signature: str, words: int) -> Reader:
-        """Read the first `words` words of a view's answer.
+    def _is_ether_of_wallet(self, token: int, holder: int) -> bool:
+        if token == ETHER and not self.is_wallet(holder):
+            wallets = " and ".join(map(self.names.__getitem__, self._wallet_operators))
+            raise TraceError(f"only {wallets} can force or refuse ether")
+        return token == ETHER
 
-        Where the engine can, the reader has `many`, which reads a list of keys at once.
-        """
+    def reader(self, contract: int, signature: str, words: int) -> Reader:
+        """Read the first `words` words of a view's answer."""
         encode = lru_cache(_QUESTIONS_KEPT)(Function(signature).encode)
         view, size = self.engine.view, 32 * words
-        views: Any = getattr(self.engine, "views", None)
 
         def read(*key: int) -> Values | None:
             data = view(contract, encode(*key))
             return decode_words(data[:size]) if data and len(data) >= size else None
 
-        def read_many(keys: Sequence[Key]) -> list[Values] | None:
-            data = views(contract, list(starmap(encode, keys)), size)
-            return list(zip(*[iter(decode_words(data))] * words, strict=True)) if data else None
-
-        if views:
-            read.many = read_many  # type: ignore[attr-defined]
         return read
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from random import Random
 from typing import Any
 
+from referee.fuzz.differential.session import Session
 from referee.fuzz.game.deployment import NOBODY
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.search.handler import Handler
 from referee.invariants.proving.boundaries import solve_boundaries
 from referee.spec.clauses import Refusal
 from referee.spec.kinds import Kind
@@ -17,12 +18,19 @@ Arguments = Mapping[str, Any]
 _PASSES = 3
 
 
-class Fitting(Handler):
+class Fitter:
+    def __init__(self, session: Session, random: Random, supply: int) -> None:
+        self.session, self.game, self.random, self.supply = session, session.game, random, supply
+
+    def is_within_supply(self, args: Arguments) -> bool:
+        values = (e for each in args.values() for e in (each if type(each) is tuple else [each]))
+        return all(type(each) is not int or each <= self.supply for each in values)
+
     def refusals(self, action: str, who: str, args: Arguments) -> list[Refusal]:
         return self.session.foresee(action, who, args).failed
 
     def kinds(self, action: str) -> Mapping[str, Kind]:
-        return self.shard.game.spec.actions[action].arguments
+        return self.game.spec.actions[action].arguments
 
     def any_arguments(self, action: str, unit: int = 0) -> dict[str, Any]:
         """With a `unit`, each amount is a few of it."""
@@ -62,7 +70,7 @@ class Fitting(Handler):
         return args
 
     def variants(self, action: str, who: str) -> Iterator[Arguments]:
-        if not self.shard.game.spec.actions[action].signatures:
+        if not self.game.spec.actions[action].signatures:
             return
         yield (usual := self.fit(action, who, self.any_arguments(action)))
         for name, kind in self.kinds(action).items():
@@ -81,8 +89,8 @@ class Fitting(Handler):
         """The values of an argument or a clock on and one past each limit, as Z3 finds them."""
         session = self.session
         given = session.deployment.predict(session.model, Intent(action, who, args))
-        run = session.game.spec.actions[action].run
-        return solve_boundaries(session.model, run, self.address(who), given, unknown)
+        run, sender = self.game.spec.actions[action].run, session.deployment.actors[who]
+        return solve_boundaries(session.model, run, sender, given, unknown)
 
     def _changes(self, action: str, who: str, args: Arguments, name: str) -> list[Arguments]:
         kind = self.kinds(action)[name]
@@ -100,7 +108,7 @@ class Fitting(Handler):
         return [{**args, name: each} for each in dict.fromkeys(values)]
 
     def _usual(self, name: str, kind: Kind) -> list[Any]:
-        game, model, random = self.shard.game, self.session.model, self.random
+        game, model, random = self.game, self.session.model, self.random
         if choices := game.setting.choices_of(kind):
             return list(choices)
         if kind.unit == "flag":
@@ -120,5 +128,5 @@ class Fitting(Handler):
         return [max(kind.least, min(each, kind.most)) for each in values]
 
     def _decimals(self, kind: Kind) -> int | None:
-        spec = self.shard.game.spec
+        spec = self.game.spec
         return spec.decimals.get(spec.symbol_of(kind.unit))

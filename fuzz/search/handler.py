@@ -7,12 +7,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.session import Reach, Session
-from referee.fuzz.game.evidence import ALONE, GoalKey, exercise_by_clause, guard_evidence
+from referee.fuzz.game.evidence import (
+    ACCEPTED,
+    ALONE,
+    EFFECT,
+    GoalKey,
+    exercise_by_clause,
+    guard_evidence,
+)
 from referee.fuzz.game.foreign import FOREIGN
 from referee.fuzz.game.trace import Intent
-from referee.invariants.proving.boundaries import CLOCKS, solve_boundaries
+from referee.fuzz.search.fitting import Fitter
+from referee.invariants.proving.boundaries import CLOCKS
+from referee.spec.actions import BLOCK
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.liabilities import Liability, liabilities
+from referee.spec.results.findings import Quantity
+from referee.spec.state import State
 
 if TYPE_CHECKING:
     from referee.fuzz.search.shard import Shard
@@ -93,7 +104,11 @@ class Handler:
         self.session.undoing = shard.troubled_actions
         if shard.recorders:
             shard.recorders.game = setup, self.session.steps
-        self.random = Random(0)
+        # The model, and what surrounds the contracts.
+        self.game: Any = self.session.model
+        self.world: Any = deployment.world
+        self.spec, self.wait, self.random = shard.game.spec, self.session.wait, Random(0)
+        self.fitter = Fitter(self.session, self.random, shard.subject.limits.supply)
         self.sweep_interval: float = SWEEP_INTERVAL
         self._supply_left = shard.subject.limits.supply
         self.is_exiting = self.over = False
@@ -108,6 +123,18 @@ class Handler:
 
     def name(self, address: int) -> str:
         return self.session.deployment.names[address]
+
+    @property
+    def games_played(self) -> int:
+        """Those before this one, in this shard."""
+        return self.shard.games
+
+    def state(self) -> State:
+        """What the contracts have shown."""
+        return self.session.monitor.state()
+
+    def quantity(self, token: int, amount: int) -> Quantity:
+        return self.session.deployment.amount(token, amount)
 
     def anyone(self) -> str:
         return self.random.choice(self.shard.game.setting.actors)
@@ -135,14 +162,26 @@ class Handler:
 
     def follow(self, steps: Iterable[Intent]) -> None:
         for step in steps:
-            self.session.wait(step.seconds, step.blocks)
+            self.wait(step.seconds, step.blocks)
             self.do(step.action, step.actor, **step.args)
 
     def allowed(self, action: str, actor: str, **args: Any) -> bool:
-        return not self.session.foresee(action, actor, args).failed
+        return not self.fitter.refusals(action, actor, args)
 
     def do_if_allowed(self, action: str, actor: str, **args: Any) -> bool:
         return self.allowed(action, actor, **args) and self.do(action, actor, **args)
+
+    def do_if_refused(self, action: str, actor: str, **args: Any) -> None:
+        if not self.allowed(action, actor, **args):
+            self.do(action, actor, **args)
+
+    def unseen(self, clause: Clause, case: str = "") -> bool:
+        """Whether this shard has yet to see a case of a clause's effect."""
+        return (clause.id, EFFECT, "", case) not in self.shard.tally.seen
+
+    def first_chance(self, clause: Clause, case: str = "", action: str = "") -> bool:
+        """True once a shard, for an unseen case of an effect, or of accepting an `action`."""
+        return self._is_news((clause.id, ACCEPTED if action else EFFECT, action, case))
 
     def wants(self, action: str) -> bool:
         """Tell whether this shard has yet to try something of an action's guards."""
@@ -150,7 +189,7 @@ class Handler:
         untried -= {goal for goal in untried if goal in seen}
         return bool(untried)
 
-    def is_news(self, goal: GoalKey) -> bool:
+    def _is_news(self, goal: GoalKey) -> bool:
         """True once a shard, if the goal has not been reached by then."""
         untried = self.shard.untried[goal[2]]
         news = goal in untried and goal not in self.shard.tally.seen
@@ -164,17 +203,17 @@ class Handler:
         """
         for action, actor, args in moves:
             call = self.session.foresee(action, actor, args)
-            if (accepted or call.failed) and sum(map(self.is_news, guard_evidence(call))):
+            if (accepted or call.failed) and sum(map(self._is_news, guard_evidence(call))):
                 self.do(action, actor, **args)
 
     def wait_until(self, time: int) -> None:
         """Block numbers may keep pace, stand still or jump."""
-        if (seconds := time - self.session.model.now) > 0:
-            self.session.wait(seconds, self.random.choice((0, 1, 5, seconds // 12, seconds // 12)))
+        if (seconds := time - self.game.now) > 0:
+            self.wait(seconds, self.random.choice((0, 1, 5, seconds // 12, seconds // 12)))
 
     def reach(self, time: int, who: Iterable[str], *actions: str) -> None:
         """Wait for a deadline, and try what is refused one second before it."""
-        if self.session.model.now < time:
+        if self.game.now < time:
             self.wait_until(time - 1)
             self.look(who, *actions)
             self.wait_until(time)
@@ -188,7 +227,7 @@ class Handler:
 
     def look(self, who: Iterable[str], *actions: str, accepted: bool = False) -> None:
         """Try whatever is new among these actors' options, by default in any action."""
-        wanted = [each for each in actions or self.shard.game.spec.actions if self.wants(each)]
+        wanted = [each for each in actions or self.spec.actions if self.wants(each)]
         actors = list(who)
         self.hunt(self.options(actors, wanted))
         if accepted:
@@ -196,7 +235,7 @@ class Handler:
 
     def variants(self, action: str, who: str) -> Iterable[Mapping[str, Any]]:
         """Arguments for an action, on and around the limits that its guards have now."""
-        raise NotImplementedError
+        return self.fitter.variants(action, who)
 
     def while_blocked(
         self, move: Move, holder: str, token: int, refusal: Refusal, *, always: bool = False
@@ -205,12 +244,16 @@ class Handler:
         action, who, args = move
         goal = (refusal.clause.id, ALONE, action, refusal.reason)
         if always or goal in self.shard.untried[action]:
-            self.do("block_wallet", holder, token=self.name(token), blocked=True)
+            self.do(BLOCK, holder, token=self.name(token), blocked=True)
             # A call that moves nothing goes through, and leaves the goal for another.
             if not self.allowed(action, who, **args):
-                self.is_news(goal)
+                self._is_news(goal)
                 self.do(action, who, **args)
-            self.do("block_wallet", holder, token=self.name(token), blocked=False)
+            self.do(BLOCK, holder, token=self.name(token), blocked=False)
+
+    def unblock_wallets(self) -> None:
+        for token, holder in sorted(self.game.ledger.blocked):
+            self.do(BLOCK, self.name(holder), token=self.name(token), blocked=False)
 
     def pursue(self, targeted: Sequence[Targeted]) -> None:
         """Play the least played scenario that aims at a clause which this shard has not exercised.
@@ -242,25 +285,25 @@ class Handler:
 
         Then try whatever is new of that action's guards.
         """
-        if self.is_within_supply(args):
-            self.near_miss((action, each, args) for each in (who, *self.shard.game.setting.probers))
-        self.look((who, *self.shard.game.setting.probers), action, accepted=True)
-
-    def is_within_supply(self, args: Mapping[str, Any]) -> bool:
-        values = (e for each in args.values() for e in (each if type(each) is tuple else [each]))
-        return all(
-            type(each) is not int or each <= self.shard.subject.limits.supply for each in values
-        )
+        callers = (who, *self.shard.game.setting.probers)
+        if self.fitter.is_within_supply(args):
+            self._send_nearest((action, each, args) for each in callers)
+        self.look(callers, action, accepted=True)
 
     def claims(self) -> list[Liability]:
         """What the contracts themselves say that users can take out, now or by waiting."""
-        owed = liabilities(self.session.monitor.state())
+        owed = liabilities(self.state())
         return [each for each in owed if each.action and each.amount > 0]
 
-    def near_miss(self, moves: Iterable[Move]) -> None:
+    def near_miss(self, action: str, who: str) -> None:
+        """Send a variant of an action that is legal, or nearly so."""
+        options = list(self.options((who,), (action,)))
+        self._send_nearest(self.random.sample(options, min(len(options), 4)))
+
+    def _send_nearest(self, moves: Iterable[Move]) -> None:
         """Send the first move that fails at most one guard: others would tell little."""
         for action, actor, args in moves:
-            if len(self.session.foresee(action, actor, args).failed) <= 1:
+            if len(self.fitter.refusals(action, actor, args)) <= 1:
                 self.do(action, actor, **args)
                 return
 
@@ -271,7 +314,7 @@ class Handler:
             return
         self.shard.exhausted.add(action)
         for args in list(self.variants(action, who))[:_MOST_VARIANTS]:
-            if len(self.session.foresee(action, who, args).failed) == 1:
+            if len(self.fitter.refusals(action, who, args)) == 1:
                 self.do(action, who, **args)
 
     def at_limits(self, action: str, actor: str, args: Mapping[str, Any]) -> None:
@@ -282,8 +325,7 @@ class Handler:
         unknown = self.random.choice(
             [*CLOCKS, *(n for n in numbers * 2 if given.get(n) == args[n])]
         )
-        sender, rule = session.deployment.actors[actor], session.game.spec.actions[action].run
-        values = solve_boundaries(session.model, rule, sender, given, unknown)
+        values = self.fitter.limits(action, actor, args, unknown)
         if unknown in CLOCKS:
             # Only the nearest limit, as time cannot be turned back.
             for value in values[:2]:
@@ -300,7 +342,7 @@ class Handler:
         self.do(action, actor, **args)
         self.shard.tally.solved[action] += 1
 
-    def sweep(self, reach: Reach) -> None:
+    def sweep(self, reach: Reach = "in use") -> None:
         if self.session.derailed:
             return
         self.session.sweep(reach)
@@ -318,7 +360,7 @@ class Handler:
         paid_out = self.withdraw_all()
         self.sweep("every")
         if complete := paid_out and len(session.divergences) == earlier:
-            self.shard.tally.held(self.shard.game.spec.safety.exit)
+            self.shard.tally.held(self.spec.safety.exit)
         return complete
 
     @contextlib.contextmanager

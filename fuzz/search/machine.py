@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from hypothesis import assume
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
@@ -13,22 +14,21 @@ from referee.fuzz.game.definition import Game
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.search.handler import Handler, LongGames, Targeted
 from referee.fuzz.search.strategies import arguments_of
+from referee.spec.actions import Action
 
 if TYPE_CHECKING:
     from referee.fuzz.search.shard import Shard
     from referee.fuzz.search.weaknesses import Weakness
 
-# Hypothesis's buffer is small, so a rule draws its main choices and one of these for the rest.
-_SALT = st.tuples(st.integers(0, 254), st.integers(0, 254))
-# Hypothesis pads half of a short run with its simplest choices, which would be one rule.
-_FILLER = (0, 0)
+# Hypothesis draws a scenario's main choices. The rest follow from this, which is drawn once a game.
+_SALT = st.tuples(st.integers(0, 99), st.integers(0, 99))
 
 
 class Scenario:
     """`play(handler, *choices)` may make many calls. Hypothesis draws the choices."""
 
     def __init__(self, play: Callable[..., object], *choices: st.SearchStrategy[Any]) -> None:
-        self.play, self.choices = play, st.tuples(*choices)
+        self.play, self.choices = play, choices
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,46 +67,36 @@ class Machine(RuleBasedStateMachine):
             raise ShardDone
         self.shard = shard
         self._handler: Handler | None = None
-        self._opened = False
         self._cleanup = contextlib.ExitStack()
 
-    def deploy(self) -> None:
+    def deploy(self, salt: tuple[int, int]) -> None:
         """The setups rotate from game to game: drawing them would favour the first."""
+        # Each run begins with Hypothesis's simplest choices, which would be one rule throughout.
+        assume(any(salt))
         shard = self.shard
-        setup = {
-            part: options[(shard.seed + shard.games) % len(options)]
-            for part, options in shard.game.setting.setups.items()
-        }
+        setup = shard.game.setting.setup_at(shard.seed + shard.games)
         openings = shard.guidance.openings if shard.games == 1 else ()
         handler = shard.game.search.handler(shard, openings[0].setup if openings else setup)
         self._handler = handler
         self._cleanup.enter_context(handler.session)
         with _ending_the_shard_on_error():
             handler.sweep("in use")
+        handler.random.seed(f"{shard.seed}/{shard.games}/{salt}")
         for opening in openings:
             with _ending_the_shard_on_error(), handler.guarded():
                 handler.follow(opening.steps[: 1 + shard.seed % (len(opening.steps) + 1)])
 
     def play(
-        self, salt: object, scenario: Scenario, choices: Sequence[Any], targeted: Sequence[Targeted]
+        self, scenario: Scenario, choices: Sequence[Any], targeted: Sequence[Targeted]
     ) -> None:
         """Play it, and then one of the `targeted` scenarios if any is open."""
-        handler = self._handler
-        if handler and salt == _FILLER:
-            # Later scenarios may count on the opening.
-            handler.over |= not self._opened
-        elif handler and not handler.over:
-            self._opened = True
+        if (handler := self._handler) and not handler.over:
             with _ending_the_shard_on_error(), handler.guarded():
-                handler.random.seed(f"{self.shard.seed}/{self.shard.calls}/{salt}")
                 scenario.play(handler, *choices)
                 handler.pursue(targeted)
 
     def teardown(self) -> None:
-        handler = self._handler
-        if handler and not (self._opened or handler.session.steps):
-            self._cleanup.close()
-        elif handler:
+        if handler := self._handler:
             with self._cleanup, _ending_the_shard_on_error(), handler.guarded():
                 try:
                     handler.finish()
@@ -116,31 +106,38 @@ class Machine(RuleBasedStateMachine):
 
 @cache
 def machine_of(game: Game) -> type[Machine]:
-    search, actors = game.search, st.sampled_from(game.setting.actors)
+    search = game.search
+
+    @initialize(salt=_SALT, choices=st.tuples(*search.opening.choices))
+    def opening(machine: Machine, salt: tuple[int, int], choices: Sequence[Any]) -> None:
+        machine.deploy(salt)
+        machine.play(search.opening, choices, search.targeted)
 
     def as_rule(name: str, scenario: Scenario, targeted: Sequence[Targeted]) -> Any:
-        def play(machine: Machine, salt: object, choices: Sequence[Any]) -> None:
-            if scenario is search.opening:
-                machine.deploy()
-            machine.play(salt, scenario, choices, targeted)
+        def play(machine: Machine, **choices: Any) -> None:
+            machine.play(scenario, [choices[each] for each in drawn], targeted)
 
         play.__name__ = name
-        kind = initialize if scenario is search.opening else rule
-        return kind(salt=_SALT, choices=scenario.choices)(play)
+        drawn: dict[str, Any] = {f"choice_{n}": each for n, each in enumerate(scenario.choices)}
+        as_declared: Any = rule
+        return as_declared(**drawn)(play)
 
-    rules = [as_rule("opening", search.opening, search.targeted)]
+    def as_call(action: Action) -> Scenario:
+        def play(handler: Handler, who: str, *values: Any) -> None:
+            given = zip(action.arguments, values, strict=True)
+            handler.play_drawn(action.name, who, {n: e for n, e in given if e is not None})
+
+        return Scenario(play, st.sampled_from(game.setting.actors), *arguments_of(game, action))
+
+    rules = [opening]
     rules += (as_rule(f"play_{e.play.__name__}", e, search.targeted) for e in search.scenarios)
     if search.targeted:
         any_one = Scenario(
             lambda handler, each: each.play(handler), st.sampled_from(search.targeted)
         )
         rules.append(as_rule("targeted", any_one, search.targeted))
-    for name, action in game.spec.actions.items():
-        if action.signatures:
-            drawn = Scenario(
-                search.handler.play_drawn, st.just(name), actors, arguments_of(game, action)
-            )
-            rules.append(as_rule(f"call_{name}", drawn, ()))
+    calls = (each for each in game.spec.actions.values() if each.signatures)
+    rules += (as_rule(f"call_{each.name}", as_call(each), ()) for each in calls)
     return type(f"{game.name.title()}Machine", (Machine,), {each.__name__: each for each in rules})
 
 

@@ -1,4 +1,4 @@
-"""A shard: one seeded Hypothesis run. Its outcome depends on its seed and budget alone."""
+"""A shard: a seeded series of Hypothesis runs. Its outcome depends on its seed and budget alone."""
 
 import dataclasses
 import hashlib
@@ -6,22 +6,23 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, count, islice
+from typing import Any, NamedTuple
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import run_state_machine_as_test
 
+from referee.chain.cache import cache_folder
 from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.differential.session import Session
 from referee.fuzz.game.evidence import GoalKey, Tally, goals_of
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.search.constants import fixed_constants
 from referee.fuzz.search.discoveries import Discovery, First
-from referee.fuzz.search.machine import Machine, ShardDone, machine_of
+from referee.fuzz.search.machine import ShardDone, machine_of
 from referee.invariants.decisions.dataflow.evidence import Evidence
 
 _PROGRESS_INTERVAL = 16
@@ -99,17 +100,17 @@ class Shard:
         settings = hypothesis.settings(
             _SETTINGS, stateful_step_count=self.game.search.rules_per_game
         )
-
-        @hypothesis.seed(self.seed)
-        def new_game() -> Machine:
-            return machine(self)
-
+        # It keeps notes there, and would otherwise do so in the working directory.
+        set_hypothesis_home_dir(cache_folder("hypothesis"))
         try:
-            with fixed_constants():
-                run_state_machine_as_test(new_game, settings=settings)  # type: ignore[arg-type]
+            for seed in count(self.seed):
+                new_game: Any = hypothesis.seed(seed)(lambda: machine(self))
+                run_state_machine_as_test(new_game, settings=settings)
         except ShardDone as done:
             if done.__cause__:
                 raise done.__cause__ from None
+        finally:
+            set_hypothesis_home_dir(None)
         return self.result()
 
     def replay(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> None:
@@ -197,7 +198,8 @@ class Shard:
 # Everything is set, because Hypothesis's defaults change with the CI variable and with profiles.
 _SETTINGS = hypothesis.settings(
     parent=hypothesis.settings.get_profile("default"),
-    max_examples=10**9,
+    # From ten on, most games would be padded with its simplest choices, or be copies of another.
+    max_examples=9,
     phases=[Phase.generate],
     database=None,
     derandomize=False,

@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 from referee.chain.ether import ETHER
 from referee.fuzz.game.setups import crowd_of
-from referee.fuzz.game.standard import ACTORS, BLOCK, CONTRACT_WALLETS, GIFT, REENTRY
+from referee.fuzz.game.standard import ACTORS, CONTRACT_WALLETS, GIFT, REENTRY
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.search.fitting import Arguments, Fitting
-from referee.fuzz.search.handler import Dimension, LongGames, Targeted
+from referee.fuzz.search.fitting import Arguments
+from referee.fuzz.search.handler import Dimension, Handler, LongGames, Targeted
 from referee.fuzz.search.machine import Scenario, Search
 from referee.fuzz.search.strategies import DURATIONS
 from referee.invariants.proving.boundaries import CLOCKS
+from referee.spec.actions import BLOCK
 from referee.spec.declaration import Spec
 from referee.spec.liabilities import Liability
 from referee.spec.model import DAY
@@ -27,14 +28,10 @@ _PATIENCE, _LONG_PATIENCE = 6, 200
 _LONGEST_WAIT = 400 * DAY
 
 
-class StandardHandler(Fitting):
+class StandardHandler(Handler):
     stops_when_lost = True
     # In a game that makes payments fail: those tried, by action and place among its payments.
     failed_payments: set[tuple[str, int]] | None = None
-
-    @property
-    def spec(self) -> Spec:
-        return self.shard.game.spec
 
     @property
     def actions(self) -> list[str]:
@@ -80,9 +77,9 @@ class StandardHandler(Fitting):
     def play_drawn(self, action: str, who: str, args: Arguments) -> None:
         """As it was drawn, unless several guards refuse that. Then as near to it as is accepted."""
         args = {name: self._made_present(action, name, each) for name, each in args.items()}
-        if not self.is_within_supply(args):
-            args = self.any_arguments(action)
-        if len(self.refusals(action, who, args)) > 1 or not self.send(action, who, args):
+        if not self.fitter.is_within_supply(args):
+            args = self.fitter.any_arguments(action)
+        if len(self.fitter.refusals(action, who, args)) > 1 or not self.send(action, who, args):
             self.try_out(action, who, args)
 
     def try_out(self, action: str, who: str, args: Arguments) -> None:
@@ -98,24 +95,26 @@ class StandardHandler(Fitting):
         """Hypothesis draws without seeing the game."""
         if type(drawn) is not int:
             return drawn
-        kind = self.kinds(action)[name]
+        kind = self.fitter.kinds(action)[name]
         if name in self.spec.id_ranges:
-            ids = list(self.spec.ids_of(name, self.session.monitor.state()))
+            ids = list(self.spec.ids_of(name, self.state()))
             return ids[-1 - drawn] if 0 <= drawn < len(ids) else drawn
-        return min(drawn + self.session.model.now, kind.most) if kind.unit == "time" else drawn
+        return min(drawn + self.game.now, kind.most) if kind.unit == "time" else drawn
 
     def best_move(
         self, action: str, who: str, args: Arguments, *, anyone: bool = True
     ) -> tuple[str, Arguments]:
         """The actor and the arguments that the fewest guards refuse."""
-        args = self.fit(action, who, args)
-        if anyone and self.refusals(action, who, args):
+        args = self.fitter.fit(action, who, args)
+        if anyone and self.fitter.refusals(action, who, args):
             others = [who, *self.random.sample(ACTORS, len(ACTORS))]
-            other = min(others, key=lambda each: len(self.refusals(action, each, args)))
+            other = min(others, key=lambda each: len(self.fitter.refusals(action, each, args)))
             # The right arguments may depend on the actor, so a tie goes to another.
             other = others[1] if other == who else other
-            fitted = self.fit(action, other, args)
-            if len(self.refusals(action, other, fitted)) < len(self.refusals(action, who, args)):
+            fitted = self.fitter.fit(action, other, args)
+            if len(self.fitter.refusals(action, other, fitted)) < len(
+                self.fitter.refusals(action, who, args)
+            ):
                 return other, fitted
         return who, args
 
@@ -131,7 +130,7 @@ class StandardHandler(Fitting):
         """Wait and make other moves, until this one is legal."""
         for _ in range(patience):
             actor, args = self.best_move(action, who, args, anyone=anyone)
-            failed = self.refusals(action, actor, args)
+            failed = self.fitter.refusals(action, actor, args)
             if not failed:
                 return actor, args
             if not (len(failed) == 1 and self.pass_deadline(action, actor, args)):
@@ -143,7 +142,9 @@ class StandardHandler(Fitting):
         session = self.session
         for clock in CLOCKS:
             now = getattr(session.model, clock)
-            ahead = [each for each in self.limits(action, who, args, clock)[:3] if each >= now]
+            ahead = [
+                each for each in self.fitter.limits(action, who, args, clock)[:3] if each >= now
+            ]
             if ahead and ahead[-1] - now > 0 and ahead[0] - now <= _LONGEST_WAIT:
                 for value in (each for each in ahead if each <= ahead[0] + 1):
                     wait = value - getattr(session.model, clock)
@@ -154,7 +155,7 @@ class StandardHandler(Fitting):
         return False
 
     def _is_timely(self, seconds: int) -> bool:
-        return bool(self.session.model.now + seconds <= self.shard.subject.limits.end)
+        return bool(self.game.now + seconds <= self.shard.subject.limits.end)
 
     def turn(self, actions: Collection[str], who: str = "") -> None:
         """Make a legal move, likeliest one that this game has seldom had. Failing that, wait."""
@@ -165,9 +166,9 @@ class StandardHandler(Fitting):
         for action in order:
             actor = self.random.choice((who, "")) or self.anyone()
             moves.append(
-                move := (action, *self.best_move(action, actor, self.any_arguments(action)))
+                move := (action, *self.best_move(action, actor, self.fitter.any_arguments(action)))
             )
-            if not self.refusals(*move):
+            if not self.fitter.refusals(*move):
                 if self.random.random() < 0.25:
                     break
                 self.send(*move)
@@ -175,7 +176,7 @@ class StandardHandler(Fitting):
         if (
             not any(self.pass_deadline(*each) for each in moves)
             and moves
-            and not self.refusals(*moves[-1])
+            and not self.fitter.refusals(*moves[-1])
         ):
             self.send(*moves[-1])
 
@@ -183,14 +184,14 @@ class StandardHandler(Fitting):
         """As far as they can be made legal. A step without an actor is for `who` to make."""
         for step in steps:
             if self._is_timely(step.seconds):
-                self.session.wait(step.seconds, step.blocks)
+                self.wait(step.seconds, step.blocks)
             actor = step.actor or who
-            self.do_if_allowed(step.action, actor, **self.fit(step.action, actor, step.args))
+            self.do_if_allowed(step.action, actor, **self.fitter.fit(step.action, actor, step.args))
 
     def give(self) -> None:
         """Send a contract what it has not asked for."""
         if GIFT in self.spec.actions:
-            args = self.any_arguments(GIFT)
+            args = self.fitter.any_arguments(GIFT)
             self.do(
                 GIFT, self.random.choice(CONTRACT_WALLETS), **args | {"amount": args["amount"] + 1}
             )
@@ -198,7 +199,7 @@ class StandardHandler(Fitting):
     def funded_states(self) -> Iterator[None]:
         staying, unfunded = [e for e in self.actions if e not in self.exits], list(self.spec.debts)
         for _ in range(200):
-            state, before = self.session.monitor.state(), len(unfunded)
+            state, before = self.state(), len(unfunded)
             unfunded = [e for e in unfunded if not any(amount for _, amount in e.amounts(state))]
             if len(unfunded) < before:
                 yield
@@ -209,15 +210,14 @@ class StandardHandler(Fitting):
             self.turn(staying)
         self.give()
         yield
-        self.session.wait(_LONGEST_WAIT, 10**6)
+        self.wait(_LONGEST_WAIT, 10**6)
         self.give()
         yield
 
     def withdraw_all(self) -> bool:
         """The owner tries each way out on what is another's. Then everyone takes their own."""
         owner, names = self.address(OWNER), self.session.deployment.names
-        for token, holder in sorted(self.session.model.ledger.blocked):
-            self.do(BLOCK, names[holder], token=names[token], blocked=False)
+        self.unblock_wallets()
         others = {each.action: each for each in self.claims() if each.user != owner}
         for claim in others.values():
             self.do(claim.action, OWNER, **self._asking_for(claim, OWNER))
@@ -226,7 +226,7 @@ class StandardHandler(Fitting):
             claim = min(due, key=lambda each: each.due)
             tried.add(claim[:4])
             if names.get(claim.user) in self.session.deployment.actors and self._is_timely(
-                claim.due - self.session.model.now
+                claim.due - self.game.now
             ):
                 self.wait_until(claim.due)
                 self.send(
@@ -235,8 +235,8 @@ class StandardHandler(Fitting):
         return bool(tried) and not self.claims()
 
     def _asking_for(self, claim: Liability, who: str) -> dict[str, Any]:
-        args, named = self.any_arguments(claim.action), dict(claim.arguments)
-        for name, kind in self.kinds(claim.action).items():
+        args, named = self.fitter.any_arguments(claim.action), dict(claim.arguments)
+        for name, kind in self.fitter.kinds(claim.action).items():
             if kind.unit == "address" and not kind.length:
                 args[name] = self.name(named[name]) if name in named else who
             elif name in named:
@@ -260,12 +260,12 @@ def hoard(handler: StandardHandler, count: int = 12) -> None:
 
 
 def pause(handler: StandardHandler, seconds: int, blocks: int) -> None:
-    handler.session.wait(seconds, blocks)
+    handler.wait(seconds, blocks)
     handler.look((handler.anyone(), OWNER))
 
 
 def deadline(handler: StandardHandler, action: str) -> None:
-    move = handler.best_move(action, handler.anyone(), handler.any_arguments(action))
+    move = handler.best_move(action, handler.anyone(), handler.fitter.any_arguments(action))
     handler.pass_deadline(action, *move)
 
 
@@ -277,7 +277,7 @@ def opening(handler: StandardHandler) -> None:
     for action in sorted(handler.exits.intersection(handler.actions)):
         for who in handler.wallets_that_call_back:
             hoard(handler)
-            args = handler.any_arguments(action)
+            args = handler.fitter.any_arguments(action)
             if move := handler.bring_about(action, who, args, anyone=False, patience=20):
                 handler.fail_payments(action, who, move[1])
                 handler.do(action, who, **move[1], **{REENTRY: action})
@@ -289,18 +289,18 @@ def unmet_goals(handler: StandardHandler) -> None:
     for action in filter(handler.wants, handler.actions):
         handler.look(ACTORS, action)
         for who in handler.random.sample(ACTORS, len(ACTORS)):
-            args = handler.fit(action, who, handler.any_arguments(action))
-            if len(handler.refusals(action, who, args)) == 1 and handler.pass_deadline(
+            args = handler.fitter.fit(action, who, handler.fitter.any_arguments(action))
+            if len(handler.fitter.refusals(action, who, args)) == 1 and handler.pass_deadline(
                 action, who, args
             ):
                 break
-        handler.try_out(action, handler.anyone(), handler.any_arguments(action))
+        handler.try_out(action, handler.anyone(), handler.fitter.any_arguments(action))
 
 
 def _tour(handler: StandardHandler, who: str, unit: int) -> None:
     for anyone in (True, False, True):
         for action in handler.actions:
-            args = handler.any_arguments(action, unit // 100)
+            args = handler.fitter.any_arguments(action, unit // 100)
             if move := handler.bring_about(action, who, args, anyone=anyone):
                 handler.send(action, *move)
     handler.give()
@@ -308,8 +308,8 @@ def _tour(handler: StandardHandler, who: str, unit: int) -> None:
 
 def _repeat(action: str, handler: StandardHandler, count: int, who: str) -> None:
     """Each call is by another user, if the game has a crowd. The smallest amounts go furthest."""
-    crowd, kinds = crowd_of(handler.setup), handler.kinds(action)
-    args: Arguments = handler.any_arguments(action, unit=1)
+    crowd, kinds = crowd_of(handler.setup), handler.fitter.kinds(action)
+    args: Arguments = handler.fitter.any_arguments(action, unit=1)
     args = {
         name: 1 if kinds[name].unit == "number" and type(e) is int else e
         for name, e in args.items()
@@ -331,7 +331,7 @@ def _repeat(action: str, handler: StandardHandler, count: int, who: str) -> None
 
 def _idle(handler: StandardHandler, count: int, who: str) -> None:
     turns(handler, 10)
-    handler.wait_until(handler.session.model.now + count * DAY)
+    handler.wait_until(handler.game.now + count * DAY)
 
 
 def search(spec: Spec) -> Search:

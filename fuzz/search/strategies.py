@@ -1,8 +1,10 @@
 """Hypothesis strategies for an action's arguments, from their kinds.
 
-No integer is drawn above 254, for the reason that `constants.py` gives.
+No integer is drawn above 99. From 100 up, Hypothesis would now and then take one from the source of
+whatever is imported, and a seed would not give the same run everywhere.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from hypothesis import strategies as st
@@ -22,16 +24,12 @@ DURATIONS = st.builds(
 )
 
 
-def arguments_of(game: Game, action: Action) -> st.SearchStrategy[dict[str, Any]]:
-    """A time is drawn as seconds from now."""
-    required: dict[str, Any] = {}
-    optional: dict[str, Any] = {}
-    for name, kind in action.arguments.items():
+def arguments_of(game: Game, action: Action) -> Iterator[st.SearchStrategy[Any]]:
+    """A time is drawn as seconds from now, and an argument that is left out as None."""
+    for kind in action.arguments.values():
         one = _values(game, kind)
-        (required if kind.phrase is None else optional)[name] = (
-            st.tuples(*[one] * kind.length) if kind.length else one
-        )
-    return st.fixed_dictionaries(required, optional=optional)
+        whole = st.tuples(*[one] * kind.length) if kind.length else one
+        yield whole if kind.phrase is None else st.none() | whole
 
 
 def _values(game: Game, kind: Kind) -> st.SearchStrategy[Any]:

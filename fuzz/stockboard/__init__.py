@@ -19,6 +19,7 @@ GAME = Game(
     SPEC,
     ROOT / "stockboard",
     setting=Setting(
+        world=world.StockboardWorld,
         deployment=StockboardDeployment,
         stock_binding=StockBinding,
         binding_type=StockboardBinding,
@@ -26,7 +27,7 @@ GAME = Game(
         actors=world.ACTORS,
         probers=(world.DEPLOYER, world.PLATFORM, world.STRANGER),
         setups=world.SETUPS,
-        numbers=world.NUMBERS,
+        further_numbers=world.AGENT_IDS,
         choices={"token": tuple(world.TOKENS)},
     ),
     cases=CASES,

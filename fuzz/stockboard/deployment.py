@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from referee.chain.engine import Engine
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.game.deployment import Deployment, Draw, Sent
 from referee.fuzz.game.trace import Intent
@@ -13,16 +12,14 @@ from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import (
     START_RATES,
     TOKENS_PER_QUOTE,
-    Fixtures,
     StockboardWorld,
 )
-from referee.spec.declaration import Spec
 from referee.spec.kinds import LARGEST
 from referee.spec.model import DAY
 from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.money.revenue import split_trade_tax
 from referee.spec.stockboard.money.tickets import launch
-from referee.spec.stockboard.parameters import SQUARES, TARGET_BLOCKS, Conventions
+from referee.spec.stockboard.parameters import SQUARES, TARGET_BLOCKS
 from referee.spec.stockboard.state import DEAD, FLAP, PAIR, VAULT, Price, Stockboard
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -34,20 +31,9 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 class StockboardDeployment(Deployment):
     world: StockboardWorld
 
-    def __init__(
-        self,
-        spec: Spec,
-        engine: Engine,
-        build: Build,
-        fixtures: Fixtures,
-        setup: Mapping[str, str],
-        conventions: Conventions,
-        binding: type[StockboardBinding],
-    ) -> None:
-        super().__init__(
-            spec, world := StockboardWorld(engine, fixtures, setup), build, conventions
-        )
-        self.binding, self.owner = binding(world, build, conventions), world.platform
+    def deploy(self, build: Build, binding: type[StockboardBinding]) -> None:
+        world = self.world
+        self.binding, self.owner = binding(world, build, self.conventions), world.platform
         self.custodians = {
             VAULT: self.binding.addresses["vault"],
             PAIR: world.pair,
@@ -55,9 +41,7 @@ class StockboardDeployment(Deployment):
         }
         self.names = world.names | {DEAD: "the dead address"}
         self.names |= {address: f"the {name}" for name, address in self.binding.addresses.items()}
-        self.readers = self.binding.readers
-        self.contracts = self.binding.contracts
-        self._abis += [each.abi for each in fixtures.launchpad.artifacts]
+        self.readers, self.contracts = self.binding.readers, self.binding.contracts
         # The minimiser asks for the same rolls again and again.
         self._wait_for = lru_cache(4_096)(self._find_wait)
 
@@ -128,22 +112,15 @@ class StockboardDeployment(Deployment):
                 return {**price, "fails": args.get("fails", False)}
         return {**_DEFAULTS.get(intent.action, {}), **super().predict(model, intent)}
 
-    def send(self, model: Stockboard, intent: Intent) -> Sent:
+    def call(self, model: Stockboard, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
         world, sender = self.world, self.actors[intent.actor]
-        arguments = self.predict(model, intent)
         match intent.action:
             case "set_price":
                 world.set_price(**arguments)
             case "give_agent_id":
                 world.give_agent_id(arguments["agent_id"], sender)
-            case "block_wallet":
-                world.set_blocked(arguments["token"], sender, arguments["blocked"])
             case "donate":
-                account = RECIPIENTS[arguments["to"]]
-                to = self.custodians.get(account, account)
-                return Sent.of(
-                    world.give(sender, arguments["token"], to, arguments["amount"]), arguments
-                )
+                return self.give(intent, RECIPIENTS[arguments["to"]], arguments)
             case "trade":
                 return Sent.of(world.trade(sender, **arguments), arguments)
             case action:

@@ -74,7 +74,7 @@ def rolls(m: Moves, count: int, who: str) -> None:
         steps = 6 if m.distance(who, game.conventions.halt_square) == 7 else 7
         if not (m.enter(who) and m.do("commit", who, steps=steps)):
             return
-        m.session.wait(0, m.pawn(who).target + 1 - game.block)
+        m.wait(0, m.pawn(who).target + 1 - game.block)
         m.do("resolve", who)
     m.finalize()
 
@@ -96,7 +96,7 @@ def entrants(m: Moves, count: int, who: str) -> None:
     for each in crowd:
         m.do("join", each)
         m.do("commit", each, steps=square)
-        m.session.wait(0, max(m.pawn(each).target + 1 - m.game.block, 0))
+        m.wait(0, max(m.pawn(each).target + 1 - m.game.block, 0))
         m.do("resolve", each)
         m.do_if_allowed("buy_shares", each, square=square, count=1)
         m.do_if_allowed("build", each, square=square)

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.game.evidence import EFFECT
-from referee.fuzz.search.fitting import Fitting
-from referee.fuzz.stockboard.deployment import StockboardDeployment
+from referee.fuzz.search.handler import Handler
 from referee.fuzz.stockboard.shortcuts import route
 from referee.fuzz.stockboard.variants import variants
 from referee.fuzz.stockboard.world import (
@@ -17,7 +15,6 @@ from referee.fuzz.stockboard.world import (
     STRANGER,
     StockboardWorld,
 )
-from referee.spec.clauses import Clause
 from referee.spec.model import DAY
 from referee.spec.stockboard.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.stockboard.money.upkeep import days_waiting
@@ -46,20 +43,10 @@ _TWIST_ODDS = 0.015
 ROOMY_BAG = MAX_ITEMS - 4
 
 
-class Moves(Fitting):
+class Moves(Handler):
     stops_when_lost = True
-
-    @property
-    def game(self) -> Stockboard:
-        model = self.session.model
-        assert isinstance(model, Stockboard)
-        return model
-
-    @property
-    def world(self) -> StockboardWorld:
-        deployment = self.session.deployment
-        assert isinstance(deployment, StockboardDeployment)
-        return deployment.world
+    game: Stockboard
+    world: StockboardWorld
 
     def agent_id(self, who: str) -> int:
         """The one that an actor started with."""
@@ -103,9 +90,6 @@ class Moves(Fitting):
     def variants(self, action: str, who: str) -> Iterator[Mapping[str, Any]]:
         return variants(self.game, action, self.address(who), super().variants(action, who))
 
-    def unseen(self, clause: Clause, case: str) -> bool:
-        return (clause.id, EFFECT, "", case) not in self.shard.tally.seen
-
     def attempt(self, action: str, who: str, **args: Any) -> bool:
         """Make a move if it is legal, now and then with a twist."""
         if not self.allowed(action, who, **args):
@@ -118,17 +102,13 @@ class Moves(Fitting):
             holder = PLATFORM if action == "pay_platform" else who
             self.while_blocked((action, who, args), holder, token, refusal, always=twist < 1)
         if 1 <= twist < 2 and action != "commit":
-            self.hunt_refusal(action, self.anyone(), args)
+            self.do_if_refused(action, self.anyone(), **args)
         return self.do(action, who, **args)
-
-    def hunt_refusal(self, action: str, who: str, args: Mapping[str, Any]) -> None:
-        if not self.allowed(action, who, **args):
-            self.do(action, who, **args)
 
     def glance(self) -> None:
         """Compare all views at this very second, without doing the upkeep."""
         self.do("block_wallet", STRANGER, token="GAME", blocked=False)
-        self.sweep("in use")
+        self.sweep()
 
     def watch(self, time: int, who: Iterable[str] = (), *actions: str) -> None:
         """Wait for a deadline, and compare all views in the second before it and on it."""
@@ -250,14 +230,14 @@ class Moves(Fitting):
         """Do what it takes for a commit to be legal."""
         if self.enter(who) and not (bucket := bucket_of(self.game, self.player(who))).saved:
             self.reach(bucket.next_refill, (who,), "commit")
-            self.session.wait(self.random.choice((0, 0, 1, 600, 9_000)), 0)
+            self.wait(self.random.choice((0, 0, 1, 600, 9_000)), 0)
         return self.enter(who)
 
     def resolve(self, who: str) -> bool:
         """Resolve soon. A chain's block numbers may jump, and its clock may stand still."""
         random = self.random
         if (blocks := self.pawn(who).target + 1 - self.game.block) > 0:
-            self.session.wait(random.choice((0, 2)), blocks + random.choice((0, 0, 1, 40)))
+            self.wait(random.choice((0, 2)), blocks + random.choice((0, 0, 1, 40)))
         if random.random() < 0.7:
             return self.attempt("resolve", who)
         return self.attempt("resolve", self.anyone(), player=who)
@@ -337,19 +317,18 @@ class Moves(Fitting):
         self.next_season()
         self.fund(10**5 * ONE)
         yield
-        self.session.wait(100 * DAY, 10**6)
+        self.wait(100 * DAY, 10**6)
         yield
 
     def raid(self) -> None:
         """Those who have no pawn try each way out."""
         for who in OUTSIDERS:
             for action in ("claim", "request_unlock", "withdraw_lock"):
-                self.hunt_refusal(action, who, {})
+                self.do_if_refused(action, who)
 
     def withdraw_all(self) -> bool:
         """Time passes, and everyone takes out what the contracts themselves say is theirs."""
-        for token, holder in sorted(self.game.ledger.blocked):
-            self.do("block_wallet", self.name(holder), token=self.name(token), blocked=False)
+        self.unblock_wallets()
         self.catch_up()
         self.raid()
         for who, agent in self._shown_agents():
@@ -357,7 +336,7 @@ class Moves(Fitting):
                 self.do("request_unlock", who)
         self.wait_until(max(self.game.now + UNLOCK_WAIT, self.season_end))
         self.finalize()
-        self.sweep("in use")
+        self.sweep()
 
         owed = [(who, a) for who, a in self._shown_agents() if a.locked or a.claimable]
         self.random.shuffle(owed)
@@ -372,9 +351,9 @@ class Moves(Fitting):
         return bool(owed) and not (left or self._shown_debt_to_platform())
 
     def _shown_agents(self) -> list[tuple[str, Row]]:
-        agents = self.session.monitor.state().rows("agentSnapshot").values()
-        wallets = self.session.deployment.actors.values()
+        agents = self.state().rows("agentSnapshot").values()
+        wallets = self.world.actors.values()
         return [(self.name(each.wallet), each) for each in agents if each.wallet in wallets]
 
     def _shown_debt_to_platform(self) -> int:
-        return int(self.session.monitor.state().row("boardSnapshot").platform_owed)
+        return int(self.state().row("boardSnapshot").platform_owed)

@@ -66,14 +66,14 @@ def interrupted_roll(m: Moves, who: str, blocks_late: int | None, overnight: boo
     """Something else happens between the commit and the resolve, which may come too late."""
     if not m.commit(who):
         return
-    m.session.wait(m.random.randrange(60), m.random.randrange(4))
+    m.wait(m.random.randrange(60), m.random.randrange(4))
     for _ in range(2):
-        _near_miss(m, m.random.choice(GAME_ACTIONS), who)
+        m.near_miss(m.random.choice(GAME_ACTIONS), who)
     if overnight:
-        m.session.wait(m.game.day_start(m.game.day + 1) - m.game.now, 0)
+        m.wait(m.game.day_start(m.game.day + 1) - m.game.now, 0)
     if blocks_late is not None:
         block = m.pawn(who).target + m.game.conventions.hash_window + blocks_late
-        m.session.wait(0, max(block - m.game.block, 0))
+        m.wait(0, max(block - m.game.block, 0))
     if m.random.random() < 0.8:
         m.resolve(who)
 
@@ -148,7 +148,7 @@ def gift(m: Moves, token: str, to: str) -> None:
 def turn_of_season(m: Moves, idle_days: int) -> None:
     m.wait_until(m.season_end + idle_days * DAY + m.random.choice((-1, 0, 1)))
     for action in m.random.sample(GAME_ACTIONS, 3):
-        _near_miss(m, action, m.anyone())
+        m.near_miss(action, m.anyone())
     m.cast(2, days=1)
     if m.random.random() < 0.8:
         m.finalize()
@@ -161,7 +161,7 @@ def probe(m: Moves, action: str) -> None:
         for each in (action, *m.random.sample(GAME_ACTIONS, 3)):
             m.exhaust(who, each)
     for each in (action, *m.random.sample(GAME_ACTIONS, 3)):
-        _near_miss(m, each, m.anyone())
+        m.near_miss(each, m.anyone())
 
 
 def solved_limits(m: Moves, who: str) -> None:
@@ -180,11 +180,6 @@ def solved_limits(m: Moves, who: str) -> None:
         m.at_limits("resolve", who, {})
 
 
-def _near_miss(m: Moves, action: str, who: str) -> None:
-    options = list(m.options((who,), (action,)))
-    m.near_miss(m.random.sample(options, min(len(options), 4)))
-
-
 def _after_landing(m: Moves, who: str) -> None:
     random, square = m.random, m.player(who).position
     if random.random() < 0.6:
@@ -194,7 +189,7 @@ def _after_landing(m: Moves, who: str) -> None:
     if random.random() < 0.5 or square == m.game.conventions.exchange_square:
         _manage(m, who)
     if random.random() < 0.1:
-        _near_miss(m, random.choice(GAME_ACTIONS), who)
+        m.near_miss(random.choice(GAME_ACTIONS), who)
 
 
 def _manage(m: Moves, who: str) -> None:

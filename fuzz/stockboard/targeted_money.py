@@ -94,14 +94,14 @@ def locks_at_midnight(m: Moves) -> None:
     m.look((in_time,), "lock", "withdraw_lock", "request_unlock")
     # A caller without a pawn meets these goals too, but is refused by another line.
     for action in ("request_unlock", "claim"):
-        m.hunt_refusal(action, in_time, {})
+        m.do_if_refused(action, in_time)
     threshold = m.game.conventions.lock_threshold
     m.attempt("lock", in_time, amount=threshold - 1)
     m.wait_until(m.game.day_start(m.game.day + 1) - 1)
     m.attempt("lock", in_time, amount=1)
-    m.session.wait(1, 0)
+    m.wait(1, 0)
     m.attempt("lock", too_late, amount=threshold)
-    m.session.wait(LOCK_WAIT - DAY, 1)
+    m.wait(LOCK_WAIT - DAY, 1)
     m.attempt("lock", in_time, amount=m.some_amount())
     for who in (in_time, too_late):
         m.roll(who)
@@ -162,7 +162,7 @@ def long_idles(m: Moves) -> None:
         ("finalize_season", STRANGER, {}),
         ("update_index", STRANGER, {"square": square}),
     ]
-    m.session.wait(game.day_start(game.open_day + limit + 1) - game.now, 3)
+    m.wait(game.day_start(game.open_day + limit + 1) - game.now, 3)
     m.set_price(square, ONE)
     m.glance()
     for action, who, args in moves:

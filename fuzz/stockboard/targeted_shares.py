@@ -141,7 +141,7 @@ def skyline(m: Moves) -> None:
         for square in group:
             raise_to(level, square)
         if level in (STREET_LEVEL, SKYLINE_LEVEL):
-            m.sweep("in use")
+            m.sweep()
             m.land(min(cast, key=lambda who: m.distance(who, showpiece)), showpiece)
     raise_to(board.top_level, showpiece)
     patron = max(cast, key=m.coins)

@@ -1,6 +1,6 @@
 """For each action, arguments on and around the limits that its guards have just now."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from referee.fuzz.game.setups import WALLET_FUNDS
 from referee.fuzz.search.fitting import Arguments
@@ -12,7 +12,7 @@ from referee.spec.stockboard.state import Player, Stockboard
 
 
 def variants(
-    game: Stockboard, action: str, wallet: int, fitted: Iterator[Arguments]
+    game: Stockboard, action: str, wallet: int, fitted: Iterable[Arguments]
 ) -> Iterator[Arguments]:
     player = game.player(game.pawn_id(wallet))
     squares = [player.position, *list(player.holdings)[-2:], game.conventions.stocks[0]]

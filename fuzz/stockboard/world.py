@@ -8,7 +8,7 @@ from referee.chain.engine import Engine, Outcome
 from referee.chain.solc.artifacts import Build
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
-from referee.fuzz.game.setups import Number, address_of, number, numbers_for
+from referee.fuzz.game.setups import Number, address_of, number
 from referee.fuzz.game.trace import TraceError
 from referee.fuzz.game.world import TOKEN_STYLES, World
 from referee.spec.stockboard import SPEC
@@ -23,7 +23,7 @@ CONTRACT_WALLETS = PLAYERS[-2:]
 # Each actor owns one from the start.
 FIRST_AGENT_ID = 1_000
 _AGENT_ID = "Agent ID of {}".format
-NUMBERS = numbers_for(ACTORS) | {
+AGENT_IDS = {
     _AGENT_ID(actor): Number(id, 1, 2**256 - 1) for id, actor in enumerate(ACTORS, FIRST_AGENT_ID)
 }
 SETUPS = {
@@ -57,6 +57,7 @@ class StockboardWorld(World):
     def __init__(self, engine: Engine, fixtures: Fixtures, setup: Mapping[str, str]) -> None:
         super().__init__(engine, fixtures.common, ACTORS, setup)
         self._launchpad = fixtures.launchpad
+        self.abis += [each.abi for each in fixtures.launchpad.artifacts]
         self.deployer, self.platform = self.actors[DEPLOYER], self.actors[PLATFORM]
         self.flap = address_of("Flap")
         self.token = self.add_token(TOKENS["GAME"], "GAME", 18, setup["token"])

@@ -4,7 +4,6 @@ from referee.contracts import ROOT
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.game.setting import Setting
-from referee.fuzz.game.setups import numbers_for
 from referee.fuzz.swarmopoly import world
 from referee.fuzz.swarmopoly.binding import StockBinding
 from referee.fuzz.swarmopoly.cases import CASES
@@ -20,6 +19,7 @@ GAME = Game(
     SPEC,
     ROOT / "swarmopoly",
     setting=Setting(
+        world=world.SwarmopolyWorld,
         deployment=SwarmopolyDeployment,
         stock_binding=StockBinding,
         binding_type=SwarmopolyBinding,
@@ -27,7 +27,6 @@ GAME = Game(
         actors=world.ACTORS,
         probers=world.ACTORS[:2],
         setups=world.SETUPS,
-        numbers=numbers_for(world.ACTORS),
         choices={"token": tuple(world.TOKENS), "pool": world.POOL_NAMES},
     ),
     cases=CASES,

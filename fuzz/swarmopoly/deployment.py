@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from referee.chain.engine import Engine, Log
+from referee.chain.engine import Log
 from referee.chain.errors import BuildError
 from referee.chain.hashing import block_hash
 from referee.chain.solc.artifacts import Build
@@ -15,17 +15,15 @@ from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import (
     CONTRACT_WALLETS,
     POOLS,
-    Fixtures,
     SwarmopolyWorld,
     describe_pool,
 )
-from referee.spec.declaration import Spec
 from referee.spec.results.findings import Quantity
 from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS
-from referee.spec.swarmopoly.parameters import IMD, SQUARES, Conventions
+from referee.spec.swarmopoly.parameters import IMD, SQUARES
 from referee.spec.swarmopoly.state import POOL, Swarmopoly
 
 # Secrets use all 32 bytes. Fair dice give any outcome within a few thousand of them.
@@ -35,27 +33,14 @@ _SECRETS = range(0x5EC2E7 << 232, (0x5EC2E7 << 232) + 10**6)
 class SwarmopolyDeployment(Deployment):
     world: SwarmopolyWorld
 
-    def __init__(
-        self,
-        spec: Spec,
-        engine: Engine,
-        build: Build,
-        fixtures: Fixtures,
-        setup: Mapping[str, str],
-        conventions: Conventions,
-        binding: type[SwarmopolyBinding],
-    ) -> None:
-        super().__init__(
-            spec, world := SwarmopolyWorld(engine, fixtures, setup), build, conventions
-        )
+    def deploy(self, build: Build, binding: type[SwarmopolyBinding]) -> None:
+        world = self.world
         self.binding, self.owner = binding(world, build), world.owner
         self.custodians = {**self.binding.addresses, POOL: world.pool_manager}
         # A contract that is all three is called the game.
         roles = reversed(CUSTODIANS.items())
         self.names = world.names | {self.custodians[account]: f"the {n}" for n, account in roles}
-        self.readers = self.binding.readers
-        self.contracts = self.binding.contracts
-        self._abis.append(fixtures.pool_manager.abi)
+        self.readers, self.contracts = self.binding.readers, self.binding.contracts
         # By commitment, so that a commit that is undone leaves the earlier secret in force.
         self._secrets: dict[int, int] = {}
         # The minimiser asks for the same rolls again and again.
@@ -84,8 +69,8 @@ class SwarmopolyDeployment(Deployment):
                 return {"slot": args["slot"], "amount": args["amount"], **terms, **swap}
         return super().predict(model, intent)
 
-    def send(self, model: Swarmopoly, intent: Intent) -> Sent:
-        sender, arguments = self.actors[intent.actor], self.predict(model, intent)
+    def call(self, model: Swarmopoly, intent: Intent, arguments: Mapping[str, Any]) -> Sent:
+        sender = self.actors[intent.actor]
         match intent.action:
             case "commit" if arguments["commitment"]:
                 arguments = {"commitment": self._commit(model, sender, intent.args)}
@@ -95,14 +80,9 @@ class SwarmopolyDeployment(Deployment):
                 return self._buy_with_reentry(model, intent, arguments)
             case "rehearse_deployment":
                 return Sent(self.binding.rehearse(arguments["mistake"]), arguments)
-            case "block_wallet":
-                self.world.set_blocked(arguments["token"], sender, arguments["blocked"])
-                return Sent(True, arguments)
             case "donate":
-                target = self.custodians[CUSTODIANS[arguments["to"]]]
-                gift = self.world.give(sender, arguments["token"], target, arguments["amount"])
-                return Sent.of(gift, arguments)
-        sent = Sent.of(self.world.send(sender, *self._call(intent, arguments)), arguments)
+                return self.give(intent, CUSTODIANS[arguments["to"]], arguments)
+        sent = Sent.of(self.world.send(sender, *self._request(intent, arguments)), arguments)
         if sender == self.world.owners_puppet and intent.action in BEHIND_A_CONTRACT:
             case = BEHIND_A_CONTRACT[intent.action]
             return sent._replace(also_tests=clauses.OWNER_ONLY, also_case=case)
@@ -138,7 +118,7 @@ class SwarmopolyDeployment(Deployment):
             return self.amount(model.tile(slot).token, raw)
         return super().quantity(model, unit, key, raw)
 
-    def _call(self, intent: Intent, arguments: Mapping[str, Any]) -> tuple[int, bytes]:
+    def _request(self, intent: Intent, arguments: Mapping[str, Any]) -> tuple[int, bytes]:
         action, args = intent.action, intent.args
         words = self.spec.actions[action].words(arguments)
         if action == "buy_deed" and "lock_days" not in args:
@@ -190,8 +170,8 @@ class SwarmopolyDeployment(Deployment):
         elif inner.actor == intent.actor:
             case = "the buyer calls again"
         after_swap = intent.args.get("after_swap", False)
-        self.world.arm_hook(wallet, *self._call(inner, inner_arguments), after_swap=after_swap)
-        outcome = self.world.send(self.actors[intent.actor], *self._call(intent, arguments))
+        self.world.arm_hook(wallet, *self._request(inner, inner_arguments), after_swap=after_swap)
+        outcome = self.world.send(self.actors[intent.actor], *self._request(intent, arguments))
         accepted = self.world.disarm_hook(outcome)
         return Sent.of(outcome, arguments)._replace(
             nested=[(inner.action, wallet, inner_arguments)] if accepted else (),

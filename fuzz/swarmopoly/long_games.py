@@ -35,7 +35,7 @@ def tour(m: Moves, who: str, unit: int) -> None:
         m.wait_until(m.player(who).next_roll)
         m.attempt("skip_jail_roll", who)
     if m.get_ready(who) and m.commit(who, 3):
-        m.session.wait(DAY, 300)
+        m.wait(DAY, 300)
         m.expire(who)
     m.land(other, slot)
     m.collect(who)
@@ -84,7 +84,7 @@ def _throw(m: Moves, who: str, totals: list[int], card: str = "nothing") -> bool
     m.wait_until(player.next_roll)
     if not m.do("commit", who, **m.throw(who, total, card)):
         return False
-    m.session.wait(0, player.roll.entropy_block + 1 - game.block)
+    m.wait(0, player.roll.entropy_block + 1 - game.block)
     return m.do("reveal", who)
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.game.evidence import ACCEPTED, EFFECT
-from referee.fuzz.search.fitting import Fitting
+from referee.fuzz.search.handler import Handler
 from referee.fuzz.swarmopoly.cases import BEHIND_A_CONTRACT
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
@@ -28,12 +27,8 @@ _PAYMENTS = ("join", "deposit", "fund_pot", "buy_deed", "sponsor")
 _TWIST_ODDS = 0.02
 
 
-class Moves(Fitting):
-    @property
-    def game(self) -> Swarmopoly:
-        model = self.session.model
-        assert isinstance(model, Swarmopoly)
-        return model
+class Moves(Handler):
+    game: Swarmopoly
 
     def player(self, who: str) -> Player:
         return self.game.players[self.address(who)]
@@ -60,8 +55,8 @@ class Moves(Fitting):
             self._as_puppet(action, args)
         if 1 <= twist < 2:
             self.do(action, self.anyone(), **args)
-        unseen = action in EXITS and self.is_news(
-            (clauses.EXITS_WHILE_PAUSED.id, ACCEPTED, action, "fully paused")
+        unseen = action in EXITS and self.first_chance(
+            clauses.EXITS_WHILE_PAUSED, "fully paused", action
         )
         if unseen or (2 <= twist < 3 and action != "set_paused"):
             before = self.game.rolls_paused, self.game.buys_paused
@@ -76,8 +71,8 @@ class Moves(Fitting):
 
     def _as_puppet(self, action: str, args: dict[str, Any]) -> None:
         """Try the owner's call from the wallet that the owner's key drives."""
-        goal = (clauses.OWNER_ONLY.id, EFFECT, "", BEHIND_A_CONTRACT[action])
-        if self.setup.get("owner") != "contract" and self.is_news(goal):
+        case = BEHIND_A_CONTRACT[action]
+        if self.world.owners_puppet and self.first_chance(clauses.OWNER_ONLY, case):
             self.do(action, CONTRACT_WALLETS[-1], **args)
 
     def _while_blocked(self, action: str, who: str, args: dict[str, Any], *, always: bool) -> None:
@@ -130,7 +125,7 @@ class Moves(Fitting):
             return
         self.reach(end, (OWNER, self.anyone()), "finalize", "withdraw_sponsor", "set_params")
         self.look((OWNER,), "start_season", "set_params")
-        self.session.wait(self.random.choice((0, 0, 1, DAY)), 1)
+        self.wait(self.random.choice((0, 0, 1, DAY)), 1)
         self.attempt("finalize", self.anyone())
         self.look((OWNER, self.anyone()), "finalize", "start_season", "set_params", "claim_prize")
 
@@ -219,7 +214,7 @@ class Moves(Fitting):
         """Reveal soon. A chain's block numbers may jump, and its clock may stand still."""
         blocks = self.player(who).roll.entropy_block + 1 - self.game.block
         if blocks > 0:
-            self.session.wait(self.random.choice((0, 24)), blocks + self.random.choice((0, 0, 4)))
+            self.wait(self.random.choice((0, 24)), blocks + self.random.choice((0, 0, 4)))
         return self.attempt("reveal", who)
 
     def roll(self, who: str, total: int, card: str | None = None) -> bool:
@@ -309,7 +304,7 @@ class Moves(Fitting):
         self.pause(True, True)
         yield
         self.end_season()
-        self.session.wait(400 * DAY, 10**6)
+        self.wait(400 * DAY, 10**6)
         yield
 
     def raid(self) -> None:
@@ -327,8 +322,7 @@ class Moves(Fitting):
         self.raid()
         self.pause(True, True)
         self.raid()
-        for token, holder in sorted(game.ledger.blocked):
-            self.do("block_wallet", self.name(holder), token=self.name(token), blocked=False)
+        self.unblock_wallets()
         self.wait_until(
             max([game.now + 2 * HOUR, game.current.end, *(c.due for c in self.claims())])
         )
@@ -342,6 +336,6 @@ class Moves(Fitting):
         self.random.shuffle(claims)
         for claim in claims:
             arguments = dict(claim.arguments) or {"amount": claim.amount}
-            if claim.user in self.session.deployment.actors.values():
+            if claim.user in self.world.actors.values():
                 self.do(claim.action, self.name(claim.user), **arguments)
         return bool(claims) and not self.claims()

@@ -1,6 +1,5 @@
 """Everyday play, from the choices that Hypothesis draws."""
 
-from referee.fuzz.game.evidence import EFFECT
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.targeted import dust, empty_pot
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, REENTRANT_POOL, TOKENS
@@ -18,9 +17,9 @@ LATENESS = (None, None, -1, 0, 1)
 
 
 def opening(m: Moves, tiles: int) -> None:
-    if m.shard.games % 8 == 1:
+    if m.games_played % 8 == 1:
         dust(m)
-    elif m.is_news((clauses.EMPTY_PARKING.id, EFFECT, "", "")) or m.random.random() < 0.1:
+    elif m.first_chance(clauses.EMPTY_PARKING) or m.random.random() < 0.1:
         empty_pot(m)
     for _ in range(tiles):
         m.list_lot()
@@ -63,9 +62,9 @@ def round_of_turns(m: Moves, players: int, laps: int) -> None:
 def commit_only(m: Moves, who: str, total: int, card: str) -> None:
     """Something else happens between the commit and the reveal, which may never come."""
     if m.get_ready(who) and m.commit(who, total, card):
-        m.session.wait(m.random.randrange(60), m.random.randrange(3))
+        m.wait(m.random.randrange(60), m.random.randrange(3))
         for _ in range(3):
-            _near_miss(m, m.random.choice(list(SPEC.actions)), m.random.choice((who, who, OWNER)))
+            m.near_miss(m.random.choice(list(SPEC.actions)), m.random.choice((who, who, OWNER)))
         bank(m, who)
         if m.random.random() < 0.3:
             action, args = m.random.choice((("reveal", {}), ("withdraw", {"amount": 1})))
@@ -81,7 +80,7 @@ def settle_roll(m: Moves, who: str, seconds_late: int | None, blocks_late: int |
     roll = player.roll
     seconds = 0 if seconds_late is None else roll.deadline + seconds_late - game.now
     block = roll.entropy_block + (1 if blocks_late is None else REVEAL_BLOCKS + blocks_late)
-    m.session.wait(max(seconds, 0), max(block - game.block, 0))
+    m.wait(max(seconds, 0), max(block - game.block, 0))
     tries = [("reveal", who, {}), ("expire", m.anyone(), {"player": who})]
     for action, sender, args in m.random.sample(tries, 2):
         m.do(action, sender, **args)
@@ -121,7 +120,7 @@ def sponsor(m: Moves, who: str, landings: int) -> None:
 def paused_spell(m: Moves, rolls: bool, buys: bool) -> None:
     m.pause(rolls, buys)
     for action in m.random.sample(list(SPEC.actions), 6):
-        _near_miss(m, action, m.anyone())
+        m.near_miss(action, m.anyone())
     m.collect(m.anyone())
 
 
@@ -129,7 +128,7 @@ def turn_of_season(m: Moves, new_parameters: bool, short: bool) -> None:
     game, random, caps = m.game, m.random, m.game.conventions
     m.wait_until(game.current.end + random.choice((-1, 0, 1)))
     for action in random.sample(list(SPEC.actions), 4):
-        _near_miss(m, action, m.anyone())
+        m.near_miss(action, m.anyone())
     rents = (0, 1, 99, TAX, caps.max_rent, *(random.randrange(50 * IMD) for _ in range(10)))
     parameters = {
         "salary_bps": random.choice((0, 1, 10, caps.max_salary_bps)),
@@ -148,10 +147,10 @@ def probe(m: Moves, action: str) -> None:
     """Wrong callers and limit values, in whatever state the game is in."""
     m.exhaust(OWNER if action in OWNER_ACTIONS else m.anyone(), action)
     for each in (action, *m.random.sample(list(SPEC.actions), 3)):
-        _near_miss(m, each, OWNER)
-        _near_miss(m, each, m.anyone())
+        m.near_miss(each, OWNER)
+        m.near_miss(each, m.anyone())
         if each in OWNER_ACTIONS:
-            _near_miss(m, each, ACTORS[-1])
+            m.near_miss(each, ACTORS[-1])
 
 
 def solved_limits(m: Moves, action: str) -> None:
@@ -162,11 +161,6 @@ def solved_limits(m: Moves, action: str) -> None:
             if m.allowed(each, who, **args):
                 m.at_limits(each, who, args)
                 break
-
-
-def _near_miss(m: Moves, action: str, who: str) -> None:
-    options = list(m.options((who,), (action,)))
-    m.near_miss(m.random.sample(options, min(len(options), 4)))
 
 
 def _purse(m: Moves, square: int, purse: str) -> int | None:
@@ -180,12 +174,12 @@ def _after_landing(m: Moves, who: str) -> None:
     if m.player(who).can_buy and m.random.random() < 0.4:
         _buy(m, who, None)
     elif m.random.random() < 0.1:
-        _near_miss(m, m.random.choice(list(SPEC.actions)), who)
+        m.near_miss(m.random.choice(list(SPEC.actions)), who)
 
 
 def _buy(m: Moves, who: str, lock_days: int | None) -> None:
     if m.random.random() < 0.2:
-        _near_miss(m, "buy_deed", who)
+        m.near_miss("buy_deed", who)
     if m.random.random() < 0.3:
         m.do("quote", who, slot=m.player(who).position, amount=m.some_amount() % 2**100)
     hooked = POOL_NAMES[m.game.tile(m.player(who).position).pool] == REENTRANT_POOL

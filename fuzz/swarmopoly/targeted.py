@@ -3,7 +3,6 @@
 A scenario only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from referee.fuzz.game.evidence import EFFECT
 from referee.fuzz.search.handler import TargetedScenarios
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import (
@@ -120,10 +119,7 @@ def odd_rents(m: Moves) -> None:
 
 @scenario(c.MOVE, c.IDLE_SQUARES, c.TAX, c.GO_TO_JAIL)
 def tour(m: Moves) -> None:
-    seen = m.shard.tally.seen
-    squares = [
-        each for each in range(SQUARES) if (c.MOVE.id, EFFECT, "", f"square {each}") not in seen
-    ]
+    squares = [each for each in range(SQUARES) if m.unseen(c.MOVE, f"square {each}")]
     board = m.game.conventions
     squares += [0, board.jail_square, *board.tax_squares, m.spare_lot()]
     while squares:
@@ -160,7 +156,7 @@ def parking_laps(m: Moves) -> None:
         moment = m.game.now + (second - m.game.now) % DAY
         m.wait_until(moment - 1)
         if m.commit(who, m.distance(who, square)):
-            m.session.wait(max(moment - m.game.now, 0), 2)
+            m.wait(max(moment - m.game.now, 0), 2)
             m.attempt("reveal", who)
 
 
@@ -171,9 +167,9 @@ def deadlines(m: Moves) -> None:
     for who, (seconds, blocks) in zip(m.cast(len(waits)), waits, strict=True):
         if not (m.get_ready(who) and m.commit(who, m.random.randint(2, 12))):
             continue
-        m.session.wait(0, 1)
+        m.wait(0, 1)
         m.look((who,), "reveal", "expire")
-        m.session.wait(seconds, blocks - 1)
+        m.wait(seconds, blocks - 1)
         m.look((who, m.anyone()), "reveal", "expire")
         m.pause(seconds == 0, False)
         m.look((who,), "reveal")
@@ -428,7 +424,7 @@ def last_seconds(m: Moves) -> None:
     end = game.current.end
     m.wait_until(end - game.conventions.commit_margin - 1)
     m.commit(late, m.random.randint(2, 12))
-    m.session.wait(1, 0)
+    m.wait(1, 0)
     m.look((holder,), "commit")
     m.wait_until(end - 1)
     m.attempt("pay_bail", jailed[0])
@@ -437,7 +433,7 @@ def last_seconds(m: Moves) -> None:
     m.attempt("join", newcomer)
     m.attempt("sponsor", holder, slot=slot, amount=IMD, per_landing=IMD)
     m.look((holder,), "finalize")
-    m.session.wait(1, 0)
+    m.wait(1, 0)
     m.look((jailed[2], buyers[1], outsider, holder))
     m.attempt("claim_rent", holder, deed=deed)
     m.look((OWNER,), "start_season", "set_params")

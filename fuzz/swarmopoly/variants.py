@@ -1,6 +1,6 @@
 """For each action, the arguments worth trying in the current state: ordinary ones and limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from referee.fuzz.search.fitting import Arguments
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def variants(
-    moves: "Moves", action: str, who: str, fitted: Iterator[Arguments]
+    moves: "Moves", action: str, who: str, fitted: Iterable[Arguments]
 ) -> Iterator[Arguments]:
     game, random, player = moves.game, moves.random, moves.player(who)
     match action:

@@ -134,6 +134,7 @@ class SwarmopolyWorld(World):
 
         self.pool_manager = self.deploy(fixtures.pool_manager, address_of("Uniswap"))
         self.names[self.pool_manager] = "the pool"
+        self.abis.append(fixtures.pool_manager.abi)
         self._open_pools(fixtures.uniswap)
 
     def fund_wallets(self, currency_spender: int, token_spender: int) -> None:

@@ -391,20 +391,25 @@ def test_an_unknown_engine_is_refused():
 
 
 @pytest.mark.revm
-def test_a_batch_of_views_gives_what_each_gives_or_nothing(build):
+def test_a_reading_is_outdated_by_a_write_to_what_it_read_and_by_no_other(build):
     probe = Probe(new_engine("revm"), build)
-    for key in (1, 2, 3):
-        probe.send("store", key, 10 * key)
+    readings = probe.engine.readings
 
-    def batch(name, keys, size):
-        questions = [probe.functions[name].encode(*key) for key in keys]
-        return probe.engine.views(probe.address, questions, size)
+    def lasts(number, name, *key):
+        readings.start_reading(number)
+        probe.read(name, *key)
+        return readings.end_reading()
 
-    assert decode_words(batch("stored", [(3,), (9,), (1,)], 32)) == (30, 0, 10)
-    assert batch("stored", [(3,), (1,)], 64) is None
-    assert batch("storeThenFail", [(1, 0)], 0) is None
-    with pytest.raises(EngineError, match="could not run"):
-        probe.engine.views(BOB, [b"\xff" * 2_000_000], 0)
-    assert decode_words(batch("store", [(1, 5), (1, 6)], 32)) == (10, 10)
-    assert decode_words(batch("context", [(), ()], 32)) == (1, 1)
-    assert probe.read("stored", 1) == (10,)
+    assert lasts(1, "stored", 1) and lasts(2, "stored", 2)
+    probe.send("store", 3, 30)
+    probe.send("storeThenFail", 1, 0)
+    assert readings.take_outdated() == []
+    probe.engine.snapshot()
+    probe.send("store", 2, 20)
+    assert readings.take_outdated() == [2]
+    assert lasts(2, "stored", 2)
+    probe.engine.revert()
+    assert readings.take_outdated() == [2]
+    probe.send("spawn", 0)
+    assert sorted(readings.take_outdated()) == [1, 2]
+    assert not (lasts(3, "context") or lasts(4, "hashOf", 1) or lasts(5, "inspect", BOB))

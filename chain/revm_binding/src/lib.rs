@@ -1,6 +1,7 @@
 //! A thin binding to revm. `referee.chain.evm.revm` is its only user, and `_revm.pyi` gives its types.
 
 mod inspector;
+mod readings;
 mod recorder;
 mod state;
 mod word;
@@ -8,16 +9,21 @@ mod word;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
-use revm::bytecode::Bytecode;
+use revm::bytecode::{Bytecode, opcode as op};
 use revm::context::result::{ExecutionResult, Output};
 use revm::context::{CfgEnv, TxEnv};
 use revm::handler::{MainnetContext, MainnetEvm};
+use revm::interpreter::interpreter::EthInterpreter;
+use revm::interpreter::{
+    Instruction, InstructionContext, InstructionExecResult, instruction_table,
+};
 use revm::primitives::hardfork::SpecId;
 use revm::primitives::{Address, B256, Bytes, HashMap, TxKind, U256};
 use revm::state::{AccountInfo, EvmState};
 use revm::{Context, ExecuteEvm, InspectEvm, MainBuilder};
 
 use inspector::{Frame, Watcher};
+use readings::Readings;
 use recorder::Recorder;
 use state::State;
 use word::{Account, Word};
@@ -132,11 +138,14 @@ impl Evm {
         let state = &mut self.machine.0.ctx.journaled_state.database;
         state.commit(&self.changes);
     }
+}
 
-    fn answer(&mut self, py: Python<'_>, to: Address, data: &[u8]) -> PyResult<Option<Bytes>> {
-        let result = self.run(py, Address::ZERO, TxKind::Call(to), data, U256::ZERO)?;
-        Ok(result.is_success().then(|| result.into_output()).flatten())
-    }
+/// The usual instruction, for an opcode that reads the clock or ether.
+fn volatile<const OPCODE: u8>(
+    context: InstructionContext<'_, MainnetContext<State>, EthInterpreter>,
+) -> InstructionExecResult {
+    context.host.journaled_state.database.readings.is_volatile = true;
+    (const { instruction_table()[OPCODE as usize] }).execute(context)
 }
 
 fn code_of(info: &AccountInfo) -> &[u8] {
@@ -155,8 +164,16 @@ impl Evm {
         context.cfg = CfgEnv::new().with_spec_and_mainnet_gas_params(spec);
         context.cfg.disable_eip3607 = true;
         context.block.gas_limit = block_gas_limit;
+        let mut evm = context.build_mainnet_with_inspector(Watcher::default());
+        let table = evm.instruction.instruction_table_mut();
+        table[op::TIMESTAMP as usize] = Instruction::new(volatile::<{ op::TIMESTAMP }>);
+        table[op::NUMBER as usize] = Instruction::new(volatile::<{ op::NUMBER }>);
+        table[op::BLOCKHASH as usize] = Instruction::new(volatile::<{ op::BLOCKHASH }>);
+        table[op::BALANCE as usize] = Instruction::new(volatile::<{ op::BALANCE }>);
+        table[op::SELFBALANCE as usize] = Instruction::new(volatile::<{ op::SELFBALANCE }>);
+        table[op::EXTCODEHASH as usize] = Instruction::new(volatile::<{ op::EXTCODEHASH }>);
         Ok(Evm {
-            machine: Machine(context.build_mainnet_with_inspector(Watcher::default())),
+            machine: Machine(evm),
             gas_limit,
             recorder: None,
             gas_used: 0,
@@ -283,25 +300,30 @@ impl Evm {
         to: Account,
         data: &[u8],
     ) -> PyResult<Option<Bound<'py, PyBytes>>> {
-        let answer = self.answer(py, to.0, data)?;
-        Ok(answer.map(|data| PyBytes::new(py, &data)))
+        let result = self.run(py, Address::ZERO, TxKind::Call(to.0), data, U256::ZERO)?;
+        let state = &mut self.machine.0.ctx.journaled_state.database;
+        state.readings.note_view(&self.changes);
+        let answer = result.output().filter(|_| result.is_success());
+        Ok(answer.map(|data| PyBytes::new(py, data)))
     }
 
-    fn views<'py>(
-        &mut self,
-        py: Python<'py>,
-        to: Account,
-        questions: Vec<Bound<'py, PyBytes>>,
-        size: usize,
-    ) -> PyResult<Option<Bound<'py, PyBytes>>> {
-        let mut answers = Vec::with_capacity(size * questions.len());
-        for question in questions {
-            match self.answer(py, to.0, question.as_bytes())? {
-                Some(answer) if answer.len() >= size => answers.extend(&answer[..size]),
-                _ => return Ok(None),
-            }
-        }
-        Ok(Some(PyBytes::new(py, &answers)))
+    fn start_reading(&mut self, number: u32) {
+        let readings = &mut self.state().readings;
+        (readings.current, readings.is_volatile) = (Some(number), false);
+    }
+
+    fn end_reading(&mut self) -> bool {
+        let readings = &mut self.state().readings;
+        readings.current = None;
+        !readings.is_volatile
+    }
+
+    fn take_outdated(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.state().readings.outdated)
+    }
+
+    fn forget_readings(&mut self) {
+        self.state().readings = Readings::default();
     }
 
     fn trace<'py>(

@@ -4,8 +4,10 @@ use std::convert::Infallible;
 
 use revm::Database;
 use revm::bytecode::Bytecode;
-use revm::primitives::{Address, B256, HashMap, U256, keccak256};
+use revm::primitives::{Address, B256, HashMap, KECCAK_EMPTY, U256, keccak256};
 use revm::state::{AccountInfo, EvmState};
+
+use crate::readings::Readings;
 
 enum Earlier {
     Account(Address, Option<AccountInfo>),
@@ -18,6 +20,7 @@ pub struct State {
     pub caller: Option<Address>,
     pub accounts: HashMap<Address, AccountInfo>,
     pub slots: HashMap<(Address, U256), U256>,
+    pub readings: Readings,
     journal: Vec<Earlier>,
     snapshots: Vec<usize>,
 }
@@ -49,13 +52,33 @@ impl State {
     }
 
     pub fn set_account(&mut self, address: Address, info: AccountInfo) {
-        let earlier = self.accounts.insert(address, info);
+        let earlier = self.put_account(address, Some(info));
         self.remember(Earlier::Account(address, earlier));
     }
 
     pub fn set_slot(&mut self, address: Address, slot: U256, value: U256) {
-        let earlier = self.slots.insert((address, slot), value);
-        self.remember(Earlier::Slot(address, slot, earlier.unwrap_or_default()));
+        let earlier = self.put_slot(address, slot, value);
+        self.remember(Earlier::Slot(address, slot, earlier));
+    }
+
+    fn put_account(&mut self, address: Address, info: Option<AccountInfo>) -> Option<AccountInfo> {
+        let code = |info: Option<&AccountInfo>| info.map_or(KECCAK_EMPTY, |it| it.code_hash);
+        if code(info.as_ref()) != code(self.account(address)) {
+            self.readings.note_new_code();
+        }
+        match info {
+            Some(info) => self.accounts.insert(address, info),
+            None => self.accounts.remove(&address),
+        }
+    }
+
+    fn put_slot(&mut self, address: Address, slot: U256, value: U256) -> U256 {
+        self.readings.note_write(address, slot);
+        match value {
+            U256::ZERO => self.slots.remove(&(address, slot)),
+            _ => self.slots.insert((address, slot), value),
+        }
+        .unwrap_or_default()
     }
 
     fn remember(&mut self, earlier: Earlier) {
@@ -83,14 +106,10 @@ impl State {
 
     pub fn revert(&mut self) {
         let start = self.snapshots.pop().unwrap_or_default();
-        for earlier in self.journal.drain(start..).rev() {
+        for earlier in self.journal.split_off(start).into_iter().rev() {
             match earlier {
-                Earlier::Account(address, Some(info)) => drop(self.accounts.insert(address, info)),
-                Earlier::Account(address, None) => drop(self.accounts.remove(&address)),
-                Earlier::Slot(address, slot, U256::ZERO) => _ = self.slots.remove(&(address, slot)),
-                Earlier::Slot(address, slot, value) => {
-                    _ = self.slots.insert((address, slot), value)
-                }
+                Earlier::Account(address, info) => drop(self.put_account(address, info)),
+                Earlier::Slot(address, slot, value) => _ = self.put_slot(address, slot, value),
             }
         }
     }
