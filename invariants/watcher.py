@@ -113,10 +113,10 @@ class Watcher:
         self.followed = chain.block
         return False
 
-    def judge(self, chain: Pinned, audit: Audit) -> State:
+    def judge(self, chain: Pinned, audit: Audit) -> "ChainState":
         """Judge the block that has just been followed. `NoAnswer` leaves the rest unjudged."""
         self.addresses = self.locate(chain)
-        state = _ChainState(self, chain, {*self._found, *self.target.players})
+        state = ChainState(self, chain, {*self._found, *self.target.players})
         for clause in dict.fromkeys(each.clause for each in self.invariants):
             own = [each for each in self.invariants if each.clause is clause]
             for each in own:
@@ -151,12 +151,14 @@ class Watcher:
         return chain.birth(oldest_contract) if start is None else start
 
 
-class _ChainState(State):
+class ChainState(State):
+    """It reads each answer once, when it is first asked for, and keeps it in `answers`."""
+
     def __init__(self, watcher: Watcher, chain: Pinned, found: set[int]) -> None:
         super().__init__(watcher.spec, watcher.addresses)
         self._watcher, self._chain, self._found = watcher, chain, found
         self.is_partial = watcher.takes_players(self.spec)
-        self._answers: dict[tuple[str, Key], Row] = {}
+        self.answers: dict[tuple[str, Key], Row] = {}
 
     @property
     def now(self) -> int:
@@ -178,10 +180,10 @@ class _ChainState(State):
         return {key: self.row(view, *key) for key in keys}
 
     def row(self, view: str, *key: int) -> Row:
-        if (view, key) not in self._answers:
+        if (view, key) not in self.answers:
             declared = self.spec.view_named(view)
-            self._answers[view, key] = declared.row(self._watcher.read(self._chain, declared, key))
-        return self._answers[view, key]
+            self.answers[view, key] = declared.row(self._watcher.read(self._chain, declared, key))
+        return self.answers[view, key]
 
     def held(self, holder: int, token: int) -> int:
         if token == ETHER:

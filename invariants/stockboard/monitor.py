@@ -1,12 +1,11 @@
 """Stockboard's invariants that take a game's history: its events and its token transfers."""
 
 import copy
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, ClassVar
 
-from referee.invariants.monitor import Monitor, Observed, Violation
+from referee.invariants.monitor import Monitor, Observed
 from referee.invariants.stockboard.coins import CoinAudit, false_reasons
 from referee.invariants.stockboard.events import BadEvent, Event, decode
 from referee.invariants.stockboard.projection import Gap, Projection
@@ -37,7 +36,7 @@ class StockboardMonitor(Monitor):
 
     def __init__(self, *parts: Any) -> None:
         super().__init__(*parts)
-        addresses, _, self.game_addresses, self.platform, _ = self.accounts
+        addresses = self.accounts.addresses
         self.vault, self.token, self.quote = (addresses[e] for e in ("the vault", "GAME", "QUOTE"))
         self.coins = CoinAudit(self)
         # None until the first reading, and again once the events have been caught out: whatever
@@ -49,11 +48,9 @@ class StockboardMonitor(Monitor):
     @classmethod
     def judged(cls, spec: Spec) -> dict[Clause, frozenset[str]]:
         """The game has no owner, so no call of one can be judged."""
-        return {
-            each: needs
-            for each, needs in super().judged(spec).items()
-            if each is not clauses.NO_ROLE
-        }
+        judged = super().judged(spec)
+        del judged[clauses.NO_ROLE]
+        return judged
 
     def judge_exit(self, call: Observed) -> None:
         """A claim closes days first, so `follow` judges it by the events."""
@@ -80,48 +77,33 @@ class StockboardMonitor(Monitor):
         Like any other call, it must announce each change.
         """
         fresh = self.shown.take_fresh()
-        trespass = Trespass(self, call, self.token, self.quote, self.name_of)
-        board, agents = _board(fresh), _agents(fresh)
-        entitled: Counter[tuple[int, int]] = Counter()
+        trespass = Trespass(self, call, self.token, self.quote)
         if state := self.projection:
             told = copy.deepcopy(state)
             try:
-                events = list(decode(call.logs, self.game_addresses))
-                for event in events:
-                    told.apply(event, call.now)
+                events = self._apply_events(told, call)
                 trespass.follow_upkeep(state, events)
             except BadEvent as fault:
                 self.equal(clauses.NO_ROLE, f"the number of false events ({fault})", 1, 0)
                 return
             self._awards_are_true(state, events, call.now)
-            due = RebuiltReader(state, call.now)
-            trespass.pawns_are_whole(due, agents, events)
-            if board:
-                trespass.pot_is_whole(due, board, self.platform)
-            entitled = self._entitlements(state, call.now)
+            agents = _rows(fresh, "agentSnapshot")
+            trespass.pawns_are_whole(RebuiltReader(state, call.now), agents, events)
+            if board := _row(fresh, "boardSnapshot"):
+                trespass.pot_is_whole(state, board)
             self._answers_are_rebuilt(fresh, RebuiltReader(told, call.now))
-        trespass.nobody_else_gains(entitled, self.vault, DEAD)
-
-    def _entitlements(self, state: Projection, now: int) -> Counter[tuple[int, int]]:
-        entitled: Counter[tuple[int, int]] = Counter()
-        entitled[self.quote, self.platform] = state.platform_owed
-        for pawn in state.pawns.values():
-            entitled[self.quote, pawn.wallet] += pawn.claimable
-            entitled[self.token, pawn.wallet] += pawn.locked * pawn.may_withdraw(now)
-        return entitled
+        trespass.nobody_else_gains(state, self.vault)
 
     def _start(self, fresh: Fresh, now: int) -> None:
         """The deployment is not seen, so its day and its one event come from the first answers."""
         if self.started:
             return
         self.started = True
-        board, cursor = _board(fresh), fresh.get(("feedCursor", ()))
+        board, cursor = _row(fresh, "boardSnapshot"), _row(fresh, "feedCursor")
         if board is None or cursor is None:
             self.equal(clauses.EVENTS_REBUILD, "the number of views that fail to answer", 1, 0)
             return
-        self.projection = Projection(
-            self.conventions, (now // DAY - SPEC.views["feedCursor"].row(cursor).day) * DAY
-        )
+        self.projection = Projection(self.conventions, (now // DAY - cursor.day) * DAY)
         prices = {"day": 0, "roll_ticket": board.roll_ticket, "shop_ticket": board.shop_ticket}
         self.projection.apply(Event(1, "TicketPriceSet", prices), self.projection.genesis)
         self.first_supply = board.circulating + board.dead_balance + self.held[self.token, 0]
@@ -134,13 +116,17 @@ class StockboardMonitor(Monitor):
         else:
             self.tickets_burned += moved.get((self.token, DEAD), 0)
 
+    def _apply_events(self, state: Projection, call: Observed) -> list[Event]:
+        events = list(decode(call.logs, self.accounts.contracts))
+        for event in events:
+            state.apply(event, call.now)
+        return events
+
     def _follow_events(self, call: Observed) -> Sequence[Event]:
         if not (state := self.projection):
             return ()
         try:
-            events = list(decode(call.logs, self.game_addresses))
-            for event in events:
-                state.apply(event, call.now)
+            events = self._apply_events(state, call)
         except Gap as gap:
             self._caught_out(clauses.GAPLESS_SEQ, "the next event's seq", gap.actual, gap.expected)
             return ()
@@ -161,59 +147,34 @@ class StockboardMonitor(Monitor):
         return events
 
     def _caught_out(self, clause: Clause, subject: str, actual: int, expected: int) -> None:
-        self.violations.append(Violation(clause, subject, "", expected, actual, None))
+        self.equal(clause, subject, actual, expected)
         self.projection = None
 
     def _judge_answers(self, fresh: Fresh, now: int, block: int | None) -> None:
-        board, agents = _board(fresh), _agents(fresh)
-        if board:
-            self._supply_is_true(board)
-            self._locks_are_what_came_in(board)
-            self.coins.supply_is_held(board, _coins(fresh, agents), self._rent_lost(now))
-        if not (state := self.projection):
-            return
-        if board:
-            self.coins.supply_has_its_sources(state.season_at(now), board)
-            self._quote_adds_up(board, fresh)
-        self._answers_are_rebuilt(fresh, RebuiltReader(state, now, block))
+        state = self.projection
+        if board := _row(fresh, "boardSnapshot"):
+            self._game_token_adds_up(board)
+            lost = state.rent_lost(state.season_at(now)) if state else None
+            self.coins.supply_is_held(board, _coins(fresh), lost)
+            if state:
+                self.coins.supply_has_its_sources(state.season_at(now), board)
+                self._quote_adds_up(board, fresh)
+        if state:
+            self._answers_are_rebuilt(fresh, RebuiltReader(state, now, block))
 
     def _answers_are_rebuilt(self, fresh: Fresh, reader: RebuiltReader) -> None:
         for (view, key), answer in fresh.items():
-            self._answer_is_rebuilt(view, key, answer, reader)
-
-    def _rent_lost(self, now: int) -> int | None:
-        if not (state := self.projection):
-            return None
-        season = state.seasons.get(state.season_at(now))
-        return season.lost_credit // self.conventions.credit_scale if season else 0
-
-    def _answer_is_rebuilt(
-        self, view: str, key: Key, answer: Values, reader: RebuiltReader
-    ) -> None:
-        rebuilt, true = reader.answer(view, key), True
-        if answer != rebuilt:
-            for word, actual, expected in zip(
-                SPEC.views[view].word_names, answer, rebuilt, strict=True
-            ):
-                if expected is not None and actual != expected:
-                    subject = f"{word} in {view}({', '.join(map(str, key))}), going by the events"
-                    clause = _clause_of(view, word)
-                    season = reader.state.seasons.get(key[0]) if word.startswith("pawns[") else None
-                    if season and reader.are_tied(season, actual, expected):
-                        clause = clauses.TIES
-                    self._caught_out(clause, subject, actual, expected)
-                    true = False
-        # The deployment's event alone is evidence of nothing.
-        if true and reader.state.seq > 1:
-            self.upheld.append(
-                clauses.GAPLESS_SEQ if view == "feedCursor" else clauses.EVENTS_REBUILD
-            )
-
-    def _locks_are_what_came_in(self, board: Row) -> None:
-        taken_in = self.held[self.token, self.vault] - self.tokens_given
-        self.equal(
-            clauses.CONSERVATION, "the total locked", board.total_locked, taken_in, self.token
-        )
+            differences = list(reader.differences(view, key, answer))
+            for word, subject, actual, expected in differences:
+                season = reader.state.seasons.get(key[0]) if word.startswith("pawns[") else None
+                tied = season and reader.are_tied(season, actual, expected)
+                clause = clauses.TIES if tied else _clause_of(view, word)
+                self._caught_out(clause, subject, actual, expected)
+            # The deployment's event alone is evidence of nothing.
+            if not differences and reader.state.seq > 1:
+                self.upheld.append(
+                    clauses.GAPLESS_SEQ if view == "feedCursor" else clauses.EVENTS_REBUILD
+                )
 
     def _quote_adds_up(self, board: Row, fresh: Fresh) -> None:
         clause, quote = clauses.CONSERVATION, self.quote
@@ -221,23 +182,20 @@ class StockboardMonitor(Monitor):
         booked = board.reserve + board.season_pools + board.rewards_owed + board.platform_owed
         subject = "the sum of the reserve, the pools and all that is owed"
         self.equal(clause, subject, booked, collected, quote)
-        for (view, _), answer in fresh.items():
-            if view == "todo":
-                waiting = SPEC.views[view].row(answer).uncollected_tax
-                self.equal(clause, "the uncollected tax", waiting, self.tax_waiting, quote)
+        for todo in _rows(fresh, "todo").values():
+            self.equal(clause, "the uncollected tax", todo.uncollected_tax, self.tax_waiting, quote)
 
-    def _supply_is_true(self, board: Row) -> None:
+    def _game_token_adds_up(self, board: Row) -> None:
         clause, token = clauses.SUPPLY_NUMBERS, self.token
         circulating = self.first_supply - self.held[token, 0] - self.held[token, DEAD]
         self.equal(clause, "the game's burns", board.game_burns, self.tickets_burned, token)
         if board.game_burns or board.circulating != circulating:
             self.equal(clause, "the circulating supply", board.circulating, circulating, token)
+        taken_in = self.held[token, self.vault] - self.tokens_given
+        self.equal(clauses.CONSERVATION, "the total locked", board.total_locked, taken_in, token)
 
     def _awards_are_true(self, state: Projection, events: Sequence[Event], now: int) -> None:
-        for event in events:
-            if event.name != "SeasonFinalized":
-                continue
-            number = event.fields["season"]
+        for number in (each.fields["season"] for each in events if each.name == "SeasonFinalized"):
             season = state.seasons[number]
             reader = RebuiltReader(state, now)
             best = reader.true_top(season, len(season.seats))
@@ -265,9 +223,8 @@ class StockboardMonitor(Monitor):
             paid = call.moved.get((token, call.sender), 0)
             # Days closed since that reading, some by this very call, may have added to it.
             if self.projection:
-                left = sum(
-                    p.claimable for p in self.projection.pawns.values() if p.wallet == call.sender
-                )
+                pawns = self.projection.pawns.values()
+                left = sum(pawn.claimable for pawn in pawns if pawn.wallet == call.sender)
                 claimed = sum(each.fields["amount"] for each in events if each.name == "Claimed")
                 due = max(due, left + claimed)
             else:
@@ -293,31 +250,25 @@ class StockboardMonitor(Monitor):
 
     def _last_shown(self, wallet: int) -> Row | None:
         """The wallet's pawn, as last read before this call."""
-        for key in self.shown.views["agentSnapshot"]:
-            if (answer := self.shown.before("agentSnapshot", *key)) and answer.wallet == wallet:
-                return answer
-        return None
+        agents = self.state(before=True).rows("agentSnapshot").values()
+        return next((agent for agent in agents if agent.wallet == wallet), None)
 
 
-def _board(fresh: Fresh) -> Row | None:
-    answer = fresh.get(("boardSnapshot", ()))
-    return SPEC.views["boardSnapshot"].row(answer) if answer else None
+def _row(fresh: Fresh, view: str) -> Row | None:
+    answer = fresh.get((view, ()))
+    return SPEC.views[view].row(answer) if answer else None
 
 
-def _agents(fresh: Fresh) -> dict[int, Row]:
-    return {
-        key[0]: SPEC.views[view].row(words)
-        for (view, key), words in fresh.items()
-        if view == "agentSnapshot"
-    }
+def _rows(fresh: Fresh, view: str) -> dict[Key, Row]:
+    row = SPEC.views[view].row
+    return {key: row(answer) for (name, key), answer in fresh.items() if name == view}
 
 
-def _coins(fresh: Fresh, agents: Mapping[int, Row]) -> dict[int, int]:
+def _coins(fresh: Fresh) -> dict[int, int]:
     coins: dict[int, int] = {}
-    for (view, key), answer in fresh.items():
-        if view == "agentsPage":
-            coins.update(enumerate(SPEC.views[view].row(answer).coins, key[0]))
-    return coins | {number: agent.coins for number, agent in agents.items()}
+    for (first,), page in _rows(fresh, "agentsPage").items():
+        coins.update(enumerate(page.coins, first))
+    return coins | {pawn: agent.coins for (pawn,), agent in _rows(fresh, "agentSnapshot").items()}
 
 
 def _clause_of(view: str, word: str) -> Clause:

@@ -7,14 +7,19 @@ Events are taken at their word: nothing here asks whether the rules allowed them
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cache
 
-from referee.invariants.stockboard.events import LAYOUTS, BadEvent, Event
-from referee.invariants.stockboard.rebuilt import Holding, Pawn, Season, Seat, Square
+from referee.invariants.stockboard.events import BadEvent, Event
+from referee.invariants.stockboard.rebuilt import Holding, Pawn, Season, Seat
 from referee.spec.model import DAY
 from referee.spec.stockboard.parameters import ITEMS, SEASON_DAYS, SQUARES, TOP, Conventions
 
-_HANDLERS = {name: re.sub("(?=[A-Z])", "_", name).lower() for name in LAYOUTS}
+
+@cache
+def method_for(name: str) -> str:
+    """The name of an event or a view, in snake case."""
+    return re.sub("(?=[A-Z])", "_", name).lower()
 
 
 class Gap(BadEvent):
@@ -32,7 +37,7 @@ class Projection:
         self.conventions, self.genesis = conventions, genesis
         self.seq = self.open_day = 0
         self.pawns: dict[int, Pawn] = {}
-        self.seasons: dict[int, Season] = {}
+        self.seasons: defaultdict[int, Season] = defaultdict(Season)
         self.oldest_unfinalized = 1
         self.roll_ticket = self.shop_ticket = self.game_burns = 0
         self.reserve = self.rewards_owed = self.platform_owed = 0
@@ -47,12 +52,21 @@ class Projection:
     def season_at(self, now: int) -> int:
         return self.day_at(now) // SEASON_DAYS + 1
 
+    @property
+    def pools(self) -> int:
+        return sum(season.pool for season in self.seasons.values())
+
+    def rent_lost(self, season: int) -> int:
+        """The coins that rounding gave to nobody."""
+        lost = self.seasons[season].lost_credit if season in self.seasons else 0
+        return lost // self.conventions.credit_scale
+
     def apply(self, event: Event, now: int) -> None:
         """Take an event from a block with time `now`, or raise `BadEvent`."""
         if event.seq != self.seq + 1:
             raise Gap(event, self.seq + 1)
         self._now = now
-        getattr(self, _HANDLERS[event.name])(**event.fields)
+        getattr(self, method_for(event.name))(**event.fields)
         self.seq = event.seq
 
     def _pawn(self, pawn: int) -> Pawn:
@@ -60,18 +74,14 @@ class Projection:
             raise BadEvent(f"pawn {pawn} was never registered")
         return self.pawns[pawn]
 
-    def _season(self, season: int | None = None) -> Season:
-        season = self.season_at(self._now) if season is None else season
-        return self.seasons.get(season) or self.seasons.setdefault(season, Season())
+    @property
+    def _current(self) -> Season:
+        return self.seasons[self.season_at(self._now)]
 
     def _seat(self, pawn: int) -> Seat:
-        if (seat := self._season().seats.get(pawn)) is None:
+        if (seat := self._current.seats.get(pawn)) is None:
             raise BadEvent(f"pawn {pawn} has not joined this season")
         return seat
-
-    def _square(self, square: int) -> Square:
-        squares = self._season().squares
-        return squares.get(square) or squares.setdefault(square, Square())
 
     def _registered(self, pawn: int, wallet: int, agent_id: int) -> None:
         if pawn != len(self.pawns) + 1:
@@ -80,9 +90,9 @@ class Projection:
 
     def _joined(self, pawn: int, season: int) -> None:
         self._pawn(pawn)
-        if season != self.season_at(self._now) or pawn in self._season().seats:
+        if season != self.season_at(self._now) or pawn in self._current.seats:
             raise BadEvent(f"pawn {pawn} joins season {season} out of time, or twice")
-        self._season().seats[pawn] = Seat()
+        self._current.seats[pawn] = Seat()
 
     def _tickets_burned(self, pawn: int, amount: int) -> None:
         self._pawn(pawn)
@@ -113,9 +123,8 @@ class Projection:
 
     def _coins_changed(self, pawn: int, reason: int, minted: int, burned: int) -> None:
         self._seat(pawn).purse += minted - burned
-        season = self._season()
-        season.minted += minted
-        season.burned += burned
+        self._current.minted += minted
+        self._current.burned += burned
 
     def _item_changed(self, pawn: int, item: int, count: int) -> None:
         if item >= len(ITEMS):
@@ -131,7 +140,7 @@ class Projection:
 
     def _rent_paid(self, pawn: int, square: int, to_holders: int, to_builders: int) -> None:
         self._seat(pawn).purse -= to_holders + to_builders
-        stock, day = self._square(square), self.day_at(self._now)
+        stock, day = self._current.squares[square], self.day_at(self._now)
         earning = {holder: held.earning_on(day) for holder, held in stock.holdings.items()}
         self._share_out(pawn, to_holders, earning)
         self._share_out(pawn, to_builders, stock.spend if stock.level_at(self._now) else {})
@@ -141,7 +150,7 @@ class Projection:
             return
         if not (total := sum(stakes.values())):
             raise BadEvent(f"pawn {lander} pays rent that nobody can receive")
-        season = self._season()
+        season = self._current
         rate, lost = divmod(part * self.conventions.credit_scale, total)
         season.lost_credit += lost
         for pawn, stake in stakes.items():
@@ -153,11 +162,11 @@ class Projection:
         self, pawn: int, square: int, earning_units: int, pending_units: int, book_units: int
     ) -> None:
         holding = Holding(earning_units, pending_units, book_units, self.day_at(self._now))
-        self._seat(pawn).holdings[square] = self._square(square).holdings[pawn] = holding
+        self._seat(pawn).holdings[square] = self._current.squares[square].holdings[pawn] = holding
 
     def _built(self, pawn: int, square: int, level: int, spent: int) -> None:
         self._seat(pawn).built = True
-        stock = self._square(square)
+        stock = self._current.squares[square]
         if not stock.level_at(self._now):
             stock.spend.clear()
         stock.spend[pawn] += spent
@@ -165,15 +174,15 @@ class Projection:
 
     def _renewed(self, pawn: int, square: int, level: int) -> None:
         self._seat(pawn)
-        stock = self._square(square)
+        stock = self._current.squares[square]
         stock.level, stock.renewed_at = level, self._now
 
     def _banner_placed(self, pawn: int, square: int, until: int) -> None:
         self._seat(pawn)
-        self._square(square).banner_until = until
+        self._current.squares[square].banner_until = until
 
     def _index_set(self, square: int, index: int, anchor: int) -> None:
-        stock = self._square(square)
+        stock = self._current.squares[square]
         stock.index, stock.anchor, stock.indexed_on = index, anchor, self.day_at(self._now)
 
     def _lock_changed(self, pawn: int, locked: int, counts_from: int, unlock_at: int) -> None:
@@ -194,7 +203,7 @@ class Projection:
         self._weights.clear()
         self._rolls.clear()
 
-        season = self._season(day // SEASON_DAYS + 1)
+        season = self.seasons[day // SEASON_DAYS + 1]
         season.pool += to_season
         self.rewards_owed += to_landlords + to_active
         self.reserve -= to_landlords + to_active + to_season
@@ -235,10 +244,10 @@ class Projection:
         ending = self._ending(season)
         ending.pool -= carried
         ending.finalized = True
-        self._season(season + 1).pool += carried
+        self.seasons[season + 1].pool += carried
         self.oldest_unfinalized += 1
 
     def _ending(self, season: int) -> Season:
         if season != self.oldest_unfinalized or self.open_day < season * SEASON_DAYS:
             raise BadEvent(f"season {season} is ranked out of turn")
-        return self._season(season)
+        return self.seasons[season]

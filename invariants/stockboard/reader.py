@@ -1,9 +1,9 @@
 """The seven reader views, answered from a `Projection` at a given time."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from math import isqrt
 
-from referee.invariants.stockboard.projection import Projection
+from referee.invariants.stockboard.projection import Projection, method_for
 from referee.invariants.stockboard.rebuilt import Pawn, Season, Seat, Square
 from referee.spec.model import BPS
 from referee.spec.stockboard import SPEC
@@ -20,10 +20,12 @@ from referee.spec.stockboard.parameters import (
     STREET_BPS,
     TOP,
 )
-from referee.spec.views import Key
+from referee.spec.views import Key, Values
 
 # None stands for a word that events cannot give.
 Answer = tuple[int | None, ...]
+# A word's name, the subject of a judgement on it, its shown value and its rebuilt one.
+Difference = tuple[str, str, int, int]
 
 _DECAY = [ONE]
 while len(_DECAY) < SEASON_DAYS:
@@ -47,7 +49,16 @@ class RebuiltReader:
         self._decay = _DECAY[self.day % SEASON_DAYS]
 
     def answer(self, view: str, key: Key) -> Answer:
-        return _VIEWS[view](self, *key)
+        answer: Answer = getattr(self, method_for(view))(*key)
+        return answer
+
+    def differences(self, view: str, key: Key, shown: Values) -> Iterator[Difference]:
+        if (rebuilt := self.answer(view, key)) == shown:
+            return
+        for word, actual, expected in zip(SPEC.views[view].word_names, shown, rebuilt, strict=True):
+            if expected is not None and actual != expected:
+                subject = f"{word} in {view}({', '.join(map(str, key))}), going by the events"
+                yield word, subject, actual, expected
 
     def feed_cursor(self) -> Answer:
         return self.day, self.season, self.state.open_day, self.state.seq
@@ -57,8 +68,7 @@ class RebuiltReader:
         return (
             *(len(state.pawns), len(season.seats), season.minted, season.burned),
             *(state.roll_ticket, state.shop_ticket, state.game_burns, None, None, state.reserve),
-            sum(each.pool for each in state.seasons.values()),
-            *(state.rewards_owed, state.platform_owed),
+            *(state.pools, state.rewards_owed, state.platform_owed),
             sum(pawn.locked for pawn in state.pawns.values()),
         )
 
@@ -148,13 +158,10 @@ class RebuiltReader:
 
     def true_top(self, season: Season, entrants: int) -> list[tuple[int, int]]:
         """The best (pawn, score) among that many of an ended season's first entrants."""
-        scores = [
-            (pawn, _score(self._coins(seat), self._book(seat, _DECAY[-1])))
-            for pawn, seat in list(season.seats.items())[:entrants]
-            if seat.contends
-        ]
+        scores = {pawn: self.final_score(season, pawn) for pawn in list(season.seats)[:entrants]}
+        contenders = [(pawn, score) for pawn, score in scores.items() if score is not None]
         tie = 1 if self.conventions.lower_id_wins_tie else -1
-        return sorted(scores, key=lambda row: (-row[1], tie * row[0]))[:TOP]
+        return sorted(contenders, key=lambda row: (-row[1], tie * row[0]))[:TOP]
 
     def _roll_state(self, pawn: Pawn) -> int | None:
         if not pawn.target:
@@ -186,17 +193,6 @@ class RebuiltReader:
 
     def _live(self, units: int) -> int:
         return units * self._decay // self.conventions.unit_scale
-
-
-_VIEWS: dict[str, Callable[..., Answer]] = {
-    "feedCursor": RebuiltReader.feed_cursor,
-    "boardSnapshot": RebuiltReader.board_snapshot,
-    "agentSnapshot": RebuiltReader.agent_snapshot,
-    "propertySnapshot": RebuiltReader.property_snapshot,
-    "agentsPage": RebuiltReader.agents_page,
-    "seasonTop": RebuiltReader.season_top,
-    "todo": RebuiltReader.todo,
-}
 
 
 def _score(coins: int, book: int) -> int:

@@ -1,6 +1,6 @@
 """The records that Stockboard's events add up to, and what time alone does to them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from referee.spec.stockboard.parameters import ITEMS, LEVEL_LIFE, MAX_SAVED_ROLLS, ONE, REFILL
@@ -70,7 +70,7 @@ class Square:
 class Season:
     # By pawn, in order of joining.
     seats: dict[int, Seat] = field(default_factory=dict)
-    squares: dict[int, Square] = field(default_factory=dict)
+    squares: defaultdict[int, Square] = field(default_factory=lambda: defaultdict(Square))
     minted: int = 0
     burned: int = 0
     # Credit that rounding gave to nobody.

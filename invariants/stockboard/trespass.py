@@ -5,7 +5,7 @@ call's own events only the upkeep is believed, which anyone can cause, and only 
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.invariants.monitor import Monitor, Observed
@@ -23,7 +23,8 @@ from referee.spec.stockboard.parameters import (
     SEASON_PERCENT,
     UNLOCK_WAIT,
 )
-from referee.spec.views import Row
+from referee.spec.stockboard.state import DEAD
+from referee.spec.views import Key, Row
 
 _UPKEEP = {
     *("DayClosed", "TicketPriceSet", "TaxCollected"),
@@ -40,26 +41,20 @@ class Trespass:
     call: Observed
     token: int
     quote: int
-    name_of: Callable[[int], str]
 
     def follow_upkeep(self, state: Projection, events: Sequence[Event]) -> None:
         names = Counter(event.name for event in events)
-        self.judge.at_most(
-            _CLAUSE,
-            "the times that tickets are priced",
-            names["TicketPriceSet"],
-            names["DayClosed"],
-        )
+        priced, closed = names["TicketPriceSet"], names["DayClosed"]
+        self.judge.at_most(_CLAUSE, "the times that tickets are priced", priced, closed)
         for event in events:
             if event.name in _UPKEEP:
                 self._bound(state, event)
                 state.apply(event._replace(seq=state.seq + 1), self.call.now)
 
-    def pot_is_whole(self, due: RebuiltReader, board: Row, platform: int) -> None:
-        state, quote = due.state, self.quote
-        pools = sum(season.pool for season in state.seasons.values())
+    def pot_is_whole(self, state: Projection, board: Row) -> None:
+        quote, platform = self.quote, self.judge.accounts.owner
         self.judge.at_least(_CLAUSE, "the reserve", board.reserve, state.reserve, quote)
-        self.judge.at_least(_CLAUSE, "the season pools", board.season_pools, pools, quote)
+        self.judge.at_least(_CLAUSE, "the season pools", board.season_pools, state.pools, quote)
         paid = self.call.moved.get((quote, platform), 0)
         claimable = sum(pawn.claimable for pawn in state.pawns.values())
         self.judge.at_most(_CLAUSE, "the sum of all rewards", claimable, state.rewards_owed, quote)
@@ -67,10 +62,10 @@ class Trespass:
         self.judge.equal(_CLAUSE, subject, board.platform_owed + paid, state.platform_owed, quote)
 
     def pawns_are_whole(
-        self, due: RebuiltReader, agents: Mapping[int, Row], events: Sequence[Event]
+        self, due: RebuiltReader, agents: Mapping[Key, Row], events: Sequence[Event]
     ) -> None:
         played = any(event.name in _PLAY for event in events)
-        for number, agent in agents.items():
+        for (number,), agent in agents.items():
             pawn = due.state.pawns.get(number) or Pawn(agent.wallet)
             self.judge.equal(_CLAUSE, f"pawn {number}'s wallet", agent.wallet, pawn.wallet)
             self._funds_are_whole(pawn, agent)
@@ -79,11 +74,17 @@ class Trespass:
             if not played:
                 self.judge.equal(_CLAUSE, f"pawn {number}'s score", agent.score, due.score(number))
 
-    def nobody_else_gains(self, entitled: Counter[tuple[int, int]], vault: int, dead: int) -> None:
-        """`entitled` is the most that each (token, address) may be paid."""
+    def nobody_else_gains(self, state: Projection | None, vault: int) -> None:
+        """Nobody is paid more than the rebuilt state, if there is one, shows as theirs."""
+        entitled: Counter[tuple[int, int]] = Counter()
+        if state:
+            entitled[self.quote, self.judge.accounts.owner] = state.platform_owed
+            for pawn in state.pawns.values():
+                entitled[self.quote, pawn.wallet] += pawn.claimable
+                entitled[self.token, pawn.wallet] += pawn.locked * pawn.may_withdraw(self.call.now)
         for (token, address), gain in sorted(self.call.moved.items()):
-            subject = f"the gain of {self.name_of(address)}"
-            if address not in (vault, dead):
+            subject = f"the gain of {self.judge.name_of(address)}"
+            if address not in (vault, DEAD):
                 self.judge.at_most(_CLAUSE, subject, gain, entitled[token, address], token)
             if address not in (vault, self.call.sender):
                 self.judge.at_least(_CLAUSE, subject, gain, 0, token)
@@ -95,26 +96,22 @@ class Trespass:
             ("lock", self.token, agent.locked, pawn.locked),
         ):
             has = shown + self.call.moved.get((token, pawn.wallet), 0)
-            subject = f"{self.name_of(pawn.wallet)}'s {what}, with what the wallet gained"
+            subject = f"{self.judge.name_of(pawn.wallet)}'s {what}, with what the wallet gained"
             self.judge.at_most(_CLAUSE, subject, has, due, token)
             if pawn.wallet != self.call.sender:
                 self.judge.at_least(_CLAUSE, subject, has, due, token)
 
     def _waits_stand(self, pawn: Pawn, agent: Row) -> None:
-        now, name = self.call.now, self.name_of(pawn.wallet)
-        own = pawn.wallet == self.call.sender
-        if agent.counts_from != pawn.counts_from:
-            subject = f"when {name}'s lock counts from"
-            if not own:
-                self.judge.equal(_CLAUSE, subject, agent.counts_from, pawn.counts_from)
-            elif agent.counts_from:
-                self.judge.at_least(_CLAUSE, subject, agent.counts_from, now + LOCK_WAIT)
-        if agent.unlock_at != pawn.unlock_at and agent.locked:
-            subject = f"when {name} can unlock"
-            if not own:
-                self.judge.equal(_CLAUSE, subject, agent.unlock_at, pawn.unlock_at)
-            elif agent.unlock_at:
-                self.judge.at_least(_CLAUSE, subject, agent.unlock_at, now + UNLOCK_WAIT)
+        """Only its own wallet may change a wait: by clearing it, or by starting it in full."""
+        who = self.judge.name_of(pawn.wallet)
+        waits = [(f"when {who}'s lock counts from", agent.counts_from, pawn.counts_from, LOCK_WAIT)]
+        if agent.locked:
+            waits.append((f"when {who} can unlock", agent.unlock_at, pawn.unlock_at, UNLOCK_WAIT))
+        for subject, shown, due, wait in waits:
+            if shown != due and pawn.wallet != self.call.sender:
+                self.judge.equal(_CLAUSE, subject, shown, due)
+            elif shown not in (due, 0):
+                self.judge.at_least(_CLAUSE, subject, shown, self.call.now + wait)
 
     def _bound(self, state: Projection, event: Event) -> None:
         fields, at_most, quote = event.fields, self.judge.at_most, self.quote

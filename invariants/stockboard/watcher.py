@@ -7,14 +7,12 @@ from typing import ClassVar
 from referee.chain.rpc.pinned import NoAnswer, Pinned
 from referee.invariants.stockboard.coins import CoinAudit
 from referee.invariants.stockboard.follower import Follower, read_cursor
-from referee.invariants.stockboard.projection import Projection
 from referee.invariants.stockboard.reader import RebuiltReader
-from referee.invariants.watcher import Audit, Target, Watcher
+from referee.invariants.watcher import Audit, ChainState, Target, Watcher
 from referee.spec.clauses import Clause
 from referee.spec.declaration import Spec
 from referee.spec.invariants import Invariant
-from referee.spec.state import State
-from referee.spec.stockboard import SPEC, clauses
+from referee.spec.stockboard import clauses
 from referee.spec.stockboard.state import DEAD
 from referee.spec.views import Key, Values, View
 
@@ -23,8 +21,6 @@ log = logging.getLogger("referee")
 _EMITTERS = ("game", "vault", "squares", "market", "rewards", "journal")
 # These follow from prices and multipliers that the rules leave open, and not from events.
 _CONVENTIONAL_WORDS = ("multiplier", "price", "rent")
-
-Answers = dict[tuple[str, Key], Values]
 
 
 class StockboardWatcher(Watcher):
@@ -44,8 +40,7 @@ class StockboardWatcher(Watcher):
         chain.word(self.vault, "totalLocked()")
         super().__init__(spec, added, chain, target)
         del self.beyond_state[clauses.NO_ROLE]
-        # The answers at the block that is being judged, and the `seq` that each came with.
-        self._answers: Answers = {}
+        # By view, the `seq` that each answer came with at the block that is being judged.
         self._seqs: dict[str, set[int]] = {}
         self._follower: Follower | None = None
         self._loaded_at = chain.block
@@ -53,11 +48,8 @@ class StockboardWatcher(Watcher):
 
     @classmethod
     def roles(cls, spec: Spec) -> tuple[Sequence[str], Sequence[str]]:
-        return ("reader", "game", "vault", "squares", "market", "rewards"), (
-            "journal",
-            "token",
-            "quote",
-        )
+        needed = ("reader", "game", "vault", "squares", "market", "rewards")
+        return needed, ("journal", "token", "quote")
 
     def locate(self, chain: Pinned) -> dict[str, int]:
         tokens = {"GAME": self._token(chain, "token"), "QUOTE": self._token(chain, "quote")}
@@ -68,8 +60,7 @@ class StockboardWatcher(Watcher):
         signature, words = str(view.functions[0][1]), 2 + len(view.fields)
         _, seq, *answer = chain.read(self.reader, signature, *key, words=words)
         self._seqs.setdefault(view.name, set()).add(seq)
-        self._answers[view.name, key] = (*answer, *[seq] * len(view.extra))
-        return self._answers[view.name, key]
+        return (*answer, *[seq] * len(view.extra))
 
     def forget(self) -> None:
         super().forget()
@@ -84,12 +75,12 @@ class StockboardWatcher(Watcher):
             self._take_events(chain)
         return gap
 
-    def judge(self, chain: Pinned, audit: Audit) -> State:
+    def judge(self, chain: Pinned, audit: Audit) -> ChainState:
         if not self._in_step and self.followed != self._loaded_at:
             # The node may have caught up since.
             self.forget()
         follower = self._take_events(chain)
-        self._answers, self._seqs = {}, {}
+        self._seqs = {}
         shown = super().judge(chain, audit)
         cursor, board = shown.row("feedCursor"), shown.row("boardSnapshot")
         audit.in_use |= bool(board.pawns)
@@ -100,17 +91,16 @@ class StockboardWatcher(Watcher):
 
         state = follower.state
         coins = {pawn: agent.coins for (pawn,), agent in shown.rows("agentSnapshot").items()}
+        lost = state.rent_lost(cursor.season) if self._in_step else None
+        CoinAudit(audit).supply_is_held(board, coins, lost)
         if self._in_step:
-            season = state.seasons.get(cursor.season)
-            lost = season.lost_credit // state.conventions.credit_scale if season else 0
-            CoinAudit(audit).supply_is_held(board, coins, lost)
             audit.scope[clauses.COIN_SUPPLY] = "every pawn's coins against the season's supply"
             for square in state.conventions.stocks:
                 shown.row("propertySnapshot", square, 0)
             shown.rows("seasonTop")
-            _events_give_the_views(chain, audit, state, self._answers)
+            rebuilt = RebuiltReader(state, chain.block.timestamp, chain.block.number)
+            _events_give_the_views(audit, rebuilt, shown)
         else:
-            CoinAudit(audit).supply_is_held(board, coins, None)
             audit.gaps |= dict.fromkeys(self.from_events, follower.explain_break(chain, audit))
         for view, seqs in self._seqs.items():
             for seq in seqs:
@@ -134,15 +124,11 @@ class StockboardWatcher(Watcher):
         return self._follower
 
 
-def _events_give_the_views(
-    chain: Pinned, audit: Audit, state: Projection, answers: Answers
-) -> None:
-    rebuilt = RebuiltReader(state, chain.block.timestamp, chain.block.number)
-    for (view, key), answer in answers.items():
-        words = zip(SPEC.views[view].word_names, answer, rebuilt.answer(view, key), strict=True)
-        for word, actual, expected in words:
-            if expected is not None and word not in _CONVENTIONAL_WORDS:
-                subject = f"{word} in {view}({', '.join(map(str, key))}), going by the events"
+def _events_give_the_views(audit: Audit, rebuilt: RebuiltReader, shown: ChainState) -> None:
+    state = rebuilt.state
+    for (view, key), answer in shown.answers.items():
+        for word, subject, actual, expected in rebuilt.differences(view, key, answer):
+            if word not in _CONVENTIONAL_WORDS:
                 audit.equal(clauses.EVENTS_REBUILD, subject, actual, expected)
     audit.scope[clauses.GAPLESS_SEQ] = f"seq 1 to {state.seq:,}"
     audit.scope[clauses.EVENTS_REBUILD] = "the board, and every pawn, stock and season"
