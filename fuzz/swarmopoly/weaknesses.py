@@ -6,13 +6,13 @@ from referee.fuzz.search.weaknesses import DidNotWork, Outcome, Weakness, must
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import PLAYERS
 from referee.spec.model import DAY, HOUR
-from referee.spec.results.findings import Quantity
 from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import IMD, REVEAL_BLOCKS, TIERS
 from referee.spec.views import Row
 
 _POT = 10_000 * IMD
+_DUST = 1_000
 _ALICE, _BOB, _FUNDER = PLAYERS[0], PLAYERS[1], PLAYERS[11]
 
 
@@ -74,21 +74,15 @@ def withholding_pays(m: Moves) -> Outcome:
 
 
 def dust_deed_takes_the_rent(m: Moves) -> Outcome:
-    slot, price = _tile_with_a_dust_deed(m), 1_000
-    _enter(m, _BOB, m.game.rents[-1])
-    _commit(m, _BOB, slot)
-    _reveal(m, _BOB)
+    _pay_rent_to_a_dust_deed(m)
     rent = _shown(m, "pending_rent", 1).pending_rent
     must(m, "claim_rent", _ALICE, deed=1)
-    return _outcome(m, rent, "One landing paid {} to a deed that cost {}.", price)
+    return _outcome(m, rent, "One landing paid {} to a deed that cost {}.", _DUST)
 
 
 def score_is_for_sale(m: Moves) -> Outcome:
-    slot, rent = _tile_with_a_dust_deed(m), m.game.rents[-1]
-    _enter(m, _BOB, rent)
-    _commit(m, _BOB, slot)
-    _reveal(m, _BOB)
-    before = _gain(m, _ALICE)
+    _pay_rent_to_a_dust_deed(m)
+    rent, before = m.game.rents[-1], _gain(m, _ALICE)
     must(m, "claim_rent", _ALICE, deed=1)
     cost, score = rent - (_gain(m, _ALICE) - before), _shown(m, "score", 1, m.address(_ALICE)).score
     return _outcome(m, score, "The pair bought {} of score for {}.", cost)
@@ -185,15 +179,20 @@ def _reveal(m: Moves, who: str) -> None:
     must(m, "reveal", who)
 
 
-def _tile_with_a_dust_deed(m: Moves) -> int:
+def _pay_rent_to_a_dust_deed(m: Moves) -> None:
+    """Alice holds the one deed of a top-tier tile, and Bob lands on it."""
     slot = m.lots()[1]
     _open(m)
     must(m, "list_tile", OWNER, slot=slot, pool="HIVE", tier=TIERS)
-    _enter(m, _ALICE, m.game.rents[-1])
-    _commit(m, _ALICE, slot)
-    _reveal(m, _ALICE)
-    must(m, "buy_deed", _ALICE, slot=slot, amount=1_000, min_out=1)
-    return slot
+    _enter_and_land(m, _ALICE, slot)
+    must(m, "buy_deed", _ALICE, slot=slot, amount=_DUST, min_out=1)
+    _enter_and_land(m, _BOB, slot)
+
+
+def _enter_and_land(m: Moves, who: str, slot: int) -> None:
+    _enter(m, who, m.game.rents[-1])
+    _commit(m, who, slot)
+    _reveal(m, who)
 
 
 def _shown(m: Moves, view: str, *key: int) -> Row:
@@ -211,7 +210,5 @@ def _gain(m: Moves, who: str) -> int:
 def _outcome(m: Moves, stake: int, account: str, *others: int) -> Outcome:
     if stake <= 0:
         raise DidNotWork("it gained nothing")
-    amounts: list[Quantity] = [
-        m.session.deployment.amount(m.game.currency, n) for n in (stake, *others)
-    ]
+    amounts = [m.session.deployment.amount(m.game.currency, n) for n in (stake, *others)]
     return Outcome(amounts[0], account.format(*(each.text for each in amounts)))

@@ -5,12 +5,7 @@ from referee.spec.clauses import Clause
 from referee.spec.model import BPS, DAY
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.funds import pay_pot
-from referee.spec.swarmopoly.parameters import (
-    CARD_BPS,
-    PARKING_BPS,
-    SQUARES,
-    TAX,
-)
+from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, SQUARES, TAX
 from referee.spec.swarmopoly.rent import charge_rent
 from referee.spec.swarmopoly.scores import add_score
 from referee.spec.swarmopoly.sponsors import award_lander
@@ -44,9 +39,7 @@ def move(game: Swarmopoly, call: Call, first_die: int, second_die: int, card: in
         player.can_buy = not player.bankrupt
         call.effect(clauses.RIGHT_TO_BUY)
     else:
-        call.effect(
-            clauses.IDLE_SQUARES,
-        )
+        call.effect(clauses.IDLE_SQUARES)
 
 
 def send_to_jail(game: Swarmopoly, who: int) -> None:

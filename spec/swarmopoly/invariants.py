@@ -1,6 +1,6 @@
 """Swarmopoly's invariants, beyond those that follow from its debts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import pairwise
 
 from referee.spec.state import State, is_zero
@@ -19,7 +19,7 @@ def reserve_never_exceeds_balance(state: State) -> None:
 @SPEC.invariant(clauses.CONSERVATION)
 def sponsors_totals_add_up(state: State) -> None:
     """What a tile owes from sponsors is the sum of its sponsorships and awards."""
-    parts: Counter[int] = Counter()
+    parts: defaultdict[int, int] = defaultdict(int)
     for (slot, _), row in state.rows("award").items():
         parts[slot] += row.award
     for (_, slot), row in state.rows("sponsorship").items():

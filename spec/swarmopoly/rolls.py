@@ -13,12 +13,7 @@ from referee.spec.swarmopoly.guards import (
     require_in_play,
     require_playing,
 )
-from referee.spec.swarmopoly.parameters import (
-    BAIL,
-    REVEAL_BLOCKS,
-    REVEAL_SECONDS,
-    TAX,
-)
+from referee.spec.swarmopoly.parameters import BAIL, REVEAL_BLOCKS, REVEAL_SECONDS, TAX
 from referee.spec.swarmopoly.state import GAME, Roll, Swarmopoly
 
 SEASON_ENDED = Refusal(clauses.PLAYING, "no season is running")
@@ -49,12 +44,7 @@ _ROLL = {
 }
 
 
-@SPEC.action(
-    "commitRoll(bytes32 commitment)",
-    "commits to a roll of {dice}",
-    at=GAME,
-    steps=_ROLL,
-)
+@SPEC.action("commitRoll(bytes32 commitment)", "commits to a roll of {dice}", at=GAME, steps=_ROLL)
 def commit(game: Swarmopoly, call: Call, commitment: int) -> None:
     """Start a roll, and reserve what it could cost."""
     player, season, conventions = game.players[call.sender], game.current, game.conventions

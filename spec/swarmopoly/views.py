@@ -9,6 +9,7 @@ from referee.spec.state import State
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly import deeds, funds, rent, seasons, sponsors
 from referee.spec.swarmopoly.declaration import SPEC
+from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import SQUARES, TIERS
 from referee.spec.swarmopoly.scores import RANKS
 from referee.spec.swarmopoly.state import (
@@ -23,10 +24,9 @@ from referee.spec.swarmopoly.state import (
     Swarmopoly,
     Tile,
 )
-from referee.spec.views import Field, Key, Keys, Row, Values, keys_of, padded
+from referee.spec.views import Field, Key, Keys, Values, keys_of, padded
 
 Arguments = Mapping[str, Any]
-_CONTRACTS = {"game": GAME, "vault": VAULT, "pot": POT}
 
 SPEC.ids("season", lambda state: range(1, state.row("current_season").season_id + 1))
 SPEC.ids("deed", lambda state: range(1, state.row("next_deed").next_deed))
@@ -168,40 +168,30 @@ def season(game: Swarmopoly, season: int) -> Season:
     return game.season(season)
 
 
-def _scores(game: Swarmopoly, season: int) -> dict[int, int]:
-    return game.season(season).scores
+def _season_amounts(
+    name: str, signature: str, field: Field, amounts: Callable[..., dict[int, int]]
+) -> None:
+    """Declare a view of an amount that a season keeps for each player."""
+    fields = {name: field._replace(adopt=_adopt_into(amounts))}
+    keys = _by_user(_near(_season, _player), _all_seasons, amounts)
+
+    @SPEC.view(signature, fields, at=GAME, name=name, **keys)
+    def amount(game: Swarmopoly, season: int, player: int) -> int:
+        return amounts(game, season).get(player, 0)
 
 
-@SPEC.view(
+_season_amounts(
+    "score",
     "scores(uint256 season, address who)",
-    {
-        "score": Field(
-            c.SCORE, "IMD", "", "{player}'s score in season {season}", _adopt_into(_scores)
-        )
-    },
-    at=GAME,
-    **_by_user(_near(_season, _player), _all_seasons, _scores),
+    Field(c.SCORE, "IMD", label="{player}'s score in season {season}"),
+    lambda game, season: game.season(season).scores,
 )
-def score(game: Swarmopoly, season: int, player: int) -> int:
-    return _scores(game, season).get(player, 0)
-
-
-def _prizes(game: Swarmopoly, season: int) -> dict[int, int]:
-    return game.season(season).prizes
-
-
-@SPEC.view(
+_season_amounts(
+    "prize",
     "prizes(uint256 season, address who)",
-    {
-        "prize": Field(
-            c.PRIZE_SHARES, "IMD", "", "{player}'s prize of season {season}", _adopt_into(_prizes)
-        )
-    },
-    at=GAME,
-    **_by_user(_near(_season, _player), _all_seasons, _prizes),
+    Field(c.PRIZE_SHARES, "IMD", label="{player}'s prize of season {season}"),
+    lambda game, season: game.season(season).prizes,
 )
-def prize(game: Swarmopoly, season: int, player: int) -> int:
-    return _prizes(game, season).get(player, 0)
 
 
 def _adopt_leader(game: Swarmopoly, season_id: int, rank: int, leader: int) -> None:
@@ -401,19 +391,19 @@ def sponsor_liability(game: Swarmopoly, slot: int) -> int:
 
 
 @SPEC.view(
-    [(each, "owner()") for each in _CONTRACTS.values()],
-    {each: Field(c.VIEWS, "address", "wiring", f"the {each}'s owner") for each in _CONTRACTS},
+    [(each, "owner()") for each in CUSTODIANS.values()],
+    {each: Field(c.VIEWS, "address", "wiring", f"the {each}'s owner") for each in CUSTODIANS},
 )
 def owners(game: Swarmopoly) -> Values:
-    return (game.owner,) * len(_CONTRACTS)
+    return (game.owner,) * len(CUSTODIANS)
 
 
 @SPEC.view(
-    [(each, "currency()") for each in _CONTRACTS.values()],
-    {each: Field(c.VIEWS, "address", "wiring", f"the {each}'s currency") for each in _CONTRACTS},
+    [(each, "currency()") for each in CUSTODIANS.values()],
+    {each: Field(c.VIEWS, "address", "wiring", f"the {each}'s currency") for each in CUSTODIANS},
 )
 def currencies(game: Swarmopoly) -> Values:
-    return (game.currency,) * len(_CONTRACTS)
+    return (game.currency,) * len(CUSTODIANS)
 
 
 # A binding works these three out from the answers.
@@ -430,21 +420,11 @@ def links(game: Swarmopoly) -> Values:
     return 1, 1, 1
 
 
-def _token_on(state: State, slot: int) -> int:
-    token: int = state.row("tile", slot).token
-    return token
-
-
-def _reserve(state: State, row: Row, who: int) -> int:
-    reserve: int = state.row("roll", who).reserve
-    return reserve
-
-
 SPEC.owes(
     "player",
     "balance",
     by=funds.withdraw,
-    locked=_reserve,
+    locked=lambda state, row, who: state.row("roll", who).reserve,
     total=("total_balance", "total_balance"),
 )
 SPEC.owes("pot", "pot")
@@ -458,7 +438,7 @@ SPEC.owes(
 SPEC.owes(
     "deed",
     "tokens",
-    token=lambda state, row, deed: _token_on(state, row.slot),
+    token=lambda state, row, deed: state.row("tile", row.slot).token,
     to="holder",
     by=deeds.redeem,
     due="redeem_at",
@@ -466,13 +446,13 @@ SPEC.owes(
 SPEC.owes(
     "award",
     "award",
-    token=lambda state, row, slot, who: _token_on(state, slot),
+    token=lambda state, row, slot, who: state.row("tile", slot).token,
     by=sponsors.claim_sponsor,
 )
 SPEC.owes(
     "sponsorship",
     "remaining",
-    token=lambda state, row, season, slot: _token_on(state, slot),
+    token=lambda state, row, season, slot: state.row("tile", slot).token,
     to="sponsor",
     by=sponsors.withdraw_sponsor,
     due=lambda state, row, season, slot: state.row("season", season).end,
