@@ -22,8 +22,8 @@ from referee.invariants.proving.boundaries import CLOCKS
 from referee.spec.actions import BLOCK
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.liabilities import Liability, liabilities
-from referee.spec.results.findings import Quantity
 from referee.spec.state import State
+from referee.spec.views import Row
 
 if TYPE_CHECKING:
     from referee.fuzz.search.shard import Shard
@@ -86,6 +86,10 @@ class LongGames(NamedTuple):
     dimensions: Sequence[Dimension] = ()
 
 
+class DidNotWork(Exception):
+    """The contracts or the conventions do not allow an abuse of the rules."""
+
+
 class GameOver(Exception):
     """This game cannot go on: the budget is spent, or the two sides have derailed."""
 
@@ -133,8 +137,11 @@ class Handler:
         """What the contracts have shown."""
         return self.session.monitor.state()
 
-    def quantity(self, token: int, amount: int) -> Quantity:
-        return self.session.deployment.amount(token, amount)
+    def read(self, view: str, *key: int) -> Row:
+        """What the contracts show as of the last step."""
+        if (answer := self.session.comparison.readers[view](*key)) is None:
+            raise DidNotWork(f"{view} does not answer")
+        return self.spec.views[view].row(answer)
 
     def anyone(self) -> str:
         return self.random.choice(self.shard.game.setting.actors)
@@ -170,6 +177,10 @@ class Handler:
 
     def do_if_allowed(self, action: str, actor: str, **args: Any) -> bool:
         return self.allowed(action, actor, **args) and self.do(action, actor, **args)
+
+    def must(self, action: str, actor: str, **args: Any) -> None:
+        if not self.do(action, actor, **args):
+            raise DidNotWork(f"{action} by {actor} did not go through")
 
     def do_if_refused(self, action: str, actor: str, **args: Any) -> None:
         if not self.allowed(action, actor, **args):

@@ -1,19 +1,33 @@
 """Weaknesses: ways to abuse the rules themselves, played out on the contracts under test."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from referee.fuzz.differential.session import Session
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Trace
-from referee.fuzz.search.handler import Handler
+from referee.fuzz.search.handler import DidNotWork
 from referee.fuzz.search.shard import Shard
 from referee.spec.clauses import Clause
 from referee.spec.results.findings import Quantity
 
 
-class DidNotWork(Exception):
-    """The contracts or the conventions do not allow this abuse."""
+class Abuse:
+    """What it gained, and any further `amounts`, for the places in an `account`.
+
+    A `witness` has the values that a solver found.
+    """
+
+    def __init__(
+        self, unit: str, account: str, *amounts: int, witness: Mapping[str, int] | None = None
+    ) -> None:
+        if amounts[0] <= 0:
+            raise DidNotWork("it gained nothing")
+        self.unit, self.account, self.amounts, self.witness = unit, account, amounts, witness or {}
+
+
+Play = Callable[[Any], Abuse]
 
 
 @dataclass(frozen=True)
@@ -36,9 +50,18 @@ class Described:
 
 @dataclass(frozen=True)
 class Weakness(Described):
-    """`play` gets the game's own kind of handler."""
+    play: Play
 
-    play: Callable[[Any], Outcome]
+
+class Weaknesses(list[Weakness]):
+    def of(self, *clauses: Clause) -> Callable[[Play], Play]:
+        """A decorator for a function of a handler. Its docstring tells the weakness."""
+
+        def register(play: Play) -> Play:
+            self.append(Weakness(play.__name__, clauses, " ".join(str(play.__doc__).split()), play))
+            return play
+
+        return register
 
 
 @dataclass(frozen=True)
@@ -49,11 +72,6 @@ class Demonstration:
     outcome: Outcome | None
     trace: Trace | None
     obstacle: str = ""
-
-
-def must(handler: Handler, action: str, actor: str, **args: Any) -> None:
-    if not handler.do(action, actor, **args):
-        raise DidNotWork(f"{action} by {actor} did not go through")
 
 
 def demonstrate_all(subject: Subject, engine: str) -> list[Demonstration]:
@@ -67,7 +85,7 @@ def _demonstrate(subject: Subject, engine: str, weakness: Weakness) -> Demonstra
     with session, handler.guarded():
         handler.sweep("in use")
         try:
-            outcome = weakness.play(handler)
+            outcome = _told(weakness.play(handler), session)
         except DidNotWork as refusal:
             obstacle = str(refusal)
         handler.sweep("in use")
@@ -75,3 +93,16 @@ def _demonstrate(subject: Subject, engine: str, weakness: Weakness) -> Demonstra
         return Demonstration(weakness, None, None, obstacle)
     trace = subject.trace(handler.setup, session.steps) if session.steps else None
     return Demonstration(weakness, outcome, trace)
+
+
+def _told(abuse: Abuse, session: Session) -> Outcome:
+    deployment = session.deployment
+    tokens = {each.symbol: address for address, each in deployment.tokens.items()}
+    amounts = [
+        deployment.amount(tokens[abuse.unit], each)
+        if abuse.unit in tokens
+        else deployment.quantity(session.model, abuse.unit, {}, each)
+        for each in abuse.amounts
+    ]
+    witness = tuple((name, str(value)) for name, value in abuse.witness.items())
+    return Outcome(amounts[0], abuse.account.format(*(each.text for each in amounts)), witness)
