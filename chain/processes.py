@@ -1,9 +1,15 @@
-"""What every worker process does first."""
+"""Worker processes: how many there is room for, and what each does first."""
 
 import multiprocessing
 import os
 import signal
 import threading
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def become_worker() -> None:

@@ -1,6 +1,5 @@
 """`referee.check`, and the errors that it raises. See docs/api.md."""
 
-import contextlib
 import logging
 import os
 import threading
@@ -9,9 +8,8 @@ from pathlib import Path
 
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError, EngineError
-from referee.commands import checking
 from referee.config.file import ConfigurationError
-from referee.config.settings import Settings, settle
+from referee.config.settings import Settings, options_among, settle_check
 from referee.exits import UsageError
 from referee.fuzz.game.definition import UnknownGameError
 from referee.fuzz.game.extensions import ExtensionError
@@ -69,40 +67,15 @@ def check(
 
     Unless `workers` is given, here or in the configuration, it all runs in this process.
     """
+    given = options_among(locals())
     folder = None if out is None else OutputFolder(Path(out))
-    with folder.withdrawing() if folder else contextlib.nullcontext():
-        if folder:
-            folder.spare(baseline)
-        settings = settle(
-            None if config is None else Path(config),
-            no_config,
-            profile,
-            game=list(games) or None,
-            contracts=contracts,
-            binding=binding,
-            invariants=invariants,
-            parameters=parameters,
-            only=only,
-            engine=engine,
-            seed=seed,
-            calls=calls,
-            time=time,
-            workers=workers,
-            fail_fast=fail_fast,
-            coverage=coverage,
-            corpus=corpus,
-            scheduler=scheduler,
-            lifetime=lifetime,
-            supply=supply,
-            odd_tokens=odd_tokens,
-            baseline=baseline,
-        )
-        if folder:
-            settings.spare_reports_in(folder)
+    settings = settle_check(folder, game=list(games) or None, **given)
     return run(settings, folder, None if save_smt is None else Path(save_smt))
 
 
 def run(settings: Settings, folder: OutputFolder | None, smt_folder: Path | None = None) -> Report:
+    from referee.commands import checking  # Slow to import, and the errors have no need of it.
+
     request = checking.Request(settings, 1, smt_folder, coverage=folder is not None)
     with _one_at_a_time:
         # Never entered: signal handlers are the caller's, and only the main thread may set one.

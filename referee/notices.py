@@ -3,12 +3,14 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from referee.reports.render.screen import Screen
+if TYPE_CHECKING:
+    from referee.reports.render.screen import Screen
 
 
 class _ScreenHandler(logging.Handler):
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: "Screen") -> None:
         super().__init__()
         self.screen = screen
 
@@ -18,8 +20,10 @@ class _ScreenHandler(logging.Handler):
 
 
 @contextlib.contextmanager
-def notices() -> Iterator[Screen]:
+def notices() -> Iterator["Screen"]:
     """Yield standard error. Progress must share it, so that a notice does not tear the bar."""
+    from referee.reports.render.screen import Screen  # --help has no need of rich.
+
     screen = Screen(stderr=True)
     log, handler = logging.getLogger("referee"), _ScreenHandler(screen)
     level, propagate = log.level, log.propagate

@@ -1,6 +1,5 @@
 """A check as pytest's tests: one for each clause, and one for each game's verdict."""
 
-import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 
 from referee import api
 from referee.commands import checking
-from referee.config.settings import settle
+from referee.config.settings import settle_check
 from referee.fuzz.game.extensions import anchored, extended_game
 from referee.reports import decisions
 from referee.reports.acceptance import as_toml_value
@@ -36,15 +35,8 @@ class Audit:
 
     def __init__(self, given: dict[str, Any]) -> None:
         self.out = OutputFolder(Path(given.pop("out"))) if "out" in given else None
-        if "config" in given:
-            given["config"] = Path(given["config"])
         try:
-            with self.out.withdrawing() if self.out else contextlib.nullcontext():
-                if self.out:
-                    self.out.spare(given.get("baseline"))
-                self.settings = settle(**given)
-                if self.out:
-                    self.settings.spare_reports_in(self.out)
+            self.settings = settle_check(self.out, **given)
             options = self.settings.options
             references = (
                 options.binding and anchored(options.binding),

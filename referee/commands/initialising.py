@@ -69,7 +69,7 @@ time = "1h"
 """
 
 
-def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit:
+def initialise(game: str | None, contracts: Path | None) -> Exit:
     if game is not None:
         game = load_game(game).name
     choices = " or ".join(map(_quoted, game_names()))
@@ -95,7 +95,7 @@ def initialise(screen: Screen, game: str | None, contracts: Path | None) -> Exit
         raise ConfigurationError(f"cannot write {path}: {error.strerror}") from error
     naming = f" --config {path}" if reason_to_distrust(path, contracts) else ""
     first = "Run" if game and contracts else "Set its game and contracts, then run"
-    screen.unbroken(f"Wrote {path}. {first}: ", (f"referee check{naming}", "cyan"))
+    Screen().unbroken(f"Wrote {path}. {first}: ", (f"referee check{naming}", "cyan"))
     return Exit.PASS
 
 

@@ -3,16 +3,17 @@
 import contextlib
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 from referee.chain.errors import BuildError
 from referee.chain.evm.engines import resolve_engine
+from referee.chain.processes import usable_cores
 from referee.chain.solc.compiler import digest
 from referee.chain.solc.pool import SolcPool
 from referee.chain.solc.rebuilding import Rebuilder
 from referee.commands.checking import chosen_games
+from referee.config.flags import MutateFlags
 from referee.config.options import Options
 from referee.config.parameters import read_parameters
 from referee.config.trust import workers_import_safely
@@ -43,37 +44,21 @@ from referee.reports.render.screen import Screen
 log = logging.getLogger("referee")
 
 
-@dataclass(frozen=True)
-class Request:
-    options: Options
-    default_workers: int
-    out: Path
-    known: bool = False
-    generated: bool = False
-    sample: int | None = None
-    seeds: int = 1
-    names: Sequence[str] = ()
-    narrow: bool = False
-    retry_survivors: bool = False
-    equivalents: Path | None = None
-    min_score: float = 95
-
-
 @workers_import_safely()
 @blaming_extensions()
-def mutate(request: Request, screen: Screen, interruption: Interruption) -> Exit:
-    games = chosen_games(request.options)
-    _validate(request, games)
+def mutate(flags: MutateFlags, options: Options, interruption: Interruption) -> Exit:
+    games, screen = chosen_games(options), Screen()
+    _validate(flags, options, games)
     with contextlib.ExitStack() as compilers:
         try:
             with interruption.abrupt():
-                runs = [_Run(request, game, compilers) for game in games]
+                runs = [_Run(flags, options, game, compilers) for game in games]
         except BuildError:
             # Ctrl-C reaches the compiler too, and its death is no fault of the contracts.
             if interruption():
                 return Exit.INTERRUPTED
             raise
-        for name in request.names:
+        for name in flags.name or ():
             if not any(each.id == name for run in runs for each in run.candidates):
                 raise UsageError(f"--name: there is no such mutant or known fault: {name!r}")
 
@@ -83,13 +68,13 @@ def mutate(request: Request, screen: Screen, interruption: Interruption) -> Exit
                 with run.folder.locked():
                     mutation, summary = run.play(interruption)
                 show_mutation(screen, mutation, summary)
-                statuses.append(_status(mutation, request.min_score))
+                statuses.append(_status(mutation, flags.min_score))
     status = Exit.INTERRUPTED if interruption() else max(statuses)
     screen.say(
         {
             Exit.PASS: ("PASS", "bold green"),
             Exit.FINDINGS: (
-                f"FAIL: a known fault was missed, or the score is below {request.min_score:g}%.",
+                f"FAIL: a known fault was missed, or the score is below {flags.min_score:g}%.",
                 "bold red",
             ),
             Exit.INCOMPLETE: ("INCOMPLETE: see above.", "bold yellow"),
@@ -99,21 +84,20 @@ def mutate(request: Request, screen: Screen, interruption: Interruption) -> Exit
     return status
 
 
-def _validate(request: Request, games: Sequence[Game]) -> None:
-    options = request.options
-    if request.known and request.generated:
+def _validate(flags: MutateFlags, options: Options, games: Sequence[Game]) -> None:
+    if flags.known and flags.generated:
         raise UsageError("give --known or --generated, not both; with neither, both kinds run")
-    if request.known and request.narrow:
+    if flags.known and flags.narrow:
         raise UsageError("give --known or --narrow, not both: narrow mutants are generated")
-    if request.known and options.contracts:
+    if flags.known and options.contracts:
         raise UsageError("--known: the known faults are edits to the reference contracts only")
-    if request.sample and (request.known or request.names):
+    if flags.sample and (flags.known or flags.name):
         raise UsageError("--sample draws from all generated mutants; give no --known or --name")
-    if request.equivalents and len(games) > 1:
+    if flags.equivalent and len(games) > 1:
         names = ", ".join(game.name for game in games)
         raise UsageError(f"--equivalent lists one game's mutants; name one of {names}")
-    if not 0 <= request.min_score <= 100:
-        raise UsageError(f"--min-score is a percentage, not {request.min_score:g}")
+    if not 0 <= flags.min_score <= 100:
+        raise UsageError(f"--min-score is a percentage, not {flags.min_score:g}")
     if options.time:
         log.warning("The setting `time` is ignored: a mutant's budget is a number of calls")
 
@@ -132,12 +116,14 @@ def _status(mutation: Mutation, min_score: float) -> Exit:
 class _Run:
     """One game's part. `candidates` are what was asked for, in the order of sampling."""
 
-    def __init__(self, request: Request, game: Game, compilers: contextlib.ExitStack) -> None:
-        self._request, options = request, request.options
-        self.folder = results_folder(request.out, game.name)
-        equivalents = _equivalents(request, game)
+    def __init__(
+        self, flags: MutateFlags, options: Options, game: Game, compilers: contextlib.ExitStack
+    ) -> None:
+        self._flags = flags
+        self.folder = results_folder(flags.out, game.name)
+        equivalents = _equivalents(flags, options, game)
         engine, seed = resolve_engine(options.engine or "auto"), options.seed or 0
-        self._seeds = list(range(seed, seed + request.seeds))
+        self._seeds = list(range(seed, seed + flags.seeds))
         self._subject = subject = Subject.compile(
             game,
             options.contracts,
@@ -151,7 +137,7 @@ class _Run:
             engine,
             seed,
             calls,
-            workers=options.workers or request.default_workers,
+            workers=options.workers or usable_cores(),
             fail_fast=bool(options.fail_fast),
             scheduler=options.scheduler,
         )
@@ -166,16 +152,16 @@ class _Run:
 
         known = [] if options.contracts else list(game.known_faults())
         generated = generate(self._rebuilder)
-        chosen = [each for each in generated if each.operator in NARROW or not request.narrow]
+        chosen = [each for each in generated if each.operator in NARROW or not flags.narrow]
         self.candidates: list[Mutant | KnownFault] = [
-            *([] if request.generated or request.narrow else known),
-            *([] if request.known else shuffled(chosen, seed)),
+            *([] if flags.generated or flags.narrow else known),
+            *([] if flags.known else shuffled(chosen, seed)),
         ]
         if not self.candidates:
-            kind = "known faults" if request.known else "code of its own to mutate"
+            kind = "known faults" if flags.known else "code of its own to mutate"
             raise UsageError(f"{game.name} has no {kind}")
-        if request.names:
-            self.candidates = [each for each in self.candidates if each.id in request.names]
+        if flags.name:
+            self.candidates = [each for each in self.candidates if each.id in flags.name]
 
         self._conditions = Conditions(
             referee=version("evm-referee"),
@@ -197,7 +183,7 @@ class _Run:
 
     def play(self, interruption: Interruption) -> tuple[Mutation, Path]:
         """The results that were asked for, and the summary, which has earlier runs' too."""
-        out, ledger, name = self._request.out, self._ledger, self._subject.game_name
+        out, ledger, name = self._flags.out, self._ledger, self._subject.game_name
         if earlier := earlier_results(out, name, self._conditions):
             ledger.resume(earlier)
         save_results(out, ledger.mutation())
@@ -220,7 +206,7 @@ class _Run:
                 runner.add(None, [seed])
         for attempt in runner.finished():
             self._ledger.record(attempt, self._plan.fail_fast)
-            save_results(self._request.out, self._ledger.mutation())
+            save_results(self._flags.out, self._ledger.mutation())
         clean = [each for each in baseline.values() if not (each.crash or each.found_by)]
         return len(clean) == len(self._seeds)
 
@@ -228,14 +214,14 @@ class _Run:
         known = [each for each in self.candidates if isinstance(each, KnownFault)]
         generated = [each for each in self.candidates if isinstance(each, Mutant)]
         supply = iter(generated)
-        wanted = min(self._request.sample or len(generated), len(generated))
+        wanted = min(self._flags.sample or len(generated), len(generated))
         self._take(runner, iter(known), len(known))
         self._take(runner, supply, wanted)
         for attempt in runner.finished():
             result = self._ledger.record(attempt, self._plan.fail_fast)
             assert result
             self._done.add(result.id)
-            save_results(self._request.out, self._ledger.mutation())
+            save_results(self._flags.out, self._ledger.mutation())
             if isinstance(attempt.mutant, Mutant) and result.status == "left-out":
                 self._take(runner, supply, 1)
             log.info("[%d/%d] %s: %s", len(self._done), len(self._chosen), result.id, fate(result))
@@ -256,15 +242,15 @@ class _Run:
         if result is None or result.status == "crashed":
             return False
         if result.status == "survived":
-            return not self._request.retry_survivors
+            return not self._flags.retry_survivors
         # A search that stops early may blame other clauses than a whole one.
         return not isinstance(result, KnownResult) or result.fail_fast == self._plan.fail_fast
 
 
-def _equivalents(request: Request, game: Game) -> dict[str, str]:
-    path, default = request.equivalents, game.contracts / DEFAULT_NAME
+def _equivalents(flags: MutateFlags, options: Options, game: Game) -> dict[str, str]:
+    path, default = flags.equivalent, game.contracts / DEFAULT_NAME
     # A project's own file never counts unasked: its author could excuse every survivor.
-    if path is None and request.options.contracts is None and default.is_file():
+    if path is None and options.contracts is None and default.is_file():
         path = default
     try:
         return load_equivalents(path) if path else {}

@@ -1,10 +1,9 @@
 """`referee replay`: run a trace again and tell what happens."""
 
-from pathlib import Path
-
 from referee.chain.evm.engines import resolve_engine
 from referee.chain.rpc.node import Node
 from referee.commands.node_options import read_endpoint
+from referee.config.flags import ReplayFlags
 from referee.config.options import Options
 from referee.config.parameters import read_parameters
 from referee.exits import Exit
@@ -28,13 +27,11 @@ _LONGEST_FULLY_JUDGED = 8_000
 
 
 @blaming_extensions()
-def replay_trace(
-    screen: Screen, path: Path, options: Options, engine: str, rpc: str | None = None
-) -> Exit:
-    node = None if rpc is None else Node(read_endpoint(rpc), writable=True)
-    stored = load_trace(path)
+def replay_trace(flags: ReplayFlags, options: Options) -> Exit:
+    node = None if flags.rpc is None else Node(read_endpoint(flags.rpc), writable=True)
+    stored = load_trace(flags.trace)
     game = load_game(stored.game)
-    trace, engine = game.fit(stored), resolve_engine(engine)
+    trace, engine = game.fit(stored), resolve_engine(flags.engine.value)
     conventions = read_parameters(game, options.parameters, trace.conventions)
     contracts, invariants = options.contracts, options.invariants or ()
     subject = Subject.compile(game, contracts, conventions, options.binding, invariants)
@@ -54,6 +51,7 @@ def replay_trace(
             subject, engine, trace.setup, trace.steps, sweep_from=sweep_from, hurry=hurry
         )
 
+    screen = Screen()
     screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
     screen.say("Setup: ", ", ".join(f"{part} = {choice}" for part, choice in trace.setup.items()))
     _show_steps(screen, game, outcome)

@@ -3,12 +3,11 @@
 import itertools
 import logging
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from referee.chain.rpc.node import Node, NodeError, Refused, hex_address
 from referee.chain.rpc.pinned import Block, NoAnswer, NoSuchBlock, Pinned
 from referee.commands.node_options import read_address, read_contracts, read_endpoint
+from referee.config.flags import WatchFlags
 from referee.exits import Exit, UsageError
 from referee.fuzz.game.definition import Game, game_names
 from referee.fuzz.game.extensions import extended_game
@@ -24,34 +23,23 @@ _LONGEST_INTERVAL = 86_400
 _MOST_REORGANISATIONS = 5
 
 
-class Request(NamedTuple):
-    game: str
-    url: str | None
-    addresses: Sequence[str]
-    players: Sequence[str]
-    once: bool
-    block: int | None
-    from_block: int | None
-    interval: float
-    invariants: Sequence[str] = ()
-
-
-def watch(screen: Screen, request: Request) -> Exit:
-    game, target = _read_request(request)
-    node = Node(read_endpoint(request.url))
-    watcher = _attach(node, game, target, request.block)
-    screen.unbroken((request.game, "bold"), f": on {node.endpoint}")
+def watch(flags: WatchFlags) -> Exit:
+    game, target = _read_flags(flags)
+    node = Node(read_endpoint(flags.rpc))
+    watcher = _attach(node, game, target, flags.block)
+    screen = Screen()
+    screen.unbroken((flags.game, "bold"), f": on {node.endpoint}")
     shown = None
     for count in itertools.count():
-        block, audit = poll(node, watcher, request.block, due=count % _POLLS_PER_SNAPSHOT == 0)
+        block, audit = poll(node, watcher, flags.block, due=count % _POLLS_PER_SNAPSHOT == 0)
         if audit:
             if (rows := audit_rows(watcher, audit)) != shown:
                 screen.grid(shown := rows, "<<<")
             show_violations(screen, audit)
             status = _conclude(screen, block, audit)
-            if status == Exit.FINDINGS or request.once or request.block is not None:
+            if status == Exit.FINDINGS or flags.once or flags.block is not None:
                 break
-        time.sleep(request.interval)
+        time.sleep(flags.interval)
     return status
 
 
@@ -101,20 +89,20 @@ def _read(chain: Pinned, watcher: Watcher, due: bool) -> Audit | None:
     return audit
 
 
-def _read_request(request: Request) -> tuple[Game, Target]:
-    if request.game not in game_names():
+def _read_flags(flags: WatchFlags) -> tuple[Game, Target]:
+    if flags.game not in game_names():
         # It is not quoted, as it may be a misplaced URL.
         raise UsageError(f"GAME must be one of {', '.join(game_names())}")
-    game = extended_game(request.game, None, tuple(request.invariants))
+    game = extended_game(flags.game, None, tuple(flags.invariants or ()))
     if not (game.spec.invariants or game.added_invariants):
-        raise UsageError(f"{request.game} has no invariants for a deployment")
-    if not 0 < request.interval <= _LONGEST_INTERVAL:
+        raise UsageError(f"{flags.game} has no invariants for a deployment")
+    if not 0 < flags.interval <= _LONGEST_INTERVAL:
         raise UsageError(f"--interval must be above 0 and at most {_LONGEST_INTERVAL:,} seconds")
-    if request.players and not game.watcher.takes_players(game.spec):
-        raise UsageError(f"{request.game} lists its own players, so it takes no --player")
-    addresses = read_contracts(request.addresses, *game.watcher.roles(game.spec))
-    players = [read_address("--player", each) for each in request.players]
-    return game, Target(addresses, request.from_block, players)
+    if flags.player and not game.watcher.takes_players(game.spec):
+        raise UsageError(f"{flags.game} lists its own players, so it takes no --player")
+    addresses = read_contracts(flags.address or (), *game.watcher.roles(game.spec))
+    players = [read_address("--player", each) for each in flags.player or ()]
+    return game, Target(addresses, flags.from_block, players)
 
 
 def _attach(node: Node, game: Game, target: Target, number: int | None) -> Watcher:

@@ -3,6 +3,7 @@
 import logging
 import os
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,8 +50,17 @@ class Settings:
         return {str(each): load_report(Path(each), UsageError) for each in {*paths} if each}
 
 
+def options_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's or a function's arguments that `settle` takes."""
+    taken = {"config", "no_config", "profile", *Options.model_fields}
+    return {name: value for name, value in arguments.items() if name in taken}
+
+
 def settle(
-    config: Path | None = None, no_config: bool = False, profile: str | None = None, **given: Any
+    config: str | os.PathLike[str] | None = None,
+    no_config: bool = False,
+    profile: str | None = None,
+    **given: Any,
 ) -> Settings:
     """`given` has the fields of `Options`, and overrides the file."""
     try:
@@ -62,7 +72,7 @@ def settle(
 
     file, ignored = None, None
     if config is not None:
-        file = load_configuration(config, profile)
+        file = load_configuration(Path(config), profile)
     elif os.path.lexists(FILE_NAME):
         file = None if no_config else _come_across(Path(FILE_NAME), flags, profile)
         ignored = None if file else FILE_NAME
@@ -94,6 +104,17 @@ def _repeating(options: Options) -> dict[str, Any]:
             flags += [f"--{flag}", str(value)]
     variables = {name: os.environ[name] for name in BUILD_VARIABLES if name in os.environ}
     return {"options": flags, "environment": variables if options.contracts else {}}
+
+
+def settle_check(folder: OutputFolder | None, **given: Any) -> Settings:
+    """Even if it fails, the folder is left with no earlier report but one that the check reads."""
+    if folder is None:
+        return settle(**given)
+    with folder.withdrawing():
+        folder.spare(given.get("baseline"))
+        settings = settle(**given)
+        settings.spare_reports_in(folder)
+    return settings
 
 
 def settle_replay(config: Path | None, profile: str | None, **given: Any) -> Options:

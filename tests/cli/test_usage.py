@@ -1,8 +1,9 @@
 """Whatever stops a run from starting gives one message, status 2 and no stale report."""
 
+import re
 import subprocess
 import sys
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, requires, version
 
 import pytest
 
@@ -106,19 +107,33 @@ def test_rules_of_an_unknown_game(tmp_path):
     assert_refused(referee("rules", "chess", cwd=tmp_path), "installed: stockboard, swarmopoly")
 
 
-@pytest.mark.parametrize(
-    ("argument", "unneeded"),
-    [
-        ("--help", {"pydantic", "hypothesis", "eth", "referee.chain._revm", "crytic_compile"}),
-        ("rules", {"hypothesis", "eth", "referee.chain._revm", "crytic_compile"}),
-    ],
-)
-def test_quick_commands_leave_slow_libraries_unloaded(tmp_path, argument, unneeded):
-    command = [sys.executable, "-X", "importtime", "-m", "referee", argument]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+def loaded_by(*arguments, cwd):
+    """The modules in a process as it ends."""
+    script = (
+        "import atexit, sys; from referee.cli import main;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    command = [sys.executable, "-c", script, *arguments]
+    run = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=True)
+    return set(run.stderr.split())
+
+
+@pytest.mark.parametrize("argument", ["--help", "--version"])
+def test_help_loads_no_library_but_typer(tmp_path, argument):
+    modules = loaded_by(argument, cwd=tmp_path)
+    loaded = {name.partition(".")[0] for name in modules}
+    owners = packages_distributions()
+    libraries = {each.lower().replace("_", "-") for name in loaded for each in owners.get(name, ())}
+    declared = {re.match(r"[\w-]+", each)[0] for each in requires("evm-referee")}
+    assert "referee.chain._revm" not in modules
+    # typer may use typing-extensions.
+    assert (libraries & declared) - {"typing-extensions"} == {"typer"}
+
+
+def test_rules_leaves_slow_libraries_unloaded(tmp_path):
+    loaded = loaded_by("rules", cwd=tmp_path)
     assert "typer" in loaded
-    assert not loaded & unneeded
+    assert not loaded & {"hypothesis", "eth", "referee.chain._revm", "crytic_compile"}
 
 
 @pytest.mark.parametrize(

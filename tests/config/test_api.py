@@ -1,9 +1,12 @@
+import inspect
 import subprocess
 import sys
 
 import pytest
 
 import referee
+from referee.config.flags import CheckFlags
+from referee.config.options import Options
 from referee.reports.folder import OutputFolder
 
 SCRIPT = """
@@ -32,6 +35,13 @@ def test_an_unguarded_script_checks_from_threads_in_silence(tmp_path):
     )
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
     assert sorted(each.name for each in tmp_path.iterdir()) == ["referee.toml", "script.py"]
+
+
+def test_each_option_is_a_flag_and_a_keyword_of_the_same_name():
+    """They are passed on by name, so a misnamed one would be ignored."""
+    shared = {*Options.model_fields, "config", "no_config", "profile", "out", "save_smt"}
+    assert set(inspect.signature(CheckFlags).parameters) == shared | {"verbose"}
+    assert set(inspect.signature(referee.check).parameters) == shared - {"game"} | {"games"}
 
 
 def test_it_writes_the_report_that_it_returns(tmp_path):
