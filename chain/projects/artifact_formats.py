@@ -20,10 +20,6 @@ class Prebuilt(NamedTuple):
     stated: dict[str, int]
     evm_version: str | None
 
-    @property
-    def key(self) -> str:
-        return f"{self.artifact.source}:{self.artifact.name}"
-
 
 def contracts_in(document: Any, file: Path) -> Iterator[Prebuilt]:
     """Nothing, for JSON of any other kind."""

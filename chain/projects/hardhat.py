@@ -13,7 +13,7 @@ from referee.chain.errors import BuildError
 from referee.chain.projects.hardhat_imports import OWN_FILES, PackageFinder
 from referee.chain.projects.javascript import exported, field_of, is_known
 from referee.chain.projects.source_project import SourceProject
-from referee.chain.solc.imports import Finder
+from referee.chain.solc.imports import Finder, declared_versions
 from referee.chain.solc.pragmas import release
 from referee.chain.solc.project_files import contract_files, member, read_json, read_text
 from referee.chain.solc.settings import Settings, usual_settings
@@ -63,10 +63,7 @@ def _is_hardhat_3(root: Path) -> bool:
     for folder in (root.absolute(), *root.absolute().parents):
         if (file := folder / "node_modules" / "hardhat" / "package.json").is_file():
             return str(member(read_json(file), "version")).startswith("3.")
-    file = root / "package.json"
-    manifest = read_json(file) if file.is_file() else None
-    wanted = [member(manifest, kind, "hardhat") for kind in ("dependencies", "devDependencies")]
-    return any(re.match(r"\D*3\b", str(each)) for each in wanted)
+    return any(re.match(r"\D*3\b", each) for each in declared_versions(root, "hardhat"))
 
 
 def _stated(

@@ -32,9 +32,6 @@ class PackageFinder(Finder):
                 return self._in_package(home, target.removeprefix("node_modules/"), exported=False)
         return self._in_package(home, path, exported=True)
 
-    def entry_file(self, name: str) -> Path:
-        return self.file(name)
-
     def file(self, name: str) -> Path:
         start, home = self._package(name)
         return home / name.removeprefix(start)

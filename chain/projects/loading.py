@@ -70,16 +70,14 @@ def _noting_oversize(build: Build) -> Build:
     for each in build.artifacts:
         if len(each.runtime) > MAX_CODE_SIZE:
             unusable.setdefault(
-                f"{each.source}:{each.name}",
+                each.full_name,
                 f"is {len(each.runtime):,} bytes, over the limit of {MAX_CODE_SIZE:,} bytes, so it "
                 "cannot be deployed. Build it with the optimizer and fewer runs, or split it.",
             )
-    faults = {at: unusable.get(f"{e.source}:{e.name}") for at, e in build.libraries.items()}
+    faults = {at: unusable.get(e.full_name) for at, e in build.libraries.items()}
     for each in build.artifacts:
         for address, library in build.linked_to([each]).items():
             if fault := faults[address]:
-                unusable.setdefault(
-                    f"{each.source}:{each.name}", f"needs {library.name}, which {fault}"
-                )
+                unusable.setdefault(each.full_name, f"needs {library.name}, which {fault}")
     libraries = {at: each for at, each in build.libraries.items() if not faults[at]}
     return replace(build, unusable=unusable, libraries=libraries)

@@ -13,7 +13,7 @@ from referee.chain.projects.artifact_formats import Prebuilt, contracts_in
 from referee.chain.projects.hardhat_imports import OWN_FILES
 from referee.chain.solc.artifacts import Artifact, Build, links_to
 from referee.chain.solc.compiler import compile_sources, digest, merged
-from referee.chain.solc.linking import stated_libraries, with_libraries
+from referee.chain.solc.linking import with_libraries
 from referee.chain.solc.project_files import TESTS_AND_SCRIPTS, files_under, member, read_json
 from referee.chain.solc.settings import Settings, require_runnable
 from referee.chain.solc.sources import Sources
@@ -51,7 +51,7 @@ def load_prebuilt(path: Path) -> Build:
     else:
         log.info("The sources in build-info give exactly this bytecode")
     stated = {name: address for each in found for name, address in each.stated.items()}
-    build = _noting_unlinked(with_libraries(build, stated | stated_libraries(build)), found)
+    build = _noting_unlinked(with_libraries(build, stated), found)
     is_hardhat_3 = any(member(each, "inputSourceName") for each in documents.values())
     return build.without_prefix(OWN_FILES) if is_hardhat_3 else build
 
@@ -62,7 +62,8 @@ def _noting_unlinked(build: Build, found: Iterable[Prebuilt]) -> Build:
         stated = {at: name for name, at in each.stated.items() if links_to(each.artifact, at)}
         if (each.needs | stated.keys()) - build.libraries.keys():
             names = " or ".join([*each.library_names, *stated.values()]) or "that it links to"
-            unusable[each.key] = f"needs the library {names}. Give a folder with its artifact too."
+            reason = f"needs the library {names}. Give a folder with its artifact too."
+            unusable[each.artifact.full_name] = reason
     return replace(build, unusable={**unusable, **build.unusable})
 
 
@@ -77,23 +78,24 @@ def _contracts(documents: Mapping[Path, Any], files: Iterable[Path]) -> list[Pre
 
 
 def _sourceless(found: Iterable[Prebuilt]) -> Build:
-    by_key: dict[str, Prebuilt] = {}
+    by_name: dict[str, Prebuilt] = {}
     unusable = {}
     for each in found:
-        if by_key.setdefault(each.key, each).artifact.initcode != each.artifact.initcode:
-            unusable[each.key] = "has several artifacts that differ. Clean and build again."
-    artifacts = tuple(each.artifact for each in by_key.values())
+        name = each.artifact.full_name
+        if by_name.setdefault(name, each).artifact.initcode != each.artifact.initcode:
+            unusable[name] = "has several artifacts that differ. Clean and build again."
+    artifacts = tuple(each.artifact for each in by_name.values())
     versions = {
         ".".join(map(str, version))
         for each in artifacts
         for version in _SOLC_IN_METADATA.findall(each.initcode)
     }
-    targets = {each.evm_version for each in by_key.values()}
+    targets = {each.evm_version for each in by_name.values()}
     return Build(
         artifacts,
         sources={},
         compiler=", ".join(sorted(versions)) or "unknown",
-        source_hash=digest({key: each.artifact.initcode.hex() for key, each in by_key.items()}),
+        source_hash=digest({each.full_name: each.initcode.hex() for each in artifacts}),
         evm_version=newest_fork(targets),
         unusable=unusable,
     )
@@ -109,15 +111,14 @@ def _with_sources(build: Build, infos: Mapping[Path, Any]) -> Build:
     parts: list[Build] = []
     for file in sorted(infos, key=lambda each: -each.stat().st_mtime):
         try:
-            part = _rebuild(infos[file], {source for source, _, _ in wanted}, file)
+            if not (part := _rebuild(infos[file], {source for source, _, _ in wanted}, file)):
+                continue
         except BuildError as error:
             log.warning("Not using the sources in %s: %s", file, error)
             continue
-        genuine = (
-            tuple(each for each in part.artifacts if _identity(each) in wanted) if part else ()
-        )
+        genuine = tuple(each for each in part.artifacts if _identity(each) in wanted)
         texts = {name: text for each in parts for name, text in each.sources.items()}
-        if part and genuine and all(texts.get(n, text) == text for n, text in part.sources.items()):
+        if genuine and all(texts.get(n, text) == text for n, text in part.sources.items()):
             require_runnable(part.evm_version, _EVM_FIX)
             settings = {each.source: part.settings[each.source] for each in genuine}
             parts.append(replace(part, artifacts=genuine, settings=settings))

@@ -9,7 +9,7 @@ from referee.chain.errors import BuildError
 from referee.chain.solc.artifacts import Build
 from referee.chain.solc.compiler import compile_sources, merged
 from referee.chain.solc.imports import Finder
-from referee.chain.solc.linking import stated_libraries, with_libraries
+from referee.chain.solc.linking import with_libraries
 from referee.chain.solc.pragmas import allows, candidates, code_of, ranges_in, release
 from referee.chain.solc.settings import Settings, require_runnable
 from referee.chain.solc.sources import SourceTree, read_tree
@@ -58,8 +58,7 @@ def build_project(project: SourceProject) -> Build:
         only = sorted({*names} | (sources.texts.keys() - taken))
         taken.update(only)
         parts.append(compile_sources(sources, settings, project.finder.root, only))
-    build = merged(parts)
-    build = with_libraries(build, stated_libraries(build))
+    build = with_libraries(merged(parts), {})
     unbuilt = [name for name in project.entries if name not in chosen]
     return _noting_unbuilt(build, tree, unbuilt).without_prefix(project.prefix)
 

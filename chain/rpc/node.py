@@ -87,9 +87,6 @@ class Node:
             log.warning("%s; trying again in %g s", problem, pauses[0])
             time.sleep(pauses.pop(0))
 
-    def malformed(self, method: str) -> NodeError:
-        return NodeError(f"{self.endpoint} gave a malformed answer to {method}")
-
     def _ask_once(self, method: str, parameters: Sequence[object]) -> Any:
         answer = self._post(method, parameters)
         if isinstance(answer, _Unavailable | Refused):

@@ -148,7 +148,7 @@ class Pinned:
             yield answer
         except (AttributeError, LookupError, TypeError, ValueError):
             # The cause would quote the answer, which may quote the URL.
-            raise self.node.malformed(method) from None
+            raise NodeError(f"{self.node.endpoint} gave a malformed answer to {method}") from None
 
 
 def parse_log(entry: Mapping[str, Any]) -> Log:

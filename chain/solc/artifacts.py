@@ -42,6 +42,10 @@ class Artifact:
     creation_map: str = field(default="", repr=False)
     """The source map of `initcode`."""
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.source}:{self.name}"
+
 
 def links_to(artifact: Artifact, address: int) -> bool:
     return _PUSH20 + address.to_bytes(20) in artifact.initcode
@@ -123,7 +127,7 @@ class Build:
 
     def artifact(self, name: str) -> Artifact:
         """The contract called `Name`, or `path/File.sol:Name` where several share the name."""
-        linked = {f"{each.source}:{each.name}": each for each in self.artifacts}
+        linked = {each.full_name: each for each in self.artifacts}
         known = sorted({*linked, *self.unusable})
         matches = [each for each in known if name in (each, each.rpartition(":")[2])]
         if not matches:

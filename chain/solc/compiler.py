@@ -15,11 +15,9 @@ from referee.chain.errors import BuildError
 from referee.chain.solc.artifacts import Artifact, Build, is_own
 from referee.chain.solc.linking import linked, with_libraries
 from referee.chain.solc.outline import Outline, outline_json
-from referee.chain.solc.settings import Settings, usual_settings
+from referee.chain.solc.settings import Settings
 from referee.chain.solc.sources import Sources, read_sources
-from referee.chain.solc.toolchain import SOLC_VERSION, UNISWAP_V4, library_folder, solc_executable
-
-__all__ = ["Artifact", "Build", "BuildError", "compile_folder", "pool_manager", "standard_input"]
+from referee.chain.solc.toolchain import UNISWAP_V4, library_folder, solc_executable
 
 log = logging.getLogger("referee")
 
@@ -34,10 +32,9 @@ _OUTPUTS = (
 )
 
 
-def compile_folder(folder: Path, solc_version: str = SOLC_VERSION) -> Build:
+def compile_folder(folder: Path) -> Build:
     """Build every .sol file under `folder`. The result does not depend on where the folder is."""
-    settings = usual_settings(solc_version)
-    return with_libraries(compile_sources(read_sources(folder), settings, folder), {})
+    return with_libraries(compile_sources(read_sources(folder), Settings(), folder), {})
 
 
 def compile_sources(
@@ -112,6 +109,13 @@ def standard_input(
     }
 
 
+def syntax_input(build: Build, settings: Settings) -> dict[str, Any]:
+    """The standard JSON that asks only for the ASTs of a build's sources."""
+    request = standard_input(Sources(dict(build.sources), list(build.remappings)), settings)
+    request["settings"]["outputSelection"] = {"*": {"": ["ast"]}}
+    return request
+
+
 def _run_solc(solc: Path, version: str, request: dict[str, Any], folder: Path) -> dict[str, Any]:
     # Imported here so that a cache hit does not pay for it.
     from crytic_compile.compiler.compiler import CompilerVersion
@@ -167,8 +171,6 @@ def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Buil
                     creation_map=creation["sourceMap"],
                 )
             )
-    texts, remappings = sources.texts, tuple(sources.remappings)
-    version, evm = settings.version, settings.evm_version
     outlines = {
         name: Outline.from_json(source["outline"])
         for name, source in output["sources"].items()
@@ -176,12 +178,12 @@ def _build(output: dict[str, Any], sources: Sources, settings: Settings) -> Buil
     }
     return Build(
         tuple(artifacts),
-        texts,
-        version,
-        digest(texts),
-        remappings=remappings,
-        evm_version=evm,
-        inputs={version: tuple(texts)},
+        sources.texts,
+        settings.version,
+        digest(sources.texts),
+        remappings=tuple(sources.remappings),
+        evm_version=settings.evm_version,
+        inputs={settings.version: tuple(sources.texts)},
         outlines=outlines,
         settings=dict.fromkeys(output["contracts"], settings),
     )

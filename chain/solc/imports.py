@@ -30,9 +30,6 @@ class Finder:
         nearby = (posixpath.normpath(f"{home}/{name}") for home in (*homes, *self.libraries))
         return next((each for each in nearby if (self.root / each).is_file()), name)
 
-    def entry_file(self, name: str) -> Path:
-        return self.root / name
-
     def file(self, name: str) -> Path:
         if library := self.stand_in(name):
             return library_folder(library) / name.removeprefix(f"{library.name}/")
@@ -40,7 +37,7 @@ class Finder:
 
     def stand_in(self, name: str) -> Package | None:
         """Never for a package that the project has, or says that it needs."""
-        if not self.pinned or self._home(name) or self._declares(package_of(name)):
+        if not self.pinned or self._home(name) or declared_versions(self.root, package_of(name)):
             return None
         return next((each for each in LIBRARIES if name.startswith(f"{each.name}/")), None)
 
@@ -54,7 +51,7 @@ class Finder:
                 )
         package = package_of(name.removeprefix("node_modules/"))
         from_npm = name.startswith(("@", "node_modules/")) and not self.libraries
-        if (from_npm or self._declares(package)) and not self._home(package):
+        if (from_npm or declared_versions(self.root, package)) and not self._home(package):
             return f"{package} is not installed: run `npm install --ignore-scripts` in {self.root}."
         if self.libraries:
             return (
@@ -70,10 +67,13 @@ class Finder:
         homes = (self.root, *modules)
         return next((each for each in homes if (each / package_of(name)).exists()), None)
 
-    def _declares(self, package: str) -> bool:
-        file = self.root / "package.json"
-        manifest = read_json(file) if file.is_file() else None
-        return any(member(manifest, kind, package) for kind in ("dependencies", "devDependencies"))
+
+def declared_versions(root: Path, package: str) -> list[str]:
+    """What a project's package.json asks of a package."""
+    file = root / "package.json"
+    manifest = read_json(file) if file.is_file() else None
+    wanted = (member(manifest, kind, package) for kind in ("dependencies", "devDependencies"))
+    return [str(each) for each in wanted if each]
 
 
 def package_of(name: str) -> str:

@@ -1,7 +1,7 @@
 """Links contracts to their libraries. Each library has an address that follows from its name."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,8 +22,8 @@ def placeholders(code: str) -> set[int]:
     return {int(f"11b{each}11b", 16) for each in _PLACEHOLDER.findall(code)}
 
 
-def address_of(source: str, name: str) -> int:
-    return int(f"11b{keccak(f'{source}:{name}'.encode(errors='replace')).hex()[:34]}11b", 16)
+def _address_of(library: Artifact) -> int:
+    return int(f"11b{keccak(library.full_name.encode(errors='replace')).hex()[:34]}11b", 16)
 
 
 def stated_addresses(libraries: Any) -> dict[str, int]:
@@ -38,21 +38,15 @@ def stated_addresses(libraries: Any) -> dict[str, int]:
         raise BuildError(f"The addresses of libraries are malformed: {libraries!r:.200}") from error
 
 
-def stated_libraries(build: Build) -> dict[str, int]:
-    stated = (stated_addresses(each.others.get("libraries")) for each in build.settings.values())
-    return {name: address for each in stated for name, address in each.items()}
-
-
 def with_libraries(build: Build, stated: Mapping[str, int]) -> Build:
-    """A library with a `stated` address is put there, whatever a real chain has at it."""
+    """A library goes where its settings or `stated` say, whatever a real chain has there."""
+    for settings in build.settings.values():
+        stated = {**stated, **stated_addresses(settings.others.get("libraries"))}
     libraries: dict[int, Artifact] = {}
     for each in (each for each in build.artifacts if each.runtime):
         # A file's name may be left out of the setting.
-        names = (f"{each.source}:{each.name}", f":{each.name}")
-        addresses = [address_of(each.source, each.name), *(stated[e] for e in names if e in stated)]
-        libraries |= {at: each for at in addresses if _is_needed(at, build.artifacts)}
+        names = (each.full_name, f":{each.name}")
+        for address in (_address_of(each), *(stated[e] for e in names if e in stated)):
+            if any(links_to(user, address) for user in build.artifacts):
+                libraries[address] = each
     return replace(build, libraries=libraries)
-
-
-def _is_needed(address: int, artifacts: Iterable[Artifact]) -> bool:
-    return any(links_to(each, address) for each in artifacts)

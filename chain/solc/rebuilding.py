@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from referee.chain.environment import MAX_CODE_SIZE
+from referee.chain.environment import MAX_CODE_SIZE, MAX_INITCODE_SIZE
 from referee.chain.errors import BuildError
 from referee.chain.solc.artifacts import Artifact, Build, without_metadata
-from referee.chain.solc.compiler import digest, standard_input
+from referee.chain.solc.compiler import digest, standard_input, syntax_input
 from referee.chain.solc.linking import linked
 from referee.chain.solc.outline import span_of
 from referee.chain.solc.pool import SolcPool
@@ -19,8 +19,6 @@ from referee.chain.solc.syntax import Node, Syntax
 log = logging.getLogger("referee")
 
 _OUTPUTS = ["abi", "evm.bytecode.object", "evm.deployedBytecode.object"]
-# EIP-3860.
-_MAX_INITCODE_SIZE = 2 * MAX_CODE_SIZE
 
 
 class Unbuildable(Exception):
@@ -32,7 +30,7 @@ class Rebuilder:
 
     def __init__(self, build: Build, deployed: Sequence[Artifact], solc: SolcPool) -> None:
         self._solc, self.original = solc, build
-        compiled = {(each.source, each.name): each for each in deployed if each.source_ids}
+        compiled = {each.full_name: each for each in deployed if each.source_ids}
         self._deployed = [each for each in compiled.values() if each.source in build.settings]
         if not self._deployed:
             raise BuildError("There is no source for the game's contracts. Give their project.")
@@ -77,11 +75,8 @@ class Rebuilder:
         )
 
     def _parse(self) -> Syntax:
-        build = self.original
-        sources = Sources(dict(build.sources), list(build.remappings))
-        request = standard_input(sources, build.settings[self._deployed[0].source])
-        request["settings"]["outputSelection"] = {"*": {"": ["ast"]}}
-        output = self._solc.compile(request)
+        settings = self.original.settings[self._deployed[0].source]
+        output = self._solc.compile(syntax_input(self.original, settings))
         if output["errors"]:
             raise BuildError(f"solc gives no AST: {_first_error(output)}")
         return Syntax({name: source["ast"] for name, source in output["sources"].items()})
@@ -116,15 +111,15 @@ class Rebuilder:
         initcode, runtime = (
             linked(contract["evm"][part]["object"]) for part in ("bytecode", "deployedBytecode")
         )
-        if len(runtime) > MAX_CODE_SIZE or len(initcode) > _MAX_INITCODE_SIZE:
+        if len(runtime) > MAX_CODE_SIZE or len(initcode) > MAX_INITCODE_SIZE:
             raise Unbuildable(f"{old.name} is too large to deploy")
         return Artifact(old.name, old.source, contract["abi"], initcode, runtime, "", {})
 
 
 def _with_artifacts(build: Build, fresh: Sequence[Artifact]) -> Build:
-    by_name = {(each.source, each.name): each for each in fresh}
-    artifacts = tuple(by_name.get((each.source, each.name), each) for each in build.artifacts)
-    libraries = {at: by_name.get((e.source, e.name), e) for at, e in build.libraries.items()}
+    by_name = {each.full_name: each for each in fresh}
+    artifacts = tuple(by_name.get(each.full_name, each) for each in build.artifacts)
+    libraries = {at: by_name.get(e.full_name, e) for at, e in build.libraries.items()}
     return replace(build, artifacts=artifacts, libraries=libraries)
 
 

@@ -1,6 +1,6 @@
 """Import remappings, as solc applies them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,21 +20,16 @@ class Remapping(NamedTuple):
         return cls(context, prefix, target)
 
 
-def _parsed(lines: Iterable[str], origin: Path) -> list[Remapping]:
-    remappings = []
-    for line in map(str.strip, lines):
+def listed_remappings(folder: Path) -> list[Remapping]:
+    file, remappings = folder / "remappings.txt", []
+    for line in map(str.strip, read_text(file).splitlines() if file.is_file() else ()):
         if not line or line.startswith(("#", "//")):
             continue
         context, prefix, target = Remapping.of(line)
         if not (prefix and target):
-            raise BuildError(f"{origin}: {line!r} is no remapping. Write it as prefix/=folder/.")
+            raise BuildError(f"{file}: {line!r} is no remapping. Write it as prefix/=folder/.")
         remappings.append(Remapping(context, _as_folder(prefix), _as_folder(target)))
     return remappings
-
-
-def listed_remappings(folder: Path) -> list[Remapping]:
-    file = folder / "remappings.txt"
-    return _parsed(read_text(file).splitlines(), file) if file.is_file() else []
 
 
 def remap(remappings: Sequence[Remapping], importer: str, name: str) -> str:

@@ -14,8 +14,7 @@ from crytic_compile.utils.naming import Filename
 from slither.slither import Slither
 
 from referee.chain.solc.artifacts import Build
-from referee.chain.solc.compiler import standard_input
-from referee.chain.solc.sources import Sources
+from referee.chain.solc.compiler import syntax_input
 from referee.chain.solc.toolchain import solc_executable
 
 
@@ -39,9 +38,7 @@ class _SyntaxTrees(SolcStandardJson):
 
     def compile(self, crytic_compile: CryticCompile, **_: Any) -> None:
         build = self._build
-        sources = Sources(dict(build.sources), list(build.remappings))
-        request = standard_input(sources, next(iter(build.settings.values())))
-        request["settings"]["outputSelection"] = {"*": {"": ["ast"]}}
+        request = syntax_input(build, next(iter(build.settings.values())))
         unit = CompilationUnit(crytic_compile, "referee")
         unit.compiler_version = CompilerVersion("solc", build.compiler, optimized=True)
         output = run_solc_standard_json(

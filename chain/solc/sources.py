@@ -6,13 +6,15 @@ the ones that were compiled.
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from referee.chain.errors import BuildError
 from referee.chain.solc.imports import Finder
 from referee.chain.solc.project_files import contract_files, read_text
+
+T = TypeVar("T")
 
 _TOKEN = re.compile(
     r"""//[^\r\n]* | /\*.*?\*/
@@ -35,12 +37,7 @@ class SourceTree(NamedTuple):
     """For each file, the source name of each import, by the name that solc would look for."""
 
     def reached_from(self, entries: Iterable[str]) -> set[str]:
-        reached, pending = set(), list(entries)
-        while pending:
-            if (name := pending.pop()) not in reached:
-                reached.add(name)
-                pending += self.imports[name].values()
-        return reached
+        return reachable(entries, lambda name: self.imports[name].values())
 
     def sources(self, entries: Iterable[str]) -> Sources:
         """Each import that needs it gets its own remapping, so solc finds the file that we did."""
@@ -52,6 +49,15 @@ class SourceTree(NamedTuple):
             if name != solc_name
         ]
         return Sources({name: self.texts[name] for name in names}, sorted(remappings))
+
+
+def reachable(starts: Iterable[T], successors: Callable[[T], Iterable[T]]) -> set[T]:
+    reached, pending = set(), list(starts)
+    while pending:
+        if (each := pending.pop()) not in reached:
+            reached.add(each)
+            pending += successors(each)
+    return reached
 
 
 def read_sources(folder: Path) -> Sources:
@@ -69,7 +75,7 @@ def solidity_files(folder: Path) -> list[str]:
 
 
 def read_tree(entries: Iterable[str], finder: Finder) -> SourceTree:
-    texts = {name: read_text(finder.entry_file(name)) for name in entries}
+    texts = {name: read_text(finder.file(name)) for name in entries}
     imports: dict[str, dict[str, str]] = {}
     pending = list(texts)
     while pending:

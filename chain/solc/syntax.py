@@ -5,6 +5,7 @@ from typing import Any
 
 from referee.chain.solc.artifacts import Artifact
 from referee.chain.solc.outline import nodes_under
+from referee.chain.solc.sources import reachable
 
 Node = dict[str, Any]
 
@@ -23,33 +24,26 @@ class Syntax:
 
     def imported_by(self, files: Iterable[str]) -> set[str]:
         """The files, and all that they import however indirectly."""
-        reached, pending = set(), list(files)
-        while pending:
-            if (name := pending.pop()) not in reached:
-                reached.add(name)
-                tops = self.trees[name]["nodes"]
-                pending += [e["absolutePath"] for e in tops if e["nodeType"] == "ImportDirective"]
-        return reached
+        return reachable(files, self._imports)
 
     def definitions_in(self, artifact: Artifact) -> set[int]:
         """The ids of its bases, and of the libraries, free definitions and contracts it embeds."""
         tops = self.trees[artifact.source]["nodes"]
-        reached: set[int] = set()
-        pending = [top for top in tops if top.get("name") == artifact.name]
-        while pending:
-            if (top := pending.pop())["id"] not in reached:
-                reached.add(top["id"])
-                pending += self._embedded(top)
-        return reached
+        own = [top["id"] for top in tops if top.get("name") == artifact.name]
+        return reachable(own, self._embedded)
 
-    def _embedded(self, top: Node) -> Iterator[Node]:
+    def _imports(self, file: str) -> list[str]:
+        tops = self.trees[file]["nodes"]
+        return [each["absolutePath"] for each in tops if each["nodeType"] == "ImportDirective"]
+
+    def _embedded(self, id: int) -> Iterator[int]:
+        top = self.nodes[id]
         # solc lists as dependencies the contracts whose code is taken, as by `new`.
-        for each in (*top.get("linearizedBaseContracts", ()), *top.get("contractDependencies", ())):
-            yield self.nodes[each]
+        yield from (*top.get("linearizedBaseContracts", ()), *top.get("contractDependencies", ()))
         for node in nodes_under(top):
             used = [node.get("referencedDeclaration"), node.get("function")]
             used += [each.get("declaration") for each in node.get("externalReferences", ())]
             for other in (self._tops.get(each) for each in used if isinstance(each, int)):
                 # Another contract is only called, and its code stays at its own address.
                 if other and other.get("contractKind", "library") == "library":
-                    yield other
+                    yield other["id"]
