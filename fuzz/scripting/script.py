@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 from referee.chain.abi.codec import Function
@@ -222,17 +223,13 @@ class _Rehearsal(Session):
     def _gains(self, due: Mapping[tuple[int, int], int], logs: Sequence[Log]) -> Iterator[Check]:
         deployment, slack = self.deployment, self._slack(WALLET, CUSTODY)
         # The test reads balances, which also count the transfers that a deployment leaves out.
-        moved, all_moved = (
-            deployment.net_transfers(logs),
-            Deployment.net_transfers(deployment, logs),
-        )
+        moved = deployment.net_transfers(logs)
+        all_moved = Deployment.net_transfers(deployment, logs)
         for key in sorted(due.keys() | moved.keys()):
             (token, account), gain, got = key, due.get(key, 0), moved.get(key, 0)
             if account and abs(gain - got) > slack and got == all_moved.get(key, 0):
-                subject, said = (
-                    f"net tokens to {deployment.name_of(account)}",
-                    deployment.amount(token, gain),
-                )
+                subject = f"net tokens to {deployment.name_of(account)}"
+                said = deployment.amount(token, gain)
                 yield Gains(subject, token, account, gain, said.text, slack)
 
     def _harm(self, step: Step) -> Iterator[Check]:
@@ -249,12 +246,8 @@ class _Rehearsal(Session):
         yield from self._gains({}, logs)
         ours = {contract.address for contract in deployment.contracts.values()}
         for token, topics, data in logs:
-            if (
-                token in deployment.tokens
-                and topics[0] == _APPROVAL
-                and topics[1] in ours
-                and any(data)
-            ):
+            is_approval = token in deployment.tokens and topics[0] == _APPROVAL
+            if is_approval and topics[1] in ours and any(data):
                 subject = "what {1} may take from {0}".format(*map(deployment.name_of, topics[1:]))
                 yield Shows(subject, Place(Question(token, _ALLOWANCE.encode(*topics[1:])), 0), 0)
         yield from self._views(sound)
@@ -264,12 +257,8 @@ class _Rehearsal(Session):
         return actual is not None and actual[: len(view.fields)] == view.expect(self.model, *key)
 
     def _views(self, places: Iterable[tuple[View, Key]]) -> Iterator[Check]:
-        found = 0
-        for view, key in places:
-            if found < MAX_CHECKS and not self._agrees(view, key):
-                for check in self._fields(view, key):
-                    found += 1
-                    yield check
+        differing = (each for each in places if not self._agrees(*each))
+        return islice((check for each in differing for check in self._fields(*each)), MAX_CHECKS)
 
     def _fields(self, view: View, key: Key) -> Iterator[Check]:
         deployment, model = self.deployment, self.model

@@ -41,7 +41,6 @@ def _words(session: Session, state: State, debt: Debt, token: int) -> Iterator[t
     for view, field, key, amount in parts:
         probe = Probe(recorder, partial(session.comparison.readers[view], *key))
         index = state.spec.views[view].word_names.index(field)
-        if (found := probe.actual and probe.locate(index, amount + 1, ())) and found[
-            1
-        ] == amount + 1:
+        found = probe.actual and probe.locate(index, amount + 1, ())
+        if found and found[1] == amount + 1:
             yield found[0], amount

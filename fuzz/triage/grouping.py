@@ -44,6 +44,7 @@ class Triage:
         self._directed = directed
         self.subject, self.engine, self.tally = subject, engine, tally
         self.should_stop, self.announce = should_stop, announce
+        self._replay = partial(replay, subject, engine)
         self.faults = list(known)
         self._seen: list[Divergence] = []
         # Whether the trace in hand outlives the game. If not, no note can explain it.
@@ -84,6 +85,7 @@ class Triage:
         return [fault for clause in clauses for fault in self._known if fault.clause == clause]
 
     def _add(self, fault: Fault) -> None:
+        fault.actions.add(fault.divergence.action)
         if self.subject.outlives(fault.trace.setup, fault.trace.steps):
             fault.beyond = self.subject.last_moment(fault.trace.setup, fault.trace.steps)
         self.faults.append(fault)
@@ -124,7 +126,7 @@ class Triage:
 
     def _locate(self, failure: Failure) -> Sequence[Divergence]:
         """The search reads few views a step, so it may have seen the damage late."""
-        run = partial(replay, self.subject, self.engine, failure.setup, failure.steps)
+        run = partial(self._replay, failure.setup, failure.steps)
         watch = failure.divergence.places
         found = run(watch=watch).divergences
         if late := [each for each in found if each.late and each.places]:
@@ -142,7 +144,7 @@ class Triage:
 
     def _investigate(self, failure: Failure, located: Divergence) -> None:
         setup, steps = failure.setup, failure.steps[: located.step + 1]
-        start = replay(self.subject, self.engine, setup, steps)
+        start = self._replay(setup, steps)
         clauses = self._likeliest(located)
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(failure, located)
@@ -186,7 +188,6 @@ class Triage:
             confirmed,
             after=tuple(dict.fromkeys(each.clause for each in self._causes(best))),
             consequences=set(best.last.invariants) - {clause},
-            actions={best.last.action},
         )
         self._add(fault)
         self._add_broken_invariants(failure, best.last)
@@ -208,7 +209,7 @@ class Triage:
             if part == CROWD and not actors.isdisjoint(crowd := crowd_of(setup)):
                 plainer[part] = str(max(n for n, who in enumerate(crowd, 1) if who in actors))
             if plainer != setup:
-                again = replay(self.subject, self.engine, plainer, outcome.steps)
+                again = self._replay(plainer, outcome.steps)
                 if again.last and set(clauses) & set(again.last.clauses):
                     setup, outcome = plainer, again
         return setup, outcome
@@ -224,7 +225,7 @@ class Triage:
         """Give the minimiser when it is done, and whether no step can go."""
         self.announce(f"minimising a trace of {len(start.steps)} steps for {' or '.join(clauses)}")
         minimiser = Minimiser(self.subject, start, clauses, self.should_stop, accused)
-        run = partial(replay, self.subject, self.engine, setup)
+        run = partial(self._replay, setup)
         screen = partial(first_sign, self.subject, self.engine, setup, watch=located.places)
         # Sweeps are most of a short replay's cost, so do without them for as long as possible.
         quick = Run(partial(run, sweep=None), partial(screen, sweep=None))
@@ -235,8 +236,7 @@ class Triage:
     def _add_broken_invariants(self, failure: Failure, divergence: Divergence) -> None:
         """A convention may differ, but not so that an invariant breaks: that is its own finding."""
         causes = self._against(divergence.clauses)
-        cause = next((each for each in causes if each.divergence is divergence), None)
-        cause = cause or next(iter(causes), None)
+        cause = max(causes, key=lambda each: each.divergence is divergence, default=None)
         if cause is None or self._all_known(divergence.invariants):
             return
         if self._is_published(cause.clause):
@@ -246,7 +246,7 @@ class Triage:
         setup, steps = cause.trace.setup, cause.trace.steps
         if divergence is not cause.divergence:
             setup, steps = failure.setup, tuple(failure.steps[: divergence.step + 1])
-        best, minimal = replay(self.subject, self.engine, setup, steps), False
+        best, minimal = self._replay(setup, steps), False
         if best.last and clause in best.last.invariants:
             minimiser, minimal = self._minimise(setup, best, divergence, [clause], _invariants)
             best = minimiser.best
@@ -260,7 +260,6 @@ class Triage:
             confirmed=self._shows(setup, best.steps, clause, _invariants),
             after=(cause.clause,),
             consequences=set(divergence.invariants) - {clause},
-            actions={divergence.action},
         )
         self._add(fault)
 
@@ -273,23 +272,23 @@ class Triage:
         contracts'. After a broken rule, an invariant, a convention and a refusal by a contract
         that is short of money are all taken for consequences.
         """
-        causes = [fault for fault in self._causes(outcome) if self._is_published(fault.clause)]
-        last = outcome.last
-        if last is None or not self._causes(outcome):
+        last, causes = outcome.last, self._causes(outcome)
+        if last is None or not causes:
             return False
         solvency = self.subject.game.spec.safety.solvency.id
         was_short = any(solvency in each.invariants for each in outcome.earlier)
         doubtful = last.symptom == "invariant" or not self._is_published(clauses[0])
-        if causes and (doubtful or (last.symptom == "refused" and was_short)):
+        after_broken_rule = any(self._is_published(each.clause) for each in causes)
+        if after_broken_rule and (doubtful or (last.symptom == "refused" and was_short)):
             consequence = True
         else:
-            unadopted = replay(self.subject, self.engine, setup, outcome.steps, adopting=False).last
+            unadopted = self._replay(setup, outcome.steps, adopting=False).last
             consequence = unadopted is None and last.symptom != "invariant"
         if consequence:
             self._consequences.add(last.signature)
             rules = self.subject.game.rules.clauses
             facts = rules[clauses[0]].changes
-            cause = max(self._causes(outcome), key=lambda f: len(rules[f.clause].changes & facts))
+            cause = max(causes, key=lambda f: len(rules[f.clause].changes & facts))
             cause.consequences.add(clauses[0])
         return consequence
 
@@ -328,8 +327,7 @@ class Triage:
     def _keep_as_seen(self, failure: Failure, *, confirmed: bool | None) -> None:
         clause = self._likeliest(failure.divergence)[0]
         trace = self.subject.trace(failure.setup, failure.steps, clause)
-        actions = {failure.divergence.action}
-        fault = Fault(clause, failure.divergence, trace, trace, False, confirmed, actions=actions)
+        fault = Fault(clause, failure.divergence, trace, trace, False, confirmed)
         self._beyond = failure.beyond
         if confirmed or not self._against([clause]):
             self._add(fault)
