@@ -45,11 +45,11 @@ def rows(owner: OwnerPaths | None, status: Status) -> list[Row]:
         return []
     if owner.accounting is None:
         gaps = owner.gaps if status == "open" else []
-        return [Row(_line(g.place) if g.place else "the code", g.place, g.reason) for g in gaps]
+        return [Row(str(g.place or "the code"), g.place, g.reason) for g in gaps]
     groups: defaultdict[Hashable, list[Decision]] = defaultdict(list)
     for each in owner.accounting.decisions:
         if each.status == status:
-            where = _line(each.place) if each.place else (each.contract, each.creation)
+            where = str(each.place) if each.place else (each.contract, each.creation)
             groups[where, each.reason].append(each)
     found = []
     for group in groups.values():
@@ -80,15 +80,6 @@ def code_location(group: Sequence[Decision]) -> str:
 
 def _row(group: Sequence[Decision]) -> Row:
     first = group[0]
-    return Row(
-        _line(first.place) if first.place else code_location(group),
-        first.place,
-        first.reason,
-        len(group),
-        first.contract,
-        sorted({name for each in group for name in each.entry_points}),
-    )
-
-
-def _line(place: SourceLine) -> str:
-    return f"{place.file}:{place.line}"
+    where = str(first.place or code_location(group))
+    reached_from = sorted({name for each in group for name in each.entry_points})
+    return Row(where, first.place, first.reason, len(group), first.contract, reached_from)

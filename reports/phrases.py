@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from referee.reports.parameters import describe_parameters
-from referee.reports.schema import Finding, GameResult, Gas, Gone, Loss, Note, Report, Severity
+from referee.reports.schema import Finding, GameResult, Gas, Report, Severity, SourceLine
 from referee.reports.wording import counted
 from referee.spec.limits import Limits
 from referee.spec.results.gas import rounded
@@ -50,14 +50,20 @@ def verdict_claim(report: Report) -> str:
     return claim
 
 
-def rank(finding: Finding) -> tuple[bool, bool, int]:
+def _rank(finding: Finding) -> tuple[bool, bool, int]:
     level = get_args(Severity).index(finding.severity) if finding.severity else 0
     return finding.accepted, finding.kind != "rule", level
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """Those that fail the run come before those that do not."""
-    return sorted(findings, key=rank)
+    return sorted(findings, key=_rank)
+
+
+def all_findings(report: Report) -> list[tuple[GameResult, Finding]]:
+    """Of all games together, the worst first."""
+    findings = [(game, finding) for game in report.games for finding in game.findings]
+    return sorted(findings, key=lambda pair: _rank(pair[1]))
 
 
 def tags(finding: Finding) -> list[str]:
@@ -68,11 +74,6 @@ def tags(finding: Finding) -> list[str]:
 def title(finding: Finding) -> str:
     label = "Broken rule" if finding.kind == "rule" else "Different convention"
     return f"{label} {finding.clause}" + f" ({', '.join(tags(finding))})" * bool(tags(finding))
-
-
-def describe_gone(gone: Gone) -> str:
-    status = "Fixed since the baseline" if gone.fixed else "Not seen again, nor shown to be fixed"
-    return f"{status}: {gone.clause}: {gone.headline}"
 
 
 def headline(finding: Finding) -> str:
@@ -87,8 +88,12 @@ def numbered_story(finding: Finding, most: int | None = None) -> list[tuple[str,
     return [("", f"({counted(earlier, 'earlier step')})")] * bool(earlier) + lines
 
 
-def describe_note(note: Note) -> str:
-    return f"{note.place.file}:{note.place.line}: {note.text}" if note.place else note.text
+def at_step(step: int | None, summary: str) -> str:
+    return summary if step is None else f"At {f'step {step}' if step else 'deployment'}: {summary}"
+
+
+def quoted(game: GameResult, line: SourceLine) -> str:
+    return f"{Path(game.source_folder, line.file).as_posix()}:{line.line}  {line.text.strip()}"
 
 
 def gas_rows(gas: Gas) -> list[tuple[str, str, str]]:
@@ -98,10 +103,6 @@ def gas_rows(gas: Gas) -> list[tuple[str, str, str]]:
         growth[each.action].append(f"{each.dimension} (cap at {rounded(each.crossing):,})")
     dearest = sorted(gas.most, key=lambda action: -gas.most[action])
     return [(action, f"{gas.most[action]:,}", ", ".join(growth[action])) for action in dearest]
-
-
-def describe_loss(loss: Loss) -> str:
-    return f"{loss.who} {'loses' if loss.lost else 'gains'} {loss.amount.text} ({loss.what})"
 
 
 def remarks(finding: Finding) -> Iterator[str]:
@@ -141,6 +142,15 @@ def replay_command(game: GameResult, trace: Path) -> str:
     # A path that starts with a dash would be taken for an option.
     path = f"./{trace}" if str(trace).startswith("-") else str(trace)
     return shlex.join(["referee", "replay", path, *_subject_options(game)])
+
+
+def ways_to_repeat(
+    game: GameResult, out: Path, trace: str | None, foundry_test: str | None = None
+) -> Iterator[str]:
+    if trace:
+        yield f"Replay: {replay_command(game, out / trace)}"
+    if foundry_test:
+        yield f"Foundry test: {out / foundry_test}"
 
 
 def repeat_command(report: Report, game: GameResult) -> str:

@@ -5,7 +5,7 @@ Within a schema version fields are only added, and readers ignore those they do 
 """
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -35,12 +35,21 @@ Decimal = Annotated[str, Field(pattern=r"^-?[0-9]+$")]
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
+    @classmethod
+    def of(cls, source: object, /, **fields: object) -> Self:
+        """Each field that is not given is the attribute of `source` by that name, at any depth."""
+        rest = {name: getattr(source, name) for name in cls.model_fields.keys() - fields.keys()}
+        return cls.model_validate(rest | fields, from_attributes=True)
+
 
 class Value(Record):
     text: str
     """As a person would say it, such as `2.4 IMD`."""
     raw: Decimal | None
     """As the contracts hold it. Null if it is not a number."""
+
+    def __str__(self) -> str:
+        return self.text if self.raw in (None, self.text) else f"{self.text} (raw {self.raw})"
 
 
 class Difference(Record):
@@ -56,6 +65,9 @@ class SourceLine(Record):
     function: str
     text: str
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
 
 class Loss(Record):
     """What someone has, or is owed, against what the rules give them."""
@@ -66,6 +78,9 @@ class Loss(Record):
     """False if they have too much."""
     amount: Value
     """Always positive."""
+
+    def __str__(self) -> str:
+        return f"{self.who} {'loses' if self.lost else 'gains'} {self.amount.text} ({self.what})"
 
 
 class Route(Record):
@@ -81,6 +96,9 @@ class Route(Record):
     """From the entry point, call by call, to the line that has the effect. Empty without source."""
     allowed_as: str | None
     """How it was judged, such as `compared with the model`. Null makes it a finding."""
+
+    def __str__(self) -> str:
+        return f"{self.caller} can {self.kind}: {self.asset}; to: {self.recipient}"
 
 
 class Finding(Record):
@@ -158,6 +176,10 @@ class Gone(Record):
     fixed: bool
     """False if the code is the same, or if this run did not uphold the clause."""
 
+    def __str__(self) -> str:
+        fate = "Fixed since the baseline" if self.fixed else "Not seen again, nor shown to be fixed"
+        return f"{fate}: {self.clause}: {self.headline}"
+
 
 class Note(Record):
     """Something that goes wrong only beyond the lifetime. It has no part in the verdict."""
@@ -166,6 +188,9 @@ class Note(Record):
     place: SourceLine | None = None
     trace: str | None = None
     """Relative to the report's folder."""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}" if self.place else self.text
 
 
 class GasPoint(Record):

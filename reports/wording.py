@@ -1,6 +1,7 @@
 """Numbers, steps and other people's text, as a reader should see them."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from referee.spec.results.findings import duration
@@ -31,6 +32,15 @@ def visible_line(line: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def abridged(items: Sequence[str], most: int) -> list[str]:
+    more = len(items) - most
+    return [*items[:most], *([f"and {more:,} more"] if more > 0 else [])]
 
 
 def story_line(game: "Game", step: "Intent") -> str:

@@ -12,13 +12,10 @@ from referee.spec.results.findings import in_units
 def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.Fuzzing:
     tally, goals = campaign.tally, goals_of(game, conventions)
     clause = game.narrator.landing_clause
-    return schema.Fuzzing(
+    return schema.Fuzzing.of(
+        campaign,
         engine=campaign.plan.engine,
-        calls=campaign.calls,
-        accepted=campaign.accepted,
-        games=campaign.games,
         seconds=round(campaign.seconds, 3),
-        digest=campaign.digest,
         solved=tally.solved.total(),
         actions=[
             schema.ActionCount(
@@ -29,13 +26,8 @@ def stored_fuzzing(game: Game, conventions: Any, campaign: Campaign) -> schema.F
             )
             for name in dict.fromkeys([*game.spec.actions, *tally.accepted, *tally.refused])
         ],
-        budget=campaign.budget,
-        replayed=campaign.replayed,
         goals=sum(map(len, goals.values())),
-        timeline=[
-            schema.Moment(**each._asdict())
-            for each in campaign.discoveries.timeline(goals, campaign.calls)
-        ],
+        timeline=campaign.discoveries.timeline(goals, campaign.calls),
         board=[
             schema.Square(
                 number=number,

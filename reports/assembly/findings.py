@@ -1,13 +1,12 @@
 """Findings and weaknesses as the report holds them, and the traces that go with them."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from referee.fuzz.differential.confirmation import JUDGE
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.definition import Game
-from referee.fuzz.game.trace import dump_trace
+from referee.fuzz.game.trace import Trace, dump_trace
 from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.search.weaknesses import Demonstration
 from referee.fuzz.triage.explanation import Explanation
@@ -20,7 +19,6 @@ from referee.reports.wording import story_line
 from referee.spec.limits import date_of
 from referee.spec.results.findings import Difference, Quantity, Stage
 from referee.spec.results.proofs import Proof
-from referee.spec.results.routes import Route
 
 # Takes a file's preferred path and its text, and answers with the path that it will have, if any.
 Attach = Callable[[str, str], str | None]
@@ -40,11 +38,7 @@ _NO_DETAILS = Details(Explanation(), None, "The run stopped before it could be w
 
 class FindingWriter:
     def __init__(
-        self,
-        game: Game,
-        conventions: Any,
-        attach: Attach,
-        details: Mapping[int, Details],
+        self, game: Game, conventions: Any, attach: Attach, details: Mapping[int, Details]
     ) -> None:
         self.game, self.attach, self.details = game, attach, details
         self._values, self._words = parameter_values(conventions), parameters_in_words(conventions)
@@ -53,23 +47,22 @@ class FindingWriter:
         return rated(self.game, finding, fault, self.details.get(id(fault), _NO_DETAILS).exposure)
 
     def of_fault(self, fault: Fault, stage: Stage, suffix: str = "") -> schema.Finding:
-        stem = f"traces/{self.game.name}-{fault.clause}{suffix}"
         told, test, no_test, _ = self.details.get(id(fault), _NO_DETAILS)
         story = stories.story(self.game, fault, told)
-        places = list(dict.fromkeys((*fault.lines, *told.places)))
+        places = dict.fromkeys((*fault.lines, *told.places))
         return self._finding(
             fault.clause,
             stage,
             fault.divergence.summary,
-            trace=self.attach(f"{stem}.json", dump_trace(fault.trace)),
-            original_trace=self.attach(f"{stem}-original.json", dump_trace(fault.original)),
+            trace=self._saved(fault.trace, f"{fault.clause}{suffix}"),
+            original_trace=self._saved(fault.original, f"{fault.clause}{suffix}-original"),
             step=fault.divergence.step + 1,
             story=story,
             story_from=len(fault.trace.steps) - len(story) + 1,
             setup=stories.numbers(self.game, fault),
             headline=stories.headline(self.game, fault, told),
             losses=stories.losses(fault.divergence.differences),
-            places=[dataclasses.asdict(place) for place in places],
+            places=[schema.SourceLine.of(each) for each in places],
             foundry_test=self.attach(f"foundry/{test[0]}", test[1]) if test else None,
             no_foundry_test=no_test,
             differences=stored_differences(fault.divergence.differences),
@@ -86,7 +79,7 @@ class FindingWriter:
         names = [str(each) for each in door.entry_points]
         clause = self.game.spec.safety.owner.id
         named = _named(fingerprints.of_back_door(self.game.name, clause, door))
-        routes = [stored_route(route) for route in door.routes]
+        routes = [schema.Route.of(route) for route in door.routes]
         effects = list(dict.fromkeys(route.path[-1] for route in routes if route.path))
         if door.demonstration is None:
             summary = f"{names[0]} has a route to the game's assets that the rules do not allow"
@@ -113,31 +106,27 @@ class FindingWriter:
     def note(self, fault: Fault) -> schema.Note:
         assert fault.beyond
         told = stories.headline(self.game, fault, Explanation())
-        path = f"traces/{self.game.name}-{fault.clause}-beyond-the-lifetime.json"
         return schema.Note(
             text=f"{fault.clause} is broken by {date_of(fault.beyond)}, which is beyond the "
             f"lifetime: {told}.",
-            trace=self.attach(path, dump_trace(fault.trace)),
+            trace=self._saved(fault.trace, f"{fault.clause}-beyond-the-lifetime"),
         )
 
     def doubt(self, fault: Fault) -> schema.Reason:
-        # Not the minimised trace, which may be the very thing that fails to show it.
-        path = f"traces/{self.game.name}-{fault.clause}-unconfirmed.json"
         return schema.Reason(
             kind="unconfirmed",
             text=f"a divergence at {fault.clause} ({fault.divergence.summary}) was not confirmed: "
             f"it does not replay, or {JUDGE} disagrees",
             clauses=[fault.clause],
-            trace=self.attach(path, dump_trace(fault.original)),
+            # Not the minimised trace, which may be the very thing that fails to show it.
+            trace=self._saved(fault.original, f"{fault.clause}-unconfirmed"),
         )
 
     def weakness(self, shown: Demonstration) -> schema.Weakness:
         weakness, outcome, trace = shown.weakness, shown.outcome, shown.trace
-        path = f"traces/{self.game.name}-weakness-{weakness.name}.json"
-        return schema.Weakness(
-            name=weakness.name,
-            summary=weakness.summary,
-            trace=self.attach(path, dump_trace(trace)) if trace else None,
+        return schema.Weakness.of(
+            weakness,
+            trace=self._saved(trace, f"weakness-{weakness.name}") if trace else None,
             topic=weakness.clauses[0].topic,
             clauses=[clause.id for clause in weakness.clauses],
             stake=_value(outcome.stake) if outcome else None,
@@ -145,6 +134,9 @@ class FindingWriter:
             story=[story_line(self.game, step) for step in trace.steps] if trace else [],
             witness=dict(outcome.witness) if outcome else {},
         )
+
+    def _saved(self, trace: Trace, name: str) -> str | None:
+        return self.attach(f"traces/{self.game.name}-{name}.json", dump_trace(trace))
 
     def _finding(self, id: str, stage: Stage, summary: str, **fields: Any) -> schema.Finding:
         clause = self.game.rules.clauses[id]
@@ -164,15 +156,9 @@ class FindingWriter:
 
 def stored_differences(differences: Iterable[Difference]) -> list[schema.Difference]:
     return [
-        schema.Difference(
-            subject=each.subject, expected=_value(each.expected), actual=_value(each.actual)
-        )
+        schema.Difference.of(each, expected=_value(each.expected), actual=_value(each.actual))
         for each in differences
     ]
-
-
-def stored_route(route: Route) -> schema.Route:
-    return schema.Route.model_validate(dataclasses.asdict(route))
 
 
 def _named(names: list[str]) -> dict[str, Any]:

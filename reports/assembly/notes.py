@@ -1,7 +1,6 @@
 """What goes wrong only beyond the lifetime, and long games that could not be played."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.owner_stage import OwnerStage
@@ -17,7 +16,7 @@ def notes_of(
     notes = [writer.note(each) for each in faults if each.beyond and each.confirmed is not False]
     for each in owner.accounting.decisions if owner and owner.accounting else ():
         if each.ground == LATER:
-            place = schema.SourceLine(**asdict(each.place)) if each.place else None
+            place = schema.SourceLine.of(each.place) if each.place else None
             where = "" if place else f"{each.contract} at offset {each.offset:#x}: "
             notes.append(schema.Note(text=where + each.reason, place=place))
     notes += [

@@ -133,7 +133,10 @@ def assemble_game(
         _clause_result(clause, stages, findings, doubtful, (kills or {}).get(clause.id))
         for clause in game.rules.clauses.values()
     ]
-    proofs = [_proof(each) for each in stages.proofs or ()]
+    proofs = [
+        schema.Proof.of(e, counterexample=dict(e.counterexample), seconds=round(e.seconds, 3))
+        for e in stages.proofs or ()
+    ]
     gas = stages.campaign.tally.gas if stages.campaign else Counter()
     gas_of_calls = {
         e: gas[e] for e in game.spec.actions if gas[e] and e not in game.uncounted_actions
@@ -176,16 +179,10 @@ def assemble_game(
         findings=findings,
         weaknesses=[writer.weakness(each) for each in stages.weaknesses],
         proofs=proofs,
-        assumptions=[
-            schema.Assumption(id=each.id, text=each.text, sources=list(each.sources))
-            for each in game.rules.assumptions
-        ],
+        assumptions=[schema.Assumption.of(each) for each in game.rules.assumptions],
         fuzz=stored_fuzzing(game, conventions, stages.campaign) if stages.campaign else None,
         owner=owner,
-        powers=[
-            schema.Power(power=p.power, limit=p.limit, effect=p.effect, clause=p.clause.id)
-            for p in game.rules.powers
-        ],
+        powers=[schema.Power.of(each, clause=each.clause.id) for each in game.rules.powers],
         caveat=game.rules.caveat,
         binding=binding,
         invariants=list(invariants),
@@ -263,17 +260,12 @@ def _clause_result(
         status = "affected"
     elif observed == "not at all":
         status = "unchecked"
+    elif exercise is None:
+        status = "untested"
     else:
-        status = (
-            "untested" if exercise is None else "exercised" if exercise.count else "unexercised"
-        )
-    return schema.ClauseResult(
-        id=clause.id,
-        tier=clause.tier,
-        topic=clause.topic,
-        text=clause.text,
-        sources=list(clause.sources),
-        parameters=list(clause.parameters),
+        status = "exercised" if exercise.count else "unexercised"
+    return schema.ClauseResult.of(
+        clause,
         status=status,
         exercised=exercise.count if exercise else 0,
         missing=[str(goal) for goal in exercise.missing] if exercise else [],
@@ -282,11 +274,6 @@ def _clause_result(
         mutants=kills,
         theorems=[each.name for each in proofs],
     )
-
-
-def _proof(proof: Proof) -> schema.Proof:
-    exact = {"counterexample": dict(proof.counterexample), "seconds": round(proof.seconds, 3)}
-    return schema.Proof.model_validate(dataclasses.asdict(proof) | exact)
 
 
 def _versions() -> dict[str, str]:

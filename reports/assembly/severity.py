@@ -47,11 +47,9 @@ def _harm(game: Game, finding: Finding, fault: Fault | None, exposure: Exposure)
             return _MEDIUM, "an amount of money is wrong by less than 1%"
         level = _CRITICAL if share >= Fraction(1, 2) and is_key else _HIGH
         return level, f"an amount of money is wrong by {float(share):.0%}"
-    if symptom == "accepted":
-        return _HIGH if is_key else _MEDIUM, "a forbidden call goes through"
-    if symptom == "refused":
-        return _HIGH if is_key else _MEDIUM, "a lawful call is refused"
-    return _HIGH if is_key else _MEDIUM, "the game's state is wrong, though no money is yet"
+    harms = {"accepted": "a forbidden call goes through", "refused": "a lawful call is refused"}
+    harm = harms.get(symptom, "the game's state is wrong, though no money is yet")
+    return _HIGH if is_key else _MEDIUM, harm
 
 
 def _shares(differences: Iterable[Difference]) -> Iterable[Fraction]:

@@ -1,8 +1,6 @@
 """The results of one game's mutants as they come in, with those that an earlier run left."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
 
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.mutants import KnownFault, Mutant
@@ -47,31 +45,18 @@ class Ledger:
 
     def record(self, attempt: Attempt, fail_fast: bool) -> KnownResult | MutantResult | None:
         mutant, status = attempt.mutant, _status(attempt)
-        trials = [TrialResult(**asdict(each)) for each in attempt.trials]
+        trials = [TrialResult.of(each) for each in attempt.trials]
         if mutant is None:
             self.baseline |= {each.seed: each for each in trials}
             return None
-        common: dict[str, Any] = {
-            "id": mutant.id,
-            "status": status,
-            "diff": self._diff(mutant),
-            "trials": trials,
-            "problem": trials[-1].crash if trials else attempt.unbuildable,
-        }
-        if isinstance(mutant, KnownFault):
-            self.results[mutant.id] = KnownResult(
-                **common, expected=mutant.clause, fail_fast=fail_fast
-            )
-        else:
-            self.results[mutant.id] = MutantResult(
-                **common,
-                file=mutant.file,
-                line=mutant.line,
-                function=mutant.function,
-                operator=mutant.operator,
-                event=mutant.event,
-                equivalent=self._reason(mutant.id, status),
-            )
+        problem = trials[-1].crash if trials else attempt.unbuildable
+        diff = self._diff(mutant)
+        outcome = {"status": status, "diff": diff, "trials": trials, "problem": problem}
+        self.results[mutant.id] = (
+            KnownResult.of(mutant, **outcome, expected=mutant.clause, fail_fast=fail_fast)
+            if isinstance(mutant, KnownFault)
+            else MutantResult.of(mutant, **outcome, equivalent=self._reason(mutant.id, status))
+        )
         return self.results[mutant.id]
 
     def mutation(self, only: Collection[str] | None = None) -> Mutation:

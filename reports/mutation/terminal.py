@@ -2,16 +2,7 @@
 
 from pathlib import Path
 
-from referee.reports.mutation.phrases import (
-    CLAUSE_COLUMNS,
-    KNOWN_COLUMNS,
-    clause_rows,
-    figures,
-    known_rows,
-    place,
-    problems,
-    survivors,
-)
+from referee.reports.mutation import phrases
 from referee.reports.mutation.results import Mutation
 from referee.reports.render.screen import Screen
 
@@ -22,22 +13,22 @@ _STYLES = {"+": "green", "-": "red"}
 def show_mutation(screen: Screen, mutation: Mutation, summary: Path) -> None:
     screen.say((mutation.game, "bold"))
     if mutation.known:
-        screen.grid([KNOWN_COLUMNS, *known_rows(mutation)], "<<<<>")
+        screen.grid([phrases.KNOWN_COLUMNS, *phrases.known_rows(mutation)], "<<<<>")
         screen.say()
-    if rows := clause_rows(mutation):
-        screen.grid([CLAUSE_COLUMNS, *rows], "<>>")
+    if rows := phrases.clause_rows(mutation):
+        screen.grid([phrases.CLAUSE_COLUMNS, *rows], "<>>")
         screen.say()
-    left = survivors(mutation.scored)
+    left = phrases.survivors(mutation.scored)
     for each in left[:_SURVIVORS_SHOWN]:
-        screen.say((f"Survivor {each.id}", "bold"), f": {place(each)}", indent=2)
+        screen.say((f"Survivor {each.id}", "bold"), f": {phrases.place(each)}", indent=2)
         for line in each.diff.expandtabs(4).split("\n")[2:]:
             screen.unbroken((line, _STYLES.get(line[:1], "dim")), indent=4)
         screen.say()
     if len(left) > _SURVIVORS_SHOWN:
         screen.say(f"... and {len(left) - _SURVIVORS_SHOWN:,} more survivors.", indent=2)
-    for line in problems(mutation):
+    for line in phrases.problems(mutation):
         screen.say((line, "yellow"), indent=2)
-    for line in figures(mutation):
+    for line in phrases.figures(mutation):
         screen.say(line, indent=2)
     screen.unbroken(f"All results so far: {summary}", indent=2)
     screen.say()

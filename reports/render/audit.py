@@ -5,6 +5,7 @@ from referee.invariants.monitor import Violation
 from referee.invariants.watcher import Audit, Watcher
 from referee.reports.render.screen import Part, Screen
 from referee.reports.render.terminal import show_clause_at_fault
+from referee.reports.wording import abridged
 
 _MOST_SHOWN = 5
 
@@ -28,10 +29,8 @@ def show_violations(screen: Screen, audit: Audit) -> None:
     for clause in dict.fromkeys(each.clause for each in audit.violations):
         show_clause_at_fault(screen, clause.id, clause.text, published=True)
         own = dict.fromkeys(each for each in audit.violations if each.clause is clause)
-        for violation in list(own)[:_MOST_SHOWN]:
-            screen.unbroken(_describe(violation), indent=2)
-        if len(own) > _MOST_SHOWN:
-            screen.say(f"and {len(own) - _MOST_SHOWN:,} more", indent=2)
+        for line in abridged([*map(_describe, own)], _MOST_SHOWN):
+            screen.unbroken(line, indent=2)
 
 
 def _describe(violation: Violation) -> str:

@@ -13,7 +13,7 @@ from referee.reports.acceptance import as_toml_value
 from referee.reports.parameters import describe_parameters
 from referee.reports.render import html_charts, html_source, html_standing, html_text
 from referee.reports.schema import Report
-from referee.reports.wording import counted
+from referee.reports.wording import counted, sentence
 
 
 def render_html(report: Report, out: Path) -> str:
@@ -48,7 +48,7 @@ def _environment() -> Environment:
         href=html_text.local_href,
         number="{:,}".format,
         percent=html_text.percent,
-        sentence=html_text.sentence,
+        sentence=sentence,
         words=html_text.words,
     )
     environment.globals.update(

@@ -1,7 +1,7 @@
 """Coverage laid over the Solidity source."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,14 +15,6 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Totals:
-    lines: Share
-    branches: Share
-    """Each way out of a branch counts."""
-    functions: Share
-
-
-@dataclass(frozen=True)
 class Line:
     number: int
     text: str
@@ -31,12 +23,14 @@ class Line:
     state: Literal["", "ran", "partial", "missed"]
 
 
-def totals(files: Sequence[FileCoverage]) -> Totals:
-    return Totals(
-        lines=_share(each.hits for file in files for each in file.lines),
-        branches=_share(hits for file in files for each in file.branches for hits in each.hits),
-        functions=_share(each.hits for file in files for each in file.functions),
-    )
+def totals(files: Sequence[FileCoverage]) -> dict[str, Share]:
+    """Each way out of a branch counts."""
+    hits = {
+        "lines": [each.hits for file in files for each in file.lines],
+        "branches": [way for file in files for each in file.branches for way in each.hits],
+        "functions": [each.hits for file in files for each in file.functions],
+    }
+    return {kind: Share(sum(n > 0 for n in counts), len(counts)) for kind, counts in hits.items()}
 
 
 def annotated(file: FileCoverage) -> Iterator[Line]:
@@ -52,8 +46,3 @@ def annotated(file: FileCoverage) -> Iterator[Line]:
             yield Line(number, text, hits, forks, "partial")
         else:
             yield Line(number, text, hits, forks, "ran" if hits else "")
-
-
-def _share(hits: Iterable[int]) -> Share:
-    counts = list(hits)
-    return Share(sum(count > 0 for count in counts), len(counts))

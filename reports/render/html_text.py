@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from referee.reports.wording import visible
+from referee.reports.wording import sentence, visible
 
 
 def spelt_out(value: object) -> object:
@@ -21,10 +21,6 @@ def local_href(path: str) -> str | None:
     if not path.isprintable() or "\\" in path or ":" in path or {"", ".."} & set(path.split("/")):
         return None
     return f"./{quote(path)}"
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def words(identifier: str) -> str:

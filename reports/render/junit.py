@@ -5,28 +5,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from referee.reports import decisions
+from referee.reports import decisions, phrases
 from referee.reports.acceptance import as_toml_value
-from referee.reports.phrases import (
-    describe_gone,
-    describe_loss,
-    headline,
-    numbered_story,
-    remarks,
-    replay_command,
-    title,
-    verdict_claim,
-)
-from referee.reports.schema import (
-    ClauseResult,
-    Finding,
-    GameResult,
-    Reason,
-    Report,
-    SourceLine,
-    Status,
-    Value,
-)
+from referee.reports.schema import ClauseResult, Finding, GameResult, Reason, Report, Status
 from referee.reports.wording import visible
 
 _TOOL = "evm-referee"
@@ -52,7 +33,7 @@ def render_junit(report: Report, out: Path) -> str:
     root.extend([_suite(report, game, out) for game in report.games])
     # A run that is interrupted between two games has no game to blame.
     if report.verdict != "pass" and not (_count(root, "failure") or _count(root, "error")):
-        cause = "the run was interrupted" if report.interrupted else verdict_claim(report)
+        cause = "the run was interrupted" if report.interrupted else phrases.verdict_claim(report)
         tag: Literal["failure", "error"] = "failure" if report.verdict == "fail" else "error"
         outcome = _Outcome(tag, report.verdict, f"{report.verdict.capitalize()}: {cause}")
         _add_case(SubElement(root, "testsuite", name=_TOOL), _TOOL, "verdict", outcome)
@@ -81,7 +62,7 @@ def _suite(report: Report, game: GameResult, out: Path) -> Element:
         "source_hash": game.source_hash,
         "caveat": game.caveat,
         "decisions": game.owner and decisions.tally(game.owner),
-        "baseline": "; ".join(map(describe_gone, game.gone)),
+        "baseline": "; ".join(map(str, game.gone)),
     }.items():
         if value:
             SubElement(properties, "property", name=name, value=visible(value))
@@ -94,7 +75,7 @@ def _suite(report: Report, game: GameResult, out: Path) -> Element:
             outcome = _incomplete(game, [reason], out)
             _add_case(suite, f"{game.name}.run", f"{reason.kind}: {reason.text}", outcome)
     for row in decisions.rows(game.owner, "open"):
-        source = [_line(game, row.place)] if row.place else []
+        source = [phrases.quoted(game, row.place)] if row.place else []
         outcome = _Outcome("error", "open", row.reason, [str(row), *source])
         _add_case(suite, f"{game.name}.decisions", f"open: {row}", outcome)
     return suite
@@ -113,9 +94,9 @@ def _outcome(game: GameResult, clause: ClauseResult, out: Path) -> _Outcome | No
     findings = [each for each in game.findings if each.clause == clause.id]
     details = [line for each in findings for line in (*_describe(game, each, out), "")][:-1]
     if new := [each for each in findings if not each.accepted]:
-        what = "; ".join(map(headline, new))
+        what = "; ".join(map(phrases.headline, new))
         if any(each.kind == "rule" for each in new):
-            return _Outcome("failure", "rule", f"{title(new[0])}: {what}", details)
+            return _Outcome("failure", "rule", f"{phrases.title(new[0])}: {what}", details)
         return _Outcome("error", "convention", f"Different convention {clause.id}: {what}", details)
     missing = [f"Not seen: {each}" for each in clause.missing]
     if reasons := [each for each in game.reasons if clause.id in each.clauses]:
@@ -138,36 +119,25 @@ def _incomplete(
     game: GameResult, reasons: Sequence[Reason], out: Path, more: Sequence[str] = ()
 ) -> _Outcome:
     message = f"Incomplete: {'; '.join(each.text for each in reasons)}"
-    replays = [f"Replay: {replay_command(game, out / r.trace)}" for r in reasons if r.trace]
+    replays = [line for each in reasons for line in phrases.ways_to_repeat(game, out, each.trace)]
     return _Outcome("error", reasons[0].kind, message, [message, *more, *replays])
 
 
 def _describe(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
-    yield headline(finding)
-    yield from (f"  {number} {line}" for number, line in numbered_story(finding))
+    yield phrases.headline(finding)
+    yield from (f"  {number} {line}" for number, line in phrases.numbered_story(finding))
     if finding.step is not None:
-        yield f"At {f'step {finding.step}' if finding.step else 'deployment'}: {finding.summary}"
+        yield phrases.at_step(finding.step, finding.summary)
     for each in finding.differences:
-        yield f"  {each.subject}: expected {_value(each.expected)}, actual {_value(each.actual)}"
-    yield from map(describe_loss, finding.losses)
-    yield from (f"Look at {_line(game, each)}" for each in finding.places)
+        yield f"  {each.subject}: expected {each.expected}, actual {each.actual}"
+    yield from map(str, finding.losses)
+    yield from (f"Look at {phrases.quoted(game, each)}" for each in finding.places)
     for route in finding.routes:
-        yield f"{route.caller} can {route.kind}: {route.asset}; to: {route.recipient}"
-        yield from (f"  {_line(game, each)}" for each in route.path)
-    yield from remarks(finding)
+        yield str(route)
+        yield from (f"  {phrases.quoted(game, each)}" for each in route.path)
+    yield from phrases.remarks(finding)
     if finding.fingerprint:
         yield f"fingerprint = {as_toml_value(finding)}"
     if finding.accepted:
         yield f"Accepted: {finding.accepted_because}"
-    if finding.trace:
-        yield f"Replay: {replay_command(game, out / finding.trace)}"
-    if finding.foundry_test:
-        yield f"Foundry test: {out / finding.foundry_test}"
-
-
-def _value(value: Value) -> str:
-    return value.text if value.raw in (None, value.text) else f"{value.text} (raw {value.raw})"
-
-
-def _line(game: GameResult, line: SourceLine) -> str:
-    return f"{Path(game.source_folder, line.file).as_posix()}:{line.line}  {line.text.strip()}"
+    yield from phrases.ways_to_repeat(game, out, finding.trace, finding.foundry_test)

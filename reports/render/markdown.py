@@ -4,25 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from referee.reports import decisions
+from referee.reports import decisions, phrases
 from referee.reports.acceptance import as_toml_value
-from referee.reports.phrases import (
-    KEY_TOPICS,
-    describe_gone,
-    describe_loss,
-    describe_note,
-    gas_rows,
-    headline,
-    numbered_story,
-    rank,
-    remarks,
-    repeat_command,
-    replay_command,
-    title,
-    verdict_claim,
-)
-from referee.reports.schema import Finding, GameResult, Report, SourceLine, Status, Value
-from referee.reports.wording import counted, visible, visible_line
+from referee.reports.phrases import KEY_TOPICS
+from referee.reports.schema import Finding, GameResult, Report, SourceLine, Status
+from referee.reports.wording import abridged, counted, sentence, visible, visible_line
 
 # GitHub drops a job summary of over 1 MiB. report.json leaves nothing out.
 _MOST_BYTES = 500_000
@@ -49,16 +35,15 @@ _BLOCK_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=:]))")
 
 
 def render_markdown(report: Report, out: Path) -> str:
-    findings = [(game, finding) for game in report.games for finding in game.findings]
     # What fails the run comes first, so that it is the last to be left out.
-    findings.sort(key=lambda pair: rank(pair[1]))
+    findings = phrases.all_findings(report)
     sections = ("\n\n".join(filter(None, _finding(*each, out))) for each in findings)
     blocks = [
         "<!-- evm-referee -->",
         *_verdict(report, out),
         "## Findings" if findings else "",
         *_within(_MOST_BYTES_OF_FINDINGS, sections, "More findings are"),
-        _bullets([describe_gone(e) for game in report.games for e in game.gone], _CAVEATS_SHOWN),
+        _bullets([each for game in report.games for each in game.gone], _CAVEATS_SHOWN),
         *(block for game in report.games for block in _key_topics(game)),
         *(block for game in report.games for block in _long_lives(game)),
         *_trust(report),
@@ -79,8 +64,7 @@ def _within(room: int, blocks: Iterable[str], rest: str) -> Iterator[str]:
 
 def _verdict(report: Report, out: Path) -> Iterator[str]:
     yield f"# Referee: {report.verdict.upper()}"
-    claim = verdict_claim(report)
-    yield as_text(f"{claim[:1].upper()}{claim[1:]}.")
+    yield as_text(f"{sentence(phrases.verdict_claim(report))}.")
     rows = [
         [
             game.name,
@@ -113,11 +97,12 @@ def _verdict(report: Report, out: Path) -> Iterator[str]:
 def _reasons(game: GameResult, out: Path) -> Iterator[str]:
     lines = []
     for reason in game.reasons:
-        unnamed = [id for id in reason.clauses if id not in reason.text]
-        lines.append(f"{reason.text}: {', '.join(_first(unnamed))}" if unnamed else reason.text)
-    yield _bullets([*lines, *_first(decisions.open_lines(game.owner))], _CAVEATS_SHOWN)
+        unnamed = abridged([id for id in reason.clauses if id not in reason.text], _ITEMS_SHOWN)
+        lines.append(f"{reason.text}: {', '.join(unnamed)}" if unnamed else reason.text)
+    lines += abridged(decisions.open_lines(game.owner), _ITEMS_SHOWN)
+    yield _bullets(lines, _CAVEATS_SHOWN)
     doubts = [each.trace for each in game.reasons if each.kind == "unconfirmed" and each.trace]
-    yield fenced(replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
+    yield fenced(phrases.replay_command(game, out / trace) for trace in doubts[:_ITEMS_SHOWN])
 
 
 def _key_topics(game: GameResult) -> Iterator[str]:
@@ -153,56 +138,47 @@ def _topic_row(game: GameResult, topic: str) -> list[str]:
 
 def _finding(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
     state = ", accepted" if finding.accepted else ""
-    yield f"### {as_text(f'{title(finding)} in {game.name}{state}')}"
-    yield as_text(headline(finding))
+    yield f"### {as_text(f'{phrases.title(finding)} in {game.name}{state}')}"
+    yield as_text(phrases.headline(finding))
     yield from (f"> {as_text(each.text)}" for each in game.clauses if each.id == finding.clause)
     if finding.accepted:
         yield f"**Accepted:** {as_text(finding.accepted_because or '')}"
-    yield _bullets([describe_loss(each) for each in finding.losses])
-    steps = numbered_story(finding, _STEPS_SHOWN)
+    yield _bullets(finding.losses)
+    steps = phrases.numbered_story(finding, _STEPS_SHOWN)
     yield fenced(_clipped(f"{number:>4} {line}") for number, line in steps)
     if finding.step is not None:
-        moment = f"step {finding.step}" if finding.step else "deployment"
-        yield as_text(f"At {moment}: {finding.summary}")
-    rows = [[d.subject, _value(d.expected), _value(d.actual)] for d in finding.differences]
+        yield as_text(phrases.at_step(finding.step, finding.summary))
+    rows = [[d.subject, str(d.expected), str(d.actual)] for d in finding.differences]
     yield table_of(["What", "Expected", "Actual"], rows)
     if finding.places and not finding.routes:
         yield "Where to look, as a guess from what ran:"
         yield _source(game, finding.places)
     for route in finding.routes[:_ITEMS_SHOWN]:
-        what = f"{route.asset}; to: {route.recipient}; amount: {route.amount}"
-        yield as_text(f"{route.caller} can {route.kind}: {what}")
+        yield as_text(f"{route}; amount: {route.amount}")
         yield _source(game, route.path)
-    yield _bullets(list(remarks(finding)))
+    yield _bullets(phrases.remarks(finding))
     if finding.trace:
         yield "Replay it:"
-        yield fenced([replay_command(game, out / finding.trace)])
+        yield fenced([phrases.replay_command(game, out / finding.trace)])
     if finding.foundry_test:
         yield f"Foundry test: {_code(_clipped(str(out / finding.foundry_test)))}"
     if finding.fingerprint:
         yield fenced([f"fingerprint = {as_toml_value(finding)}"])
 
 
-def _value(value: Value) -> str:
-    return value.text if value.raw in (None, value.text) else f"{value.text} (raw {value.raw})"
-
-
 def _source(game: GameResult, lines: Sequence[SourceLine]) -> str:
-    shown = [
-        _clipped(f"{Path(game.source_folder, each.file)}:{each.line}  {each.text.strip()}")
-        for each in lines
-    ]
-    return fenced(_first(shown))
+    return fenced(abridged([_clipped(phrases.quoted(game, each)) for each in lines], _ITEMS_SHOWN))
 
 
 def _long_lives(game: GameResult) -> Iterator[str]:
     if game.notes:
         yield f"## Beyond the lifetime of {as_text(game.name)}"
-        yield _bullets([describe_note(each) for each in game.notes], _CAVEATS_SHOWN)
+        yield _bullets(game.notes, _CAVEATS_SHOWN)
     if directed := game.owner and game.owner.directed:
         yield f"## Gas in {as_text(game.name)}"
         yield f"A transaction may use {directed.gas.cap:,}."
-        yield table_of(["Action", "Most gas", "Grows with"], gas_rows(directed.gas), _CAVEATS_SHOWN)
+        rows = phrases.gas_rows(directed.gas)
+        yield table_of(["Action", "Most gas", "Grows with"], rows, _CAVEATS_SHOWN)
         yield _bullets([f"Not played: {each}." for each in directed.left_out])
 
 
@@ -223,12 +199,12 @@ def _trust(report: Report) -> Iterator[str]:
     yield _bullets(notes)
     for game in report.games:
         yield f"### Evidence for {as_text(game.name)}"
-        yield _bullets(list(_evidence(report, game)))
+        yield _bullets(_evidence(report, game))
         if game.assumptions:
             yield "Taken on trust:"
             yield _bullets([each.text for each in game.assumptions], _CAVEATS_SHOWN)
         yield "Repeat the run:"
-        yield fenced([repeat_command(report, game)])
+        yield fenced([phrases.repeat_command(report, game)])
 
 
 def _evidence(report: Report, game: GameResult) -> Iterator[str]:
@@ -300,13 +276,8 @@ def _by_line(rows: Sequence[decisions.Row]) -> Iterator[str]:
                 yield f"  {', '.join(numbers[start : start + _LINES_A_ROW])}: {reason}"
 
 
-def _first(items: Sequence[str], most: int = _ITEMS_SHOWN) -> list[str]:
-    more = len(items) - most
-    return [*items[:most], *([f"and {more:,} more"] if more > 0 else [])]
-
-
-def _bullets(items: Sequence[str], most: int = _ITEMS_SHOWN) -> str:
-    return "\n".join(f"- {as_text(each)}" for each in _first(items, most))
+def _bullets(items: Iterable[object], most: int = _ITEMS_SHOWN) -> str:
+    return "\n".join(f"- {as_text(each)}" for each in abridged([*map(str, items)], most))
 
 
 def table_of(
@@ -320,10 +291,10 @@ def table_of(
     return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells))
 
 
-def fenced(lines: Iterable[str]) -> str:
+def fenced(lines: Iterable[str], language: str = "text") -> str:
     body = "\n".join(map(visible_line, lines))
     fence = "`" * max(3, _longest_backticks(body) + 1)
-    return f"{fence}text\n{body}\n{fence}" if body else ""
+    return f"{fence}{language}\n{body}\n{fence}" if body else ""
 
 
 def as_text(text: str) -> str:

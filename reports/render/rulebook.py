@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from referee.reports.parameters import describe_parameters
 from referee.reports.render.screen import Screen
-from referee.reports.wording import counted
+from referee.reports.wording import counted, sentence
 from referee.spec.clauses import Rulebook
 from referee.spec.views import View
 
@@ -40,8 +40,7 @@ def show_views(screen: Screen, views: Iterable[View]) -> None:
 
 
 def _show_topic(screen: Screen, topic: str) -> None:
-    screen.line()
-    screen.say((topic[:1].upper() + topic[1:], "bold underline"))
+    screen.heading(sentence(topic), "bold underline")
 
 
 def _show_entry(screen: Screen, id: str, tier: str, sources: Sequence[str], text: str) -> None:

@@ -8,19 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from referee.reports import decisions
+from referee.reports import decisions, phrases
 from referee.reports.folder import REPORT
-from referee.reports.phrases import (
-    describe_gone,
-    describe_loss,
-    headline,
-    numbered_story,
-    rank,
-    remarks,
-    replay_command,
-    title,
-    verdict_claim,
-)
 from referee.reports.schema import ClauseResult, Finding, GameResult, Report, Route, SourceLine
 from referee.reports.wording import visible
 
@@ -55,8 +44,7 @@ def render_sarif(report: Report, out: Path) -> str:
     if version := report.versions.get("evm-referee"):
         driver["version"] = visible(version)
     # GitHub ignores suppressions, so an accepted finding is a notification and no result.
-    findings = [(game, e) for game in report.games for e in game.findings if not e.accepted]
-    findings.sort(key=lambda pair: rank(pair[1]))
+    findings = [(game, each) for game, each in phrases.all_findings(report) if not each.accepted]
     found = [_result(report, game, each, out) for game, each in findings]
     worst = {each.clause: each.severity for _, each in reversed(findings)}
     left = [
@@ -64,16 +52,15 @@ def render_sarif(report: Report, out: Path) -> str:
         for game in report.games
         for row in decisions.rows(game.owner, "open")
     ]
-    rules = [_rule(each, worst.get(each.id)) for each in clauses.values()] + [_OPEN_RULE] * bool(
-        left
-    )
+    rules = [_rule(each, worst.get(each.id)) for each in clauses.values()]
+    rules += [_OPEN_RULE] if left else []
     run = {
         "tool": {"driver": driver | {"rules": rules}},
         "invocations": [_invocation(report, out)],
         "results": found + left,
         "properties": {
             "verdict": report.verdict,
-            "claim": visible(verdict_claim(report)),
+            "claim": visible(phrases.verdict_claim(report)),
             "stages": report.scope,
             "seed": str(report.seed),
         },
@@ -94,10 +81,8 @@ def _rule(clause: ClauseResult, severity: str | None) -> Json:
         description = {"text": _escape(visible(clause.text)[: _LONGEST_DESCRIPTION // 2 - 1] + "…")}
     properties: Json = {"tags": list(dict.fromkeys([visible(clause.topic), clause.tier]))}
     if severity in _SCORES:
-        properties = {
-            "tags": [*properties["tags"], "security"],
-            "security-severity": _SCORES[severity],
-        }
+        properties["tags"].append("security")
+        properties["security-severity"] = _SCORES[severity]
     return {
         "id": visible(clause.id),
         "shortDescription": description,
@@ -120,27 +105,27 @@ def _invocation(report: Report, out: Path) -> Json:
         lines = [f"{game.name}: {reason.text}."]
         if reason.clauses:
             lines.append(f"Clauses: {', '.join(reason.clauses)}.")
-        if reason.trace:
-            lines.append(f"Replay: {replay_command(game, out / reason.trace)}")
-        notifications.append(_notification(reason.kind, level, lines))
+        lines += phrases.ways_to_repeat(game, out, reason.trace)
+        notifications.append(_notification(reason.kind, lines, level))
     if report.interrupted and all(reason.kind != "interrupted" for _, reason in reasons):
-        notifications.append(_notification("interrupted", level, ["The run was interrupted."]))
-    for game in report.games:
-        if game.owner:
-            text = f"{game.name}: {decisions.tally(game.owner)}."
-            notifications.append(_notification("decisions", "note", [text]))
-        for finding in (each for each in game.findings if each.accepted):
-            notifications.append(_notification("accepted", "note", _describe(game, finding, out)))
-        notifications += [_notification("baseline", "note", [describe_gone(e)]) for e in game.gone]
-        if game.caveat:
-            notifications.append(_notification("caveat", "note", [f"{game.name}: {game.caveat}"]))
-        if game.excepted:
-            text = f"{game.name}: the verdict does not cover {', '.join(game.excepted)}."
-            notifications.append(_notification("excepted", "note", [text]))
+        notifications.append(_notification("interrupted", ["The run was interrupted."], level))
+    notifications += [each for game in report.games for each in _notes(game, out)]
     return {"executionSuccessful": successful, "toolExecutionNotifications": notifications}
 
 
-def _notification(kind: str, level: str, lines: Iterable[str]) -> Json:
+def _notes(game: GameResult, out: Path) -> Iterator[Json]:
+    if game.owner:
+        yield _notification("decisions", [f"{game.name}: {decisions.tally(game.owner)}."])
+    for finding in (each for each in game.findings if each.accepted):
+        yield _notification("accepted", _describe(game, finding, out))
+    yield from (_notification("baseline", [str(each)]) for each in game.gone)
+    if game.caveat:
+        yield _notification("caveat", [f"{game.name}: {game.caveat}"])
+    if excepted := ", ".join(game.excepted):
+        yield _notification("excepted", [f"{game.name}: the verdict does not cover {excepted}."])
+
+
+def _notification(kind: str, lines: Iterable[str], level: str = "note") -> Json:
     return {"descriptor": {"id": kind}, "level": level, "message": _message(lines)}
 
 
@@ -185,27 +170,23 @@ def _open_result(game: GameResult, row: decisions.Row, out: Path) -> Json:
 
 
 def _describe(game: GameResult, finding: Finding, out: Path) -> Iterator[str]:
-    yield f"{title(finding)}: {headline(finding)}"
+    yield f"{phrases.title(finding)}: {phrases.headline(finding)}"
     if finding.accepted:
         yield f"Accepted: {finding.accepted_because}"
-    steps = [f"{number} {line}".strip() for number, line in numbered_story(finding)]
+    steps = [f"{number} {line}".strip() for number, line in phrases.numbered_story(finding)]
     yield from steps[-_STEPS_SHOWN:]
     for each in finding.differences[:_ITEMS_SHOWN]:
         yield f"{each.subject}: expected {each.expected.text}, actual {each.actual.text}"
-    yield from map(describe_loss, finding.losses[:_ITEMS_SHOWN])
-    yield from remarks(finding)
+    yield from map(str, finding.losses[:_ITEMS_SHOWN])
+    yield from phrases.remarks(finding)
     if finding.places and not finding.routes:
         yield "The source line is a guess from what ran."
-    if finding.trace:
-        yield f"Replay: {replay_command(game, out / finding.trace)}"
-    if finding.foundry_test:
-        yield f"Foundry test: {out / finding.foundry_test}"
+    yield from phrases.ways_to_repeat(game, out, finding.trace, finding.foundry_test)
 
 
 def _flow(game: GameResult, route: Route) -> Json:
     steps = [{"location": _place(game, line)} for line in route.path[-_PLACES_SHOWN:]]
-    text = f"{route.caller} can {route.kind}: {route.asset}; to: {route.recipient}"
-    return {"message": _message([text]), "threadFlows": [{"locations": steps}]}
+    return {"message": _message([str(route)]), "threadFlows": [{"locations": steps}]}
 
 
 def _nearest_file(report: Report, game: GameResult, finding: Finding, out: Path) -> Path:

@@ -17,13 +17,17 @@ Part = str | tuple[str, str]
 
 
 class Screen(Console):
-    """Renderers use `say`, `unbroken` and `grid`, which disarm whatever they are given."""
+    """Renderers use `say`, `heading`, `unbroken` and `grid`, which disarm all they are given."""
 
     def __init__(self, *, stderr: bool = False) -> None:
         super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
 
     def say(self, *parts: Part, indent: int = 0) -> None:
         self._print_trimmed(_text(parts), indent)
+
+    def heading(self, text: str, style: str = "bold") -> None:
+        self.line()
+        self.say((text, style))
 
     def unbroken(self, *parts: Part, indent: int = 0) -> None:
         """One line however long, for what will be copied or searched for."""

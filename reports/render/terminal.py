@@ -4,28 +4,11 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
+from referee.reports import phrases
 from referee.reports.acceptance import as_toml_value
 from referee.reports.folder import PAGE, REPORT, OutputFolder
-from referee.reports.phrases import (
-    describe_gone,
-    describe_loss,
-    numbered_story,
-    remarks,
-    replay_command,
-    tags,
-    verdict_claim,
-    worst_first,
-)
+from referee.reports.render import terminal_stages as stages
 from referee.reports.render.screen import Part, Screen
-from referee.reports.render.terminal_stages import (
-    show_notes,
-    show_owner_paths,
-    show_powers,
-    show_proofs,
-    show_route,
-    show_unknown_entry_points,
-    show_weaknesses,
-)
 from referee.reports.schema import (
     ClauseResult,
     Difference,
@@ -36,7 +19,7 @@ from referee.reports.schema import (
     Status,
     Value,
 )
-from referee.reports.wording import counted
+from referee.reports.wording import abridged, counted
 
 # The terminal is a summary. report.json leaves nothing out.
 _UNEXERCISED_SHOWN = 10
@@ -61,11 +44,10 @@ def show_report(
     out = folder.path
     for game in report.games:
         _show_heading(screen, game, report.seed)
-        for finding in worst_first(game.findings):
+        for finding in phrases.worst_first(game.findings):
             _show_finding(screen, game, finding, out)
         for each in game.gone:
-            screen.line()
-            screen.say((describe_gone(each), "green" if each.fixed else "yellow"))
+            screen.heading(str(each), "green" if each.fixed else "yellow")
         screen.line()
         # Where a fault has stopped the search, the lists of what it missed would bury the fault.
         stopped = game.verdict == "fail" and any(e.status == "unexercised" for e in game.clauses)
@@ -75,11 +57,11 @@ def show_report(
         if lists_gaps:
             _show_unexercised(screen, game.clauses)
         if "prove" in report.scope:
-            show_proofs(screen, game.proofs)
+            stages.show_proofs(screen, game.proofs)
         if game.owner:
-            show_owner_paths(screen, game.owner, lists_gaps=lists_gaps)
+            stages.show_owner_paths(screen, game.owner, lists_gaps=lists_gaps)
         if game.notes:
-            show_notes(screen, game.notes, verbose=verbose)
+            stages.show_notes(screen, game.notes, verbose=verbose)
         if verbose:
             _show_the_rest(screen, game)
         elif game.weaknesses:
@@ -100,11 +82,11 @@ def _show_the_rest(screen: Screen, game: GameResult) -> None:
     if game.fuzz and game.fuzz.calls:
         _show_actions(screen, game.fuzz)
     if game.owner:
-        show_unknown_entry_points(screen, game.owner)
+        stages.show_unknown_entry_points(screen, game.owner)
     if game.owner and game.powers:
-        show_powers(screen, game.powers)
+        stages.show_powers(screen, game.powers)
     if game.weaknesses:
-        show_weaknesses(screen, game)
+        stages.show_weaknesses(screen, game)
     screen.line()
 
 
@@ -120,8 +102,7 @@ def show_clause_at_fault(
 def show_divergence(
     screen: Screen, step: int | None, summary: str, differences: Sequence[Difference]
 ) -> None:
-    place = "" if step is None else f"At step {step}: " if step else "At deployment: "
-    screen.say((f"{place}{summary}", "bold"), indent=2)
+    screen.say((phrases.at_step(step, summary), "bold"), indent=2)
     for difference in differences[:_DIFFERENCES_SHOWN]:
         screen.say(difference.subject, indent=4)
         screen.unbroken("expected  ", *_value(difference.expected, "green"), indent=6)
@@ -196,12 +177,10 @@ def _show_unexercised(screen: Screen, clauses: Sequence[ClauseResult]) -> None:
     unexercised = [clause for clause in clauses if clause.status == "unexercised"]
     if not unexercised:
         return
-    rows: list[list[Part]] = []
-    for clause in unexercised[:_UNEXERCISED_SHOWN]:
-        missing = clause.missing[:_MISSING_SHOWN]
-        if more := len(clause.missing) - len(missing):
-            missing.append(f"and {more} more")
-        rows.append([(clause.id, "yellow"), "; ".join(missing)])
+    rows: list[list[Part]] = [
+        [(clause.id, "yellow"), "; ".join(abridged(clause.missing, _MISSING_SHOWN))]
+        for clause in unexercised[:_UNEXERCISED_SHOWN]
+    ]
     screen.say(("Not exercised, with what the run did not see", "bold"))
     screen.grid(rows, "<<")
     if more := len(unexercised) - len(rows):
@@ -217,28 +196,27 @@ def _show_actions(screen: Screen, fuzz: Fuzzing) -> None:
     half = (len(cells) + 1) // 2
     heading: list[Part] = [(title, "dim") for title in ("action", "accepted", "refused")]
     pairs = itertools.zip_longest(cells[:half], cells[half:], fillvalue=[""] * 3)
-    screen.line()
-    screen.say(("Calls", "bold"))
+    screen.heading("Calls")
     screen.grid([heading * 2, *([*left, *right] for left, right in pairs)], "<>><>>")
 
 
 def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path) -> None:
     text = next(clause.text for clause in game.clauses if clause.id == finding.clause)
-    published = finding.kind == "rule"
-    show_clause_at_fault(screen, finding.clause, text, published=published, tags=tags(finding))
+    published, tags = finding.kind == "rule", phrases.tags(finding)
+    show_clause_at_fault(screen, finding.clause, text, published=published, tags=tags)
     if finding.headline:
         screen.say((finding.headline, "bold"), indent=2)
-    screen.grid(numbered_story(finding, _STEPS_SHOWN), "><", indent=4)
+    screen.grid(phrases.numbered_story(finding, _STEPS_SHOWN), "><", indent=4)
     show_divergence(screen, finding.step, finding.summary, finding.differences)
     for loss in finding.losses[:_DIFFERENCES_SHOWN]:
-        screen.say(describe_loss(loss), indent=2)
+        screen.say(str(loss), indent=2)
     if finding.places and not finding.routes:
         screen.say("Likeliest lines:", indent=2)
         for place in finding.places[:_PLACES_SHOWN]:
-            screen.unbroken((f"{place.file}:{place.line}", "cyan"), f"  {place.text}", indent=4)
+            screen.unbroken((str(place), "cyan"), f"  {place.text}", indent=4)
     for route in finding.routes:
-        show_route(screen, route)
-    for remark in remarks(finding):
+        stages.show_route(screen, route)
+    for remark in phrases.remarks(finding):
         screen.say(remark, indent=2)
     if finding.fingerprint:
         screen.unbroken(f"fingerprint = {as_toml_value(finding)}", indent=2)
@@ -251,14 +229,14 @@ def _show_finding(screen: Screen, game: GameResult, finding: Finding, out: Path)
 
 
 def _show_replay_command(screen: Screen, game: GameResult, trace: Path, *, indent: int) -> None:
-    screen.unbroken("Replay: ", (replay_command(game, trace), "cyan"), indent=indent)
+    screen.unbroken("Replay: ", (phrases.replay_command(game, trace), "cyan"), indent=indent)
 
 
 def _show_verdict(screen: Screen, report: Report, out: Path) -> None:
     names = ", ".join(game.name for game in report.games)
     screen.unbroken(
         (report.verdict.upper(), f"bold {_COLOURS[report.verdict]}"),
-        f" ({names}; stages: {', '.join(report.scope)}): {verdict_claim(report)}",
+        f" ({names}; stages: {', '.join(report.scope)}): {phrases.verdict_claim(report)}",
     )
     for game in report.games:
         if game.caveat:

@@ -4,27 +4,20 @@ from collections.abc import Sequence
 
 from referee.reports import decisions
 from referee.reports.folder import REPORT
-from referee.reports.phrases import describe_note, gas_rows
+from referee.reports.phrases import gas_rows
 from referee.reports.render.screen import Part, Screen
-from referee.reports.schema import GameResult, Note, OwnerPaths, Power, Proof, Route, SourceLine
+from referee.reports.schema import GameResult, Note, OwnerPaths, Power, Proof, Route
 from referee.reports.wording import counted
 
 _OPEN_SHOWN, _NOTES_SHOWN = 10, 3
 
 
 def show_proofs(screen: Screen, proofs: Sequence[Proof]) -> None:
-    proved = sum(each.status == "proved" for each in proofs)
-    screen.say(
-        (f"Theorems proved of the model, not the contracts: {proved} of {len(proofs)}", "bold")
-    )
-    screen.grid(
-        (
-            [(each.status, "red" if each.status == "refuted" else "yellow"), each.name, each.detail]
-            for each in proofs
-            if each.status != "proved"
-        ),
-        "<<<",
-    )
+    left = [each for each in proofs if each.status != "proved"]
+    tally = f"{len(proofs) - len(left)} of {len(proofs)}"
+    screen.say((f"Theorems proved of the model, not the contracts: {tally}", "bold"))
+    colours = {"refuted": "red", "unknown": "yellow"}
+    screen.grid(([(e.status, colours[e.status]), e.name, e.detail] for e in left), "<<<")
 
 
 def show_owner_paths(screen: Screen, owner: OwnerPaths, *, lists_gaps: bool) -> None:
@@ -52,7 +45,7 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths, *, lists_gaps: bool) -> 
 
 def show_unknown_entry_points(screen: Screen, owner: OwnerPaths) -> None:
     if extras := [entry for entry in owner.entry_points if not entry.known]:
-        _heading(screen, "Entry points that the binding does not know")
+        screen.heading("Entry points that the binding does not know")
         rows: list[list[Part]] = [
             [
                 f"{entry.contract}.{entry.signature.partition('(')[0]}",
@@ -68,7 +61,7 @@ def show_notes(screen: Screen, notes: Sequence[Note], *, verbose: bool) -> None:
     screen.say(("Beyond the lifetime (these fail no run)", "bold"))
     shown = notes if verbose else notes[:_NOTES_SHOWN]
     for note in shown:
-        screen.unbroken(describe_note(note), indent=2)
+        screen.unbroken(str(note), indent=2)
     if more := len(notes) - len(shown):
         screen.say(f"and {more:,} more in {REPORT}", indent=2)
 
@@ -80,26 +73,17 @@ def show_route(screen: Screen, route: Route) -> None:
         indent=4,
     )
     for line in route.path:
-        screen.unbroken((f"{_place(line)}  ", "cyan"), line.text.strip(), indent=6)
+        screen.unbroken((f"{line}  ", "cyan"), line.text.strip(), indent=6)
 
 
 def show_weaknesses(screen: Screen, game: GameResult) -> None:
-    _heading(screen, "Weaknesses of the rules (a faithful contract has them too; they fail no run)")
+    screen.heading("Weaknesses of the rules (a faithful contract has them too; they fail no run)")
     for weakness in game.weaknesses:
         screen.say((weakness.name, "yellow"), (f"  {weakness.topic}", "dim"), indent=2)
         screen.say(f"{weakness.summary} {weakness.account}", indent=4)
 
 
 def show_powers(screen: Screen, powers: Sequence[Power]) -> None:
-    _heading(screen, "What the owner may lawfully do")
+    screen.heading("What the owner may lawfully do")
     heading: list[Part] = [(title, "dim") for title in ("power", "limit", "for users")]
     screen.grid([heading, *([p.power, p.limit, p.effect] for p in powers)], "<<<")
-
-
-def _heading(screen: Screen, text: str) -> None:
-    screen.line()
-    screen.say((text, "bold"))
-
-
-def _place(line: SourceLine) -> str:
-    return f"{line.file}:{line.line}"
