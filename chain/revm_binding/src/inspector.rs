@@ -1,4 +1,4 @@
-//! What watches a transaction: a recorder's tally, or a note of every step.
+//! Takes a note of every step of a transaction.
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -9,7 +9,6 @@ use revm::interpreter::interpreter_types::{Jumps, LegacyBytecode};
 use revm::interpreter::{FrameInput, Interpreter};
 use revm::primitives::{Address, Bytes};
 
-use crate::recorder::Tally;
 use crate::word::Word;
 
 /// The fields of `referee.chain.evm.recording.Frame`.
@@ -49,8 +48,7 @@ impl Frame {
 
 #[derive(Default)]
 pub struct Watcher {
-    pub tally: Box<Tally>,
-    /// While steps are noted, the open frames. The first only holds the transaction's own.
+    /// The open frames. The first only holds the transaction's own.
     pub frames: Vec<Frame>,
 }
 
@@ -60,29 +58,18 @@ impl<Context: ContextTr> Inspector<Context> for Watcher {
         context: &mut Context,
         input: &mut FrameInput,
     ) -> Option<FrameResult> {
-        if !self.frames.is_empty() {
-            let mut frame = Frame::default();
-            if let FrameInput::Call(call) = input {
-                (frame.address, frame.input) = (call.target_address, call.input.bytes(context));
-            }
-            self.frames.push(frame);
+        let mut frame = Frame::default();
+        if let FrameInput::Call(call) = input {
+            (frame.address, frame.input) = (call.target_address, call.input.bytes(context));
         }
+        self.frames.push(frame);
         None
     }
 
-    fn initialize_interp(&mut self, interpreter: &mut Interpreter, context: &mut Context) {
+    fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut Context) {
         if let Some(frame) = self.frames.last_mut() {
             frame.address = interpreter.input.target_address;
             frame.code = interpreter.bytecode.bytecode_slice().to_vec();
-        } else {
-            let selector = interpreter
-                .input
-                .input
-                .as_bytes(context)
-                .first_chunk()
-                .copied();
-            self.tally
-                .enter(interpreter, selector.map_or(0, u32::from_be_bytes));
         }
     }
 
@@ -92,8 +79,6 @@ impl<Context: ContextTr> Inspector<Context> for Watcher {
             let top = interpreter.stack.data().last().copied().unwrap_or_default();
             frame.positions.push(interpreter.bytecode.pc());
             frame.tops.extend(top.to_be_bytes::<32>());
-        } else {
-            self.tally.step(interpreter);
         }
     }
 

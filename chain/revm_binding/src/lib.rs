@@ -1,6 +1,7 @@
 //! A thin binding to revm. `referee.chain.evm.revm` is its only user, and `_revm.pyi` gives its types.
 
 mod inspector;
+mod instructions;
 mod readings;
 mod recorder;
 mod state;
@@ -9,14 +10,10 @@ mod word;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
-use revm::bytecode::{Bytecode, opcode as op};
+use revm::bytecode::Bytecode;
 use revm::context::result::{ExecutionResult, Output};
 use revm::context::{CfgEnv, TxEnv};
 use revm::handler::{MainnetContext, MainnetEvm};
-use revm::interpreter::interpreter::EthInterpreter;
-use revm::interpreter::{
-    Instruction, InstructionContext, InstructionExecResult, instruction_table,
-};
 use revm::primitives::hardfork::SpecId;
 use revm::primitives::{Address, B256, Bytes, HashMap, TxKind, U256};
 use revm::state::{AccountInfo, EvmState};
@@ -33,7 +30,7 @@ type Access = (Word, Word, Word, Word);
 type Balance = (Word, Word, Word);
 type Outcome<'py> = (bool, Bound<'py, PyBytes>, Vec<Log<'py>>, Vec<Balance>);
 
-struct Machine(MainnetEvm<MainnetContext<State>, Watcher>);
+struct Machine(MainnetEvm<instructions::Host, Watcher>);
 
 // SAFETY: revm's `Rc`s never leave the machine, which is only used through `&mut Evm`.
 unsafe impl Send for Machine {}
@@ -83,9 +80,9 @@ impl Evm {
         let mut recorder = recorder.map(|it| it.bind(py).borrow_mut());
         let done = match &mut recorder {
             Some(recorder) => {
-                std::mem::swap(&mut evm.inspector.tally, &mut recorder.tally);
-                let done = evm.inspect_tx(transaction);
-                std::mem::swap(&mut evm.inspector.tally, &mut recorder.tally);
+                evm.ctx.chain = Some(std::mem::take(&mut recorder.tally));
+                let done = evm.transact(transaction);
+                recorder.tally = evm.ctx.chain.take().unwrap_or_default();
                 recorder.tally.error.take().map_or(Ok(done), Err)?
             }
             None if tracing => evm.inspect_tx(transaction),
@@ -140,14 +137,6 @@ impl Evm {
     }
 }
 
-/// The usual instruction, for an opcode that reads the clock or ether.
-fn volatile<const OPCODE: u8>(
-    context: InstructionContext<'_, MainnetContext<State>, EthInterpreter>,
-) -> InstructionExecResult {
-    context.host.journaled_state.database.readings.is_volatile = true;
-    (const { instruction_table()[OPCODE as usize] }).execute(context)
-}
-
 fn code_of(info: &AccountInfo) -> &[u8] {
     info.code
         .as_ref()
@@ -164,14 +153,10 @@ impl Evm {
         context.cfg = CfgEnv::new().with_spec_and_mainnet_gas_params(spec);
         context.cfg.disable_eip3607 = true;
         context.block.gas_limit = block_gas_limit;
-        let mut evm = context.build_mainnet_with_inspector(Watcher::default());
-        let table = evm.instruction.instruction_table_mut();
-        table[op::TIMESTAMP as usize] = Instruction::new(volatile::<{ op::TIMESTAMP }>);
-        table[op::NUMBER as usize] = Instruction::new(volatile::<{ op::NUMBER }>);
-        table[op::BLOCKHASH as usize] = Instruction::new(volatile::<{ op::BLOCKHASH }>);
-        table[op::BALANCE as usize] = Instruction::new(volatile::<{ op::BALANCE }>);
-        table[op::SELFBALANCE as usize] = Instruction::new(volatile::<{ op::SELFBALANCE }>);
-        table[op::EXTCODEHASH as usize] = Instruction::new(volatile::<{ op::EXTCODEHASH }>);
+        let mut evm = context
+            .with_chain(None)
+            .build_mainnet_with_inspector(Watcher::default());
+        instructions::install(evm.instruction.instruction_table_mut());
         Ok(Evm {
             machine: Machine(evm),
             gas_limit,

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use revm::bytecode::opcode as op;
+use revm::context::LocalContext;
 use revm::interpreter::Interpreter;
 use revm::interpreter::interpreter_types::{Jumps, LegacyBytecode};
 use revm::primitives::alloy_primitives::I256;
@@ -21,6 +22,7 @@ const MOST_WRITES: usize = 4;
 const MOST_CALLERS: usize = 2;
 
 struct Comparison {
+    position: usize,
     outcomes: [u64; 2],
     least: [U256; 2],
     most: [U256; 2],
@@ -28,56 +30,123 @@ struct Comparison {
 
 type Report = ((u64, u64), (Word, Word), (Word, Word));
 
+/// `places` gives each position's place in `comparisons`, counted from 1.
+struct Program {
+    number: u32,
+    places: Vec<u32>,
+    comparisons: Vec<Comparison>,
+}
+
+impl Program {
+    #[inline(always)]
+    fn count(&mut self, position: usize, outcome: bool, operands: [U256; 2]) {
+        if self.places.get(position).is_none_or(|&it| it == 0) {
+            self.comparisons.push(Comparison {
+                position,
+                outcomes: [0; 2],
+                least: operands,
+                most: operands,
+            });
+            self.places.resize(self.places.len().max(position + 1), 0);
+            self.places[position] = self.comparisons.len() as u32;
+        }
+        let comparison = &mut self.comparisons[self.places[position] as usize - 1];
+        comparison.outcomes[usize::from(outcome)] += 1;
+        for (index, operand) in operands.into_iter().enumerate() {
+            if operand < comparison.least[index] {
+                comparison.least[index] = operand;
+            } else if operand > comparison.most[index] {
+                comparison.most[index] = operand;
+            }
+        }
+    }
+}
+
+/// The place of its program, if that is recorded, and where its open internal calls return to.
+struct Frame {
+    program: Option<usize>,
+    returns: Vec<usize>,
+}
+
 #[derive(Default)]
 pub struct Tally {
     identify: Option<Py<PyAny>>,
-    programs: HashMap<B256, Option<u32>>,
-    comparisons: HashMap<(u32, usize), Comparison>,
+    by_code: HashMap<B256, Option<usize>>,
+    programs: Vec<Program>,
     seen: HashSet<u64>,
-    // The rest is of the transaction that is running.
-    // For each open frame: its program, and where its open internal calls return to.
-    frames: Vec<Option<(u32, Vec<usize>)>>,
+    // The rest is of the transaction that is running. A frame is entered at its first watched step.
+    frames: Vec<Option<Frame>>,
     entry: Option<u64>,
     met: HashMap<u64, u8>,
     pub error: Option<PyErr>,
 }
 
 impl Tally {
-    pub fn enter(&mut self, interpreter: &mut Interpreter, selector: u32) {
+    pub fn leave_frames_below(&mut self, depth: usize) {
+        self.frames.truncate(depth + 1);
+    }
+
+    #[cold]
+    fn enter(&mut self, interpreter: &mut Interpreter, local: &LocalContext) {
         let hash = interpreter.bytecode.get_or_calculate_hash();
-        let program = *self.programs.entry(hash).or_insert_with(|| {
-            let identify = self.identify.as_ref()?;
-            Python::attach(|py| {
-                let code = PyBytes::new(py, interpreter.bytecode.bytecode_slice());
-                identify.bind(py).call1((code,))?.extract()
-            })
-            .unwrap_or_else(|error| {
-                self.error = Some(error);
-                None
-            })
-        });
+        let program = match self.by_code.get(&hash) {
+            Some(&known) => known,
+            None => self.program_of(interpreter.bytecode.bytecode_slice()),
+        };
+        self.by_code.insert(hash, program);
         if let (Some(program), None) = (program, self.entry) {
-            self.entry = Some(mix((program, selector)));
+            let selector = interpreter
+                .input
+                .input
+                .as_bytes_local(local)
+                .first_chunk()
+                .copied();
+            let selector = selector.map_or(0, u32::from_be_bytes);
+            self.entry = Some(mix((self.programs[program].number, selector)));
         }
-        self.frames.truncate(interpreter.input.depth);
-        self.frames.resize(interpreter.input.depth, None);
-        self.frames.push(program.map(|it| (it, Vec::new())));
+        let returns = Vec::new();
+        self.frames.resize_with(interpreter.input.depth, || None);
+        self.frames.push(Some(Frame { program, returns }));
     }
 
-    #[inline]
-    pub fn step(&mut self, interpreter: &Interpreter) {
-        let opcode = interpreter.bytecode.opcode();
-        if WATCHED[opcode as usize] && self.frames[interpreter.input.depth].is_some() {
-            self.watch(interpreter, opcode);
-        }
+    /// Codes that differ only in their immutables are one program.
+    fn program_of(&mut self, code: &[u8]) -> Option<usize> {
+        let identify = self.identify.as_ref()?;
+        let number: PyResult<Option<u32>> = Python::attach(|py| {
+            identify
+                .bind(py)
+                .call1((PyBytes::new(py, code),))?
+                .extract()
+        });
+        let number = number.map_err(|error| self.error = Some(error)).ok()??;
+        let known = self.programs.iter().position(|it| it.number == number);
+        known.or_else(|| {
+            let (places, comparisons) = (Vec::new(), Vec::new());
+            self.programs.push(Program {
+                number,
+                places,
+                comparisons,
+            });
+            Some(self.programs.len() - 1)
+        })
     }
 
-    fn watch(&mut self, interpreter: &Interpreter, opcode: u8) {
-        let Some((program, returns)) = &mut self.frames[interpreter.input.depth] else {
+    #[inline(always)]
+    pub fn watch<const OPCODE: u8>(&mut self, interpreter: &mut Interpreter, local: &LocalContext) {
+        let depth = interpreter.input.depth;
+        if !matches!(self.frames.get(depth), Some(Some(_))) {
+            self.enter(interpreter, local);
+        }
+        let Some(Frame {
+            program: Some(program),
+            returns,
+        }) = &mut self.frames[depth]
+        else {
             return;
         };
-        let position = interpreter.bytecode.pc();
-        let operands = match (opcode, &interpreter.stack.data()[..]) {
+        // The counter has already moved on.
+        let position = interpreter.bytecode.pc() - 1;
+        let operands = match (OPCODE, &interpreter.stack.data()[..]) {
             (op::PUSH2, _) => {
                 let code = interpreter.bytecode.bytecode_slice();
                 return returns.extend(return_address(code, position));
@@ -91,30 +160,24 @@ impl Tally {
             (_, &[.., b, a]) => [a, b],
             _ => return,
         };
-        let outcome = outcome(opcode, operands[0], operands[1]);
-        if matches!(opcode, op::JUMPI | op::LT..=op::ISZERO) {
+        let program = &mut self.programs[*program];
+        let outcome = outcome(OPCODE, operands[0], operands[1]);
+        if matches!(OPCODE, op::JUMPI | op::LT..=op::ISZERO) {
             let callers = &returns[returns.len().saturating_sub(MOST_CALLERS)..];
-            let feature = mix((*program, position, outcome, callers));
-            let repeats = self.met.entry(feature).or_default();
+            let site = (position << 1 | usize::from(outcome)) as u128;
+            let site = callers.iter().fold(site, |all, &it| all << 32 | it as u128);
+            let repeats = self
+                .met
+                .entry(mix((program.number, callers.len() as u8, site)))
+                .or_default();
             *repeats = MOST_REPEATS.min(*repeats + 1);
         }
-        let comparison = self
-            .comparisons
-            .entry((*program, position))
-            .or_insert(Comparison {
-                outcomes: [0; 2],
-                least: operands,
-                most: operands,
-            });
-        comparison.outcomes[usize::from(outcome)] += 1;
-        for (index, operand) in operands.into_iter().enumerate() {
-            comparison.least[index] = comparison.least[index].min(operand);
-            comparison.most[index] = comparison.most[index].max(operand);
-        }
+        program.count(position, outcome, operands);
     }
 
     /// End a transaction. Give its new features, if it has any.
     pub fn finish(&mut self, changes: &EvmState) -> Option<Vec<u64>> {
+        self.frames.clear();
         let entry = self.entry.take()?;
         let written: usize = changes
             .values()
@@ -131,32 +194,7 @@ impl Tally {
     }
 }
 
-const WATCHED: [bool; 256] = {
-    let opcodes = [
-        op::PUSH2,
-        op::JUMP,
-        op::JUMPI,
-        op::LT,
-        op::GT,
-        op::SLT,
-        op::SGT,
-        op::EQ,
-        op::ISZERO,
-        op::AND,
-        op::SIGNEXTEND,
-        op::MOD,
-        op::DIV,
-        op::SHL,
-        op::SHR,
-    ];
-    let (mut table, mut index) = ([false; 256], 0);
-    while index < opcodes.len() {
-        table[opcodes[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
-
+#[inline(always)]
 fn outcome(opcode: u8, a: U256, b: U256) -> bool {
     match opcode {
         op::JUMPI => !b.is_zero(),
@@ -222,11 +260,14 @@ impl Recorder {
 
     fn comparisons(&self) -> Vec<((u32, usize), Report)> {
         let pair = |[a, b]: [U256; 2]| (Word(a), Word(b));
-        self.tally
-            .comparisons
-            .iter()
-            .map(|(&at, it)| (at, (it.outcomes.into(), pair(it.least), pair(it.most))))
-            .collect()
+        let mut all = Vec::new();
+        for program in &self.tally.programs {
+            all.extend(program.comparisons.iter().map(|it| {
+                let report = (it.outcomes.into(), pair(it.least), pair(it.most));
+                ((program.number, it.position), report)
+            }));
+        }
+        all
     }
 
     fn take_witnesses(&mut self) -> Vec<Py<PyAny>> {
