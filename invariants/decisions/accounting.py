@@ -17,7 +17,6 @@ from referee.invariants.decisions.clearing.rulings import Ruling
 from referee.invariants.decisions.dataflow.evidence import Evidence, Site, World
 from referee.invariants.decisions.dataflow.flow import Follower
 from referee.invariants.decisions.dataflow.run import Run, Sample, Trail, Write
-from referee.invariants.decisions.dataflow.samples import Samples
 from referee.invariants.decisions.leads import Guide, Lead, is_narrow
 from referee.invariants.decisions.places import Places
 from referee.invariants.decisions.routes import Routes
@@ -42,12 +41,12 @@ class _Case(NamedTuple):
 class _Accountant:
     def __init__(self, world: World, evidence: Evidence, code_map: CodeMap) -> None:
         self.world, self.evidence = world, evidence
-        self.samples, self.places = Samples(evidence), Places(code_map, world)
-        self.follower = Follower(world, self.samples)
+        self.follower, self.places = Follower(world, evidence), Places(code_map, world)
+        self.samples = self.follower.samples
         self.storage = Storage(self.follower.families, world.limits)
-        self.effects = Effects(world, evidence, self.follower.families, self.storage)
+        self.effects = Effects(self.follower, self.storage)
         self.routes, self.copies = Routes(world, self.places), Copies(world.known)
-        self.guide = Guide(self.follower, self.storage, evidence)
+        self.guide = Guide(self.follower, self.storage)
         self.cases: defaultdict[tuple[Site, Kind], list[_Case]] = defaultdict(list)
         # Code that never ran, and that an open decision leads to.
         self.behind_open: set[Site] = set()
@@ -62,7 +61,7 @@ class _Accountant:
         self.storage.settle()
 
     def rule(self) -> None:
-        outcomes = Outcomes(self.follower, self.storage, self.effects, self.copies, self.evidence)
+        outcomes = Outcomes(self.follower, self.storage, self.effects, self.copies)
         for shapes in self.samples.one_sided.values():
             samples = [each for kept in shapes.values() for each in kept]
             for sample in sorted(samples, key=lambda each: not each.run.ok):
@@ -77,11 +76,12 @@ class _Accountant:
             elif (ruling := outcomes.rule(sample)).status != "cleared" or ruling.ground == LATER:
                 self._add(sample, ruling)
         for effect in self.effects.rule():
-            case = _Case(effect.trail, effect.ruling, effect.run)
-            self.cases[effect.trail[-1], effect.kind].append(case)
+            run, step, ruling, _ = effect
+            kind: Kind = "write" if isinstance(step, Write) else "call"
+            self.cases[step.trail[-1], kind].append(_Case(step.trail, ruling, run))
             self.routes.add_effect(effect)
-            if effect.ruling.status == "open" and isinstance(effect.subject, Write):
-                self.guide.open_writes.append((effect.run, effect.subject))
+            if ruling.status == "open" and isinstance(step, Write):
+                self.guide.open_writes.append((run, step))
         for site, kind, ruling in list(self._unsampled()):
             self.cases[site, kind].append(_Case((site,), ruling))
 
@@ -90,14 +90,12 @@ class _Accountant:
         if is_open or (ruling in _WORTH_A_TRY and is_narrow(sample)):
             self.guide.add(Lead(sample, is_open))
         if is_open and sample.other:
-            program = self.follower.program(sample.trail[-1][0])
+            program = self.follower.program(sample.program)
             hidden = program.reach.region(sample.other).positions - program.ran
             self.behind_open.update((program.number, at) for at in hidden)
         # In a shared function, the line to read is the one that called it.
         trail = (sample.in_context and sample.trail[:-1]) or sample.trail
-        kind: Kind = (
-            "cast" if sample.cut else "branch" if sample.opcode == Op.JUMPI else "comparison"
-        )
+        kind: Kind = "cast" if sample.cut else _kind(sample.opcode)
         self.cases[sample.site, kind].append(_Case(trail, ruling, sample.run))
 
     def _tests(self) -> Iterator[tuple[Site, Kind]]:
@@ -105,18 +103,16 @@ class _Accountant:
         for number, code in enumerate(self.world.codes):
             # Two contracts can have the same code.
             if self.world.codes.identify(code.built) == number:
-                reach = self.follower.program(number).reach
-                for at in sorted(
-                    reach.deciding & (reach.whole.positions | self.follower.program(number).ran)
-                ):
-                    if code.built[at] == Op.JUMPI:
-                        yield (number, at), "branch"
-                    elif code.built[at] in COMPARISONS:
-                        yield (number, at), "comparison"
+                program = self.follower.program(number)
+                reached = program.reach.whole.positions | program.ran
+                for at in sorted(program.reach.deciding & reached):
+                    if code.built[at] in (Op.JUMPI, *COMPARISONS):
+                        yield (number, at), _kind(code.built[at])
 
     def _unsampled(self) -> Iterator[tuple[Site, Kind, Ruling]]:
         for site, kind in self._tests():
-            if (site, kind) in self.cases or site in self.behind_open or self._is_compared(site):
+            missing = set(self.evidence.compared.missing(site))
+            if (site, kind) in self.cases or site in self.behind_open or not missing:
                 continue
             ran = self.follower.program(site[0]).ran
             if not ran:
@@ -124,20 +120,15 @@ class _Accountant:
                 self.behind_open.update(each for each, _ in self._tests() if each[0] == site[0])
             elif site[1] not in ran:
                 yield site, kind, rulings.UNREACHED
-            elif {*self.evidence.compared.missing(site)}.isdisjoint(
-                self.evidence.probed.missing(site)
-            ):
+            elif missing.isdisjoint(self.evidence.probed.missing(site)):
                 yield site, kind, rulings.PROBED
             else:
                 yield site, kind, rulings.CONSTANT
 
-    def _is_compared(self, site: Site) -> bool:
-        return not self.evidence.compared.missing(site)
-
     def accounting(self) -> Accounting:
         decisions = [self._decision(*key, cases) for key, cases in sorted(self.cases.items())]
         compared = sum(
-            self._is_compared(site) and (site, kind) not in self.cases
+            not self.evidence.compared.missing(site) and (site, kind) not in self.cases
             for site, kind in self._tests()
         )
         assumptions = (*self.world.limits.assumptions, *_ASSUMPTIONS)
@@ -163,6 +154,10 @@ class _Accountant:
             tuple(entry_points),
             site,
         )
+
+
+def _kind(opcode: int) -> Kind:
+    return "branch" if opcode == Op.JUMPI else "comparison"
 
 
 @contextlib.contextmanager

@@ -17,16 +17,21 @@ from referee.invariants.decisions.dataflow.slots import Family, keys_of
 from referee.invariants.decisions.dataflow.terms import (
     Source,
     Term,
+    Values,
     Word,
     apply,
-    bottom_up,
+    breadth_first,
+    is_op,
     is_variable,
+    parts_of,
+    sources_of,
     stored_word,
+    subterms,
     value_of,
     variables,
 )
 from referee.invariants.decisions.solving.intervals import Range
-from referee.invariants.decisions.solving.inversion import Formula, Values, invert
+from referee.invariants.decisions.solving.inversion import Formula, invert
 from referee.invariants.decisions.solving.storage import Storage
 
 _STEERABLE = Source.CHOSEN | Source.STORAGE | Source.OUTSIDE
@@ -70,8 +75,8 @@ class Lead(NamedTuple):
     def is_like(self, other: "Lead") -> bool:
         """Whether its run came to much the same."""
         ours, theirs = self.sample.run, other.sample.run
-        paid = ([bool(value_of(e.amount or 0)) for e in run.calls] for run in (ours, theirs))
-        return ours.ok == theirs.ok and next(paid) == next(paid)
+        paid_alike = [each.pays for each in ours.calls] == [each.pays for each in theirs.calls]
+        return ours.ok == theirs.ok and paid_alike
 
 
 class Switch(NamedTuple):
@@ -91,8 +96,8 @@ class Switch(NamedTuple):
 
 
 class Guide:
-    def __init__(self, follower: Follower, storage: Storage, evidence: Evidence) -> None:
-        self._follower, self._storage, self._evidence = follower, storage, evidence
+    def __init__(self, follower: Follower, storage: Storage) -> None:
+        self._follower, self._storage, self._evidence = follower, storage, follower.evidence
         self.leads: defaultdict[Site, list[Lead]] = defaultdict(list)
         self.open_writes: list[tuple[Run, Write]] = []
         self._readers: defaultdict[Family, list[Run]] = defaultdict(list)
@@ -134,14 +139,11 @@ class Guide:
 
     def was_taken(self, lead: Lead, evidence: Evidence) -> bool:
         """Whether the calls that this is the evidence of took the decision the other way."""
-        sample = lead.sample
-        recording = evidence.probed if sample.run.role == "probed" else evidence.compared
+        sample, recording = lead.sample, evidence.recording(lead.sample.run.role)
         if not (seen := recording.comparisons.get(sample.trail[-1])):
             return False
         if sample.in_context:
-            return any(
-                e.outcome != sample.outcome for e in self._repeats(lead, recording.witnesses)
-            )
+            return any(self._repeats(lead, recording.witnesses, not sample.outcome))
         if cut := sample.cut:
             size = cut[1] // 2 if sample.opcode == Op.SIGNEXTEND else cut[1]
             return seen.most[sample.operands.index(cut[0])] >= size
@@ -149,18 +151,16 @@ class Guide:
 
     def again(self, lead: Lead, witnesses: Iterable[Witness]) -> Lead | None:
         """The same decision, in another game that came to it."""
-        same = (
-            each for each in self._repeats(lead, witnesses) if each.outcome == lead.sample.outcome
-        )
+        same = self._repeats(lead, witnesses, lead.sample.outcome)
         return next((Lead(each, lead.blocks) for each in same), None)
 
-    def _repeats(self, lead: Lead, witnesses: Iterable[Witness]) -> Iterator[Sample]:
+    def _repeats(self, lead: Lead, witnesses: Iterable[Witness], outcome: bool) -> Iterator[Sample]:
         sender, _, data, _ = lead.sample.run.witness.call
         alike = [e for e in witnesses if (e.call[0] == VIEW_SENDER) == (sender == VIEW_SENDER)]
         alike.sort(key=lambda each: each.call[2][:4] != data[:4])
         for witness in alike[:_WITNESSES_FOLLOWED]:
             for sample in self._samples_in(witness, lead.sample.run):
-                if sample.trail == lead.sample.trail:
+                if sample.trail == lead.sample.trail and sample.outcome == outcome:
                     yield sample._replace(in_context=lead.sample.in_context)
 
     def is_of_one_count(self, lead: Lead) -> bool:
@@ -207,14 +207,13 @@ class Guide:
         for writer, write in self.open_writes:
             family, site, keys = root(write.family), write.trail[-1], keys_of(write.slot)
             for lead, word in self._decided_by(family):
-                inputs = [
-                    each.value for each in _inputs(lead.sample) if stored_word(each) is not word
-                ]
-                fields = [each for each in _inputs(lead.sample) if stored_word(each) is word]
+                inputs = _inputs(lead.sample)
+                fields = [each for each in inputs if stored_word(each) is word]
+                others = [each.value for each in inputs if each not in fields]
                 values = self._inverted(lead, fields[:1]) or {}
                 value = next(((value_of(write.value), each) for each in values.values()), None)
                 pairs = [*zip(keys, keys_of(word.about.slot), strict=False)]
-                yield Switch(site, writer, lead.sample.run, pairs, inputs, value)
+                yield Switch(site, writer, lead.sample.run, pairs, others, value)
             readers = [
                 (r, r.reads[f]) for f, rs in self._readers.items() if root(f) == family for r in rs
             ]
@@ -247,24 +246,21 @@ class Guide:
                 low, high = _ADDRESSES, 2**160 - 1
             return max(low, int(variable.about == CHAIN_ID)), high
 
-        sample = lead.sample
-        if values := invert(sample, free, lambda each: of_variable(each, True), hard=lead.blocks):
+        likely, possible = partial(of_variable, likely=True), partial(of_variable, likely=False)
+        if values := invert(lead.sample, free, likely, hard=lead.blocks):
             return values
-        differs = any(of_variable(each, True) != of_variable(each, False) for each in free)
-        if lead.blocks and differs:
-            return invert(sample, free, lambda each: of_variable(each, False))
-        return None
+        differs = any(likely(each) != possible(each) for each in free)
+        return invert(lead.sample, free, possible) if lead.blocks and differs else None
 
 
 def is_narrow(sample: Sample) -> bool:
     """Whether it holds a value against a number that someone chose, and not a bound of a word."""
-    word, seen = sample.result, set[Term]()
-    while isinstance(word, Term) and word.op == Op.ISZERO:
+    word = sample.result
+    while is_op(word, Op.ISZERO):
         word = word.args[0]
-    if sample.cut or not isinstance(word, Term) or word.sources & Source.DISPATCH:
+    if sample.cut or sources_of(word) & Source.DISPATCH:
         return False
-    for term in bottom_up(word, seen.__contains__):
-        seen.add(term)
+    for term in subterms(word):
         compares = term.op in (*COMPARISONS, Op.SUB, Op.XOR) and (term is word or term.support == 1)
         if compares and any(isinstance(each, int) and 1 < each < 2**200 for each in term.args):
             return True
@@ -273,15 +269,12 @@ def is_narrow(sample: Sample) -> bool:
 
 def _inputs(sample: Sample) -> list[Term]:
     """Those that a game could have had otherwise, the easiest first, and the nearest the test."""
-    word, _ = sample.goal
-    found, waiting, seen = [], [word], set[Word]()
-    for each in waiting:
-        if isinstance(each, Term) and each not in seen and each.sources & _STEERABLE:
-            seen.add(each)
-            if not is_variable(each):
-                waiting += each.args
-            elif each.sources != Source.CHAIN or each.about == CHAIN_ID:
-                found.append(each)
+    found = (
+        each
+        for each in breadth_first([sample.goal[0]], parts_of)
+        if isinstance(each, Term) and is_variable(each) and each.sources & _STEERABLE
+        if each.sources != Source.CHAIN or each.about == CHAIN_ID
+    )
     return sorted(found, key=lambda each: not each.sources & Source.CHOSEN)[:_MOST_VARIABLES]
 
 

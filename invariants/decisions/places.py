@@ -1,5 +1,7 @@
 """From instructions to lines of source."""
 
+from functools import cache, partial
+
 from referee.chain.evm.recording import Frame
 from referee.chain.solc.code_map import CodeMap, Place
 from referee.invariants.decisions.dataflow.evidence import Site, World
@@ -16,17 +18,14 @@ def source_line(code_map: CodeMap, place: Place) -> SourceLine:
 class Places:
     def __init__(self, code_map: CodeMap, world: World) -> None:
         self._code_map, self._codes, self._trace = code_map, world.codes, world.trace
-        self._lines: dict[Place, SourceLine] = {}
+        self._line = cache(partial(source_line, code_map))
 
     def path(self, trail: Trail) -> tuple[SourceLine, ...]:
         """Code that the compiler made up has no line."""
         programs = [self._code_map.program(*self._codes[number].key) for number, _ in trail]
         positions = [at.pushed_at if isinstance(at, CallSite) else at for _, at in trail]
         places = [each.places.get(at) for each, at in zip(programs, positions, strict=True)]
-        for place in places:
-            if place and place not in self._lines:
-                self._lines[place] = source_line(self._code_map, place)
-        return tuple(dict.fromkeys(self._lines[each] for each in places if each))
+        return tuple(dict.fromkeys(self._line(each) for each in places if each))
 
     def own_path(self, trail: Trail) -> tuple[SourceLine, ...]:
         """Its lines in the project's own functions."""

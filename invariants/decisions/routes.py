@@ -9,8 +9,8 @@ from referee.invariants.decisions.dataflow.run import APPROVE, Call, Run, Trail,
 from referee.invariants.decisions.dataflow.terms import (
     Source,
     Word,
+    is_in_fixed_slot,
     sources_of,
-    stored_word,
     value_of,
     variables,
 )
@@ -37,17 +37,17 @@ class Routes:
                 self._add(run, "move", call, None if guilty else _JUDGED_BY[run.role])
 
     def add_effect(self, effect: Effect) -> None:
-        status, run = effect.ruling.status, effect.run
-        if effect.harm and effect.subject:
-            forbidden = status == "broken" or run.entry in self._world.guilty
-            self._routes[run.entry].pop((effect.trail, effect.harm), None)
-            self._add(run, effect.harm, effect.subject, None if forbidden else "open")
-        elif effect.ruling == rulings.KNOWN_SPENDER and effect.subject:
-            self._add(run, "approve", effect.subject, _JUDGED_BY["setup"])
-        elif isinstance(effect.subject, Write) and run.entry in self._world.guilty:
-            matters = effect.ruling != rulings.UNREAD_WRITE
-            if matters and run.changed(effect.subject):
-                self._add(run, "reassign", effect.subject, None)
+        run, step, ruling, harm = effect
+        guilty = run.entry in self._world.guilty
+        if harm:
+            self._routes[run.entry].pop((step.trail, harm), None)
+            self._add(run, harm, step, None if guilty or ruling.status == "broken" else "open")
+        elif ruling == rulings.KNOWN_SPENDER:
+            self._add(run, "approve", step, _JUDGED_BY["setup"])
+        elif guilty and isinstance(step, Write):
+            matters = ruling != rulings.UNREAD_WRITE
+            if matters and run.changed(step):
+                self._add(run, "reassign", step, None)
 
     def by_entry_point(self) -> dict[Target, tuple[Route, ...]]:
         return {at: tuple(dict.fromkeys(found.values())) for at, found in self._routes.items()}
@@ -76,8 +76,7 @@ class Routes:
 
     def _who(self, run: Run, address: Word) -> str:
         """By its name, if it is always the same account."""
-        words = [stored_word(each) for each in variables(address)]
-        is_fixed = all(each and isinstance(each.about.slot, int) for each in words)
+        is_fixed = all(map(is_in_fixed_slot, variables(address)))
         if is_fixed or run.role == "setup" or sources_of(address) == Source.OWN_ADDRESS:
             return self._world.name_of(run.witness, value_of(address))
         return rulings.listed(variables(address))

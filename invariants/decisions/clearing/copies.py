@@ -8,13 +8,15 @@ from referee.chain.bytecode import Op
 from referee.invariants.decisions.clearing.rulings import name_of
 from referee.invariants.decisions.dataflow.run import Run
 from referee.invariants.decisions.dataflow.terms import (
+    Condition,
     Term,
-    bottom_up,
+    Word,
+    is_op,
     stored_word,
+    subterms,
     variables,
     without_negation,
 )
-from referee.invariants.decisions.solving.solver import Condition
 from referee.spec.results.decisions import Target
 
 
@@ -48,22 +50,16 @@ class Copies:
 def _test(condition: Condition, *, exact: bool) -> object:
     """What is compared with what. Unless `exact`, inner constants may differ."""
     term, holds = without_negation(*condition)
-    is_comparison = isinstance(term, Term) and term.op in (Op.LT, Op.GT, Op.EQ, Op.SUB, Op.XOR)
-    op, sides = (
-        (term.op, term.args) if isinstance(term, Term) and is_comparison else (None, (term,))
-    )
-    return (
-        holds,
-        op,
-        *(_outline(each, exact) if isinstance(each, Term) else each for each in sides),
-    )
+    if is_op(term, Op.LT, Op.GT, Op.EQ, Op.SUB, Op.XOR):
+        return holds, term.op, *(_outline(each, exact) for each in term.args)
+    return holds, None, _outline(term, exact)
 
 
-def _outline(side: Term, exact: bool) -> object:
-    parts: dict[Term, int] = {}
-    for term in bottom_up(side, parts.__contains__):
-        parts[term] = term.shape if exact else term.op
-    return frozenset(map(_name, variables(side))), frozenset(parts.values())
+def _outline(side: Word, exact: bool) -> object:
+    if isinstance(side, int):
+        return side
+    parts = frozenset(each.shape if exact else each.op for each in subterms(side))
+    return frozenset(map(_name, variables(side))), parts
 
 
 def _name(variable: Term) -> object:

@@ -8,28 +8,29 @@ from typing import NamedTuple
 from referee.chain.bytecode import WORD, Op
 from referee.invariants.decisions.clearing import rulings
 from referee.invariants.decisions.clearing.rulings import Ruling
-from referee.invariants.decisions.dataflow.evidence import Evidence, Site, World
+from referee.invariants.decisions.dataflow.evidence import Site
+from referee.invariants.decisions.dataflow.flow import Follower
 from referee.invariants.decisions.dataflow.run import APPROVE, Call, Run, Trail, Write
-from referee.invariants.decisions.dataflow.slots import Families, Family
+from referee.invariants.decisions.dataflow.slots import Family
 from referee.invariants.decisions.dataflow.terms import (
     Source,
     Term,
     Word,
     apply,
     bits,
-    bottom_up,
     is_variable,
     ones,
     shape_of,
     sources_of,
     stored_word,
+    subterms,
     value_of,
     variables,
     without_negation,
 )
 from referee.invariants.decisions.solving.solver import Query
 from referee.invariants.decisions.solving.storage import Storage
-from referee.spec.results.decisions import Kind, Target
+from referee.spec.results.decisions import Target
 from referee.spec.results.routes import RouteKind
 
 _GUARDED = Source.SETTING | Source.STORAGE
@@ -42,11 +43,9 @@ class Effect(NamedTuple):
     """`harm` is the kind of route that it is, if it turns out to be one."""
 
     run: Run
-    trail: Trail
-    kind: Kind
+    subject: Call | Write
     ruling: Ruling
     harm: RouteKind | None = None
-    subject: Call | Write | None = None
 
 
 def _open(ground: str, reason: str) -> Ruling:
@@ -54,11 +53,9 @@ def _open(ground: str, reason: str) -> Ruling:
 
 
 class Effects:
-    def __init__(
-        self, world: World, evidence: Evidence, families: Families, storage: Storage
-    ) -> None:
-        self._world, self._evidence = world, evidence
-        self._families, self._storage = families, storage
+    def __init__(self, follower: Follower, storage: Storage) -> None:
+        self._world, self._evidence = follower.world, follower.evidence
+        self._families, self._storage = follower.families, storage
         self._reads: set[Family] = set()
         self._slots_read: set[int] = set()
         # For each write of compared calls: what it was made of, and what each entry point checks.
@@ -83,9 +80,7 @@ class Effects:
                     self._shapes.add((site, shape_of(write.value)))
                     self._parts[site].update(_parts_of(write.value))
         self._working_calls.update(each.trail for each in run.calls if each.ok)
-        self._payments[run.entry].update(
-            _repeats(each for each in run.calls if value_of(each.amount or 0))
-        )
+        self._payments[run.entry].update(_repeats(each for each in run.calls if each.pays))
         # One compared run for each way to write and call is enough.
         ways: set[object] = {(w.trail, shape_of(w.slot)) for w in run.writes}
         ways |= {
@@ -107,20 +102,20 @@ class Effects:
         for run in self._runs:
             for call in run.calls:
                 if found := self._call(run, call):
-                    yield Effect(run, call.trail, "call", *found, call)
+                    yield Effect(run, call, *found)
             for write in run.writes:
                 shape = write.trail, shape_of(write.slot)
                 if shape not in slots and self._writes_anywhere(run, write):
                     reason = "Its caller chooses which slot it writes, among all of them."
                     ruling = Ruling("broken", "writes any slot", reason)
-                    yield Effect(run, write.trail, "write", ruling, "write any slot", write)
+                    yield Effect(run, write, ruling, "write any slot")
                 slots.add(shape)
                 if run.role == "setup" and (planted := self._planted(write)):
-                    yield Effect(run, write.trail, "write", planted, None, write)
+                    yield Effect(run, write, planted)
                 if run.role == "probed":
                     ruling = self._unknown_write(run, write)
                     harm: RouteKind | None = "reassign" if ruling.status == "open" else None
-                    effect = Effect(run, write.trail, "write", ruling, harm, write)
+                    effect = Effect(run, write, ruling, harm)
                     # A write that changed nothing shows nothing, for or against.
                     if harm and not run.changed(write):
                         unproven.setdefault(write.trail, effect)
@@ -142,11 +137,8 @@ class Effects:
         target, opcode = call.target, call.opcode
         inputs = rulings.listed(variables(target))
         if opcode in (Op.DELEGATECALL, Op.CALLCODE):
-            if (
-                run.role != "setup"
-                and target in variables(target)
-                and sources_of(target) & (Source.ARGUMENT | Source.CALLER)
-            ):
+            is_given = sources_of(target) & (Source.ARGUMENT | Source.CALLER)
+            if is_given and run.role != "setup" and target in variables(target):
                 reason = "It runs code of its caller's choosing on the contract's own storage."
                 return Ruling("broken", "replaces code", reason), "replace code"
             if sources_of(target) == Source.OWN_ADDRESS:
@@ -171,14 +163,13 @@ class Effects:
         if chosen and call.ether is None:
             reason = "An unknown function calls a contract or a function of its caller's choosing."
             return _open("calls the unknown", reason), "move"
-        if call.trail[-1] in self._compared_calls and call.amount is None:
-            return None
         if call.amount is None:
+            if call.trail[-1] in self._compared_calls:
+                return None
             reason = "An unknown function calls another contract, and not to transfer tokens."
             return _open("calls the unknown", reason), None
-        if not self._payments[run.entry].issuperset(
-            _repeats(e for e in run.calls if e.trail == call.trail)
-        ):
+        here = _repeats(each for each in run.calls if each.trail == call.trail)
+        if not self._payments[run.entry].issuperset(here):
             reason = "An unknown function transfers tokens here, on a path where it never had any."
             return _open("never paid", reason), None
         return None
@@ -208,13 +199,8 @@ class Effects:
             return False
         query = Query(lambda each: (0, each.support) if each in free else (each.value, each.value))
         query.require([(apply(Op.EQ, write.slot, _FAR_SLOT), True)])
-        query.require(
-            [
-                (e.condition, e.taken)
-                for e in run.jumps
-                if not free.isdisjoint(variables(e.condition))
-            ]
-        )
+        path = [(each.condition, each.taken) for each in run.jumps]
+        query.require([each for each in path if not free.isdisjoint(variables(each[0]))])
         return query.solve() not in ("impossible", "unknown")
 
     def _planted(self, write: Write) -> Ruling | None:
@@ -224,9 +210,8 @@ class Effects:
             return None
         if not value_of(write.value) or value_of(slot) in self._slots_read:
             return None
-        if (family in self._read and _has_constant_key(slot)) or (
-            not family.is_plain and isinstance(slot, int)
-        ):
+        is_prehashed = not family.is_plain and isinstance(slot, int)
+        if is_prehashed or (family in self._read and _has_constant_key(slot)):
             reason = f"The deployment writes to {family}, under a key that no compared call used."
             return _open("singles out a key", reason)
         return None
@@ -293,10 +278,7 @@ def _parts_of(word: Word) -> Iterator[object]:
     """The constants, stored variables and kinds of input that a word was computed from."""
     if isinstance(word, int):
         yield word
-        return
-    seen: set[Term] = set()
-    for term in bottom_up(word, seen.__contains__):
-        seen.add(term)
+    for term in subterms(word):
         if is_variable(term):
             yield "variable", term.shape
         else:

@@ -1,6 +1,5 @@
 """Recognises exact arithmetic that the optimiser has left no function around."""
 
-from collections.abc import Iterator
 from itertools import islice, permutations
 from math import prod
 from random import Random
@@ -13,8 +12,11 @@ from referee.invariants.decisions.dataflow.terms import (
     ONES,
     Term,
     Word,
+    breadth_first,
     evaluate,
-    is_variable,
+    is_op,
+    operands,
+    parts_of,
     value_of,
 )
 
@@ -28,34 +30,16 @@ def inlined_around(sample: Sample) -> str | None:
     test = sample.result
     if not isinstance(test, Term):
         return None
-    for result in islice(_later(test), _NEAREST):
-        parts = list(islice(_earlier(result), _NEAREST))
+    for result in islice(breadth_first([test], lambda each: each.users.values()), _NEAREST):
+        parts = list(islice(breadth_first(list[Word]([result]), parts_of), _NEAREST))
         for formula in (each for each in FORMULAS if each.arguments <= 2):
             for args in permutations(parts, formula.arguments):
                 values = list(map(value_of, args))
-                fits = (
-                    isinstance(args[0], Term)
-                    and values[-1] > 1
-                    and formula.exact(*values) == result.value
-                )
+                is_telling = isinstance(args[0], Term) and values[-1] > 1
+                fits = is_telling and formula.exact(*values) == result.value
                 if fits and _only_feeds(test, result) and _agrees(formula, args, result, test):
                     return formula.name
     return None
-
-
-def _later(term: Term) -> Iterator[Term]:
-    found = [term]
-    for each in found:
-        found += [user for user in each.users.values() if user not in found]
-        yield each
-
-
-def _earlier(term: Term) -> Iterator[Word]:
-    found: list[Word] = [term]
-    for each in found:
-        if isinstance(each, Term) and not is_variable(each):
-            found += [part for part in dict.fromkeys(each.args) if part not in found]
-        yield each
 
 
 def _only_feeds(test: Term, result: Term) -> bool:
@@ -77,7 +61,8 @@ def _agrees(formula: Formula, args: tuple[Word, ...], result: Term, test: Term) 
 
 def needs_wide_product(sample: Sample) -> bool:
     """Whether only the upper word of a 512-bit product decides it, and this one is far smaller."""
-    leaves = set(_leaves(sample.result)) - {0}
+    parts = breadth_first([sample.result], lambda each: operands(each, *_DIFFERENCES))
+    leaves = {each for each in parts if not is_op(each, *_DIFFERENCES)} - {0}
     products = {each.op: each for each in leaves if isinstance(each, Term)}
     if len(leaves) != 2 or products.keys() != {Op.MUL, Op.MULMOD}:
         return False
@@ -87,11 +72,3 @@ def needs_wide_product(sample: Sample) -> bool:
     # While the product fits a word, the two are equal.
     turns = (evaluate(sample.result, {low: n, wide: n}) for n in (0, 1, 2**128, ONES - 1))
     return all(bool(each) == sample.outcome for each in turns)
-
-
-def _leaves(word: Word) -> Iterator[Word]:
-    if isinstance(word, Term) and word.op in _DIFFERENCES:
-        for each in word.args:
-            yield from _leaves(each)
-    else:
-        yield word

@@ -25,7 +25,7 @@ def cut_later(sample: Sample, storage: Storage) -> Ruling | None:
             return rulings.later(f"It cuts a time from {date_of(values[clock])} on.")
         if values and clock.sources == Source.BLOCK and values[clock] > limits.blocks[1]:
             return rulings.later(f"It cuts a number from block {values[clock]:,} on.")
-    counts = any(map(storage.is_counter, filter(None, map(storage.field, inputs))))
+    counts = any(map(storage.is_counter, storage.fields_in(word)))
     most = Intervals(storage.range, sample.run, sample.jumps).of(word)[1]
     if counts and most >= COUNT and size <= _LARGEST_COUNT:
         return rulings.later(f"It cuts a count that reaches {size:,}.")

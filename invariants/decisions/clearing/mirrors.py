@@ -4,7 +4,14 @@ from itertools import permutations
 
 from referee.chain.bytecode import Op
 from referee.invariants.decisions.dataflow.run import Run, Sample
-from referee.invariants.decisions.dataflow.terms import Term, Word, equated, stored_word, value_of
+from referee.invariants.decisions.dataflow.terms import (
+    Word,
+    equated,
+    is_in_fixed_slot,
+    is_op,
+    stored_word,
+    value_of,
+)
 from referee.invariants.decisions.solving.intervals import Intervals
 from referee.invariants.decisions.solving.storage import Field, Storage
 
@@ -16,11 +23,8 @@ def are_kept_equal(sample: Sample, storage: Storage) -> bool:
 
 
 def _is_copy(sample: Sample, storage: Storage, copy: Word, original: Word) -> bool:
-    if not (isinstance(copy, Term) and isinstance(original, Term)):
-        return False
-    copies, originals = stored_word(copy), stored_word(original)
     field, source = storage.field(copy), storage.field(original)
-    if not (copies and originals and field and source and isinstance(originals.about.slot, int)):
+    if not (field and source and is_in_fixed_slot(original) and (copies := stored_word(copy))):
         return False
     low, high = Intervals(storage.range, sample.run, sample.jumps).of(_key(copies.about.slot))
     for run in storage.writers(field) | storage.writers(source):
@@ -29,9 +33,7 @@ def _is_copy(sample: Sample, storage: Storage, copy: Word, original: Word) -> bo
             keys = {key for key, value in written if value == changes[-1][1]}
             if len(keys) < len(written) or sum(low <= each <= high for each in keys) <= high - low:
                 return False
-        elif not all(
-            isinstance(each, Term) and storage.field(each) == source for _, each in written
-        ):
+        elif any(storage.field(each) != source for _, each in written):
             return False
     return True
 
@@ -42,7 +44,7 @@ def _written(storage: Storage, run: Run, field: Field) -> list[tuple[int, Word]]
 
 
 def _key(slot: Word) -> Word:
-    while isinstance(slot, Term) and slot.op == Op.ADD and isinstance(slot.args[1], int):
+    while is_op(slot, Op.ADD) and isinstance(slot.args[1], int):
         slot = slot.args[0]
     if isinstance(slot, int):
         return 0

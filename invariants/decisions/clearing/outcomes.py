@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 
 from referee.chain.bytecode import COMPARISONS, Op
-from referee.chain.evm.recording import Comparison
 from referee.invariants.decisions.clearing import rulings
 from referee.invariants.decisions.clearing.copies import Copies
 from referee.invariants.decisions.clearing.effects import Effects
@@ -16,11 +15,12 @@ from referee.invariants.decisions.clearing.retries import retries_approval
 from referee.invariants.decisions.clearing.rulings import Ruling
 from referee.invariants.decisions.clearing.shortcuts import is_done_once, skipped_by, skips_zero
 from referee.invariants.decisions.clearing.uses import is_used, uses
-from referee.invariants.decisions.dataflow.evidence import Evidence, Site
+from referee.invariants.decisions.dataflow.evidence import Site
 from referee.invariants.decisions.dataflow.flow import Follower
 from referee.invariants.decisions.dataflow.run import Call, Jump, Sample, Write
 from referee.invariants.decisions.dataflow.terms import (
     SLICE,
+    Condition,
     Source,
     Term,
     Word,
@@ -34,61 +34,50 @@ from referee.invariants.decisions.dataflow.terms import (
 )
 from referee.invariants.decisions.solving.intervals import Intervals, Range
 from referee.invariants.decisions.solving.paths import solve
-from referee.invariants.decisions.solving.solver import Condition
 from referee.invariants.decisions.solving.storage import Storage
+
+_ANSWERS = Source.OUTSIDE | Source.ANSWER_SIZE
 
 
 class Outcomes:
     def __init__(
-        self,
-        follower: Follower,
-        storage: Storage,
-        effects: Effects,
-        copies: Copies,
-        evidence: Evidence,
+        self, follower: Follower, storage: Storage, effects: Effects, copies: Copies
     ) -> None:
-        self._world = follower.world
+        self._world, self._evidence = follower.world, follower.evidence
+        self._program, self._storage, self._copies = follower.program, storage, copies
         self._shortcuts: dict[Site, Ruling | None] = {}
-        self._copies = copies
         self._is_idle = cache(effects.is_idle)
-        self._refusals = Refusals(storage, evidence, copies, follower.world.known)
-        self._program, self._storage, self._evidence = follower.program, storage, evidence
-        self._only_reads = cache(
-            lambda number, state: self._program(number).reach.only_reads(state)
-        )
+        self._refusals = Refusals(follower, storage, copies)
 
     def rule(self, sample: Sample) -> Ruling:
-        run = sample.run
-        if run.role == "probed" and self._only_reads(*run.start):
+        run, (number, start) = sample.run, sample.run.start
+        if run.role == "probed" and self._program(number).reach.only_reads(start):
             return rulings.READ_ONLY
         idle = run.role == "probed" and self._is_idle(run.entry)
-        if idle and not (sample.fork and self._has_new_effects(sample)):
+        if idle and not self._has_new_effects(sample):
             return rulings.UNREAD_WRITE
         self._storage.mark_amounts(run)
-        if (
-            sample.in_context
-            and sample.opcode != Op.DIV
-            and not self._refusals.is_narrow(sample.result)
-        ):
+        is_shared_test = sample.in_context and sample.opcode != Op.DIV
+        if is_shared_test and not self._refusals.is_narrow(sample.result):
             return rulings.DEFENSIVE
         if sample.cut:
             return self._cast(sample, *sample.cut)
         return self._branch(sample) if sample.opcode == Op.JUMPI else self._comparison(sample)
 
     def _branch(self, sample: Sample) -> Ruling:
-        run, number = sample.run, sample.trail[-1][0]
+        run, sources = sample.run, sources_of(sample.result)
         jump, missing = run.jumps[sample.jumps], not sample.outcome
-        condition = jump.condition
         if all(jump.reverts) and not run.ok:
             return rulings.REFUSED_ANYWAY
-        dispatches = sources_of(condition) and not sources_of(condition) & ~Source.DISPATCH
+        dispatches = sources and not sources & ~Source.DISPATCH
         if dispatches and missing not in self._evidence.probed.missing(sample.trail[-1]):
             return rulings.MALFORMED if jump.reverts[missing] else rulings.UNKNOWN_FUNCTION
         if jump.reverts[missing]:
-            return self._refusals.rule(sample, [(condition, missing)])
+            return self._refusals.rule(sample, [sample.goal])
 
         assert sample.other
-        if sources_of(condition) == Source.SELECTOR and self._only_reads(number, sample.other):
+        reach = self._program(sample.program).reach
+        if sources == Source.SELECTOR and reach.only_reads(sample.other):
             return rulings.READ_ONLY
         if self._falls_back(sample) and not self._has_new_effects(sample):
             return rulings.UNKNOWN_FUNCTION
@@ -107,13 +96,12 @@ class Outcomes:
             return rulings.CONSTANT
         if (ruling := _outside(sample, condition)) and not self._has_new_effects(sample):
             return ruling
-        answered = not condition.sources & ~(Source.OUTSIDE | Source.ANSWER_SIZE)
-        if answered and retries_approval(sample, self._world, program):
+        if not condition.sources & ~_ANSWERS and retries_approval(sample, self._world, program):
             return rulings.RETRY
-        return self._possibility(sample, (condition, missing), "One way was never taken.")
+        return self._possibility(sample, "One way was never taken.")
 
     def _shortcut(self, sample: Sample) -> Ruling | None:
-        site, program = sample.trail[-1], self._program(sample.trail[-1][0])
+        site, program = sample.trail[-1], self._program(sample.program)
         # A call that was undone shows nothing of what the branch skips.
         if sample.run.ok:
             self._shortcuts[site] = None
@@ -126,24 +114,20 @@ class Outcomes:
             return rulings.SKIPS_ZERO
         if is_done_once(sample, skipped):
             return rulings.DONE_ONCE
-        goal = sample.result, not sample.outcome
-        is_copy = self._copies.went(sample.run, goal, reverts=False)
+        is_copy = self._copies.went(sample.run, sample.goal, reverts=False)
         return rulings.COPY if is_copy and not self._has_new_effects(sample) else None
 
     def _falls_back(self, sample: Sample) -> bool:
         """Whether it is the dispatcher's, and the other outcome is that no function matches."""
         assert sample.fork
-        jumps, number = sample.run.jumps[: sample.jumps + 1], sample.trail[-1][0]
-        if len(sample.fork.stack) > 1 or any(
-            sources_of(e.condition) & ~Source.DISPATCH for e in jumps
-        ):
+        sources = (sources_of(each.condition) for each in sample.run.jumps[: sample.jumps + 1])
+        if len(sample.fork.stack) > 1 or any(each & ~Source.DISPATCH for each in sources):
             return False
-        kinds = {each["type"] for each in self._program(number).code.artifact.abi}
-        matches = equated(sample.result, not sample.outcome)
-        return not (matches or kinds.isdisjoint({"fallback", "receive"}))
+        kinds = {each["type"] for each in self._program(sample.program).code.artifact.abi}
+        return not (equated(*sample.goal) or kinds.isdisjoint({"fallback", "receive"}))
 
     def _has_new_effects(self, sample: Sample) -> bool:
-        return self._program(sample.trail[-1][0]).new_effects(sample) != set()
+        return bool(sample.fork) and self._program(sample.program).new_effects(sample) != set()
 
     def _comparison(self, sample: Sample) -> Ruling:
         result, run, missing = sample.result, sample.run, not sample.outcome
@@ -182,16 +166,15 @@ class Outcomes:
         if sample.opcode == Op.ISZERO and Intervals(self._storage.range).of(operand)[1] <= 1:
             return rulings.UNUSED
         always = ("false", "true")[sample.outcome] if sample.opcode in COMPARISONS else "zero"
-        goal = (sample.result, not sample.outcome)
-        return self._possibility(sample, goal, f"It was always {always}, and its result is used.")
+        return self._possibility(sample, f"It was always {always}, and its result is used.")
 
-    def _possibility(self, sample: Sample, goal: Condition, lead: str) -> Ruling:
+    def _possibility(self, sample: Sample, lead: str) -> Ruling:
         number, position = sample.trail[-1]
         if formula := self._program(number).formulas.behind(position, not sample.outcome):
             return rulings.exact(formula)
         if not sample.fork and (formula := inlined_around(sample)):
             return rulings.exact(formula)
-        if needs_wide_product(sample) and not (sample.fork and self._has_new_effects(sample)):
+        if needs_wide_product(sample) and not self._has_new_effects(sample):
             return rulings.WIDE
         if are_kept_equal(sample, self._storage):
             return rulings.KEPT_EQUAL
@@ -201,10 +184,10 @@ class Outcomes:
             is_argument = variable.sources == Source.ARGUMENT
             return (0, variable.support) if is_argument else self._storage.range(variable)
 
-        answer = solve(sample, [goal], of_variable)
+        answer = solve(sample, [sample.goal], of_variable)
         if answer is None:
             return rulings.IMPOSSIBLE
-        return rulings.still_open("never taken", lead, goal[0], answer)
+        return rulings.still_open("never taken", lead, sample.result, answer)
 
     def _cast(self, sample: Sample, word: Term, size: int) -> Ruling:
         run, result = sample.run, sample.result
@@ -234,7 +217,7 @@ class Outcomes:
         return solve(sample, goal, self._storage.range) is not None
 
     def _cuts(self, sample: Sample, word: Term, source: Term, size: int) -> Ruling:
-        seen: Comparison | None = self._evidence.compared.comparisons.get(sample.site)
+        seen = self._evidence.compared.comparisons.get(sample.site)
         most = seen.most[sample.operands.index(word)] if seen else word.value
         reason = (
             f"It would cut a number of {rulings.number(size)} or more, and the largest in the run "
@@ -246,7 +229,7 @@ class Outcomes:
 def _outside(sample: Sample, condition: Term) -> Ruling | None:
     if condition.sources == Source.ANSWER_SIZE:
         return rulings.ANSWER_SIZE
-    answered = not condition.sources & ~(Source.OUTSIDE | Source.ANSWER_SIZE)
+    answered = not condition.sources & ~_ANSWERS
     return rulings.OTHER_ANSWER if answered and sample.run.role == "setup" else None
 
 

@@ -3,18 +3,20 @@
 It is cleared unless someone can bring it about: by who calls, with what, when or where.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from referee.chain.bytecode import Op
 from referee.invariants.decisions.clearing import rulings
 from referee.invariants.decisions.clearing.copies import Copies
 from referee.invariants.decisions.clearing.rulings import Ruling
-from referee.invariants.decisions.dataflow.evidence import Evidence
+from referee.invariants.decisions.dataflow.flow import Follower
 from referee.invariants.decisions.dataflow.inputs import Argument
 from referee.invariants.decisions.dataflow.run import Sample
 from referee.invariants.decisions.dataflow.terms import (
+    Condition,
     Source,
     Term,
+    Values,
     Word,
     equated,
     evaluate,
@@ -24,20 +26,14 @@ from referee.invariants.decisions.dataflow.terms import (
 )
 from referee.invariants.decisions.solving.intervals import Intervals, Range
 from referee.invariants.decisions.solving.paths import path_to, solve
-from referee.invariants.decisions.solving.solver import Condition
 from referee.invariants.decisions.solving.storage import Storage
 from referee.spec.limits import COUNT
-from referee.spec.results.decisions import Target
-
-Values = Mapping[Term, int]
 
 
 class Refusals:
-    def __init__(
-        self, storage: Storage, evidence: Evidence, copies: Copies, actions: Mapping[Target, str]
-    ) -> None:
-        self._copies = copies
-        self._storage, self._evidence, self._actions = storage, evidence, actions
+    def __init__(self, follower: Follower, storage: Storage, copies: Copies) -> None:
+        self._evidence, self._actions = follower.evidence, follower.world.known
+        self._storage, self._copies = storage, copies
 
     def rule(self, sample: Sample, goal: Sequence[Condition]) -> Ruling:
         condition, run = goal[0][0], sample.run
@@ -69,8 +65,7 @@ class Refusals:
         return origins.count("chosen") + bool(sources & Source.CHOSEN) == 1
 
     def _origins(self, word: Word) -> list[str]:
-        fields = filter(None, map(self._storage.field, variables(word)))
-        return [self._storage.origin(each) for each in fields]
+        return [self._storage.origin(each) for each in self._storage.fields_in(word)]
 
     def _is_tied(self, sample: Sample, goal: Condition) -> bool:
         """Whether it bounds a stored value which the path has tied to what the game computes."""
@@ -101,7 +96,7 @@ class Refusals:
                 # A square of the board, say. The rules refuse the others in every state.
                 action = self._actions.get(sample.run.entry, "")
                 if accepted := self._evidence.accepted_like(action, only.value):
-                    return _first_real(sample, goal, [{only: each} for each in sorted(accepted)])
+                    return _first_real(sample, goal, *({only: each} for each in sorted(accepted)))
         return values
 
     def around(self, sample: Sample, goal: Sequence[Condition]) -> Values | None:
@@ -117,12 +112,12 @@ class Refusals:
             return self._as_input(variable) if is_free else (variable.value, variable.value)
 
         values = solve(sample, goal, of_variable)
-        if values is None or equated(*goal[0]) or (values and _holds(goal, values) is not False):
+        if values is None or equated(*goal[0]) or (values and _may_hold(goal, values)):
             return values
         # Z3 was given too much freedom in some arithmetic. Overflows are at the extremes.
         ranges = Intervals(of_variable, sample.run, sample.jumps)
         ends = [{each: ranges.of(each)[end] for each in variables(condition)} for end in (0, 1)]
-        return _first_real(sample, goal, ends)
+        return _first_real(sample, goal, *ends)
 
     def _as_input(self, variable: Term) -> Range:
         """Refusing the past, the zero address or a number beyond the limits harms nobody."""
@@ -138,22 +133,15 @@ class Refusals:
         return low, high
 
 
-def _holds(conditions: Sequence[Condition], values: Values) -> bool | None:
-    results = [(evaluate(word, values), holds) for word, holds in conditions]
-    if any(result is not None and bool(result) != holds for result, holds in results):
-        return False
-    return all(result is not None for result, _ in results) or None
+def _may_hold(conditions: Sequence[Condition], values: Values) -> bool:
+    results = ((evaluate(word, values), holds) for word, holds in conditions)
+    return all(result is None or bool(result) == holds for result, holds in results)
 
 
-def _first_real(
-    sample: Sample, goal: Sequence[Condition], tries: list[dict[Term, int]]
-) -> Values | None:
-    for values in tries:
-        # Conditions on storage are left out: other values would have read other slots.
-        path = [each for each in path_to(sample) if not sources_of(each[0]) & Source.STORAGE]
-        if _holds(goal, values) is not False and _holds(path, values) is not False:
-            return values
-    return None
+def _first_real(sample: Sample, goal: Sequence[Condition], *tries: Values) -> Values | None:
+    # Conditions on storage are left out: other values would have read other slots.
+    path = [each for each in path_to(sample) if not sources_of(each[0]) & Source.STORAGE]
+    return next((values for values in tries if _may_hold([*goal, *path], values)), None)
 
 
 def _keys(condition: Word) -> Iterator[Term]:

@@ -1,6 +1,6 @@
 """The reasons for which a decision is cleared or stays open."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from referee.chain.bytecode import Op
@@ -9,8 +9,10 @@ from referee.invariants.decisions.dataflow.terms import (
     SLICE,
     Source,
     Term,
+    Values,
     Word,
     equated,
+    is_op,
     stored_word,
     support_of,
     variables,
@@ -168,8 +170,8 @@ def _secret(condition: Word) -> str:
     if any(each.about == SIGNER for each in variables(condition)):
         return "It checks a signature, so whoever holds the key is treated differently."
     for each in equated(condition, True) or equated(condition, False):
-        whole = each.args[0] if isinstance(each, Term) and each.op == SLICE else each
-        if isinstance(whole, Term) and whole.op == Op.KECCAK256 and support_of(each) >> 32:
+        whole = each.args[0] if is_op(each, SLICE) else each
+        if is_op(whole, Op.KECCAK256) and support_of(each) >> 32:
             return (
                 f"It tests a hash of {listed(variables(whole))}, which cannot be solved for. "
                 "Whoever has the value behind that hash is treated differently."
@@ -177,7 +179,7 @@ def _secret(condition: Word) -> str:
     return ""
 
 
-def still_open(ground: str, lead: str, condition: Word, values: Mapping[Term, int]) -> Ruling:
+def still_open(ground: str, lead: str, condition: Word, values: Values) -> Ruling:
     """`values` are those that bring the outcome about, as far as they are known."""
     inputs = variables(condition)
     if secret := _secret(condition):

@@ -11,6 +11,9 @@ from referee.invariants.decisions.dataflow.terms import (
     Term,
     Word,
     bits,
+    breadth_first,
+    is_op,
+    operands,
     place_of,
     stored_word,
     value_of,
@@ -66,7 +69,7 @@ def is_done_once(sample: Sample, skipped: Sequence[Write | Call]) -> bool:
 
 def _zero_tested(condition: Word, holds: bool) -> Term | None:
     term, holds = without_negation(condition, holds)
-    if isinstance(term, Term) and term.op in (Op.LT, Op.GT, Op.EQ) and 0 in term.args:
+    if is_op(term, Op.LT, Op.GT, Op.EQ) and 0 in term.args:
         is_equality = term.op == Op.EQ
         term, holds = term.args[term.args[0] == 0], holds != is_equality
     return term if isinstance(term, Term) and not holds else None
@@ -87,13 +90,6 @@ def _is_harmless(step: Write | Call, sample: Sample) -> bool:
 
 def _addends(write: Write) -> list[Word]:
     """What is added to a stored number, or taken from it."""
-    found: list[Word] = []
-    waiting = [write.value]
-    while waiting:
-        term = waiting.pop()
-        if isinstance(term, Term) and not stored_word(term):
-            if term.op in (Op.ADD, Op.SUB):
-                found += term.args[term.op == Op.SUB :]
-            elif term.op in (Op.OR, Op.SHL, SLICE):
-                waiting += term.args
-    return found
+    parts = breadth_first([write.value], lambda each: operands(each, Op.OR, Op.SHL, SLICE))
+    sums = (each for each in parts if is_op(each, Op.ADD, Op.SUB))
+    return [each for term in sums for each in term.args[term.op == Op.SUB :]]

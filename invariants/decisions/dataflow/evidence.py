@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from referee.chain.evm.recording import Codes, Comparison, Frame, Recorder, Witness
 from referee.spec.limits import Limits
@@ -11,6 +11,8 @@ from referee.spec.results.decisions import Target
 
 # The number of a piece of code, and a position in it.
 Site = tuple[int, int]
+# The model judges a compared call, and the invariants a probed one. Setup is the deployment.
+Role = Literal["setup", "compared", "probed"]
 
 
 @dataclass
@@ -67,6 +69,9 @@ class Evidence:
         self.probed.count(other.probed)
         self.keep(other.probes.values())
         self.small |= other.small
+
+    def recording(self, role: Role) -> Recording:
+        return self.probed if role == "probed" else self.compared
 
     def keep(self, probes: Iterable[Probe]) -> None:
         """One for each path and each number of slots changed."""

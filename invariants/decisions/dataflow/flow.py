@@ -2,12 +2,14 @@
 
 import contextlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
+from itertools import permutations
 from typing import Any
 
 from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op
 from referee.chain.evm.recording import Frame, outcome
-from referee.invariants.decisions.dataflow.evidence import World
+from referee.invariants.decisions.dataflow.evidence import Evidence, World
 from referee.invariants.decisions.dataflow.inputs import SETTING, SIGNER, Argument, Counter
 from referee.invariants.decisions.dataflow.memory import (
     Byte,
@@ -32,6 +34,7 @@ from referee.invariants.decisions.dataflow.terms import (
     apply,
     new_input,
     node,
+    operands,
     sources_of,
     value_of,
     variables,
@@ -52,9 +55,10 @@ class _Sum(int):
 
 
 class Follower:
-    def __init__(self, world: World, samples: Samples) -> None:
-        self.world, self.families = world, Families()
-        self.program = cache(lambda number: Program(number, world, samples.wants))
+    def __init__(self, world: World, evidence: Evidence) -> None:
+        self.world, self.evidence = world, evidence
+        self.families, self.samples = Families(), Samples(evidence)
+        self.program = cache(lambda number: Program(number, world, self.samples.wants))
 
     def follow(self, run: Run, note: Callable[[Sample], None]) -> Run:
         frame = self.world.trace(run.witness)
@@ -118,33 +122,27 @@ class _Transaction:
             del self.run.writes[writes:], self.run.calls[calls:]
 
 
+@dataclass
 class _Call:
     """One frame of code under test. `contract` is the one whose storage it uses."""
 
-    def __init__(
-        self,
-        transaction: _Transaction,
-        program: Program,
-        frame: Frame,
-        trail: Trail,
-        contract: str,
-        caller: Word,
-        data: list[Byte],
-        size: Word,
-    ) -> None:
-        self.transaction, self.run, self.follower = (
-            transaction,
-            transaction.run,
-            transaction.follower,
-        )
-        self.program, self.frame, self.outer, self.contract = program, frame, trail, contract
-        self.caller, self.data, self.size = caller, data, size
+    transaction: _Transaction
+    program: Program
+    frame: Frame
+    outer: Trail
+    contract: str
+    caller: Word
+    data: list[Byte]
+    size: Word
+
+    def __post_init__(self) -> None:
+        self.run, self.follower = self.transaction.run, self.transaction.follower
         self.stack: list[Word] = []
         self.memory: list[Byte] = []
         self.answer: list[Byte] = []
         self.answer_size: Word = 0
         self.output: list[Byte] = []
-        self.children = dict(frame.calls)
+        self.children = dict(self.frame.calls)
         self.step = self.position = 0
 
     def follow(self) -> list[Byte]:
@@ -201,7 +199,7 @@ class _Call:
         if opcode == Op.XOR and (choice := _choice(*args)):
             condition, options = choice
             condition.escapes, taken = True, bool(condition.value)
-            self._add_jump(Jump(self.trail(), condition, taken, (False, False)))
+            self._add_jump(Jump(self.trail(), condition, taken))
             return options[taken]
         result = apply(opcode, *args)
         if self.position not in self.program.sampled:
@@ -217,7 +215,7 @@ class _Call:
         """By induction: a round is asked about only given that the one before it was not cut."""
         if counter.op != INPUT:
             self.transaction.note(sample._replace(result=counter))
-        self._add_jump(Jump(sample.trail, apply(Op.LT, counter, size), True, (False, False)))
+        self._add_jump(Jump(sample.trail, apply(Op.LT, counter, size), True))
         return counter
 
     def _constant(self, opcode: int, args: list[Word]) -> Word:
@@ -236,13 +234,11 @@ class _Call:
         if isinstance(target, Term):
             self._leave(Op.JUMP, target)
         taken, trail, run = bool(value_of(condition)), self.trail(), self.run
-        fork = Fork(
-            self.program.reach, (self.position + 1, value_of(target)), (*self.stack,), condition
-        )
+        reach, ways = self.program.reach, (self.position + 1, value_of(target))
+        fork = Fork(reach, ways, (*self.stack,), condition)
         key = trail[len(self.outer) :], isinstance(condition, Term)
         if (reverts := self.program.reverts.get(key)) is None:
-            only_reverts = self.program.reach.only_reverts
-            reverts = only_reverts(fork.state(False)), only_reverts(fork.state(True))
+            reverts = reach.only_reverts(fork.state(False)), reach.only_reverts(fork.state(True))
             self.program.reverts[key] = reverts
         if sources_of(condition) == Source.SELECTOR and not self.outer:
             run.start = self.program.number, fork.state(taken)
@@ -273,10 +269,11 @@ class _Call:
             return
         for position in self.follower.program(number).immutables:
             family = Family(self.contract, ("immutable", position))
-            value = word_at(self.output, position + 1)
-            self.run.writes.append(
-                Write(self.trail(), family, self.frame.address, 0, value, len(self.run.jumps))
-            )
+            self._note_write(family, 0, word_at(self.output, position + 1))
+
+    def _note_write(self, family: Family, slot: Word, value: Word) -> None:
+        noted = Write(self.trail(), family, self.frame.address, slot, value, len(self.run.jumps))
+        self.run.writes.append(noted)
 
     def _immutable(self, position: int) -> Term:
         value = int.from_bytes(self.frame.code[position + 1 : position + 33])
@@ -387,11 +384,7 @@ class _Call:
         address, reader = self.frame.address, Op.SLOAD if opcode == Op.SSTORE else Op.TLOAD
         value = value if isinstance(value, Term) else int(value)
         self.transaction.written[reader, address, value_of(slot)] = value
-        self.run.writes.append(
-            Write(
-                self.trail(), self._family(opcode, slot), address, slot, value, len(self.run.jumps)
-            )
-        )
+        self._note_write(self._family(opcode, slot), slot, value)
 
     def _log(self, _: int, start: Word, size: Word, *topics: Word) -> None:
         _escape(*topics, *terms_in(self._read(start, size)))
@@ -411,11 +404,12 @@ class _Call:
         else:
             _escape(*terms_in(data))
             doomed = transaction.enter(child, self.frame.address, trail)
-            answered = _recovered if value_of(target) in _RECOVERIES else _answered
-            self.answer = as_inputs(child.output, answered, start=len(child.output) % 32)
-            self.answer_size = new_input(
-                Source.ANSWER_SIZE, "the size of an answer", len(self.answer), 20
+            about = SIGNER if value_of(target) in _RECOVERIES else "another contract's answer"
+            size = len(child.output)
+            self.answer = as_inputs(
+                child.output, lambda _, value: new_input(Source.OUTSIDE, about, value), size % 32
             )
+            self.answer_size = new_input(Source.ANSWER_SIZE, "the size of an answer", size, 20)
         # A linked library is part of the contract, and has just been followed as such.
         is_linked = number is not None and program.code.is_library and not variables(target)
         if number is None or (opcode in (Op.DELEGATECALL, Op.CALLCODE) and not is_linked):
@@ -424,19 +418,9 @@ class _Call:
             has_code = bool(child.code) or 0 < value_of(target) <= _LAST_PRECOMPILE
             ok = child.ok or doomed
             pays = opcode == Op.CALL and not data and self.follower.world.has_ether
-            self.run.calls.append(
-                Call(
-                    trail,
-                    opcode,
-                    target,
-                    len(self.run.jumps),
-                    selector,
-                    arguments,
-                    ok,
-                    has_code,
-                    rest[0] if pays else None,
-                )
-            )
+            jumps, ether = len(self.run.jumps), rest[0] if pays else None
+            made = Call(trail, opcode, target, jumps, selector, arguments, ok, has_code, ether)
+            self.run.calls.append(made)
         write(self.memory, value_of(rest[-2]), self.answer[: value_of(rest[-1])])
         # Whether the game's own callback reverts is decided, and accounted for, in its code.
         return 0 if doomed else new_input(Source.OUTSIDE, "whether a call succeeds", self.result, 1)
@@ -469,24 +453,13 @@ def _escape(*words: Word) -> None:
             each.escapes = True
 
 
-def _answered(_: int, value: int) -> Term:
-    return new_input(Source.OUTSIDE, "another contract's answer", value)
-
-
-def _recovered(_: int, value: int) -> Term:
-    return new_input(Source.OUTSIDE, SIGNER, value)
-
-
-def _choice(*operands: Word) -> tuple[Term, tuple[Word, Word]] | None:
+def _choice(*sides: Word) -> tuple[Term, tuple[Word, Word]] | None:
     """`a ^ (a ^ b) * c` is `c ? b : a` without a jump."""
-    for first, product in (operands, operands[::-1]):
-        if isinstance(product, Term) and product.op == Op.MUL:
-            for difference, condition in (product.args, product.args[::-1]):
-                if isinstance(condition, Term) and condition.support == 1:
-                    if isinstance(difference, Term) and difference.op == Op.XOR:
-                        a, b = difference.args
-                        if first in (a, b):
-                            return condition, (first, b if first == a else a)
-                    elif isinstance(difference, int) and isinstance(first, int):
-                        return condition, (first, first ^ difference)
+    for first, product in permutations(sides):
+        for difference, condition in permutations(operands(product, Op.MUL), 2):
+            if isinstance(condition, Term) and condition.support == 1:
+                if first in (pair := operands(difference, Op.XOR)):
+                    return condition, (first, pair[1] if first == pair[0] else pair[0])
+                if isinstance(difference, int) and isinstance(first, int):
+                    return condition, (first, first ^ difference)
     return None

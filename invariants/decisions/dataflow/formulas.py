@@ -4,6 +4,7 @@ A square root or a 512-bit product has branches for sizes that no game reaches. 
 decisions of the game's if the function gives the same formula on both sides of them.
 """
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -45,50 +46,43 @@ FORMULAS = (
 )
 
 
-class Match(NamedTuple):
-    """`outcomes` are those that came about while the function gave the formula's values."""
-
-    formula: str
-    outcomes: frozenset[tuple[int, bool]]
-
-
 class Formulas:
     def __init__(self, reach: Reach, ran: set[int]) -> None:
         self._reach, self._ran = reach, ran
 
     def behind(self, position: int, outcome: bool) -> str | None:
         """The formula that a function gave while this outcome came about in it."""
-        return next((e.formula for e in self._matches if (position, outcome) in e.outcomes), None)
+        return self._formulas.get((position, outcome))
 
     @cached_property
-    def _matches(self) -> list[Match]:
+    def _formulas(self) -> dict[tuple[int, bool], str]:
         reach = self._reach
         entries = {
             push.pushed
             for push, jump in pairwise(reach.instructions)
             if jump.opcode == Op.JUMP and jump.position in self._ran and push.pushed
         }
-        return list(filter(None, map(self._match, sorted(entries & reach.destinations))))
+        # Where functions share code, the first one names it.
+        return dict(ChainMap(*map(self._match, sorted(entries & reach.destinations))))
 
-    def _match(self, entry: int) -> Match | None:
+    def _match(self, entry: int) -> dict[tuple[int, bool], str]:
         if not self._reach.keeps_to(_PURE | _FAILING, (entry, _UNKNOWN_STACK)):
-            return None
+            return {}
         for formula in FORMULAS:
             # The two code generators put arguments on the stack in opposite orders.
             for order in (1, -1):
                 if (outcomes := self._test(entry, formula, order)) and self._is_whole(outcomes):
-                    return Match(formula.name, frozenset(outcomes))
-        return None
+                    return dict.fromkeys(outcomes, formula.name)
+        return {}
 
     def _test(self, entry: int, formula: Formula, order: int) -> set[tuple[int, bool]]:
-        random, outcomes = Random(0), set[tuple[int, bool]]()
+        random, outcomes, size = Random(0), set[tuple[int, bool]](), len(self._reach.code)
         for number in range(TRIES):
             args = [draw(random) if number else 7 + 4 * n for n in range(formula.arguments)]
             if (len(args) > 1 and not args[-1]) or (exact := formula.exact(*args)) >= WORD:
                 continue
             frame = self._call(entry, [*args, *formula.tail][::order])
-            body = [n for n, at in enumerate(frame.positions) if at < len(self._reach.code)]
-            is_pure = all(frame.code[frame.positions[n]] in _PURE for n in body)
+            is_pure = _PURE.issuperset(frame.code[at] for at in frame.positions if at < size)
             if not (frame.ok and is_pure and frame.output == exact.to_bytes(32)):
                 return set()
             outcomes.update(self._outcomes(frame))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from referee.chain.bytecode import (
     ARITHMETIC,
@@ -56,6 +56,7 @@ class Reach:
         self._return_addresses = {return_address(code, at) for at in self.number} - {None}
         self.deciding = set(self._deciding())
         self._may_succeed: set[State] = set()
+        self.only_reads = cache(self._only_reads)
 
     def _deciding(self) -> Iterator[int]:
         """A comparison that goes straight into a jump is one decision with it."""
@@ -95,33 +96,33 @@ class Reach:
         return True
 
     def region(self, start: State) -> Region:
-        region, seen, waiting = Region(), {start}, [start]
-        while waiting:
-            news = [each for each in self._block(waiting.pop(), region) if each not in seen]
-            seen.update(news)
-            waiting += news
-            if len(seen) > _MOST_STATES:
-                region.lost = True
-                break
+        region = Region()
+        if any(self._walk(start, region)):
+            region.lost = True
         return region
 
     def keeps_to(self, opcodes: set[int], start: State) -> bool:
         """Whether only these opcodes can run, before a jump to a place that is not known."""
-        seen, waiting = {start}, [start]
-        while waiting:
-            block = Region()
-            news = [each for each in self._block(waiting.pop(), block) if each not in seen]
-            if len(seen) > _MOST_STATES or any(
-                self.code[at] not in opcodes for at in block.positions
-            ):
+        block = Region()
+        for too_many in self._walk(start, block):
+            if too_many or any(self.code[at] not in opcodes for at in block.positions):
                 return False
-            seen.update(news)
-            waiting += news
+            block.positions.clear()
         return True
 
-    def only_reads(self, start: State) -> bool:
-        region = self.region(start)
-        return not (region.lost or region.effects)
+    def _only_reads(self, start: State) -> bool:
+        region = Region()
+        walk = self._walk(start, region)
+        return not any(too_many or region.lost or region.effects for too_many in walk)
+
+    def _walk(self, start: State, region: Region) -> Iterator[bool]:
+        """Note a block at a time, and tell after each whether there are too many paths."""
+        seen, waiting = {start}, [start]
+        while waiting:
+            news = [each for each in self._block(waiting.pop(), region) if each not in seen]
+            seen.update(news)
+            waiting += news
+            yield len(seen) > _MOST_STATES
 
     def _block(self, state: State, region: Region) -> Iterator[State]:
         """Note what a basic block does, and give the states that can follow it."""

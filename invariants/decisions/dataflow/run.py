@@ -3,22 +3,23 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from referee.chain.bytecode import Op
 from referee.chain.environment import VIEW_SENDER
 from referee.chain.evm.recording import Witness
-from referee.invariants.decisions.dataflow.evidence import Site
+from referee.invariants.decisions.dataflow.evidence import Role, Site
 from referee.invariants.decisions.dataflow.reach import Reach, State
 from referee.invariants.decisions.dataflow.slots import Family
 from referee.invariants.decisions.dataflow.terms import (
+    Condition,
     Source,
     Term,
     Word,
     apply,
     equated,
+    is_in_fixed_slot,
     sources_of,
-    stored_word,
     value_of,
     variables,
     without_negation,
@@ -27,8 +28,6 @@ from referee.spec.results.decisions import Target
 
 TRANSFER, TRANSFER_FROM, APPROVE = 0xA9059CBB, 0x23B872DD, 0x095EA7B3
 
-# The model judges a compared call, and the invariants a probed one. Setup is the deployment.
-Role = Literal["setup", "compared", "probed"]
 # The calls, internal or not, that led to an instruction, and last the instruction itself.
 Trail = tuple[Site, ...]
 
@@ -48,7 +47,7 @@ class Jump(NamedTuple):
     trail: Trail
     condition: Word
     taken: bool
-    reverts: tuple[bool, bool]
+    reverts: tuple[bool, bool] = (False, False)
     # None for a choice that is made by arithmetic.
     fork: "Fork | None" = None
 
@@ -95,6 +94,10 @@ class Call(NamedTuple):
         at = {TRANSFER: 1, TRANSFER_FROM: 2}.get(value_of(self.selector))
         return self.arguments[at] if at and self.opcode == Op.CALL else None
 
+    @property
+    def pays(self) -> bool:
+        return bool(value_of(self.amount or 0))
+
 
 @dataclass(eq=False)
 class Run:
@@ -127,7 +130,7 @@ class Run:
         for jump in self.jumps:
             sides = equated(jump.condition, jump.taken)
             others = [each for each in sides if sources_of(each) != Source.CALLER]
-            if len(others) == 1 and all(map(_is_one_account, variables(others[0]))):
+            if len(others) == 1 and all(map(is_in_fixed_slot, variables(others[0]))):
                 return True
         return False
 
@@ -139,11 +142,6 @@ class Run:
     def changed(self, write: Write) -> bool:
         is_transient = write.family.path[0] == "transient"
         return not is_transient and (write.address, value_of(write.slot)) in self.changes
-
-
-def _is_one_account(variable: Term) -> bool:
-    word = stored_word(variable)
-    return word is not None and isinstance(word.about.slot, int)
 
 
 class Fork(NamedTuple):
@@ -187,12 +185,17 @@ class Sample(NamedTuple):
         return cls(run, trail, number, Op.JUMPI, (condition,), condition, taken, fork)
 
     @property
+    def program(self) -> int:
+        """The number of the code that it is in."""
+        return self.trail[-1][0]
+
+    @property
     def site(self) -> Site:
         """Where it is decided. In a shared function, that is the call to it."""
         return self.trail[-2] if self.in_context and len(self.trail) > 1 else self.trail[-1]
 
     @property
-    def goal(self) -> tuple[Word, bool]:
+    def goal(self) -> Condition:
         """The word that must be other than zero, or be zero, for the other outcome."""
         if not self.cut:
             return self.result, not self.outcome

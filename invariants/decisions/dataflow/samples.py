@@ -7,13 +7,15 @@ from itertools import chain
 
 from referee.chain.bytecode import COMPARISONS, Op
 from referee.chain.evm.recording import MOST_CALLERS
-from referee.invariants.decisions.dataflow.evidence import Evidence, Site
-from referee.invariants.decisions.dataflow.run import Role, Sample
+from referee.invariants.decisions.dataflow.evidence import Evidence, Role, Site
+from referee.invariants.decisions.dataflow.run import Sample
 from referee.invariants.decisions.dataflow.terms import (
     Source,
     Term,
     Word,
+    is_op,
     is_variable,
+    operands,
     shape_of,
     sources_of,
     without_negation,
@@ -64,22 +66,15 @@ class Samples:
         elif not missing:
             self._note_context(sample)
             return
-        shape = role, *map(shape_of, sample.operands)
+        kept = self.one_sided[site].setdefault((role, *map(shape_of, sample.operands)), [])
         reverts = sample.fork and sample.run.jumps[sample.jumps].is_guard
-        _keep(
-            self.one_sided[site].setdefault(shape, []),
-            sample,
-            _FEW if reverts or sample.cut else _MANY,
-        )
+        _keep(kept, sample, _FEW if reverts or sample.cut else _MANY)
 
     def _may_decide(self, sample: Sample, missing: list[bool]) -> bool:
         """Arithmetic decides something if it never cut a number, or never let one through."""
         if cut := sample.cut:
-            recording = (
-                self._evidence.probed if sample.run.role == "probed" else self._evidence.compared
-            )
-            most = recording.comparisons[sample.trail[-1]].most[sample.operands.index(cut[0])]
-            return most < cut[1] <= cut[0].support
+            seen = self._evidence.recording(sample.run.role).comparisons[sample.trail[-1]]
+            return seen.most[sample.operands.index(cut[0])] < cut[1] <= cut[0].support
         result = sample.result
         if sample.run.role == "setup" and sources_of(result) & Source.STORAGE:
             # No time passes between the steps of a deployment.
@@ -112,10 +107,8 @@ class Samples:
 
     def _note_context(self, sample: Sample) -> None:
         key = sample.trail[-1 - MOST_CALLERS :]
-        if (
-            sample.run.role == "compared"
-            and (kept := self._in_context.setdefault(key, [])) is not None
-        ):
+        kept = self._in_context.setdefault(key, []) if sample.run.role == "compared" else None
+        if kept is not None:
             if kept and kept[0].outcome != sample.outcome:
                 self._in_context[key] = None
             else:
@@ -125,17 +118,14 @@ class Samples:
         """Those that compare something with a constant, and always came out the same there."""
         for sample in chain.from_iterable(filter(None, self._in_context.values())):
             term, _ = without_negation(sample.result, True)
-            is_comparison = isinstance(term, Term) and term.op in (*COMPARISONS, Op.SUB)
-            sides = term.args if isinstance(term, Term) and is_comparison else (term, 0)
+            sides = operands(term, *COMPARISONS, Op.SUB) or (term, 0)
             if any(isinstance(e, int) for e in sides) and any(map(_has_constant, sides)):
                 yield sample._replace(in_context=True)
 
 
 def _is_distinctive(quotient: Word) -> bool:
     """A constant over something is a test that the something is small."""
-    is_inverse = (
-        isinstance(quotient, Term) and quotient.op == Op.DIV and type(quotient.args[0]) is not Term
-    )
+    is_inverse = is_op(quotient, Op.DIV) and isinstance(quotient.args[0], int)
     return is_inverse or bool(sources_of(quotient) & Source.SETTING)
 
 

@@ -1,7 +1,7 @@
 """How a word on the stack was computed. A constant is a plain integer."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any, TypeGuard, TypeVar
 
 from referee.chain.bytecode import ARITHMETIC, COMPARISONS, WORD, Op
 
@@ -10,6 +10,7 @@ ONES = WORD - 1
 # in memory, and stands for whichever element of a table is there.
 INPUT, SLICE, LOOKUP = -1, -2, -3
 _MOST_RUNS = 4
+T = TypeVar("T")
 
 
 class Source:
@@ -52,10 +53,22 @@ class Term:
 
 
 Word = Term | int
+# A word, and whether it is other than zero.
+Condition = tuple[Word, bool]
+Values = Mapping[Term, int]
 
 
 def ones(width: int) -> int:
     return (1 << width) - 1
+
+
+def is_op(word: Word | None, *ops: int) -> TypeGuard[Term]:
+    return isinstance(word, Term) and word.op in ops
+
+
+def operands(word: Word, *ops: int) -> tuple[Word, ...]:
+    """Empty unless it is the result of one of these operations."""
+    return word.args if is_op(word, *ops) else ()
 
 
 def value_of(word: Word) -> int:
@@ -196,11 +209,15 @@ def bits(word: Word, low: int, width: int) -> Word:
     return node(SLICE, (word, low, width), word.value >> low & ones(width), support)
 
 
-def stored_word(term: Term) -> Term | None:
+def stored_word(term: Word) -> Term | None:
     """The word of storage that a term is, or is a field of."""
-    word = term.args[0] if term.op == SLICE else term
-    is_stored = isinstance(word, Term) and word.op == INPUT and word.sources == Source.STORAGE
-    return word if is_stored and isinstance(word, Term) else None
+    word = term.args[0] if is_op(term, SLICE) else term
+    return word if is_op(word, INPUT) and word.sources == Source.STORAGE else None
+
+
+def is_in_fixed_slot(variable: Word) -> bool:
+    word = stored_word(variable)
+    return word is not None and isinstance(word.about.slot, int)
 
 
 def place_of(field: Term) -> tuple[int, int]:
@@ -209,7 +226,7 @@ def place_of(field: Term) -> tuple[int, int]:
 
 
 def is_variable(term: Term) -> bool:
-    return term.op == INPUT or stored_word(term) is not None
+    return term.op == INPUT or (term.op == SLICE and stored_word(term) is not None)
 
 
 def variables(word: Word) -> frozenset[Term]:
@@ -233,14 +250,37 @@ def bottom_up(term: Term, done: Callable[[Term], bool]) -> Iterator[Term]:
         if done(top):
             waiting.pop()
             continue
-        args = () if is_variable(top) else top.args
-        if undone := [each for each in args if isinstance(each, Term) and not done(each)]:
+        if undone := [each for each in parts_of(top) if isinstance(each, Term) and not done(each)]:
             waiting += undone
         else:
             yield waiting.pop()
 
 
-def evaluate(word: Word, values: Mapping[Term, int]) -> int | None:
+def subterms(*words: Word) -> Iterator[Term]:
+    """Each once, bottom up."""
+    seen: set[Term] = set()
+    for word in words:
+        for term in bottom_up(word, seen.__contains__) if isinstance(word, Term) else ():
+            seen.add(term)
+            yield term
+
+
+def breadth_first(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> Iterator[T]:
+    """Each once, the nearest first."""
+    waiting, seen = list(starts), set()
+    for each in waiting:
+        if each not in seen:
+            seen.add(each)
+            waiting += following(each)
+            yield each
+
+
+def parts_of(word: Word) -> tuple[Word, ...]:
+    """Its operands. A variable has none."""
+    return () if isinstance(word, int) or is_variable(word) else word.args
+
+
+def evaluate(word: Word, values: Values) -> int | None:
     """With these terms changed. None if that changes a hash or a lookup."""
     if isinstance(word, int):
         return word
@@ -256,7 +296,7 @@ def evaluate(word: Word, values: Mapping[Term, int]) -> int | None:
     return known[word]
 
 
-def without_negation(word: Word, holds: bool) -> tuple[Word, bool]:
+def without_negation(word: Word, holds: bool) -> Condition:
     """The word that a condition tests for zero, and whether it is to be other than zero."""
     while isinstance(word, Term) and (
         word.op == Op.ISZERO or (word.op, *word.args[:1]) == (Op.SUB, 0)
@@ -269,5 +309,4 @@ def without_negation(word: Word, holds: bool) -> tuple[Word, bool]:
 def equated(condition: Word, holds: bool) -> tuple[Word, ...]:
     """The two words that are equal if a condition comes out so, or none."""
     term, holds = without_negation(condition, holds)
-    is_equality = isinstance(term, Term) and term.op in ((Op.EQ,) if holds else (Op.SUB, Op.XOR))
-    return term.args if isinstance(term, Term) and is_equality else ()
+    return operands(term, Op.EQ) if holds else operands(term, Op.SUB, Op.XOR)

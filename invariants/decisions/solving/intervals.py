@@ -16,6 +16,7 @@ from referee.invariants.decisions.dataflow.terms import (
     Term,
     Word,
     bottom_up,
+    is_op,
     is_variable,
     ones,
     support_of,
@@ -61,9 +62,7 @@ class Intervals:
             if is_variable(term):
                 low, high = self._of_variable(term)
             else:
-                low, high = _result(
-                    term, [self.of(each) for each in term.args], self._may_wrap(term)
-                )
+                low, high = _result(term, list(map(self.of, term.args)), self._may_wrap(term))
             is_capped = term.is_amount and not (self._strict and term.sources & Source.ARGUMENT)
             high = min(high, term.support, term.most if is_capped else ONES)
             self._ranges[term] = min(low, high), high
@@ -106,7 +105,7 @@ def _orders_of(jump: Jump) -> Iterator[_Order]:
     for less, more, margin in _implied(jump.condition, jump.taken):
         yield less, more, margin
         # `x - 1 < 8` bounds x on both sides.
-        if isinstance(less, Term) and less.op == Op.SUB and isinstance(less.args[1], int):
+        if is_op(less, Op.SUB) and isinstance(less.args[1], int):
             yield less.args[0], more, margin + less.args[1]
 
 
@@ -121,8 +120,8 @@ def _implied(condition: Word, holds: bool) -> Iterator[_Order]:
         yield (less, more, -1) if holds else (more, less, 0)
     elif op == Op.EQ if holds else op in (Op.SUB, Op.XOR):
         for a, b in (args, args[::-1]):
-            is_own_part = isinstance(b, Term) and b.op == SLICE and b.args[0] is a
-            yield a, b.support if isinstance(b, Term) and is_own_part else b, 0
+            is_own_part = is_op(b, SLICE) and b.args[0] is a
+            yield a, support_of(b) if is_own_part else b, 0
     elif op == (Op.AND if holds else Op.OR):
         for each in args:
             yield from _implied(each, holds)

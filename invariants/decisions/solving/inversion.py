@@ -1,6 +1,6 @@
 """Works out which other value of an input would take a decision the other way."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -13,19 +13,19 @@ from referee.invariants.decisions.dataflow.run import Sample
 from referee.invariants.decisions.dataflow.terms import (
     LOOKUP,
     SLICE,
+    Condition,
     Term,
+    Values,
     Word,
-    bottom_up,
     is_variable,
     ones,
+    subterms,
     value_of,
     variables,
 )
 from referee.invariants.decisions.solving.intervals import Range
 from referee.invariants.decisions.solving.paths import path_to, solve
-from referee.invariants.decisions.solving.solver import Condition, Query
-
-Values = Mapping[Term, int]
+from referee.invariants.decisions.solving.solver import Query
 
 _NEAR, _GUESSES = 300, 40_000
 # Steps of Z3's, and of ours in guessing.
@@ -36,14 +36,9 @@ class Formula:
     """Conditions, as a function of some of their variables."""
 
     def __init__(self, conditions: Sequence[Condition], free: Sequence[Term]) -> None:
-        self.conditions, self.free, seen = conditions, free, set[Term]()
-        # Operands come before their users.
-        self.terms: list[Term] = []
-        for word, _ in conditions:
-            for term in bottom_up(word, seen.__contains__) if isinstance(word, Term) else ():
-                seen.add(term)
-                if not (is_variable(term) or variables(term).isdisjoint(free)):
-                    self.terms.append(term)
+        self.conditions, self.free = conditions, free
+        terms = subterms(*(word for word, _ in conditions))
+        self.terms = [e for e in terms if not (is_variable(e) or variables(e).isdisjoint(free))]
 
     def holds(self, values: Values) -> bool:
         known: dict[Word, int] = {**values}  # type: ignore[dict-item]

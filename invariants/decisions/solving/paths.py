@@ -1,12 +1,12 @@
 """Looks for values that keep a run on its path as far as a decision, and then turn it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from referee.invariants.decisions.dataflow.run import Jump, Sample
-from referee.invariants.decisions.dataflow.terms import Term, variables
+from referee.invariants.decisions.dataflow.terms import Condition, Term, Values, variables
 from referee.invariants.decisions.solving.intervals import Range
-from referee.invariants.decisions.solving.solver import Condition, Query
+from referee.invariants.decisions.solving.solver import Query
 
 _MOST_CONDITIONS = 40
 _STEPS = 2
@@ -19,7 +19,7 @@ def path_to(sample: Sample) -> list[Condition]:
 
 def solve(
     sample: Sample, goal: Sequence[Condition], of_variable: Callable[[Term], Range]
-) -> Mapping[Term, int] | None:
+) -> Values | None:
     """Give the values, as far as they are known, or None if there are none.
 
     The path is added a step at a time, from the conditions that share a variable with the goal.

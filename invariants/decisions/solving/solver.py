@@ -4,7 +4,7 @@ Words are integers and the arithmetic is linear, as Z3 can take minutes over any
 does not fit that may have any value in its range, which can only keep a decision open.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import z3
@@ -14,19 +14,20 @@ from referee.invariants.decisions.dataflow.run import Run
 from referee.invariants.decisions.dataflow.terms import (
     ONES,
     SLICE,
+    Condition,
     Term,
+    Values,
     Word,
     bottom_up,
     evaluate,
     is_variable,
+    operands,
     support_of,
     value_of,
     variables,
 )
 from referee.invariants.decisions.solving.intervals import Intervals, Range
 
-# A word, and whether it is other than zero.
-Condition = tuple[Word, bool]
 # Counted in Z3's own steps, so that the answer does not depend on the machine.
 _EFFORT = 200_000
 # Some of its steps on long numbers go uncounted.
@@ -66,7 +67,7 @@ class Query:
         for word, holds in conditions:
             self._solver.add(self._truth(word) if holds else z3.Not(self._truth(word)))
 
-    def solve(self) -> Mapping[Term, int] | Literal["impossible", "unknown"]:
+    def solve(self) -> Values | Literal["impossible", "unknown"]:
         answer = self._solver.check()
         if answer != z3.sat:
             return "impossible" if answer == z3.unsat else "unknown"
@@ -182,8 +183,8 @@ class Query:
     def _quotient(self, term: Term, a: Any, b: Any) -> Any:
         dividend, divisor = term.args
         # This is how a product is checked for overflow.
-        if isinstance(dividend, Term) and dividend.op == Op.MUL and divisor in dividend.args:
-            x, y = dividend.args
+        if divisor in (factors := operands(dividend, Op.MUL)):
+            x, y = factors
             if self._intervals.of(x)[1] * self._intervals.of(y)[1] < WORD:
                 return self._integer(y if divisor == x else x)
         if z3.is_int_value(b):

@@ -1,7 +1,7 @@
 """What each stored field can hold, and who decides that, going by the writes that ran."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -15,6 +15,9 @@ from referee.invariants.decisions.dataflow.terms import (
     Term,
     Word,
     bits,
+    breadth_first,
+    is_op,
+    operands,
     place_of,
     shape_of,
     stored_word,
@@ -91,10 +94,13 @@ class Storage:
             sums += [bits(write.value, each.low, each.width) for each in fields]
         return _summands(sums, through_casts=True)
 
-    def field(self, term: Term) -> Field | None:
-        if (word := stored_word(term)) is None:
+    def field(self, term: Word) -> Field | None:
+        if isinstance(term, int) or (word := stored_word(term)) is None:
             return None
         return Field(self._families.root(word.about.family), *place_of(term))
+
+    def fields_in(self, word: Word) -> list[Field]:
+        return list(filter(None, map(self.field, variables(word))))
 
     def is_amount(self, field: Field) -> bool:
         return field in self._amounts.get(field.family, ())
@@ -102,9 +108,7 @@ class Storage:
     def range(self, variable: Term) -> Range:
         value, source, limits = variable.value, variable.sources, self.limits
         if field := self.field(variable):
-            if self.is_amount(field):
-                return 0, limits.supply
-            return 0, self._most(field)
+            return 0, limits.supply if self.is_amount(field) else self._most(field)
         if source in (Source.TIME, Source.BLOCK):
             low, high = limits.times if source == Source.TIME else limits.blocks
             return min(low, value), max(high, value)
@@ -163,7 +167,7 @@ class Storage:
 
     def _piece(self, write: Write, field: Field) -> Word | None:
         piece = bits(write.value, field.low, field.width)
-        return None if isinstance(piece, Term) and self.field(piece) == field else piece
+        return None if self.field(piece) == field else piece
 
     def recipes(self, field: Field) -> list[tuple[Run, Write, Term]]:
         """Writes that work its value out from what a caller brings, one of each shape."""
@@ -199,7 +203,7 @@ class Storage:
         found = defaultdict(set)
         for family, writes in self._writes.items():
             for write in (write for run, write in writes if run.role == "compared"):
-                for field in filter(None, map(self.field, variables(write.value))):
+                for field in self.fields_in(write.value):
                     piece = bits(write.value, field.low, field.width)
                     if field.family == family and any(map(self._is_amount, _addends(piece))):
                         found[family].add(field)
@@ -278,29 +282,28 @@ class Storage:
             yield from self.numbers_across(run, jumps, each, at, seen)
 
 
-def _summands(waiting: list[Word | None], *, through_casts: bool) -> Iterator[Term]:
-    seen = set()
-    while waiting:
-        term = waiting.pop()
-        if isinstance(term, Term) and term.value < _NEGATIVE and term not in seen:
-            seen.add(term)
-            yield term
-            if term.op in (Op.ADD, Op.SUB):
-                waiting += term.args
-            elif through_casts and term.op == SLICE and not stored_word(term):
-                waiting += [each for each in term.args[:1] if value_of(each) == term.value]
+def _summands(sums: list[Word | None], *, through_casts: bool) -> Iterator[Term]:
+    def amounts(words: Iterable[Word | None]) -> list[Term]:
+        return [each for each in words if isinstance(each, Term) and each.value < _NEGATIVE]
+
+    def parts(term: Term) -> list[Term]:
+        is_cast = through_casts and term.op == SLICE and not stored_word(term)
+        if is_cast and value_of(term.args[0]) == term.value:
+            return amounts(term.args[:1])
+        return amounts(operands(term, Op.ADD, Op.SUB))
+
+    return breadth_first(amounts(sums), parts)
 
 
 def _addends(piece: Word) -> list[Term]:
-    while isinstance(piece, Term) and piece.op == SLICE:
+    while is_op(piece, SLICE):
         piece = piece.args[0]
-    is_sum = isinstance(piece, Term) and piece.op in (Op.ADD, Op.SUB)
-    return [each for each in piece.args if isinstance(each, Term)] if is_sum else []  # type: ignore[union-attr]
+    return [each for each in operands(piece, Op.ADD, Op.SUB) if isinstance(each, Term)]
 
 
 def _is_element(word: Term) -> bool:
     """Whether an index picks it out of a packed array, or puts it in one."""
     if word.op == Op.NOT:
         return True
-    scaled = any(isinstance(each, Term) and each.op == Op.EXP for each in word.args)
+    scaled = any(is_op(each, Op.EXP) for each in word.args)
     return word.op in (Op.SHL, Op.SHR) or (word.op in (Op.MUL, Op.DIV) and scaled)
