@@ -1,6 +1,7 @@
 """Follows each entry point through SlithIR, for who gets through it and what they write."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from slither.core.cfg.node import NodeType
@@ -28,7 +29,8 @@ from referee.spec.results.decisions import Target
 from referee.spec.results.privileges import Access
 from referee.spec.results.routes import ANYONE
 
-_SENDER = Value(caller="msg.sender")
+_SENDER, _ORIGIN = Value(caller="msg.sender"), Value(caller="tx.origin")
+_ITSELF = named("the contract itself")
 
 
 class _Call(NamedTuple):
@@ -129,10 +131,8 @@ class _Frame:
     def _results(self) -> tuple[Value, ...]:
         results = []
         for index, variable in enumerate(self.call.function.returns):
-            first, *others = [_nth(each, index) for each in self.returned] or [self._of(variable)]
-            for other in others:
-                first = first.merged(other)
-            results.append(_held_in(variable, first))
+            values = [_nth(each, index) for each in self.returned] or [self._of(variable)]
+            results.append(_held_in(variable, reduce(Value.merged, values)))
         return tuple(results)
 
     def _step(self, ir: Any) -> None:
@@ -140,9 +140,8 @@ class _Frame:
             case op.Index():
                 self.values[id(ir.lvalue)] = self._element(ir)
             case op.Member():
-                self.values[id(ir.lvalue)] = self._of(ir.variable_left).part(
-                    f".{ir.variable_right}"
-                )
+                whole = self._of(ir.variable_left)
+                self.values[id(ir.lvalue)] = whole.part(f".{ir.variable_right}")
             case op.Length():
                 self.values[id(ir.lvalue)] = self._of(ir.value).part("[]")
             case op.Delete():
@@ -182,11 +181,8 @@ class _Frame:
         if isinstance(variable, TopLevelVariable):
             return named(variable.name)
         if isinstance(variable, SolidityVariable):
-            return {
-                "msg.sender": self.call.sender,
-                "tx.origin": Value(caller="tx.origin"),
-                "this": named("the contract itself"),
-            }.get(variable.name, UNKNOWN)
+            known = {"msg.sender": self.call.sender, "tx.origin": _ORIGIN, "this": _ITSELF}
+            return known.get(variable.name, UNKNOWN)
         if isinstance(variable, Constant) and str(variable.type) == "address":
             return _address(variable)
         return _held_in(variable, self.values.get(id(variable), UNKNOWN))
@@ -245,9 +241,7 @@ class _Frame:
         elif name == "sload":
             self._assign(ir.lvalue, named(f"sload({_source(ir.expression.arguments[0])})"))
         elif name in ("caller", "origin"):
-            self._assign(
-                ir.lvalue, self.call.sender if name == "caller" else Value(caller="tx.origin")
-            )
+            self._assign(ir.lvalue, self.call.sender if name == "caller" else _ORIGIN)
 
     def _call_out(self, ir: Any) -> None:
         if isinstance(ir.function, Function):

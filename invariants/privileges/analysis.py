@@ -41,29 +41,21 @@ def _analyse(build: Build, artifacts: Sequence[Artifact]) -> Privileges:
     from referee.invariants.privileges.access import map_access
     from referee.invariants.privileges.detectors import detector_notes
 
-    with _quiet(), _rare_collections(), loaded(build) as slither:
+    with _set_up_for_slither(), loaded(build) as slither:
         by_name = {(c.source_mapping.filename.used, c.name): c for c in slither.contracts}
         contracts = [by_name[each.source, each.name] for each in artifacts]
         return Privileges(map_access(contracts), detector_notes(slither, build))
 
 
 @contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Scanning Slither's large, live heap for cycles would take a sixth of the time."""
-    before = gc.get_threshold()
+def _set_up_for_slither() -> Iterator[None]:
+    level, threshold = logging.root.manager.disable, gc.get_threshold()
+    # It logs under a dozen unrelated names.
+    logging.disable(logging.CRITICAL)
+    # Scanning its large, live heap for cycles would take a sixth of the time.
     gc.set_threshold(100_000)
     try:
         yield
     finally:
-        gc.set_threshold(*before)
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Slither logs under a dozen unrelated names."""
-    before = logging.root.manager.disable
-    logging.disable(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        logging.disable(before)
+        gc.set_threshold(*threshold)
+        logging.disable(level)
