@@ -83,10 +83,8 @@ class Lives:
         # Each of these is to be passed in the midst of play.
         ends = (_LAST_SIGNED_SECOND - 7 * DAY, _LAST_UNSIGNED_SECOND - 7 * DAY)
         for start in sorted({*ends, max(limits.end - _TOUR, LAUNCH)}):
-            yield (
-                f"that starts in {datetime.fromtimestamp(start, UTC):%Y}",
-                {START_TIME: str(start)},
-            )
+            year = datetime.fromtimestamp(start, UTC).year
+            yield f"that starts in {year}", {START_TIME: str(start)}
 
     def _sizes(self, dimension: Dimension, widest: int) -> list[int]:
         sizes = [*SIZES, 2**widest + 4]
@@ -126,15 +124,14 @@ class Lives:
         if dimension in self._ended or player.interrupted():
             return
         self._largest[dimension] = growth.size
+        game = f"game with {growth.size} {dimension.name}"
         with player.game(growth.added_to({})) as handler:
             growth.play(handler, player.someone)
             handler.over = not _has_grown(handler, growth)
             self._steps_a_unit[dimension] = len(handler.session.steps) / growth.size
             if handler.over and dimension.action and not handler.shard.failures:
                 self._ended.add(dimension)
-                self.left_out.append(
-                    f"a game with {growth.size} {dimension.name}, which play did not reach"
-                )
+                self.left_out.append(f"a {game}, which play did not reach")
                 return
             # To read all views for a whole crowd after each call would take minutes.
             hurries = dimension.crowd and not self._subject.game.spec.selective
@@ -146,9 +143,7 @@ class Lives:
             self._note(player.triage(handler, player.faults), growth)
             # A larger game is only played for a rise in gas or a mask, which speak for themselves.
             if not (growth.is_large or _is_late(handler)):
-                self.unfinished.append(
-                    f"the game with {growth.size} {dimension.name} stopped short"
-                )
+                self.unfinished.append(f"the {game} stopped short")
             return
         for action, gas in handler.shard.tally.gas.items():
             if action not in self._subject.game.uncounted_actions:

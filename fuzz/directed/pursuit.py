@@ -125,10 +125,8 @@ class Pursuit:
             return lead
         if id(lead) not in self._shortened:
             again = (self._again(each, site, lead) for each in self._editor.shorter(script))
-            self._shortened[id(lead)] = (
-                lead,
-                next((e for e in again if e and e.is_like(lead)), lead),
-            )
+            alike = (each for each in again if each and each.is_like(lead))
+            self._shortened[id(lead)] = lead, next(alike, lead)
         return self._shortened[id(lead)][1]
 
     def _again(self, script: Script, site: Site, lead: Lead) -> Lead | None:

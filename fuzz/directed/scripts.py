@@ -143,10 +143,9 @@ class Editor:
         return step if args == step.args else self.with_args(step, args)
 
     def with_args(self, step: Intent, args: Mapping[str, Any]) -> Intent | None:
+        adapter = adapter_of(self._game.setting, self._game.spec.actions[step.action])
         try:
-            adapter_of(self._game.setting, self._game.spec.actions[step.action]).validate_python(
-                args
-            )
+            adapter.validate_python(args)
         except ValidationError:
             return None
         return step._replace(args=args)

@@ -21,24 +21,19 @@ class ArgumentPool:
     def __init__(self, handler: Handler) -> None:
         session = handler.session
         self.random, self.deployment = handler.random, session.deployment
-        shown = [
-            word
-            for answers in session.comparison.shown.views.values()
-            for answer in answers.values()
-            for word in answer
-        ]
+        answers = [row for view in session.comparison.shown.views.values() for row in view.items()]
+        shown = {word for _, answer in answers for word in answer}
         self.contracts = [each.address for each in self.deployment.contracts.values()]
         held = [n for (_, at), n in session.monitor.held.items() if at in self.contracts and n > 0]
-        self.users = sorted({word for word in shown if word in self.deployment.actors.values()})
+        self.users = sorted(shown.intersection(self.deployment.actors.values()))
         self.ids = sorted({int(word) for word in shown if word < 256})
         self.amounts = sorted({*held, *(word for word in shown if 256 <= word < 2**150)})
         # Each user's own numbers: the keys and words of the answers that name them.
         self.own: dict[int, set[int]] = {each: set() for each in self.deployment.actors.values()}
-        for answers in session.comparison.shown.views.values():
-            for key, answer in answers.items():
-                words = {int(word) for word in (*key, *answer) if 0 < word < 2**150}
-                for user in self.own.keys() & {*key, *answer}:
-                    self.own[user] |= words
+        for key, answer in answers:
+            words = {int(word) for word in (*key, *answer) if 0 < word < 2**150}
+            for user in self.own.keys() & {*key, *answer}:
+                self.own[user] |= words
         self.constants = {
             name: _compared_constants(each.artifact)
             for name, each in self.deployment.contracts.items()
@@ -52,10 +47,7 @@ class ArgumentPool:
 
     def draw(self, target: Target, kinds: Sequence[AbiType], caller: str) -> tuple[str, str]:
         """Calldata in hex, and its arguments in words."""
-        self._caller, self._constants = (
-            self.deployment.actors[caller],
-            self.constants[target.contract],
-        )
+        self._aim(target, caller)
         if target.signature == "receive":
             return "0x", ""
         if target.signature == "fallback":
@@ -77,10 +69,7 @@ class ArgumentPool:
 
         Nothing of it stays on the chain. A function that refuses everything alike is soon left.
         """
-        self._caller, self._constants = (
-            self.deployment.actors[caller],
-            self.constants[target.contract],
-        )
+        self._aim(target, caller)
         address, engine = self.deployment.contracts[target.contract].address, self.deployment.engine
         refused: dict[bytes, list[Any]] = {}
         accepted: dict[str, str] = {}
@@ -104,6 +93,11 @@ class ArgumentPool:
             elif attempt >= _FIRST_DIGS:
                 accepted[data] = words
         return accepted
+
+    def _aim(self, target: Target, caller: str) -> None:
+        self._caller = self.deployment.actors[caller]
+        own, constants = sorted(self.own[self._caller]), self.constants[target.contract]
+        self._numbers = [0, 1, 1, 2, 3], own, self.ids, self.amounts, constants
 
     def _spelt(self, target: Target, values: Sequence[Any]) -> tuple[str, str]:
         data = encode_dynamic(target.signature, *values)
@@ -136,10 +130,9 @@ class ArgumentPool:
         return self._number(bits - text.startswith(("int", "fixed"))) * ("fixed" not in text)
 
     def _number(self, bits: int) -> int:
-        own = sorted(self.own[self._caller])
-        groups = ([0, 1, 1, 2, 3], own, self.ids, self.amounts, self._constants, [2**bits - 1])
-        fitting = [[each for each in group if each < 2**bits] or [1] for group in groups]
-        return self.random.choice(self.random.choices(fitting, (3, 3, 2, 3, 3, 1))[0])
+        size = 2**bits
+        (group,) = self.random.choices((*self._numbers, [size - 1]), (3, 3, 2, 3, 3, 1))
+        return self.random.choice([each for each in group if each < size] or [1])
 
     def _calldata(self) -> bytes:
         """What someone would pass to a function that makes calls for them."""

@@ -58,11 +58,7 @@ def unknown_entry_points(deployment: Deployment) -> list[Target]:
 
 
 def run_probing(
-    subject: Subject,
-    engine: str,
-    seed: int,
-    interrupted: Callable[[], bool] = lambda: False,
-    announce: Callable[[str], None] = lambda activity: None,
+    subject: Subject, engine: str, seed: int, interrupted: Callable[[], bool] = lambda: False
 ) -> Probing:
     """Play one game with all targets, and one more with each that accepted a call.
 
@@ -71,8 +67,7 @@ def run_probing(
     deployment = subject.deploy(engine, {})
     targets = unknown_entry_points(deployment)
 
-    def play(group: Sequence[Target], name: object) -> _Played:
-        announce(f"calling {name}")
+    def play(group: Sequence[Target]) -> _Played:
         shard = Shard(
             subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted(), record=True
         )
@@ -90,19 +85,19 @@ def run_probing(
             if failure.steps[-1:] and failure.steps[-1].action == FOREIGN:
                 ordinary.clear()
             if ordinary.isdisjoint(failure.divergence.clauses):
-                triage = Triage(subject, engine, shard.tally, interrupted, announce)
+                triage = Triage(subject, engine, shard.tally, interrupted, lambda _: None)
                 found = [each for each in triage.run([failure]) if each.clause not in ordinary]
                 faults.extend(found)
                 if any(map(targets_in, found)):
                     return
 
-    together = play(targets, "every unknown entry point")
+    together = play(targets)
     open_doors = [each for each in targets if together.shard.tally.accepted[str(each)]]
-    games = [play([each], each) for each in open_doors if not _is_view(deployment, each)]
+    games = [play([each]) for each in open_doors if not _is_view(deployment, each)]
     for each in games:
         investigate(each.shard)
     if guilty := {target for fault in faults for target in targets_in(fault)}:
-        together = play([each for each in targets if each not in guilty], "the others again")
+        together = play([each for each in targets if each not in guilty])
     investigate(together.shard)
 
     total = Tally()
@@ -125,15 +120,15 @@ def targets_in(fault: Fault) -> list[Target]:
 def _play(shard: Shard, targets: Sequence[Target]) -> _Played:
     handler: Handler = shard.game.search.handler(shard, {})
     handler.random.seed(f"probing/{shard.seed}")
-    paid_out = False
+    # Twice over if there are several, so that each also comes after each of the others.
+    rounds, paid_out = 2 if len(targets) > 1 else 1, False
     with handler.session, handler.guarded():
         handler.sweep("in use")
         for state, _ in enumerate(handler.funded_states()):
             pool = ArgumentPool(handler)
             callers = dict.fromkeys([*shard.game.setting.probers, pool.most_involved()])
-            # Twice over if there are several, so that each also comes after each of the others.
-            for target in [*targets, *targets] if len(targets) > 1 else targets:
-                draws = DRAWS // 2 if len(targets) > 1 else DRAWS
+            for target in [*targets] * rounds:
+                draws = DRAWS // rounds
                 if _is_view(handler.session.deployment, target):
                     draws = int(state == 0)
                 for caller in callers:
