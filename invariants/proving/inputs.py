@@ -2,7 +2,7 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from referee.invariants.proving.calls import SilentCall
@@ -18,7 +18,7 @@ class Excluded(Exception):
 
 
 class Inputs(ABC):
-    """Asking twice for an input of the same name gives the same value."""
+    """What a case ranges over. Asking twice for an input of the same name gives the same value."""
 
     results: list[Any] | None = None
 
@@ -41,6 +41,11 @@ class Inputs(ABC):
     @abstractmethod
     def call(self, action: str, sender: int) -> Call:
         """A call that goes on only where its guards hold."""
+
+    def assume_all(self, claims: Iterable[tuple[Any, ...]]) -> None:
+        """Assume each obligation, or each pair of a text and a condition."""
+        for _, holds, *_ in claims:
+            self.assume(holds)
 
     def perform(
         self, action: Transition, model: Model, sender: int, /, **arguments: Any

@@ -6,7 +6,7 @@ from typing import Any, cast
 from referee.invariants.proving.symbols import SymbolicBool, SymbolicInt
 
 
-def truth(value: Any) -> bool:
+def _truth(value: Any) -> bool:
     """Like `bool`."""
     if isinstance(value, SymbolicInt):
         return cast(bool, value != 0)
@@ -14,18 +14,21 @@ def truth(value: Any) -> bool:
 
 
 def negate(condition: bool) -> bool:
-    value: Any = truth(condition)
+    """Like `not`."""
+    value: Any = _truth(condition)
     if isinstance(value, SymbolicBool):
         return cast(bool, SymbolicBool(value.trail, f"(not {value.formula})"))
     return not value
 
 
 def implies(premise: bool, conclusion: bool) -> bool:
-    return negate(premise) | truth(conclusion)
+    """The conclusion holds, or the premise does not."""
+    return negate(premise) | _truth(conclusion)
 
 
 def all_of(conditions: Iterable[bool]) -> bool:
-    values: list[Any] = [truth(each) for each in conditions]
+    """Like `all`."""
+    values: list[Any] = [_truth(each) for each in conditions]
     if any(each is False for each in values):
         return False
     undecided = [each for each in values if each is not True]
@@ -36,22 +39,24 @@ def all_of(conditions: Iterable[bool]) -> bool:
 
 
 def any_of(conditions: Iterable[bool]) -> bool:
+    """Like `any`."""
     return negate(all_of(negate(each) for each in conditions))
 
 
 def between(low: int, value: int, high: int) -> bool:
-    """Both ends count."""
+    """Like `low <= value <= high`."""
     return (low <= value) & (value <= high)
 
 
 def pick(condition: bool, if_true: int, if_false: int) -> int:
-    value: Any = truth(condition)
+    """Like `if_true if condition else if_false`."""
+    value: Any = _truth(condition)
     if isinstance(value, SymbolicBool):
         return cast(int, value.select(if_true, if_false))
     return if_true if value else if_false
 
 
-class Row(tuple[int, ...]):
+class Table(tuple[int, ...]):
     """A tuple of integers that a symbolic index reads without a path for each place."""
 
     def __getitem__(self, index: Any) -> Any:

@@ -29,18 +29,13 @@ def prove(
     workers: int = 1,
     smt_folder: Path | None = None,
     interrupted: Callable[[], bool] = lambda: False,
-    on_progress: Callable[[str], None] = lambda activity: None,
 ) -> list[Proof]:
     """One proof for each theorem, in order. Workers call `theorems` again, so it must pickle."""
     plan = _Plan(theorems(conventions), smt_folder)
     if workers > 1:
-        examined = _in_workers(plan, theorems, conventions, workers, interrupted)
+        outcomes = dict(_in_workers(plan, theorems, conventions, workers, interrupted))
     else:
-        examined = ((name, plan.examine(name, interrupted)) for name in plan.cases)
-    outcomes = {}
-    for name, outcome in examined:
-        outcomes[name] = outcome
-        on_progress(f"{len(outcomes)} of {len(plan.cases)} cases: {name}")
+        outcomes = {name: plan.examine(name, interrupted) for name in plan.cases}
     proofs = {theorem.name: _conclude(theorem, plan, outcomes) for theorem in plan.theorems}
     return [_held_to_premises(theorem, plan, proofs) for theorem in plan.theorems]
 

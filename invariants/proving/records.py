@@ -1,17 +1,14 @@
-"""A model's records and an action's arguments, filled with inputs."""
+"""A model's records and its ledger, filled with inputs."""
 
 import dataclasses
 import functools
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar, get_type_hints
 
 from referee.invariants.proving.inputs import Inputs
 from referee.spec.ledger import Ledger
-from referee.spec.model import Transition
 
 Record = TypeVar("Record")
-_hints = functools.cache(get_type_hints)
 
 
 def any_record(inputs: Inputs, kind: Callable[..., Record], name: str, /, **given: Any) -> Record:
@@ -30,26 +27,24 @@ def any_record(inputs: Inputs, kind: Callable[..., Record], name: str, /, **give
     return kind(**values)
 
 
-def any_arguments(
-    inputs: Inputs, action: Transition, special: Mapping[str, Callable[[str], Any]]
-) -> dict[str, Any]:
-    """They are read from the signature, so a new action or argument cannot be left out.
+def any_ledger(
+    inputs: Inputs, tokens: Mapping[int, str], accounts: Mapping[int, str], *, can_fail: bool
+) -> Ledger:
+    """Any balance, even a negative one, of each of these named tokens in each named account.
 
-    `special` makes, from its name, each argument that is not just any flag or unsigned integer.
+    If transfers `can_fail`, any account may be blocked, and any token may return false.
     """
-    _, _, *parameters = inspect.signature(action).parameters.values()
-    hints = _hints(action)
-    plain: dict[type, Callable[[str], Any]] = {int: inputs.integer, bool: inputs.flag}
-    arguments = {}
-    for each in parameters:
-        make = special.get(each.name) or plain.get(hints[each.name])
-        if make is None:
-            raise TypeError(f"the proofs have no values for the argument {each.name}")
-        arguments[each.name] = make(each.name)
-    return arguments
+    ledger = Ledger()
+    for token, symbol in tokens.items():
+        for account, name in accounts.items():
+            ledger.balances[token, account] = inputs.integer(f"{symbol} held by {name}", None)
+    if can_fail:
+        ledger.blocked = AnySet(inputs, "blocked")
+        ledger.return_false = AnySet(inputs, "returns false")
+    return ledger
 
 
-def watch(record: object) -> Callable[[], bool]:
+def watch_writes(record: object) -> Callable[[], bool]:
     """Gives a test of whether nothing in the record has been written to since."""
     before = list(_leaves(record))
 

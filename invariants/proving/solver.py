@@ -133,5 +133,15 @@ class Solver:
         return solver
 
 
+def maximise(goal: str, unknowns: Sequence[str], *facts: str) -> dict[str, int] | None:
+    """The best solution that Z3 finds with `goal` above 0. The facts are linear, in SMT-LIB."""
+    solver, best = Solver(), None
+    for name in unknowns:
+        solver.declare(name, "Int")
+    while solver.check(list(facts), f"(> {goal} {best[goal] if best else 0})") == "sat":
+        best = {name: solver.value(name) for name in unknowns}
+    return best
+
+
 def _assertions(facts: Iterable[str]) -> Iterable[str]:
     return (f"(assert {fact})" for fact in facts)

@@ -15,7 +15,7 @@ from referee.invariants.proving.logic import pick
 
 @contextlib.contextmanager
 def replaced(module: ModuleType, **stand_ins: Any) -> Iterator[None]:
-    """The whole process sees the change, so yield no claim while it lasts."""
+    """Replace names in a module. The whole process sees it, so yield no claim while it lasts."""
     names = vars(module)
     if unknown := [name for name in stand_ins if name not in names and name not in vars(builtins)]:
         raise AttributeError(f"{module.__name__} has no {unknown[0]} to replace")

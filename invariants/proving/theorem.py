@@ -1,19 +1,35 @@
 """How a theorem is written: cases that take inputs, run the model and make claims."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from referee.invariants.proving.inputs import Inputs
 from referee.spec.clauses import Clause
+from referee.spec.invariants import Invariant
+from referee.spec.state import State
 
 
 class Obligation(NamedTuple):
-    """It counts for the theorem that it names, or else for all theorems that have its case."""
+    """A claim. It counts for the theorem that it names, or else for all that have its case."""
 
     text: str
     holds: bool
     theorem: str = ""
+
+
+def for_theorem(theorem: str, facts: Iterable[tuple[str, bool]]) -> Iterator[Obligation]:
+    """Pairs of a text and a condition, as obligations of one theorem."""
+    return (Obligation(text, holds, theorem) for text, holds in facts)
+
+
+def obligations(invariant: Invariant, theorem: str, *states: State) -> Iterator[Obligation]:
+    """What a declared invariant demands of the states, as obligations of a theorem.
+
+    There is at least one, so that a state with nothing to judge does not look like no state.
+    """
+    for holds in [each.holds for each in invariant.judge(*states)] or [True]:
+        yield Obligation(invariant.text, holds, theorem)
 
 
 @dataclass(frozen=True, eq=False)

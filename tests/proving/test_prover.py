@@ -8,10 +8,10 @@ from itertools import count
 import pytest
 import z3
 
+from referee.fuzz.game.extensions import theorems_of
 from referee.invariants.proving import solver
 from referee.invariants.proving.prover import prove
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
-from referee.invariants.swarmopoly.proofs.theorems import theorems as swarmopoly
 from referee.spec.clauses import Clause, Refusal
 from referee.spec.model import Model
 from referee.spec.swarmopoly.parameters import Conventions
@@ -244,6 +244,7 @@ def test_an_interruption_in_mid_case_leaves_it_unknown():
 
 
 def test_interrupted_workers_prove_nothing():
+    swarmopoly = partial(theorems_of, "swarmopoly", ())
     proofs = prove(swarmopoly, Conventions(), workers=2, interrupted=lambda: True)
     assert {proof.status for proof in proofs} == {"unknown"}
 

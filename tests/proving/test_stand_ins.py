@@ -5,7 +5,7 @@ from types import ModuleType
 import pytest
 
 from referee.invariants.proving.prover import prove
-from referee.invariants.proving.records import watch
+from referee.invariants.proving.records import watch_writes
 from referee.invariants.proving.stand_ins import any_root, replaced, unforked
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.spec.clauses import Clause
@@ -64,7 +64,7 @@ def test_the_root_of_a_negative_number_is_not_assumed_away():
 
 def test_a_watch_sees_a_write_to_the_ledger():
     model = Model()
-    is_untouched = watch(model)
+    is_untouched = watch_writes(model)
     assert is_untouched()
     model.ledger.move(1, 2, 3, 4)
     assert not is_untouched()

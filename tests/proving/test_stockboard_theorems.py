@@ -1,9 +1,11 @@
 """Stockboard's theorems hold of the model, and each fails of a model that is broken on purpose."""
 
+from functools import partial
+
 import pytest
 
+from referee.fuzz.game.extensions import theorems_of
 from referee.invariants.proving.prover import prove
-from referee.invariants.stockboard.proofs.theorems import theorems
 from referee.spec.stockboard import SPEC, arithmetic
 from referee.spec.stockboard.money import (
     locks,
@@ -30,6 +32,7 @@ from referee.spec.stockboard.play import (
 )
 from support.broken_models import break_model, prove_alone, prove_case
 
+theorems = partial(theorems_of, "stockboard", ())
 STOCK = Conventions()
 NAMES = [theorem.name for theorem in theorems(STOCK)]
 
@@ -154,14 +157,13 @@ FAULTS = {
 
 
 def test_the_stock_model_proves_every_theorem():
-    progress = []
-    proofs = prove(theorems, STOCK, workers=2, on_progress=progress.append)
+    proofs = prove(theorems, STOCK, workers=2)
     assert [(each.name, each.status, each.detail) for each in proofs] == [
         (name, "proved", "") for name in NAMES
     ]
     assert all(proof.bounds for proof in proofs)
-    cases = {line.split(": ")[1] for line in progress}
-    assert cases > {*SPEC.actions, "initial state", "time passes", "a day closes"}
+    cases = {case.name for theorem in theorems(STOCK) for case in theorem.cases}
+    assert cases > {*SPEC.actions, "the start", "time passes", "a day closes"}
 
 
 def test_every_theorem_has_a_fault():

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from referee.invariants.proving.logic import Row, all_of, any_of, implies, negate, pick
+from referee.invariants.proving.logic import Table, all_of, any_of, implies, negate, pick
 from referee.invariants.proving.prover import prove
 from referee.invariants.proving.theorem import Case, Obligation, Theorem
 from referee.spec.clauses import Clause
@@ -30,7 +30,7 @@ OPERATIONS = {
     "logic": lambda a, b: pick(implies(a > 0, negate(b > 0)), a, b),
     "quantifiers": lambda a, b: all_of([a > -7, any_of([b > 0, a == 3]), True]),
     "key": lambda a, b: {3: 10, -7: 20}.get(a, b),
-    "row": lambda a, b: Row((10, 20, 30, 40))[a % 4] + Row((1, 2, 3))[b % 3 - 3],
+    "table": lambda a, b: Table((10, 20, 30, 40))[a % 4] + Table((1, 2, 3))[b % 3 - 3],
 }
 
 

@@ -1,9 +1,11 @@
 """Swarmopoly's theorems hold of the model, and each fails of a model that is broken on purpose."""
 
+from functools import partial
+
 import pytest
 
+from referee.fuzz.game.extensions import theorems_of
 from referee.invariants.proving.prover import prove
-from referee.invariants.swarmopoly.proofs.theorems import theorems
 from referee.spec.swarmopoly import (
     SPEC,
     board,
@@ -20,6 +22,7 @@ from referee.spec.swarmopoly import (
 from referee.spec.swarmopoly.parameters import Conventions
 from support.broken_models import break_model, prove_alone, prove_case
 
+theorems = partial(theorems_of, "swarmopoly", ())
 STOCK = Conventions()
 NAMES = [theorem.name for theorem in theorems(STOCK)]
 
@@ -103,17 +106,13 @@ FAULTS = {
 
 
 def test_the_stock_model_proves_every_theorem():
-    progress = []
-    proofs = prove(theorems, STOCK, workers=2, on_progress=progress.append)
+    proofs = prove(theorems, STOCK, workers=2)
     assert [(each.name, each.status, each.detail) for each in proofs] == [
         (name, "proved", "") for name in NAMES
     ]
     assert all(proof.bounds and proof.clauses for proof in proofs)
-    assert {line.split(": ")[1] for line in progress} > {
-        *SPEC.actions,
-        "initial state",
-        "time passes",
-    }
+    cases = {case.name for theorem in theorems(STOCK) for case in theorem.cases}
+    assert cases > {*SPEC.actions, "the start", "time passes"}
 
 
 def test_every_theorem_has_a_fault():

@@ -1,8 +1,7 @@
 """A game of a fixed size in which every number is an input."""
 
 from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.records import any_record
-from referee.spec.ledger import Ledger
+from referee.invariants.proving.records import any_ledger, any_record
 from referee.spec.model import DAY
 from referee.spec.state import ModelState
 from referee.spec.stockboard import SPEC
@@ -31,6 +30,7 @@ from referee.spec.stockboard.state import (
 PLAYER, RIVAL, IDLER, STRANGER, PLATFORM = 1, 2, 3, 4, 5
 PAWNS = (PLAYER, RIVAL, IDLER)
 TOKEN, QUOTE = 200, 201
+_TOKEN_NAMES = {TOKEN: "game tokens", QUOTE: "quote stock"}
 AGENT_ID = 7
 LAST_SEASON, THIS_SEASON = 1, 2
 ACCOUNTS = {
@@ -88,7 +88,7 @@ def any_game(
         genesis=genesis,
         now=genesis + elapsed,
         open_day=elapsed // DAY - days_waiting,
-        ledger=_any_ledger(inputs),
+        ledger=any_ledger(inputs, _TOKEN_NAMES, ACCOUNTS, can_fail=False),
         prices={each: any_price(inputs, each) for each in squares(conventions)},
         agent_owners={each: inputs.integer(f"owner of id {each}") for each in (*PAWNS, AGENT_ID)},
         pawns={pawn_id: _any_pawn(inputs, pawn_id) for pawn_id in PAWNS},
@@ -104,14 +104,6 @@ def any_price(inputs: Inputs, feed: int) -> Price:
 
 def any_rates(inputs: Inputs) -> dict[int, Price]:
     return {feed: any_price(inputs, feed) for feed in (QUOTE_FEED, TOKEN_FEED)}
-
-
-def _any_ledger(inputs: Inputs) -> Ledger:
-    ledger = Ledger()
-    for token, kind in ((TOKEN, "game tokens"), (QUOTE, "quote stock")):
-        for account, name in ACCOUNTS.items():
-            ledger.balances[token, account] = inputs.integer(f"{kind} of {name}", None)
-    return ledger
 
 
 def _any_pawn(inputs: Inputs, pawn_id: int) -> Pawn:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import between, implies, pick
 from referee.invariants.proving.theorem import Obligation
-from referee.invariants.stockboard.proofs.any_state import PLAYER, QUOTE, RIVAL, any_game, squares
+from referee.invariants.stockboard.proofs.any_state import PLAYER, QUOTE, RIVAL, squares
 from referee.invariants.stockboard.proofs.formulas import is_rounded_down
-from referee.invariants.stockboard.proofs.state_invariants import assume_invariants, spare_quote
+from referee.invariants.stockboard.proofs.state_invariants import any_sound_game, spare_quote
 from referee.invariants.stockboard.proofs.summaries import summarised
 from referee.spec.model import DAY
 from referee.spec.stockboard.money import outside, release, revenue
@@ -22,7 +22,7 @@ BOUNDS = (
 
 
 def rent_paid(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game, (square, _) = _any_sound_game(inputs, conventions), squares(conventions)
+    game, (square, _) = any_sound_game(inputs, conventions), squares(conventions)
     builder, holder, stock = game.player(PLAYER), game.player(RIVAL), game.stock(square)
     # With stakes of 1, no rounding hides who got what.
     builder.holdings, stock.spend = {}, {PLAYER: 1}
@@ -40,12 +40,9 @@ def rent_paid(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
 
 
 def trade_made(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game, volume = _any_sound_game(inputs, conventions), inputs.integer("volume")
-    before, buying, tokens = (
-        dict(game.ledger.balances),
-        inputs.flag("buying"),
-        inputs.integer("tokens"),
-    )
+    game, volume = any_sound_game(inputs, conventions), inputs.integer("volume")
+    buying, tokens = inputs.flag("buying"), inputs.integer("tokens")
+    before = dict(game.ledger.balances)
     inputs.perform(outside.trade, game, PLAYER, buying=buying, volume=volume, tokens=tokens)
     to_flap, to_vault = (
         game.ledger.balances[QUOTE, at] - before[QUOTE, at] for at in (FLAP, VAULT)
@@ -55,7 +52,7 @@ def trade_made(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]
 
 
 def revenue_collected(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game = _any_sound_game(inputs, conventions)
+    game = any_sound_game(inputs, conventions)
     arrived, owed, reserve = spare_quote(game), game.platform_owed, game.reserve
     revenue.collect(game, inputs.call("advance", PLAYER))
     to_platform = game.platform_owed - owed
@@ -64,7 +61,7 @@ def revenue_collected(conventions: Conventions, inputs: Inputs) -> Iterator[Obli
 
 
 def day_released(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game = _any_sound_game(inputs, conventions, days_waiting=1)
+    game = any_sound_game(inputs, conventions, days_waiting=1)
     pools, day = game.pools, game.open_day
     # The theorem's other case holds these three to the published rates.
     for_landlords, for_rolls, for_season = release.split_release(game.reserve)
@@ -82,7 +79,7 @@ def day_released(conventions: Conventions, inputs: Inputs) -> Iterator[Obligatio
 
 
 def eligibility(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game = _any_sound_game(inputs, conventions, days_waiting=1)
+    game = any_sound_game(inputs, conventions, days_waiting=1)
     closing = release.plan_closing(game, game.open_day, game.reserve)
     for pawn_id, pawn in game.pawns.items():
         counts = _counts(game, pawn.counts_from)
@@ -94,9 +91,3 @@ def eligibility(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation
 def _counts(game: Stockboard, counts_from: int) -> bool:
     last_second = game.genesis + (game.open_day + 1) * DAY - 1
     return (counts_from != 0) & (counts_from <= last_second)
-
-
-def _any_sound_game(inputs: Inputs, conventions: Conventions, days_waiting: int = 0) -> Stockboard:
-    game = any_game(inputs, conventions, days_waiting=days_waiting)
-    assume_invariants(inputs, game)
-    return game

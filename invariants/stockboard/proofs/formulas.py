@@ -16,11 +16,9 @@ def is_rounded_down(part: int, whole: int, rate: int, per: int = 100) -> bool:
 
 
 def rent_split(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    paid, earning, spend = (
-        inputs.integer("paid"),
-        inputs.integer("earning"),
-        inputs.integer("spend"),
-    )
+    paid = inputs.integer("paid")
+    earning = inputs.integer("earning")
+    spend = inputs.integer("spend")
     to_holders, to_builders = rent.split_rent(paid, earning, spend)
     both = (earning > 0) & (spend > 0)
     yield Obligation("the parts sum to the payment", to_holders + to_builders == paid)
@@ -54,11 +52,9 @@ def release_split(conventions: Conventions, inputs: Inputs) -> Iterator[Obligati
 
 
 def index_clamp(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    old, price, anchor = (
-        inputs.integer("index", 1),
-        inputs.integer("price"),
-        inputs.integer("anchor", 1),
-    )
+    old = inputs.integer("index", 1)
+    price = inputs.integer("price")
+    anchor = inputs.integer("anchor", 1)
     with exact_arithmetic(inputs):
         new = index.next_index(old, price, anchor)
     aim = price * ONE // anchor
@@ -90,9 +86,7 @@ def tax_cap(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
 
 
 def dividend_range(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    book, groups = (
-        inputs.integer("book"),
-        inputs.choice("groups", range(len(conventions.groups) + 1)),
-    )
+    book = inputs.integer("book")
+    groups = inputs.choice("groups", range(len(conventions.groups) + 1))
     dividend, rate = board.dividend_on(book, groups), (3, 4, 5, 6)[min(groups, 3)]
     yield Obligation("it is 3% and 1% a group, up to 6%", is_rounded_down(dividend, book, rate))

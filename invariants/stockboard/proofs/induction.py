@@ -1,4 +1,4 @@
-"""The cases of the induction: the initial state, each action, a day's closing, and time."""
+"""The induction: the start, each action, a day's closing, and time."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,10 +7,11 @@ from typing import Any
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of
 from referee.invariants.proving.stand_ins import replaced
+from referee.invariants.proving.steps import Values
 from referee.invariants.proving.theorem import Obligation
-from referee.invariants.stockboard.proofs import step_claims
-from referee.invariants.stockboard.proofs.any_call import CALLERS, any_arguments
 from referee.invariants.stockboard.proofs.any_state import (
+    AGENT_ID,
+    IDLER,
     PLATFORM,
     PLAYER,
     QUOTE,
@@ -18,21 +19,29 @@ from referee.invariants.stockboard.proofs.any_state import (
     TOKEN,
     any_game,
     any_rates,
+    squares,
 )
 from referee.invariants.stockboard.proofs.state_invariants import (
     SAVED_ROLLS,
     TOKENS,
-    assume_invariants,
-    invariants,
+    any_sound_game,
     spare_quote,
     spare_tokens,
 )
-from referee.invariants.stockboard.proofs.step_claims import Step
+from referee.invariants.stockboard.proofs.step_claims import GameStep
 from referee.invariants.stockboard.proofs.summaries import summarised
+from referee.spec.kinds import Kind
 from referee.spec.model import DAY
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.money import tickets, upkeep
-from referee.spec.stockboard.parameters import SEASON_DAYS, TOKEN_FEED, Conventions
+from referee.spec.stockboard.parameters import (
+    CARDS,
+    ITEMS,
+    LUCKS,
+    SEASON_DAYS,
+    TOKEN_FEED,
+    Conventions,
+)
 from referee.spec.stockboard.play import saved_rolls
 from referee.spec.stockboard.state import Stockboard
 
@@ -45,6 +54,8 @@ BOUNDS = (
 )
 # Their guards and effects read the plans of several days.
 _LONGEST_WAIT = {"advance": 3, "claim": 3}
+_CALLERS = (PLAYER, IDLER, STRANGER)
+_START = 0
 
 
 def new_game(conventions: Conventions, inputs: Inputs) -> Stockboard:
@@ -64,22 +75,18 @@ def new_game(conventions: Conventions, inputs: Inputs) -> Stockboard:
     return game
 
 
-def initial_state(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game = new_game(conventions, inputs)
+def initial_claims(game: Stockboard) -> Iterator[Obligation]:
     empty = all_of(spare(game) == 0 for spare in (spare_quote, spare_tokens))
     yield Obligation("there is no pawn and no season", not game.pawns and not game.seasons)
     yield Obligation("the vault holds what it owes", empty, TOKENS)
-    yield from invariants(game)
 
 
-def _time_passes(conventions: Conventions, inputs: Inputs) -> Step:
-    before, after = _twins(inputs, conventions, days_waiting=inputs.integer("days waiting"))
-    after.now += inputs.integer("seconds passed", 0, SEASON_DAYS * DAY)
-    after.block += inputs.integer("blocks passed")
-    return Step("", STRANGER, {}, before, after, closes_days=False)
+def _time_passes(conventions: Conventions, inputs: Inputs) -> GameStep:
+    twins = _twins(inputs, conventions, days_waiting=inputs.integer("days waiting"))
+    return GameStep(*twins).wait(inputs, SEASON_DAYS * DAY)
 
 
-def _one_day_closes(conventions: Conventions, inputs: Inputs) -> Step:
+def _one_day_closes(conventions: Conventions, inputs: Inputs) -> GameStep:
     waiting = inputs.integer("days waiting", 1, SEASON_DAYS)
     before, after = _twins(inputs, conventions, days_waiting=waiting)
     with summarised(inputs, conventions):
@@ -89,7 +96,7 @@ def _one_day_closes(conventions: Conventions, inputs: Inputs) -> Step:
             [closing], False, tickets.Tickets(after.roll_ticket, after.shop_ticket)
         )
         upkeep.do_upkeep(after, inputs.call("upkeep", STRANGER), plan)
-    return Step("", STRANGER, {}, before, after, closes_days=True)
+    return GameStep(before, after, closes_days=True)
 
 
 def catching_up(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
@@ -117,21 +124,31 @@ def catching_up(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation
         left -= closing.to_pawns + closing.to_season
 
 
-def _one_call(name: str, conventions: Conventions, inputs: Inputs) -> Step:
-    sender = STRANGER if name == "resolve" else inputs.choice("caller", CALLERS)
+def _one_call(name: str, conventions: Conventions, inputs: Inputs) -> GameStep:
+    sender = STRANGER if name == "resolve" else inputs.choice("caller", _CALLERS)
     waiting = inputs.choice("days waiting", range(_LONGEST_WAIT.get(name, 1) + 1))
     ranked = inputs.choice("entrants ranked", (0, 1)) if name == "finalize_season" else 0
-    before, after = _twins(inputs, conventions, days_waiting=waiting, ranked=ranked)
-    arguments = any_arguments(inputs, SPEC.actions[name].run, conventions)
+    twins = _twins(inputs, conventions, days_waiting=waiting, ranked=ranked)
+    step = GameStep(*twins, closes_days=waiting > 0)
+    # Keys take each kind of value that the state has, and one that it lacks.
+    values: dict[str, Values] = {
+        "square": (*squares(conventions), _START),
+        "pawn": _CALLERS,
+        "item": range(len(ITEMS) + 1),
+        "agent_id": (PLAYER, AGENT_ID, AGENT_ID + 1),
+        "feed": (*squares(conventions), TOKEN_FEED),
+        "token": (TOKEN, QUOTE),
+        **dict.fromkeys(("first_die", "second_die"), Kind(least=1, most=6)),
+        "card": Kind(most=CARDS - 1),
+        "luck": Kind(most=LUCKS - 1),
+    }
     with summarised(inputs, conventions):
-        inputs.perform(SPEC.actions[name].run, after, sender, **arguments)
-    return Step(name, sender, arguments, before, after, closes_days=waiting > 0)
+        return step.call(inputs, SPEC.actions[name], sender, values)
 
 
 def rolls_as_shown(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     """The invariant is about the stored count. This ties it to the one with the refills since."""
-    game = any_game(inputs, conventions)
-    assume_invariants(inputs, game)
+    game = any_sound_game(inputs, conventions)
     saved = saved_rolls.bucket_of(game, game.player(PLAYER)).saved
     yield Obligation("refills stop at 3", saved <= 3, SAVED_ROLLS)
 
@@ -139,21 +156,13 @@ def rolls_as_shown(conventions: Conventions, inputs: Inputs) -> Iterator[Obligat
 def _twins(inputs: Inputs, conventions: Conventions, **shape: Any) -> tuple[Stockboard, Stockboard]:
     """Two copies of any state that satisfies the invariants."""
     shape["under_way"] = inputs.choice("the season has a record", (True, False))
-    before = any_game(inputs, conventions, **shape)
-    assume_invariants(inputs, before)
-    return before, any_game(inputs, conventions, **shape)
+    return any_sound_game(inputs, conventions, **shape), any_game(inputs, conventions, **shape)
 
 
 # The longest come first, so that no worker is left with one at the end.
 _NAMES = sorted(SPEC.actions, key=lambda name: name not in ("resolve", "sell_shares", "buy_shares"))
-STEPS: dict[str, Callable[[Conventions, Inputs], Step]] = {
+STEPS: dict[str, Callable[[Conventions, Inputs], GameStep]] = {
     **{name: partial(_one_call, name) for name in _NAMES},
     "a day closes": _one_day_closes,
     "time passes": _time_passes,
 }
-
-
-def one_step(name: str, conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    step = STEPS[name](conventions, inputs)
-    yield from invariants(step.after)
-    yield from step_claims.claims(step)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from referee.invariants.proving.solver import Solver
+from referee.invariants.proving.solver import maximise
 from referee.spec.model import BPS
 from referee.spec.stockboard.parameters import (
     MAX_MULTIPLIER,
@@ -22,7 +22,7 @@ Witness = dict[str, int]
 def round_trip_at_spot(conventions: Conventions) -> Witness | None:
     """The most that a new pawn gains on an empty square, if shares sell at their current price."""
     depth = conventions.curve_shares
-    return _maximise(
+    return maximise(
         "gain",
         ("base", "count", "cost", "proceeds", "gain"),
         _one_of("base", conventions.base_coins),
@@ -46,7 +46,7 @@ def rent_under_a_cap_in_bps(conventions: Conventions) -> Witness | None:
     def rent(product: int, cap: int) -> str:
         return _up(f"(* base {min(cap, product)})", MULTIPLIER_SCALE)
 
-    return _maximise(
+    return maximise(
         "lost",
         ("base", "level_bps", "group_bps", "banner_bps", "meant", "literal", "lost"),
         _one_of("base", conventions.rent_base_coins),
@@ -61,16 +61,6 @@ def rent_under_a_cap_in_bps(conventions: Conventions) -> Witness | None:
         ),
         "(= lost (- meant literal))",
     )
-
-
-def _maximise(goal: str, unknowns: tuple[str, ...], *facts: str) -> Witness | None:
-    """The best solution that Z3 finds with `goal` above 0. The facts must be linear."""
-    solver, best = Solver(), None
-    for name in unknowns:
-        solver.declare(name, "Int")
-    while solver.check(list(facts), f"(> {goal} {best[goal] if best else 0})") == "sat":
-        best = {name: solver.value(name) for name in unknowns}
-    return best
 
 
 def _one_of(name: str, values: Iterable[int]) -> str:

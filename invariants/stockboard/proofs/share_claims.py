@@ -1,15 +1,18 @@
 """The curve, decay, the cap of 30, and what buying and selling can gain."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import between, implies
+from referee.invariants.proving.steps import Step
 from referee.invariants.proving.theorem import Obligation
 from referee.invariants.stockboard.proofs.any_state import PLAYER, THIS_SEASON, any_game, squares
 from referee.invariants.stockboard.proofs.formulas import is_rounded_down
-from referee.invariants.stockboard.proofs.state_invariants import assume_invariants
+from referee.invariants.stockboard.proofs.state_invariants import invariants
 from referee.invariants.stockboard.proofs.summaries import any_cost
 from referee.spec.model import DAY
+from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import ONE, SEASON_DAYS, Conventions
 from referee.spec.stockboard.play import holdings, shares
 from referee.spec.stockboard.play.coins import coins_of
@@ -54,13 +57,11 @@ def one_day_of_decay(conventions: Conventions, inputs: Inputs) -> Iterator[Oblig
 
 
 def purchase(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
-    game, square = (
-        _any_sound_game(conventions, inputs),
-        inputs.choice("square", squares(conventions)),
-    )
+    game = _any_sound_game(conventions, inputs)
+    square = inputs.choice("square", squares(conventions))
     player, wealth = game.player(PLAYER), _wealth(game)
     held = holdings.shares_of(game, player, square)
-    count = _buy(inputs, game, square)
+    count = _trade(inputs, game, "buy_shares", square)["count"]
     now_held = holdings.shares_of(game, player, square)
     yield Obligation("the order fits under 30 shares", held + count * ONE <= 30 * ONE, CAP)
     yield Obligation(
@@ -73,7 +74,7 @@ def purchase(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
 def sale(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     game, (square, _) = _any_sound_game(conventions, inputs), squares(conventions)
     wealth = _wealth(game)
-    _sell(inputs, game, square)
+    _trade(inputs, game, "sell_shares", square)
     yield Obligation("a sale gains nothing", _wealth(game) <= wealth, NO_FREE_COINS)
 
 
@@ -81,7 +82,7 @@ def first_purchase(conventions: Conventions, inputs: Inputs) -> Iterator[Obligat
     game, (_, square) = _any_sound_game(conventions, inputs), squares(conventions)
     player = game.player(PLAYER)
     coins = coins_of(game, player)
-    _buy(inputs, game, square)
+    _trade(inputs, game, "buy_shares", square)
     book = holdings.live(game, player.holdings[square].book)
     gains_nothing = coins_of(game, player) + book <= coins
     yield Obligation("a first purchase is worth no more than it cost", gains_nothing, NO_FREE_COINS)
@@ -103,7 +104,7 @@ def _game_on(day: int, conventions: Conventions, inputs: Inputs) -> Stockboard:
 
 def _any_sound_game(conventions: Conventions, inputs: Inputs) -> Stockboard:
     game = _game_on(inputs.choice("day of the season", range(SEASON_DAYS)), conventions, inputs)
-    assume_invariants(inputs, game)
+    inputs.assume_all(invariants(game))
     return game
 
 
@@ -114,30 +115,8 @@ def _wealth(game: Stockboard) -> int:
     return coins_of(game, player) * game.conventions.unit_scale + book * holdings.decay_today(game)
 
 
-def _buy(inputs: Inputs, game: Stockboard, square: int) -> int:
-    count = inputs.integer("count")
+def _trade(inputs: Inputs, game: Stockboard, action: str, square: int) -> dict[str, Any]:
+    """Gives its arguments."""
     with any_cost(inputs, game.conventions):
-        inputs.perform(
-            shares.buy_shares,
-            game,
-            PLAYER,
-            square=square,
-            count=count,
-            max_cost=inputs.integer("max cost"),
-            limit_order=inputs.flag("limit order"),
-            otc_desk=inputs.flag("OTC desk"),
-        )
-    return count
-
-
-def _sell(inputs: Inputs, game: Stockboard, square: int) -> None:
-    with any_cost(inputs, game.conventions):
-        inputs.perform(
-            shares.sell_shares,
-            game,
-            PLAYER,
-            square=square,
-            shares=inputs.integer("shares"),
-            min_proceeds=inputs.integer("min proceeds"),
-            exchange_pass=inputs.flag("exchange pass"),
-        )
+        step = Step(game, game).call(inputs, SPEC.actions[action], PLAYER, {"square": [square]})
+    return step.arguments

@@ -1,15 +1,15 @@
 """What holds between calls. Each step assumes all of it before, and must prove it after."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, any_of, between, implies
 from referee.invariants.proving.stand_ins import replaced
-from referee.invariants.proving.theorem import Obligation
-from referee.invariants.stockboard.proofs.any_state import state_of
+from referee.invariants.proving.theorem import Obligation, for_theorem, obligations
+from referee.invariants.stockboard.proofs.any_state import any_game, state_of
 from referee.spec.stockboard import SPEC, views
-from referee.spec.stockboard.parameters import SQUARES
+from referee.spec.stockboard.parameters import SQUARES, Conventions
 from referee.spec.stockboard.play.coins import coins_of
 from referee.spec.stockboard.state import DEAD, VAULT, Player, Season, Stockboard
 
@@ -54,13 +54,13 @@ def invariants(game: Stockboard) -> Iterator[Obligation]:
         ]
     yield from declared
     for theorem, facts in _FACTS.items():
-        for text, holds in facts(game):
-            yield Obligation(text, holds, theorem)
+        yield from for_theorem(theorem, facts(game))
 
 
-def assume_invariants(inputs: Inputs, game: Stockboard) -> None:
-    for invariant in invariants(game):
-        inputs.assume(invariant.holds)
+def any_sound_game(inputs: Inputs, conventions: Conventions, **shape: Any) -> Stockboard:
+    game = any_game(inputs, conventions, **shape)
+    inputs.assume_all(invariants(game))
+    return game
 
 
 def rent_dust(game: Stockboard, season: Season) -> int:
@@ -119,10 +119,8 @@ def _players(game: Stockboard) -> Iterator[Player]:
 
 def _coins(game: Stockboard) -> Facts:
     for season in game.seasons.values():
-        yield (
-            "pawns hold no more than was minted less what was burned",
-            rent_dust(game, season) >= 0,
-        )
+        dust = rent_dust(game, season)
+        yield "pawns hold no more than was minted less what was burned", dust >= 0
 
 
 def _no_debt(game: Stockboard) -> Facts:

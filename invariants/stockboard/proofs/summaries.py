@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, between, implies
-from referee.invariants.proving.records import any_record, watch
+from referee.invariants.proving.records import any_record, watch_writes
 from referee.invariants.proving.stand_ins import any_root, replaced, unforked
 from referee.invariants.proving.theorem import Obligation
 from referee.invariants.stockboard.proofs.any_state import any_game, any_rates, squares
@@ -75,7 +75,7 @@ def closing(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     game.open_day = inputs.integer("open day")
     day, reserve = inputs.integer("day"), inputs.integer("reserve")
     inputs.assume(_holds(day_records(game)))
-    is_untouched = watch(game)
+    is_untouched = watch_writes(game)
     plan = release.plan_closing(game, day, reserve)
     for pawn in game.pawns.values():
         inputs.hint_product(sum(plan.rewards.values()) - plan.to_pawns - 1, pawn.weight)
@@ -93,7 +93,10 @@ def next_tickets(conventions: Conventions, inputs: Inputs) -> Iterator[Obligatio
     game = any_game(inputs, conventions)
     game.prices = any_rates(inputs)
     inputs.assume(tickets_in_order(game.roll_ticket, game.shop_ticket))
-    yesterday, is_untouched = _AnyValue(inputs, conventions).any_closing(game, 0), watch(game)
+    yesterday, is_untouched = (
+        _AnyValue(inputs, conventions).any_closing(game, 0),
+        watch_writes(game),
+    )
     with exact_arithmetic(inputs):
         planned = tickets.plan_tickets(game, yesterday)
     yield Obligation("the new prices are in order", tickets_in_order(planned.roll, planned.shop))
@@ -110,7 +113,7 @@ def order_cost(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]
 def units_sold(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     holding, count = any_record(inputs, Holding, "holding"), inputs.integer("shares")
     inputs.assume((holding.units >= 0) & (holding.book >= 0))
-    decay, is_untouched = inputs.choice("decay", DECAY), watch(holding)
+    decay, is_untouched = inputs.choice("decay", DECAY), watch_writes(holding)
     removed, book = shares.units_sold(holding, count, decay, conventions.unit_scale)
     inputs.hint_product(holding.book, holding.units - removed)
     inputs.hint_product(book - holding.book - 1, holding.units)
@@ -123,7 +126,7 @@ def multiplier(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]
     for each in conventions.groups[0][1:]:
         game.current.stocks[each] = any_record(inputs, Stock, f"stock {each}", spend={})
     inputs.assume(_holds(board_records(game)))
-    is_untouched = watch(game)
+    is_untouched = watch_writes(game)
     with exact_arithmetic(inputs):
         result = rent.multiplier_of(game, square)
     yield Obligation("the multiplier is 4 at most", _is_capped(result))
@@ -132,12 +135,10 @@ def multiplier(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]
 
 def rent_due(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     # The blank stock comes first: it gives a witness with no root to solve for.
-    game, square = (
-        any_game(inputs, conventions),
-        inputs.choice("square", squares(conventions)[::-1]),
-    )
+    game = any_game(inputs, conventions)
+    square = inputs.choice("square", squares(conventions)[::-1])
     inputs.assume(_holds(board_records(game)))
-    is_untouched = watch(game)
+    is_untouched = watch_writes(game)
     with (
         exact_arithmetic(inputs),
         replaced(rent, multiplier_of=_AnyValue(inputs, conventions).multiplier),

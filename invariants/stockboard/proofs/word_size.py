@@ -56,11 +56,9 @@ def _fit(results: list[int], bits: int) -> bool:
 
 
 def _formulas(conventions: Conventions, inputs: Inputs) -> dict[str, Callable[[], object]]:
-    scale, size, weights = (
-        conventions.unit_scale,
-        conventions.curve_shares,
-        conventions.prize_weights,
-    )
+    scale = conventions.unit_scale
+    size = conventions.curve_shares
+    weights = conventions.prize_weights
     tokens, coins = inputs.integer("tokens", 0, MAX_TOKENS), inputs.integer("coins", 0, MAX_COINS)
     book, sold = inputs.integer("book", 0, MAX_COINS), inputs.integer("sold", 0, MAX_SOLD)
     level = inputs.integer("index", 1, MAX_INDEX)
@@ -80,10 +78,8 @@ def _formulas(conventions: Conventions, inputs: Inputs) -> dict[str, Callable[[]
         )
 
     def credit() -> None:
-        stake, others = (
-            inputs.integer("stake", 0, most_units),
-            inputs.integer("others", 0, most_units),
-        )
+        stake = inputs.integer("stake", 0, most_units)
+        others = inputs.integer("others", 0, most_units)
         rent.credit_share(coins, stake, stake + others, conventions.credit_scale)
 
     def rent_due() -> None:

@@ -3,9 +3,8 @@
 from collections import defaultdict
 
 from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import Row
-from referee.invariants.proving.records import AnySet, any_record
-from referee.spec.ledger import Ledger
+from referee.invariants.proving.logic import Table
+from referee.invariants.proving.records import any_ledger, any_record
 from referee.spec.state import ModelState
 from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.parameters import SQUARES, TIERS, Conventions
@@ -28,6 +27,8 @@ CALLER, RIVAL, OUTSIDER = 2, 3, 4
 CURRENCY = 100
 TOKENS = (101, 102)
 CONTRACTS = {GAME: "the game", VAULT: "the vault", POT: "the pot"}
+ACCOUNTS = {**{who: f"player {who}" for who in PLAYERS}, **CONTRACTS, POOL: "the pool"}
+_TOKEN_NAMES = {token: f"token {token}" for token in (CURRENCY, *TOKENS)}
 SEASONS = 2
 DEEDS = 4
 
@@ -67,29 +68,14 @@ def any_game(inputs: Inputs, conventions: Conventions, leaders: tuple[int, ...])
         currency=CURRENCY,
         users=PLAYERS,
         conventions=conventions,
-        ledger=_any_ledger(inputs),
-        rents=Row(inputs.integer(f"rent of tier {tier + 1}", None) for tier in range(TIERS)),
+        ledger=any_ledger(inputs, _TOKEN_NAMES, ACCOUNTS, can_fail=True),
+        rents=Table(inputs.integer(f"rent of tier {tier + 1}", None) for tier in range(TIERS)),
         season_id=season_id,
         players=defaultdict(Player, {who: _any_player(inputs, who) for who in PLAYERS}),
         seasons={number: _any_season(inputs, number, leaders) for number in season_ids},
         tiles={slot: _any_tile(inputs, slot, deeds, season_ids) for slot in (first, second)},
         deeds=deeds,
     )
-
-
-def _any_ledger(inputs: Inputs) -> Ledger:
-    ledger = Ledger()
-    for token in (CURRENCY, *TOKENS):
-        for account in (*PLAYERS, *CONTRACTS, POOL):
-            name = f"token {token} held by {account_name(account)}"
-            ledger.balances[token, account] = inputs.integer(name, None)
-    ledger.blocked = AnySet(inputs, "blocked")
-    ledger.return_false = AnySet(inputs, "returns false")
-    return ledger
-
-
-def account_name(account: int) -> str:
-    return "the pool" if account == POOL else CONTRACTS.get(account, f"player {account}")
 
 
 def _any_player(inputs: Inputs, who: int) -> Player:

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, between, implies
-from referee.invariants.proving.theorem import Obligation
+from referee.invariants.proving.theorem import Obligation, obligations
 from referee.invariants.swarmopoly.proofs.any_state import state_of
 from referee.invariants.swarmopoly.proofs.state_invariants import highest_salary
 from referee.invariants.swarmopoly.proofs.step_claims import PRIZE_TABLE, prize_claims, split_claims
-from referee.spec.swarmopoly import SPEC
+from referee.spec.swarmopoly import SPEC, seasons
 from referee.spec.swarmopoly.board import pot_share
 from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, Conventions
 from referee.spec.swarmopoly.rent import split_rent
 from referee.spec.swarmopoly.scores import add_score
-from referee.spec.swarmopoly.seasons import prize_table
 from referee.spec.swarmopoly.state import Season, Swarmopoly
 
 TOP_TEN = "leaderboard_is_the_top_ten"
@@ -27,9 +25,9 @@ def rent_split(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]
     yield from split_claims(paid, weight, *split_rent(paid, weight))
 
 
-def prize_shares(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
+def prize_table(conventions: Conventions, inputs: Inputs) -> Iterator[Obligation]:
     pot = inputs.integer("pot")
-    table = prize_table(pot, conventions.prizes_round_once)
+    table = seasons.prize_table(pot, conventions.prizes_round_once)
     yield Obligation("there are ten prizes", len(table) == _RANKS, PRIZE_TABLE)
     yield from prize_claims(pot, table)
 

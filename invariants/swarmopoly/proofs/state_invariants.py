@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.logic import all_of, any_of, between, implies, negate
-from referee.invariants.proving.theorem import Obligation
+from referee.invariants.proving.theorem import Obligation, for_theorem, obligations
 from referee.invariants.swarmopoly.proofs.any_state import (
+    ACCOUNTS,
     CONTRACTS,
     CURRENCY,
     OUTSIDER,
     PLAYERS,
     TOKENS,
-    account_name,
     state_of,
 )
 from referee.spec.liabilities import debts_at, owed
@@ -70,8 +69,7 @@ def invariants(game: Swarmopoly) -> Iterator[Obligation]:
         (RECORDS, _players),
         (RECORDS, _tiles_and_deeds),
     ):
-        for text, holds in facts(game):
-            yield Obligation(text, holds, theorem)
+        yield from for_theorem(theorem, facts(game))
 
 
 def surplus(game: Swarmopoly) -> dict[tuple[int, int], int]:
@@ -175,7 +173,7 @@ def _settings(game: Swarmopoly) -> Facts:
     # What a pool can give is an input, so the model does not keep the pool's books.
     for (token, account), held in game.ledger.balances.items():
         if account != POOL:
-            yield f"{account_name(account)} is not overdrawn in token {int(token)}", held >= 0
+            yield f"{ACCOUNTS[account]} is not overdrawn in token {int(token)}", held >= 0
 
 
 def _players(game: Swarmopoly) -> Facts:

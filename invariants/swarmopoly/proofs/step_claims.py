@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import cast
 
-from referee.invariants.proving.induction import obligations
 from referee.invariants.proving.logic import all_of, any_of, between, implies
-from referee.invariants.proving.theorem import Obligation
+from referee.invariants.proving.steps import Step
+from referee.invariants.proving.theorem import Obligation, obligations
 from referee.invariants.swarmopoly.proofs.any_state import (
     CALLER,
     CONTRACTS,
@@ -36,14 +36,7 @@ SCORES_RISE = "scores_never_fall"
 PUBLISHED_SHARES = (25, 18, 13, 10, 8, 7, 6, 5, 4, 4)
 
 
-class Step(NamedTuple):
-    action: str
-    arguments: dict[str, Any]
-    before: Swarmopoly
-    after: Swarmopoly
-
-
-def conservation(step: Step) -> Iterator[Obligation]:
+def conservation(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     before, after = step.before, step.after
     created: Counter[int] = Counter()
     for (token, account), held in after.ledger.balances.items():
@@ -65,21 +58,21 @@ def conservation(step: Step) -> Iterator[Obligation]:
             yield Obligation(text, between(gift, growth, gift + dust), CONSERVATION)
 
 
-def _gift(step: Step, token: int, contract: int) -> int:
+def _gift(step: Step[Swarmopoly], token: int, contract: int) -> int:
     given = step.arguments
     if step.action == "donate" and given["token"] == token and CUSTODIANS[given["to"]] == contract:
         return cast(int, given["amount"])
     return 0
 
 
-def _rent_dust(step: Step) -> int:
+def _rent_dust(step: Step[Swarmopoly]) -> int:
     """At the rent scale: a unit for each unit of weight in a payment, and 1 wei a settlement."""
     if step.action == "reveal":
         return sum(tile.weight for tile in step.before.tiles.values())
     return step.before.conventions.rent_scale - 1 if step.action in ("claim_rent", "redeem") else 0
 
 
-def owner_office(step: Step) -> Iterator[Obligation]:
+def owner_office(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     before, after = step.before, step.after
     yield Obligation("the caller is the owner", before.owner == CALLER, OWNER_ONLY)
     yield Obligation("no token moves", not after.ledger.moves, OWNER_TAKES_NOTHING)
@@ -88,7 +81,7 @@ def owner_office(step: Step) -> Iterator[Obligation]:
     yield from obligations(kept, OWNER_TAKES_NOTHING, state_of(before), state_of(after))
 
 
-def reserves(step: Step) -> Iterator[Obligation]:
+def reserves(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     """A commit makes the reserve cover the roll, and only that player's deposit can undo it."""
     before, after = step.before, step.after
     for who in before.players:
@@ -127,7 +120,7 @@ def _is_covered(game: Swarmopoly, who: int) -> bool:
     return implies(revealable, (roll.reserve == player.balance) | ample)
 
 
-def rewards(step: Step) -> Iterator[Obligation]:
+def rewards(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     before, after = step.before, step.after
     gain = after.players[CALLER].balance - before.players[CALLER].balance
     yield Obligation("a roll pays no more than the pot", gain <= before.pot, REWARDS)
@@ -135,7 +128,7 @@ def rewards(step: Step) -> Iterator[Obligation]:
     yield Obligation("a roll takes nothing from the prizes", untouched, REWARDS)
 
 
-def rent_payment(step: Step) -> Iterator[Obligation]:
+def rent_payment(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     """The split as the tokens show it, for a roll that ends on a listed tile."""
     before, after = step.before, step.after
 
@@ -160,11 +153,12 @@ def split_claims(paid: int, weight: int, to_holders: int, to_pot: int) -> Iterat
     )
 
 
-def prizes(step: Step) -> Iterator[Obligation]:
+def prizes(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     pot, season = step.before.pot, step.after.current
     won = [season.prizes[leader] for leader in season.leaders]
     yield from prize_claims(pot, won)
-    yield from obligations(SPEC.invariant_named(PRIZE_CAP), PRIZE_CAP, *map(state_of, step[2:]))
+    states = state_of(step.before), state_of(step.after)
+    yield from obligations(SPEC.invariant_named(PRIZE_CAP), PRIZE_CAP, *states)
     yield Obligation("only leaders win", set(season.prizes) == set(season.leaders), PRIZE_TABLE)
     yield Obligation("all that is not awarded carries", step.after.pot == pot - sum(won), PRIZE_CAP)
 
@@ -179,7 +173,7 @@ def prize_claims(pot: int, won: list[int]) -> Iterator[Obligation]:
     yield Obligation("at least 40% carries", 100 * (pot - sum(won)) >= 40 * pot, PRIZE_CAP)
 
 
-def scores(step: Step) -> Iterator[Obligation]:
+def scores(step: Step[Swarmopoly]) -> Iterator[Obligation]:
     kept = all_of(
         step.after.season(number).scores.get(who, 0) >= score
         for number, season in step.before.seasons.items()

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, between, implies
+from referee.invariants.proving.steps import Step
 from referee.invariants.proving.theorem import Obligation
 from referee.invariants.swarmopoly.proofs.state_invariants import highest_rent
-from referee.invariants.swarmopoly.proofs.step_claims import Step
+from referee.spec.kinds import LARGEST
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS
 from referee.spec.swarmopoly.state import Swarmopoly
 
 FITS = "formulas_fit_uint256"
 
-LARGEST = 2**256 - 1
 MAX_SUPPLY = 2**128
 MAX_ACTIONS = 2**64
 MAX_CLOCK = 2**64
@@ -22,7 +22,7 @@ LIMITS = (
 )
 
 
-def fits(inputs: Inputs, step: Step, results: list[int]) -> Iterator[Obligation]:
+def fits(inputs: Inputs, step: Step[Swarmopoly]) -> Iterator[Obligation]:
     """A result may be a negative difference. The invariants keep stored amounts from being so."""
     before, actions = step.before, inputs.integer("actions so far", 0, MAX_ACTIONS - 1)
     amounts = (*before.ledger.balances.values(), step.arguments.get("output", 0))
@@ -34,7 +34,7 @@ def fits(inputs: Inputs, step: Step, results: list[int]) -> Iterator[Obligation]
             has_grown_at_most(before, actions),
         ]
     )
-    all_fit = all_of(between(-LARGEST, result, LARGEST) for result in results)
+    all_fit = all_of(between(-LARGEST, result, LARGEST) for result in step.results)
     yield Obligation("every intermediate result fits", implies(within_limits, all_fit), FITS)
     bounded = implies(within_limits, has_grown_at_most(step.after, actions + 1))
     yield Obligation("running totals grow by a bounded step", bounded, FITS)
