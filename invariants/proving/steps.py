@@ -11,7 +11,6 @@ from referee.spec.kinds import NUMBER, Kind
 from referee.spec.model import Model
 
 AnyModel = TypeVar("AnyModel", bound=Model)
-# What an argument may be: one of these, within a kind's limits, or what a function makes.
 Values = Sequence[Any] | Kind | Callable[[Inputs], Any]
 _hints = cache(get_type_hints)
 
@@ -35,7 +34,8 @@ class Step(Generic[AnyModel]):
     ) -> Self:
         """Any accepted call. Its arguments are the declared ones, so none can be left out.
 
-        One that has no `values` is any of its declared choices, a flag, or any integer from 0 up.
+        `values` gives some of them a sequence of options, a `Kind`, or a function of the inputs.
+        Each other is any of its declared choices, a flag, or any integer from 0 up.
         """
         self.action, self.sender = action.name, sender
         self.arguments = {

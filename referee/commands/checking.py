@@ -251,11 +251,11 @@ def _run_stages(
 def _prove(
     subject: Subject, plan: Plan, smt_folder: Path | None, interruption: Interruption
 ) -> list[Proof]:
-    from referee.invariants.proving.prover import prove
+    from referee.invariants.proving.cache import prove_once
 
     log.info("Proving the theorems of %s", subject.game_name)
     with interruption.shielding_workers():
-        return prove(
+        return prove_once(
             partial(theorems_of, subject.game_name, subject.invariants),
             subject.conventions,
             workers=plan.workers,

@@ -81,8 +81,10 @@ def test_ctrl_c_during_compilation(tmp_path, to_the_compiler_too):
 def test_no_worker_outlives_a_run_that_is_killed(tmp_path, stage):
     (tmp_path / "sitecustomize.py").write_text(SLOW_START)
     (tmp_path / "signalled").touch()
+    # Proofs from the cache would need no workers.
+    options = ["--time", "300"] if stage == "fuzz" else ["--save-smt", "smt"]
     with subprocess.Popen(
-        [*REFEREE, "check", "swarmopoly", "--only", stage, "--time", "300", "--workers", "2"],
+        [*REFEREE, "check", "swarmopoly", "--only", stage, *options, "--workers", "2"],
         cwd=tmp_path,
         env=environment(PYTHONPATH=str(tmp_path)),
         stdout=subprocess.DEVNULL,

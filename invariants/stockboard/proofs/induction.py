@@ -7,7 +7,6 @@ from typing import Any
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of
 from referee.invariants.proving.stand_ins import replaced
-from referee.invariants.proving.steps import Values
 from referee.invariants.proving.theorem import Obligation
 from referee.invariants.stockboard.proofs.any_state import (
     AGENT_ID,
@@ -131,7 +130,7 @@ def _one_call(name: str, conventions: Conventions, inputs: Inputs) -> GameStep:
     twins = _twins(inputs, conventions, days_waiting=waiting, ranked=ranked)
     step = GameStep(*twins, closes_days=waiting > 0)
     # Keys take each kind of value that the state has, and one that it lacks.
-    values: dict[str, Values] = {
+    values: dict[str, Any] = {
         "square": (*squares(conventions), _START),
         "pawn": _CALLERS,
         "item": range(len(ITEMS) + 1),

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from referee.invariants.proving.inputs import Inputs
 from referee.invariants.proving.logic import all_of, any_of
-from referee.invariants.proving.steps import Step, Values
+from referee.invariants.proving.steps import Step
 from referee.invariants.proving.theorem import Obligation, obligations
 from referee.invariants.swarmopoly.proofs import any_state, step_claims, word_size
 from referee.invariants.swarmopoly.proofs.any_state import (
@@ -69,7 +70,7 @@ def _any_step(name: str, conventions: Conventions, inputs: Inputs) -> Step[Swarm
     if name not in SPEC.actions:
         return step.wait(inputs)
     # Keys take each value that the state has, and one that it lacks.
-    values: dict[str, Values] = {
+    values: dict[str, Any] = {
         "slot": any_state.slots(conventions),
         "deed": range(1, any_state.DEEDS + 2),
         "season": range(1, any_state.SEASONS + 2),
