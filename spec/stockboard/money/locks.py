@@ -8,7 +8,7 @@ from referee.spec.kinds import Kind
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_pawn, require_payment, require_payout
-from referee.spec.stockboard.money.upkeep import admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.money.upkeep import admit_after_upkeep
 from referee.spec.stockboard.parameters import LOCK_WAIT, UNLOCK_WAIT
 from referee.spec.stockboard.state import VAULT, Stockboard
 
@@ -25,7 +25,7 @@ def lock(game: Stockboard, call: Call, amount: Annotated[int, Kind("GAME")]) -> 
     pawn = game.pawn(require_pawn(game, call))
     call.at_least(amount, 1, ZERO_AMOUNT)
     require_payment(game, call, amount)
-    admit_after_upkeep(game, call, clauses.LOCK, plan_upkeep(game))
+    admit_after_upkeep(game, call, clauses.LOCK)
 
     call.effect(clauses.LOCK, amount)
     pawn.locked += amount
@@ -44,7 +44,7 @@ def request_unlock(game: Stockboard, call: Call) -> None:
     pawn = game.pawn(game.pawn_id(call.sender))
     call.require(pawn.locked > 0, NOTHING_LOCKED)
     call.require(pawn.unlock_at == 0, ALREADY_REQUESTED)
-    admit_after_upkeep(game, call, clauses.UNLOCK_WAIT, plan_upkeep(game))
+    admit_after_upkeep(game, call, clauses.UNLOCK_WAIT)
 
     call.effect(clauses.UNLOCK_WAIT)
     pawn.counts_from = 0

@@ -5,7 +5,7 @@ from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.declaration import GAME, SPEC
-from referee.spec.stockboard.money.upkeep import admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.money.upkeep import admit_after_upkeep
 from referee.spec.stockboard.parameters import SCORE_BOOK_PERCENT, TOP
 from referee.spec.stockboard.play.coins import coins_of
 from referee.spec.stockboard.play.holdings import DECAY, book_of
@@ -50,7 +50,7 @@ def finalize_season(game: Stockboard, call: Call) -> None:
     """Rank one page of the oldest unfinished season's entrants, and after the last pay out."""
     season_id = game.finalized + 1
     call.at_least(game.now, game.season_end(season_id), STILL_RUNNING)
-    admit_after_upkeep(game, call, clauses.FINALIZE, plan_upkeep(game))
+    admit_after_upkeep(game, call, clauses.FINALIZE)
 
     season = game.stored_season(season_id)
     page = list(season.players)[season.ranked : season.ranked + game.conventions.ranking_page]

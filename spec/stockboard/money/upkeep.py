@@ -41,14 +41,18 @@ def plan_upkeep(game: Stockboard) -> Upkeep:
     return Upkeep(closings, False, Tickets(game.roll_ticket, game.shop_ticket))
 
 
-def admit_after_upkeep(game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep) -> None:
-    """State the upkeep's own guard, end the guards, and do the upkeep."""
+def admit_after_upkeep(
+    game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep | None = None
+) -> None:
+    """State the upkeep's own guard, end the guards, and do the upkeep, as planned if it was."""
     call.at_most(days_waiting(game), game.conventions.days_per_upkeep, TOO_FAR_BEHIND)
     call.admit(clause)
-    do_upkeep(game, call, upkeep)
+    do_upkeep(game, call, upkeep or plan_upkeep(game))
 
 
-def admit_player(game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep) -> None:
+def admit_player(
+    game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep | None = None
+) -> None:
     """`admit_after_upkeep`, for a call that only a pawn in this season can make."""
     limit = game.conventions.days_per_upkeep
     if limit < SEASON_DAYS - 1:
@@ -57,7 +61,7 @@ def admit_player(game: Stockboard, call: Call, clause: Clause, upkeep: Upkeep) -
     # Joining did the upkeep, so being this far behind is one more way of not having joined.
     call.require(days_waiting(game) <= limit, NOT_JOINED)
     call.admit(clause)
-    do_upkeep(game, call, upkeep)
+    do_upkeep(game, call, upkeep or plan_upkeep(game))
 
 
 def do_upkeep(game: Stockboard, call: Call, upkeep: Upkeep) -> None:
@@ -71,10 +75,9 @@ def do_upkeep(game: Stockboard, call: Call, upkeep: Upkeep) -> None:
 @SPEC.action("advance()", "does the upkeep", at=GAME, lasting=True)
 def advance(game: Stockboard, call: Call) -> None:
     """Do the upkeep and nothing else. This is how a game that lay idle catches up."""
-    upkeep = plan_upkeep(game)
     call.admit(clauses.COLLECTING)
 
-    do_upkeep(game, call, upkeep)
+    do_upkeep(game, call, plan_upkeep(game))
     if days_waiting(game) == 0:
         call.effect(clauses.COLLECTING, uncollected(game))
         collect(game, call)

@@ -6,7 +6,7 @@ from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import clamp, percent
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.money.feed import price_of, require_good
-from referee.spec.stockboard.money.upkeep import admit_after_upkeep, plan_upkeep
+from referee.spec.stockboard.money.upkeep import admit_after_upkeep
 from referee.spec.stockboard.parameters import INDEX_STEP_PERCENT, ONE
 from referee.spec.stockboard.state import Stockboard
 
@@ -26,7 +26,7 @@ def update_index(game: Stockboard, call: Call, square: int) -> None:
     call.require(is_stock, NOT_A_STOCK)
     call.require(game.stock(square).updated_on != game.day, ALREADY_UPDATED)
     require_good(game, call, price, when=is_stock)
-    admit_after_upkeep(game, call, clauses.INDEX, plan_upkeep(game))
+    admit_after_upkeep(game, call, clauses.INDEX)
 
     stock = game.stored_stock(square)
     if stock.anchor == 0:

@@ -84,7 +84,7 @@ def use_item(game: Stockboard, call: Call, item: int) -> None:
     call.require(held > 0, NOT_HELD, when=rebate | fast_block)
     call.require(not pawn.rebate_armed, ALREADY_ARMED, when=rebate)
     call.at_most(bucket.saved + 1, MAX_SAVED_ROLLS, BUCKET_FULL, when=fast_block)
-    admit_player(game, call, clauses.ITEM_USE, plan_upkeep(game))
+    admit_player(game, call, clauses.ITEM_USE)
 
     pawn.items[item] -= 1
     if rebate:

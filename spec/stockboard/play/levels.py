@@ -5,7 +5,7 @@ from referee.spec.clauses import Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_free
-from referee.spec.stockboard.money.upkeep import admit_player, plan_upkeep
+from referee.spec.stockboard.money.upkeep import admit_player
 from referee.spec.stockboard.play.coins import burn, coins_of
 from referee.spec.stockboard.play.heights import builders, level_of
 from referee.spec.stockboard.play.holdings import shares_of
@@ -43,7 +43,7 @@ def build(game: Stockboard, call: Call, square: int) -> None:
     call.require(shares_of(game, player, square) > 0, NOT_A_HOLDER, when=playing)
     call.at_most(level, game.conventions.top_level, TOP_LEVEL)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
-    admit_player(game, call, clauses.BUILD, plan_upkeep(game))
+    admit_player(game, call, clauses.BUILD)
 
     stock = game.stored_stock(square)
     call.effect(clauses.BUILD, cost)
@@ -62,7 +62,7 @@ def renew(game: Stockboard, call: Call, square: int) -> None:
     player, stock, cost = game.player(pawn_id), game.stock(square), renewal_cost(game, square)
     call.require(builders(stock, game.now).get(pawn_id, 0) > 0, NOT_A_BUILDER, when=playing)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
-    admit_player(game, call, clauses.RENEW, plan_upkeep(game))
+    admit_player(game, call, clauses.RENEW)
 
     call.effect(clauses.RENEW, cost)
     call.effect(clauses.LEVEL_DROP, cost)

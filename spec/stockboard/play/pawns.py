@@ -34,7 +34,7 @@ def register(game: Stockboard, call: Call, agent_id: int) -> int:
     call.require(owner == call.sender, NOT_THE_AGENT, when=owner != 0)
     call.require(game.pawn_id(call.sender) == 0, WALLET_TAKEN)
     call.require(all(pawn.agent_id != agent_id for pawn in game.pawns.values()), AGENT_TAKEN)
-    admit_after_upkeep(game, call, clauses.REGISTER, plan_upkeep(game))
+    admit_after_upkeep(game, call, clauses.REGISTER)
 
     pawn_id = game.pawn_ids[call.sender] = len(game.pawns) + 1
     game.pawns[pawn_id] = Pawn(wallet=call.sender, agent_id=agent_id)

@@ -64,7 +64,7 @@ def resolve(
     pending = roller.target != 0
     call.require(pending, NOTHING_TO_RESOLVE)
     call.at_least(game.block, roller.target + 1, TOO_EARLY, when=pending)
-    admit_after_upkeep(game, call, clauses.RESOLVE, plan_upkeep(game))
+    admit_after_upkeep(game, call, clauses.RESOLVE)
 
     call.effect(clauses.RESOLVE)
     void, roller.target = is_void(game, roller), 0

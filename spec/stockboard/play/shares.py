@@ -7,7 +7,7 @@ from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import divide_up, percent
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_free
-from referee.spec.stockboard.money.upkeep import admit_player, plan_upkeep
+from referee.spec.stockboard.money.upkeep import admit_player
 from referee.spec.stockboard.parameters import (
     EXCHANGE_PASS,
     LIMIT_ORDER,
@@ -112,7 +112,7 @@ def buy_shares(
     call.at_most(count, room_for(held), OVER_THE_CAP)
     call.at_most(cost, max_cost, TOO_DEAR)
     call.at_most(cost, coins_of(game, player), CANNOT_PAY, when=playing)
-    admit_player(game, call, clauses.BUY, plan_upkeep(game))
+    admit_player(game, call, clauses.BUY)
 
     call.effect(clauses.SHARE_PRICE, cost)
     call.effect(clauses.BUY, count)
@@ -170,7 +170,7 @@ def sell_shares(
     call.require(shares % ONE == 0, FRACTION, when=shares < held)
     call.require(pawn.items[EXCHANGE_PASS] > 0, NO_PASS, when=exchange_pass)
     call.at_least(proceeds, min_proceeds, TOO_CHEAP)
-    admit_player(game, call, clauses.SELL, plan_upkeep(game))
+    admit_player(game, call, clauses.SELL)
 
     holding, day = player.holdings[square], game.day
     on_exchange = stands_on(player, game.conventions.exchange_square)
