@@ -2,8 +2,6 @@
 
 from sha3 import keccak_256
 
-__all__ = ["block_hash", "created_by", "keccak", "keccak_256"]
-
 
 def keccak(data: bytes) -> bytes:
     digest: bytes = keccak_256(data).digest()

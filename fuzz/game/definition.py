@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 ENTRY_POINT_GROUP = "referee.games"
 _STANDARD: Any = None
-_STANDARD_SEARCH = Lazy("referee.fuzz.search.standard:search")
-_STANDARD_INDUCTION = Lazy("referee.invariants.proving.standard:induction")
+_STANDARD_SEARCH = Lazy("referee.fuzz.search.standard:standard_search")
+_STANDARD_INDUCTION = Lazy("referee.invariants.proving.standard:standard_induction")
 
 
 class UnknownGameError(Exception):

@@ -54,7 +54,7 @@ def known_fault(name: str, clause: str, *edits: Edit) -> KnownFault:
     return KnownFault(name, clause, edits)
 
 
-def before(file: str, anchor: str, lines: str) -> Edit:
+def insert_before(file: str, anchor: str, lines: str) -> Edit:
     return Edit(file, anchor, lines + anchor)
 
 

@@ -67,10 +67,10 @@ class World:
         self, engine: Engine, fixtures: Build, actors: Iterable[str], setup: Setup | None = None
     ) -> None:
         self.engine, self.fixtures, self.setup = engine, fixtures, (setup := setup or {})
-        self.start_block = number(setup, setups.START_BLOCK, setups.FIRST_BLOCK)
-        self.start_time = number(setup, setups.START_TIME, LAUNCH)
+        self.start_block = self.number(setups.START_BLOCK, setups.FIRST_BLOCK)
+        self.start_time = self.number(setups.START_TIME, LAUNCH)
         everyone = (*actors, *setups.crowd_of(setup))
-        self.actors = {e: number(setup, setups.address_part(e), address_of(e)) for e in everyone}
+        self.actors = {e: self.number(setups.address_part(e), address_of(e)) for e in everyone}
         self.names = {HARNESS: "the harness"}
         for name, address in self.actors.items():
             self.names[self._unused(address)] = name
@@ -82,6 +82,10 @@ class World:
         # Of outside contracts, whose errors the game's own may pass on.
         self.abis: list[Any] = []
         engine.set_block(self.start_block, self.start_time)
+
+    def number(self, part: str, usual: int) -> int:
+        """What the setup gives for one of its parts."""
+        return number(self.setup, part, usual)
 
     def deploy(self, artifact: Artifact, *arguments: int, sender: int = HARNESS) -> int:
         try:
@@ -98,7 +102,7 @@ class World:
     def funds_of(self, actor: str, token: int) -> int:
         """What its wallet starts with."""
         usual = _SIX_DECIMAL_FUNDS if self._styles[token] == SIX_DECIMALS else setups.WALLET_FUNDS
-        return number(self.setup, setups.funds_part(actor), usual)
+        return self.number(setups.funds_part(actor), usual)
 
     def place(self, address: int, artifact: Artifact, *arguments: int) -> int:
         """Put a contract that keeps nothing in storage at a chosen address."""

@@ -16,6 +16,7 @@ from referee.fuzz.game.evidence import (
     guard_evidence,
 )
 from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.setups import crowd_of
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.search.fitting import Fitter
 from referee.invariants.proving.boundaries import CLOCKS
@@ -132,6 +133,11 @@ class Handler:
     def games_played(self) -> int:
         """Those before this one, in this shard."""
         return self.shard.games
+
+    @property
+    def crowd(self) -> list[str]:
+        """The further actors of a long game."""
+        return crowd_of(self.setup)
 
     def state(self) -> State:
         """What the contracts have shown."""

@@ -9,7 +9,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from referee.chain.ether import ETHER
-from referee.fuzz.game.setups import crowd_of
 from referee.fuzz.game.standard import ACTORS, CONTRACT_WALLETS, GIFT, REENTRY
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.search.fitting import Arguments
@@ -308,7 +307,7 @@ def _tour(handler: StandardHandler, who: str, unit: int) -> None:
 
 def _repeat(action: str, handler: StandardHandler, count: int, who: str) -> None:
     """Each call is by another user, if the game has a crowd. The smallest amounts go furthest."""
-    crowd, kinds = crowd_of(handler.setup), handler.fitter.kinds(action)
+    crowd, kinds = handler.crowd, handler.fitter.kinds(action)
     args: Arguments = handler.fitter.any_arguments(action, unit=1)
     args = {
         name: 1 if kinds[name].unit == "number" and type(e) is int else e
@@ -334,7 +333,7 @@ def _idle(handler: StandardHandler, count: int, who: str) -> None:
     handler.wait_until(handler.game.now + count * DAY)
 
 
-def search(spec: Spec) -> Search:
+def standard_search(spec: Spec) -> Search:
     actions = [name for name, each in spec.actions.items() if each.signatures]
     exits, dimensions = {each.by for each in spec.debts}, []
     for name in (each for each in actions if spec.actions[each].is_counted):

@@ -1,9 +1,7 @@
 """Stockboard, as the harness sees it."""
 
 from referee.contracts import ROOT
-from referee.fuzz.game.definition import Game
-from referee.fuzz.game.lazy import Lazy
-from referee.fuzz.game.setting import Setting
+from referee.extending import Game, Lazy, Setting
 from referee.fuzz.stockboard import world
 from referee.fuzz.stockboard.binding import StockBinding
 from referee.fuzz.stockboard.cases import CASES

@@ -2,16 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from referee.chain.abi.codec import encode_words
-from referee.chain.hashing import block_hash, keccak
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.bindings.declared import Declared
-from referee.fuzz.game.bindings.readers import Reader
+from referee.extending import Build, Declared, Reader, Values, block_hash, encode_words, keccak
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import StockboardWorld
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import CARDS, LUCKS, Conventions
-from referee.spec.views import Values
 
 DICE, CARD, LUCK = range(3)
 

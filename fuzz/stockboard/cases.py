@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from referee.fuzz.game.cases import Cases, Moment
+from referee.extending import Cases, Moment
 from referee.spec.stockboard import clauses as c
 from referee.spec.stockboard import parameters as p
 from referee.spec.stockboard.money.feed import is_good, price_of

@@ -5,17 +5,13 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.deployment import Deployment, Draw, Sent
-from referee.fuzz.game.trace import Intent
+from referee.extending import DAY, LARGEST, Build, Deployment, Draw, Intent, Sent
 from referee.fuzz.stockboard.interface import StockboardBinding
 from referee.fuzz.stockboard.world import (
     START_RATES,
     TOKENS_PER_QUOTE,
     StockboardWorld,
 )
-from referee.spec.kinds import LARGEST
-from referee.spec.model import DAY
 from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.money.revenue import split_trade_tax
 from referee.spec.stockboard.money.tickets import launch

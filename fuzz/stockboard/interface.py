@@ -4,9 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from referee.chain.rpc.node import NodeError
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.bindings.binding import Binding
+from referee.extending import Binding, Build, NodeError
 from referee.fuzz.stockboard.world import StockboardWorld
 from referee.spec.stockboard.parameters import Conventions
 

@@ -1,6 +1,6 @@
 """Kinds of mistake that audits have found in other contracts, as edits to the reference game."""
 
-from referee.fuzz.game.mutants import Edit, before, known_fault
+from referee.extending import Edit, insert_before, known_fault
 
 GAME, MARKET, VAULT = "StockboardGame.sol", "StockboardMarket.sol", "StockboardVault.sol"
 
@@ -41,13 +41,13 @@ KNOWN_FAULTS = (
         "decay-clock-restarts",
         # It breaks ST-SHARE-8 by breaking this, which is what a holding's views show.
         "ST-SHARE-4",
-        before(
+        insert_before(
             MARKET,
             "    event RentPaid(",
             "    mapping(uint256 season => uint256) private _decayedDays;\n"
             "    mapping(uint256 season => uint256) private _decayedAt;\n\n",
         ),
-        before(
+        insert_before(
             MARKET,
             "        account.withdraw(holding, stock);\n",
             "        uint256 past = _decayedAt[_season()] == 0 ? block.timestamp % 1 days : 0;\n"
@@ -81,7 +81,7 @@ KNOWN_FAULTS = (
         "ST-RESERVE-1",
         Edit(VAULT, "reserve * 20 / 100", "_percent(reserve, 20)"),
         Edit(VAULT, "tax * 10 / 100", "_percent(tax, 10)"),
-        before(
+        insert_before(
             VAULT,
             "    function _announceLock(",
             "    function _percent(uint256 amount, uint256 pct) private pure returns (uint256) {\n"

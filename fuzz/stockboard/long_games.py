@@ -1,10 +1,8 @@
 """A tour of all actions, and the ways in which a game of Stockboard grows."""
 
-from referee.fuzz.game.setups import crowd_of
-from referee.fuzz.search.handler import Dimension, LongGames
+from referee.extending import DAY, Dimension, LongGames
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS
-from referee.spec.model import DAY
 from referee.spec.stockboard.parameters import FAST_BLOCK, FEE_REBATE, ONE, REFILL, SEASON_DAYS
 from referee.spec.stockboard.play.saved_rolls import bucket_of
 
@@ -81,13 +79,13 @@ def rolls(m: Moves, count: int, who: str) -> None:
 
 def pawns(m: Moves, count: int, who: str) -> None:
     m.catch_up()
-    for each in crowd_of(m.setup)[:count]:
+    for each in m.crowd[:count]:
         m.do("register", each)
 
 
 def entrants(m: Moves, count: int, who: str) -> None:
     """Each has a lock that counts, and shares and a level on the same square."""
-    crowd, square = crowd_of(m.setup)[:count], _busy_square(m)
+    crowd, square = m.crowd[:count], _busy_square(m)
     m.catch_up()
     m.fund()
     for each in crowd:

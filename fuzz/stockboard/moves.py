@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.search.handler import Handler
+from referee.extending import DAY, Handler, Row
 from referee.fuzz.stockboard.shortcuts import route
 from referee.fuzz.stockboard.variants import variants
 from referee.fuzz.stockboard.world import (
@@ -15,7 +15,6 @@ from referee.fuzz.stockboard.world import (
     STRANGER,
     StockboardWorld,
 )
-from referee.spec.model import DAY
 from referee.spec.stockboard.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS
 from referee.spec.stockboard.money.upkeep import days_waiting
 from referee.spec.stockboard.parameters import (
@@ -32,7 +31,6 @@ from referee.spec.stockboard.play.items import shop_buys_today
 from referee.spec.stockboard.play.saved_rolls import bucket_of
 from referee.spec.stockboard.play.shares import stands_on
 from referee.spec.stockboard.state import Pawn, Player, Stockboard
-from referee.spec.views import Row
 
 OUTSIDERS = (DEPLOYER, PLATFORM, STRANGER)
 _PAID_IN_QUOTE = ("claim", "pay_platform")

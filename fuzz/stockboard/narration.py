@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from referee.fuzz.game.deployment import Deployment
-from referee.fuzz.game.narration import Narrator, landing
-from referee.fuzz.game.trace import Intent
+from referee.extending import Deployment, Intent, Narrator, landing
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import ITEMS, QUOTE_FEED, SQUARES, TOKEN_FEED, Conventions
 from referee.spec.stockboard.play.coins import coins_of

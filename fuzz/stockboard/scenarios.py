@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from referee.extending import DAY
 from referee.fuzz.stockboard.moves import ROOMY_BAG, Moves
 from referee.fuzz.stockboard.world import PLAYERS
-from referee.spec.model import DAY
 from referee.spec.stockboard import OUTSIDE_ACTIONS, SPEC
 from referee.spec.stockboard.parameters import (
     EXCHANGE_PASS,

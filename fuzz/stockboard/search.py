@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from referee.fuzz.search.machine import Scenario, Search
+from referee.extending import Scenario, Search, Spec
 from referee.fuzz.stockboard import scenarios as s
 from referee.fuzz.stockboard import targeted_board, targeted_money, targeted_shares
 from referee.fuzz.stockboard.long_games import LONG_GAMES
@@ -10,7 +10,6 @@ from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.shortcuts import shortcuts
 from referee.fuzz.stockboard.weaknesses import WEAKNESSES
 from referee.fuzz.stockboard.world import PLAYERS, TOKENS
-from referee.spec.declaration import Spec
 from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.parameters import CARDS, ITEMS, LUCKS, SQUARES
 

@@ -5,7 +5,7 @@ Taking out one roll moves every later landing, so rolls are replaced a whole str
 
 from collections.abc import Iterator, Sequence
 
-from referee.fuzz.game.trace import Intent, without_steps
+from referee.extending import Intent, without_steps
 from referee.spec.stockboard.parameters import SQUARES, Conventions
 
 # The indexes of a commit and of its resolve.

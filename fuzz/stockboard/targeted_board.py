@@ -3,7 +3,7 @@
 A scenario only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from referee.fuzz.search.handler import TargetedScenarios
+from referee.extending import TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import STRANGER
 from referee.spec.stockboard import clauses as c

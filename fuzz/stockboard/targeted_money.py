@@ -3,10 +3,9 @@
 from itertools import product
 from typing import Any
 
-from referee.fuzz.search.handler import GameOver, TargetedScenarios
+from referee.extending import DAY, GameOver, TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import EXTRAS, PLATFORM, PLAYERS, START_RATES, STRANGER, TOKENS
-from referee.spec.model import DAY
 from referee.spec.stockboard import clauses as c
 from referee.spec.stockboard.money.outside import RECIPIENTS
 from referee.spec.stockboard.money.upkeep import plan_upkeep

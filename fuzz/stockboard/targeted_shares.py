@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from referee.fuzz.search.handler import TargetedScenarios
+from referee.extending import TargetedScenarios
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.purse import anchor_dials, spend_down
 from referee.fuzz.stockboard.world import STRANGER

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from referee.fuzz.game.setups import WALLET_FUNDS
-from referee.fuzz.search.fitting import Arguments
+from referee.extending import Arguments
 from referee.fuzz.stockboard.world import FIRST_AGENT_ID
 from referee.spec.stockboard.parameters import ITEMS, ONE, SQUARES
 from referee.spec.stockboard.play.holdings import shares_of
@@ -35,7 +34,8 @@ def variants(
         case "shop" | "use_item":
             yield from ({"item": each} for each in (*reversed(range(len(ITEMS) + 1)), 255))
         case "lock":
-            yield from ({"amount": each} for each in (0, 1, 2 * WALLET_FUNDS))
+            funds = game.ledger.balances[game.token, wallet]
+            yield from ({"amount": each} for each in (0, 1, funds + 1))
         case _:
             yield from fitted
 

@@ -5,15 +5,13 @@ Two come from Z3 instead, since they concern readings of the rules that our cont
 
 from typing import Any
 
-from referee.fuzz.search.handler import DidNotWork
-from referee.fuzz.search.weaknesses import Abuse, Weaknesses
+from referee.extending import BPS, Abuse, DidNotWork, Weaknesses
 from referee.fuzz.stockboard.moves import Moves
 from referee.fuzz.stockboard.world import PLAYERS, STRANGER
 from referee.invariants.stockboard.proofs.literal_readings import (
     rent_under_a_cap_in_bps,
     round_trip_at_spot,
 )
-from referee.spec.model import BPS
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import (
     DIVIDEND_BPS,

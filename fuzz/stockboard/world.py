@@ -3,14 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from referee.chain.abi.codec import Function
-from referee.chain.engine import Engine, Outcome
-from referee.chain.solc.artifacts import Build
-from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
-from referee.fuzz.game.setups import Number, address_of, number
-from referee.fuzz.game.trace import TraceError
-from referee.fuzz.game.world import TOKEN_STYLES, World
+from referee.extending import (
+    TOKEN_STYLES,
+    Build,
+    Engine,
+    Function,
+    Number,
+    Outcome,
+    TraceError,
+    World,
+    address_of,
+    compile_folder,
+)
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import QUOTE_FEED, TOKEN_FEED
 
@@ -76,7 +81,7 @@ class StockboardWorld(World):
         self.registry = self.deploy(self._launchpad.artifact("AgentRegistry"))
         self.names |= {self.feed: "the feed", self.registry: "the registry"}
         usual = enumerate(self.actors, FIRST_AGENT_ID)
-        self.agent_ids = {actor: number(setup, _AGENT_ID(actor), id) for id, actor in usual}
+        self.agent_ids = {actor: self.number(_AGENT_ID(actor), id) for id, actor in usual}
         if len(set(self.agent_ids.values())) < len(self.actors):
             raise TraceError("the setup gives two actors one Agent ID")
         for actor, agent_id in self.agent_ids.items():

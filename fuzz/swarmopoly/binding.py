@@ -2,17 +2,12 @@
 
 from collections.abc import Callable
 
-from referee.chain.abi.codec import encode_words
-from referee.chain.hashing import keccak, keccak_256
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.bindings.declared import Declared
-from referee.fuzz.game.bindings.readers import Reader
+from referee.extending import Build, Declared, Reader, Values, encode_words, keccak
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.rehearsal import rehearse
 from referee.fuzz.swarmopoly.world import SwarmopolyWorld
 from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
-from referee.spec.views import Values
 
 
 class StockBinding(SwarmopolyBinding):
@@ -37,7 +32,7 @@ class StockBinding(SwarmopolyBinding):
         rest = block_hash + encode_words(player, nonce)
 
         def roll(secret: int) -> Values:
-            entropy = int.from_bytes(keccak_256(secret.to_bytes(32) + rest).digest())
+            entropy = int.from_bytes(keccak(secret.to_bytes(32) + rest))
             return entropy % 6 + 1, entropy // 6 % 6 + 1, (entropy >> 16) % 5
 
         return roll

@@ -1,7 +1,6 @@
 """The cases of Swarmopoly's clauses that a run must reach."""
 
-from referee.fuzz.game.cases import Cases, Moment
-from referee.spec.model import DAY, HOUR
+from referee.extending import DAY, HOUR, Cases, Moment
 from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly.board import CARDS, pot_share

@@ -4,12 +4,18 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from referee.chain.engine import Log
-from referee.chain.errors import BuildError
-from referee.chain.hashing import block_hash
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.deployment import Deployment, Draw, Sent
-from referee.fuzz.game.trace import Intent
+from referee.extending import (
+    OWNER,
+    Build,
+    BuildError,
+    Deployment,
+    Draw,
+    Intent,
+    Log,
+    Quantity,
+    Sent,
+    block_hash,
+)
 from referee.fuzz.swarmopoly.cases import BEHIND_A_CONTRACT
 from referee.fuzz.swarmopoly.interface import SwarmopolyBinding
 from referee.fuzz.swarmopoly.world import (
@@ -18,8 +24,6 @@ from referee.fuzz.swarmopoly.world import (
     SwarmopolyWorld,
     describe_pool,
 )
-from referee.spec.results.findings import Quantity
-from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.funds import CUSTODIANS

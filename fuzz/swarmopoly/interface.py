@@ -3,10 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 
-from referee.chain.solc.artifacts import Build
-from referee.fuzz.game.bindings.binding import Binding
+from referee.extending import Binding, Build, Values
 from referee.fuzz.swarmopoly.world import SwarmopolyWorld
-from referee.spec.views import Values
 
 
 class SwarmopolyBinding(Binding, ABC):

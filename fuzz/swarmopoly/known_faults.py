@@ -1,6 +1,6 @@
 """Kinds of mistake that audits have found in other contracts, as edits to the reference game."""
 
-from referee.fuzz.game.mutants import Edit, KnownFault, before, known_fault
+from referee.extending import Edit, KnownFault, insert_before, known_fault
 
 GAME, VAULT, POT = "SwarmopolyGame.sol", "DeedVault.sol", "SeasonPot.sol"
 
@@ -10,7 +10,7 @@ _VAULT_VIEWS = "    /* VIEWS */\n"
 
 def _paused_in_game(name: str, anchor: str) -> KnownFault:
     guard = "        if (rollsPaused || buysPaused) revert Paused();\n"
-    return known_fault(name, "SW-OWNER-3", before(GAME, f"        {anchor}", guard))
+    return known_fault(name, "SW-OWNER-3", insert_before(GAME, f"        {anchor}", guard))
 
 
 def _paused_in_vault(name: str, anchor: str) -> KnownFault:
@@ -22,9 +22,9 @@ def _paused_in_vault(name: str, anchor: str) -> KnownFault:
     return known_fault(
         name,
         "SW-OWNER-3",
-        before("interfaces/IGameViews.sol", "    function currentSeason()", views),
-        before(VAULT, "    error NotListed();\n", "    error Paused();\n"),
-        before(VAULT, f"        {anchor}", guard),
+        insert_before("interfaces/IGameViews.sol", "    function currentSeason()", views),
+        insert_before(VAULT, "    error NotListed();\n", "    error Paused();\n"),
+        insert_before(VAULT, f"        {anchor}", guard),
     )
 
 
@@ -37,7 +37,7 @@ def _shared_among_occupied_ranks(name: str, clause: str, condition: str) -> Know
         "        }\n"
         f"        {condition}budget = budget * 100 / occupied;\n"
     )
-    return known_fault(name, clause, before(GAME, "        uint256 awarded = 0;\n", rescale))
+    return known_fault(name, clause, insert_before(GAME, "        uint256 awarded = 0;\n", rescale))
 
 
 KNOWN_FAULTS = (
@@ -59,12 +59,12 @@ KNOWN_FAULTS = (
     known_fault(
         "checkpoint-unsettled",
         "SW-RENT-4",
-        before(
+        insert_before(
             VAULT,
             _VAULT_STATE,
             "    mapping(address holder => mapping(uint8 slot => uint256)) private _lastDeed;\n",
         ),
-        before(
+        insert_before(
             VAULT,
             "        deed.holder = holder;\n",
             "        uint256 earlier = _lastDeed[holder][slot];\n"
@@ -78,7 +78,7 @@ KNOWN_FAULTS = (
         Edit(VAULT, "deed.rentOwed + _earned(deed.weight", "deed.rentOwed + _earned(_weight(deed)"),
         Edit(VAULT, "scoringRent += _earned(deed.weight", "scoringRent += _earned(_weight(deed)"),
         Edit(VAULT, "rentOwed += _earned(deed.weight", "rentOwed += _earned(_weight(deed)"),
-        before(
+        insert_before(
             VAULT,
             _VAULT_VIEWS,
             "    function _weight(Deed storage deed) private view returns (uint256) {\n"
@@ -94,7 +94,7 @@ KNOWN_FAULTS = (
     known_fault(
         "tenth-evicted",
         "SW-SCORE-4",
-        before(
+        insert_before(
             "libraries/Leaderboard.sol",
             "        // The place that opens up",
             "        address last = table.leaders[RANKS - 1];\n"
@@ -121,7 +121,7 @@ KNOWN_FAULTS = (
         # The sweep can take users' tokens only after this rule has been broken.
         "SW-OWNER-5",
         Edit(VAULT, "tile.weight > 0 || sponsorLiability[slot] > 0", "sponsorLiability[slot] > 0"),
-        before(
+        insert_before(
             VAULT,
             _VAULT_VIEWS,
             "    function sweep(IERC20 token) external onlyOwner nonReentrant {\n"
@@ -136,17 +136,19 @@ KNOWN_FAULTS = (
     known_fault(
         "refund-takes-awards",
         "SW-SPONSOR-4",
-        before(VAULT, _VAULT_STATE, "    mapping(uint8 slot => uint256) private _unclaimed;\n"),
-        before(
+        insert_before(
+            VAULT, _VAULT_STATE, "    mapping(uint8 slot => uint256) private _unclaimed;\n"
+        ),
+        insert_before(
             VAULT, "        offer.remaining -= award;\n", "        _unclaimed[slot] += award;\n"
         ),
-        before(
+        insert_before(
             VAULT,
             "        sponsorLiability[slot] -= award;\n",
             "        _unclaimed[slot] -= Math.min(award, _unclaimed[slot]);\n",
         ),
         Edit(VAULT, "unspent = offer.remaining;", "unspent = offer.remaining + _unclaimed[slot];"),
-        before(VAULT, "        offer.remaining = 0;\n", "        _unclaimed[slot] = 0;\n"),
+        insert_before(VAULT, "        offer.remaining = 0;\n", "        _unclaimed[slot] = 0;\n"),
     ),
     known_fault(
         "no-minimum-output",

@@ -1,11 +1,8 @@
 """A tour of all actions, and the ways in which a game of Swarmopoly grows."""
 
-from referee.fuzz.game.setups import crowd_of
-from referee.fuzz.search.handler import Dimension, LongGames
+from referee.extending import DAY, OWNER, Dimension, LongGames
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import PLAYERS
-from referee.spec.model import DAY
-from referee.spec.state import OWNER
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.parameters import IMD, SQUARES
 
@@ -121,7 +118,7 @@ def seasons(m: Moves, count: int, who: str) -> None:
 
 def entrants(m: Moves, count: int, who: str) -> None:
     _season(m)
-    for each in crowd_of(m.setup)[:count]:
+    for each in m.crowd[:count]:
         m.do("join", each)
 
 
@@ -130,7 +127,7 @@ def holders(m: Moves, count: int, who: str) -> None:
     _season(m)
     slot, cards = _busy_lot(m), min(m.game.conventions.card_squares)
     m.do_if_allowed("sponsor", who, slot=slot, amount=count * IMD, per_landing=IMD)
-    crowd = crowd_of(m.setup)[:count]
+    crowd = m.crowd[:count]
     for each in crowd:
         _throw(m, each, [min(max(cards, 2), 12)], "reward")
     for each in crowd:

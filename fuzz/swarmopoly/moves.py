@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from referee.fuzz.search.handler import Handler
+from referee.extending import DAY, HOUR, OWNER, Handler
 from referee.fuzz.swarmopoly.cases import BEHIND_A_CONTRACT
 from referee.fuzz.swarmopoly.variants import variants
 from referee.fuzz.swarmopoly.world import (
@@ -13,8 +13,6 @@ from referee.fuzz.swarmopoly.world import (
     PLAYERS,
     POOL_NAMES,
 )
-from referee.spec.model import DAY, HOUR
-from referee.spec.state import OWNER
 from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS, clauses
 from referee.spec.swarmopoly.board import CARDS, pot_share
 from referee.spec.swarmopoly.guards import TRANSFER_RETURNS_FALSE, TRANSFER_REVERTS

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from referee.fuzz.game.deployment import Deployment
-from referee.fuzz.game.narration import Narrator, landing
-from referee.fuzz.game.trace import Intent
+from referee.extending import Deployment, Intent, Narrator, landing
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import SQUARES, Conventions
 from referee.spec.swarmopoly.state import Swarmopoly

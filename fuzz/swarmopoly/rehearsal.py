@@ -2,11 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from referee.chain.engine import DeploymentError
-from referee.fuzz.game.bindings.abi import Fitted
+from referee.extending import DAY, DeploymentError, Fitted, Signature
 from referee.fuzz.swarmopoly.world import PLAYERS, POOLS, TOKENS, SwarmopolyWorld
-from referee.spec.kinds import Signature
-from referee.spec.model import DAY
 from referee.spec.swarmopoly.parameters import IMD
 from referee.spec.swarmopoly.state import GAME, POT, VAULT
 

@@ -1,10 +1,9 @@
 """Everyday play, from the choices that Hypothesis draws."""
 
+from referee.extending import DAY, OWNER
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.targeted import dust, empty_pot
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, REENTRANT_POOL, TOKENS
-from referee.spec.model import DAY
-from referee.spec.state import OWNER
 from referee.spec.swarmopoly import OWNER_ACTIONS, SPEC, clauses
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.deeds import REENTRIES

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from referee.fuzz.search.machine import Scenario, Search
+from referee.extending import Scenario, Search, Spec
 from referee.fuzz.swarmopoly import scenarios as s
 from referee.fuzz.swarmopoly.long_games import LONG_GAMES
 from referee.fuzz.swarmopoly.moves import Moves
@@ -10,7 +10,6 @@ from referee.fuzz.swarmopoly.shortcuts import shortcuts
 from referee.fuzz.swarmopoly.targeted import TARGETED
 from referee.fuzz.swarmopoly.weaknesses import WEAKNESSES
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES
-from referee.spec.declaration import Spec
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.parameters import LOCKS, SQUARES, TIERS
 

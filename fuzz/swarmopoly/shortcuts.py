@@ -6,7 +6,7 @@ Taking out one roll moves every later landing, so rolls are replaced a whole str
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from referee.fuzz.game.trace import Intent, without_steps
+from referee.extending import Intent, without_steps
 from referee.spec.swarmopoly.parameters import SQUARES, Conventions
 
 

@@ -3,7 +3,7 @@
 A scenario only steers. It checks nothing, and every call in it is compared like any other.
 """
 
-from referee.fuzz.search.handler import TargetedScenarios
+from referee.extending import BPS, DAY, HOUR, OWNER, TargetedScenarios
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import (
     ACTORS,
@@ -13,8 +13,6 @@ from referee.fuzz.swarmopoly.world import (
     REENTRANT_POOL,
     TOKENS,
 )
-from referee.spec.model import BPS, DAY, HOUR
-from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.deeds import REENTRIES

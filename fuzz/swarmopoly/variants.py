@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from referee.fuzz.search.fitting import Arguments
+from referee.extending import DAY, Arguments
 from referee.fuzz.swarmopoly.world import ACTORS, POOL_NAMES, RATION
-from referee.spec.model import DAY
 from referee.spec.swarmopoly.deployment import MISTAKES, NO_MISTAKE
 from referee.spec.swarmopoly.parameters import IMD, SQUARES, TIERS
 

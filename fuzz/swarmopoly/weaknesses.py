@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from referee.fuzz.search.handler import DidNotWork
-from referee.fuzz.search.weaknesses import Abuse, Weaknesses
+from referee.extending import DAY, HOUR, OWNER, Abuse, DidNotWork, Weaknesses
 from referee.fuzz.swarmopoly.moves import Moves
 from referee.fuzz.swarmopoly.world import PLAYERS
-from referee.spec.model import DAY, HOUR
-from referee.spec.state import OWNER
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import IMD, REVEAL_BLOCKS, TIERS
 

@@ -3,16 +3,25 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words
-from referee.chain.engine import Engine, Outcome
-from referee.chain.errors import EngineError
-from referee.chain.hashing import keccak
-from referee.chain.solc.artifacts import Artifact, Build
-from referee.chain.solc.compiler import compile_folder, pool_manager
 from referee.contracts import ROOT
-from referee.fuzz.game.setups import address_of
-from referee.fuzz.game.world import HARNESS, TOKEN_STYLES, World
-from referee.spec.state import OWNER
+from referee.extending import (
+    OWNER,
+    TOKEN_STYLES,
+    Artifact,
+    Build,
+    Engine,
+    EngineError,
+    Function,
+    Outcome,
+    World,
+    address_of,
+    compile_folder,
+    decode_words,
+    encode_dynamic,
+    encode_words,
+    keccak,
+    pool_manager,
+)
 from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.owner import (
     DYNAMIC_FEE,
@@ -127,10 +136,9 @@ class SwarmopolyWorld(World):
             self.make_wallet(OWNER)
         self.make_wallet(CONTRACT_WALLETS[0])
         # The owner's key drives one player's wallet, which shows any trust in tx.origin.
-        self.make_wallet(CONTRACT_WALLETS[1], HARNESS if self.is_wallet(self.owner) else self.owner)
-        self.owners_puppet = (
-            None if self.is_wallet(self.owner) else self.actors[CONTRACT_WALLETS[1]]
-        )
+        has_key = not self.is_wallet(self.owner)
+        self.make_wallet(CONTRACT_WALLETS[1], self.owner if has_key else self.deployer)
+        self.owners_puppet = self.actors[CONTRACT_WALLETS[1]] if has_key else None
 
         self.pool_manager = self.deploy(fixtures.pool_manager, address_of("Uniswap"))
         self.names[self.pool_manager] = "the pool"

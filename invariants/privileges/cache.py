@@ -1,20 +1,17 @@
 """Keeps Slither's results for as long as the sources and the analyser stay the same."""
 
 import hashlib
-import logging
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from referee.chain.cache import cache_folder, write_atomically
+from referee.chain.cache import cache_folder, read_sealed, write_sealed
 from referee.chain.solc import artifacts
 from referee.chain.solc.artifacts import Build
 from referee.spec.results import privileges
 from referee.spec.results.privileges import Privileges
-
-log = logging.getLogger("referee")
 
 _CODEC = TypeAdapter(Privileges)
 
@@ -28,23 +25,8 @@ def entry_for(build: Build, contract_names: Sequence[str]) -> Path:
 
 
 def load(entry: Path) -> Privileges | None:
-    try:
-        seal, _, payload = entry.read_bytes().partition(b"\n")
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        log.info("Cannot read the cached map %s (%s); analysing again", entry, error.strerror)
-        return None
-    if seal != _seal(entry, payload):
-        log.info("The cached map %s is damaged; analysing again", entry)
-        return None
-    return _CODEC.validate_json(payload)
+    return _CODEC.validate_json(kept) if (kept := read_sealed(entry)) else None
 
 
 def store(entry: Path, found: Privileges) -> None:
-    payload = _CODEC.dump_json(found)
-    write_atomically(entry, _seal(entry, payload) + b"\n" + payload)
-
-
-def _seal(entry: Path, payload: bytes) -> bytes:
-    return hashlib.sha256(entry.name.encode() + payload).hexdigest().encode()
+    write_sealed(entry, _CODEC.dump_json(found))

@@ -1,7 +1,6 @@
 """Keeps a game's proofs for as long as its model, its theorems and the prover stay the same."""
 
 import contextlib
-import hashlib
 import logging
 import pickle
 import subprocess
@@ -14,7 +13,7 @@ from typing import Any
 import z3
 from pydantic import TypeAdapter
 
-from referee.chain.cache import cache_folder, write_atomically
+from referee.chain.cache import cache_folder, read_sealed, write_sealed
 from referee.chain.errors import BuildError
 from referee.invariants.proving.content import content_hash
 from referee.invariants.proving.prover import Theorems, prove
@@ -41,9 +40,9 @@ def prove_once(theorems: Theorems, conventions: Any, **options: Any) -> list[Pro
         # The user's objects can fail in any way. If the theorems are at fault, `prove` says so.
         log.info("The proofs cannot be cached: %s", error)
         return prove(theorems, conventions, **options)
-    if not options.get("smt_folder") and (kept := _load(entry)):
+    if not options.get("smt_folder") and (kept := read_sealed(entry)):
         log.info("The model is unchanged, so its proofs are taken from the cache")
-        return kept
+        return _CODEC.validate_json(kept)
     stamps = _stamps(getattr(each, "__file__", None) for each in list(sys.modules.values()))
     proofs = prove(theorems, conventions, **options)
     if (
@@ -86,24 +85,9 @@ def _stamps(files: Iterable[str | None]) -> dict[str, int]:
     return stamps
 
 
-def _load(entry: Path) -> list[Proof] | None:
-    try:
-        seal, _, payload = entry.read_bytes().partition(b"\n")
-    except OSError:
-        return None
-    if seal != _seal(entry, payload):
-        log.info("The cached proofs %s are damaged; proving again", entry)
-        return None
-    return _CODEC.validate_json(payload)
-
-
 def _store(entry: Path, proofs: list[Proof]) -> None:
     payload = _CODEC.dump_json([replace(each, seconds=0.0) for each in proofs])
     try:
-        write_atomically(entry, _seal(entry, payload) + b"\n" + payload)
+        write_sealed(entry, payload)
     except BuildError as error:
         log.info("The proofs are not cached: %s", error)
-
-
-def _seal(entry: Path, payload: bytes) -> bytes:
-    return hashlib.sha256(entry.name.encode() + payload).hexdigest().encode()

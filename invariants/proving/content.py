@@ -105,7 +105,7 @@ class _Walk:
                 raise Unhashable(f"{home} has no source file")
             self.sources.add(Path(file))
         if isinstance(value, ModuleType):
-            yield _sorted({n: e for n, e in vars(value).items() if n[:2] != "__"}), is_own
+            yield _sorted({n: getattr(value, n) for n in dir(value) if n[:2] != "__"}), is_own
             return
         yield (value.__qualname__, value.__doc__, _annotations(value)), True
         if isinstance(value, type):

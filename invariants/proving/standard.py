@@ -21,7 +21,7 @@ _TIME_PASSES = "time passes"
 _OWNER = USERS[0]
 
 
-def induction(spec: Spec, conventions: Any) -> Induction:
+def standard_induction(spec: Spec, conventions: Any) -> Induction:
     """What a game gets by default: a theorem for its records, each invariant, and its owner."""
     game = _Game(spec)
     proofs = Induction(

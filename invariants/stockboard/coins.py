@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from referee.invariants.monitor import Judge
+from referee.extending import Judge, Row
 from referee.invariants.stockboard.events import Event, Reason
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import Conventions
-from referee.spec.views import Row
 
 _SOURCES = {
     *(Reason.JOIN, Reason.SALARY, Reason.CHANCE, Reason.EARNINGS, Reason.DIVIDEND, Reason.SALE)

@@ -4,8 +4,7 @@ from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from referee.chain.engine import Log
-from referee.chain.hashing import keccak
+from referee.extending import Log, keccak
 
 # Each event's fields after the indexed `seq`. They are uint256 unless a type is given.
 LAYOUTS = {

@@ -3,15 +3,11 @@
 from collections.abc import Collection
 from functools import cache
 
-from referee.chain.rpc.node import Refused, hex_address
-from referee.chain.rpc.pinned import NoAnswer, Pinned
+from referee.extending import DAY, Audit, NoAnswer, Pinned, Refused, Row, hex_address
 from referee.invariants.stockboard.events import TOPICS, BadEvent, decode
 from referee.invariants.stockboard.projection import Gap, Projection
-from referee.invariants.watcher import Audit
-from referee.spec.model import DAY
 from referee.spec.stockboard import SPEC, clauses
 from referee.spec.stockboard.parameters import Conventions
-from referee.spec.views import Row
 
 
 def read_cursor(chain: Pinned, reader: int) -> Row:

@@ -5,18 +5,14 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, ClassVar
 
-from referee.invariants.monitor import Monitor, Observed
+from referee.extending import DAY, Clause, Key, Monitor, Observed, Row, Spec, Values
 from referee.invariants.stockboard.coins import CoinAudit, false_reasons
 from referee.invariants.stockboard.events import BadEvent, Event, decode
 from referee.invariants.stockboard.projection import Gap, Projection
 from referee.invariants.stockboard.reader import RebuiltReader
 from referee.invariants.stockboard.trespass import Trespass
-from referee.spec.clauses import Clause
-from referee.spec.declaration import Spec
-from referee.spec.model import DAY
 from referee.spec.stockboard import SPEC, clauses
 from referee.spec.stockboard.state import DEAD
-from referee.spec.views import Key, Row, Values
 
 _OUTSIDE_ACTIONS = ("trade", "donate")
 

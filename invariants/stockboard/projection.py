@@ -10,9 +10,9 @@ import re
 from collections import Counter, defaultdict
 from functools import cache
 
+from referee.extending import DAY
 from referee.invariants.stockboard.events import BadEvent, Event
 from referee.invariants.stockboard.rebuilt import Holding, Pawn, Season, Seat
-from referee.spec.model import DAY
 from referee.spec.stockboard.parameters import ITEMS, SEASON_DAYS, SQUARES, TOP, Conventions
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import isqrt
 
+from referee.extending import BPS, Key, Values
 from referee.invariants.stockboard.projection import Projection, method_for
 from referee.invariants.stockboard.rebuilt import Pawn, Season, Seat, Square
-from referee.spec.model import BPS
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import (
     AGENTS_PER_PAGE,
@@ -20,7 +20,6 @@ from referee.spec.stockboard.parameters import (
     STREET_BPS,
     TOP,
 )
-from referee.spec.views import Key, Values
 
 # None stands for a word that events cannot give.
 Answer = tuple[int | None, ...]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from referee.invariants.monitor import Monitor, Observed
+from referee.extending import Key, Monitor, Observed, Row
 from referee.invariants.stockboard.events import Event
 from referee.invariants.stockboard.projection import Projection
 from referee.invariants.stockboard.reader import RebuiltReader
@@ -24,7 +24,6 @@ from referee.spec.stockboard.parameters import (
     UNLOCK_WAIT,
 )
 from referee.spec.stockboard.state import DEAD
-from referee.spec.views import Key, Row
 
 _UPKEEP = {
     *("DayClosed", "TicketPriceSet", "TaxCollected"),

@@ -4,17 +4,25 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from referee.chain.rpc.pinned import NoAnswer, Pinned
+from referee.extending import (
+    Audit,
+    ChainState,
+    Clause,
+    Invariant,
+    Key,
+    NoAnswer,
+    Pinned,
+    Spec,
+    Target,
+    Values,
+    View,
+    Watcher,
+)
 from referee.invariants.stockboard.coins import CoinAudit
 from referee.invariants.stockboard.follower import Follower, read_cursor
 from referee.invariants.stockboard.reader import RebuiltReader
-from referee.invariants.watcher import Audit, ChainState, Target, Watcher
-from referee.spec.clauses import Clause
-from referee.spec.declaration import Spec
-from referee.spec.invariants import Invariant
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.state import DEAD
-from referee.spec.views import Key, Values, View
 
 log = logging.getLogger("referee")
 

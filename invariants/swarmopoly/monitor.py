@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from referee.invariants.monitor import Monitor, Observed
+from referee.extending import Clause, Monitor, Observed, State, owed
 from referee.invariants.swarmopoly.fair_rent import FairRent
-from referee.spec.clauses import Clause
-from referee.spec.liabilities import owed
-from referee.spec.state import State
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import COARSEST_RENT_SCALE, HOLDERS_PERCENT
 

@@ -3,11 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from referee.chain.rpc.pinned import Pinned
-from referee.invariants.watcher import Watcher
-from referee.spec.clauses import Clause
-from referee.spec.declaration import Spec
-from referee.spec.state import State
+from referee.extending import Clause, Pinned, Spec, State, Watcher
 from referee.spec.swarmopoly import clauses
 
 

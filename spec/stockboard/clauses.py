@@ -3,7 +3,7 @@
 Sources count the sections of the published rules, and then each one's bullets and loose sentences.
 """
 
-from referee.spec.clauses import Rulebook
+from referee.extending import Rulebook
 
 RULES = Rulebook(
     "ST",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from referee.spec.declaration import Spec
+from referee.extending import Spec
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import Conventions
 from referee.spec.stockboard.state import DEAD, VAULT, Stockboard

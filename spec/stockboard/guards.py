@@ -1,7 +1,6 @@
 """Guards that several actions share."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
+from referee.extending import Call, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.state import Stockboard
 

@@ -1,6 +1,6 @@
 """Stockboard's invariants, beyond those that follow from its debts."""
 
-from referee.spec.state import State
+from referee.extending import State
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import SPEC
 

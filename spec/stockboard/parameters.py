@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
 
-from referee.spec.model import BPS, DAY, HOUR
-from referee.spec.units import Seconds, Unit
+from referee.extending import BPS, DAY, HOUR, Seconds, Unit
 
 # One coin, one share, one token, and an index of 1.
 ONE = 10**18

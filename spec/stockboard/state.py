@@ -5,7 +5,7 @@ What time alone changes (decay, refills, level drops, the season) is worked out 
 
 from dataclasses import dataclass, field
 
-from referee.spec.model import DAY, Model
+from referee.extending import DAY, Model
 from referee.spec.stockboard.parameters import ITEMS, ONE, SEASON_DAYS, Conventions
 
 # Accounts that are not users. Being negative, they clash with no address.

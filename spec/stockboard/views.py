@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from referee.spec.clauses import Clause
-from referee.spec.kinds import LARGEST
+from referee.extending import LARGEST, Clause, Field, Key, Values, adopter, keys_of, padded
 from referee.spec.stockboard import clauses as c
 from referee.spec.stockboard.declaration import READER, SPEC
 from referee.spec.stockboard.money import locks, payouts
@@ -25,7 +24,6 @@ from referee.spec.stockboard.play.rolls import is_void
 from referee.spec.stockboard.play.saved_rolls import bucket_of
 from referee.spec.stockboard.play.shares import cost_of
 from referee.spec.stockboard.state import DEAD, VAULT, Pawn, Stockboard, season_of
-from referee.spec.views import Field, Key, Values, adopter, keys_of, padded
 
 Arguments = Mapping[str, Any]
 NO_ROLL, TOO_EARLY, RESOLVABLE, ONLY_VOIDABLE = range(4)

@@ -1,8 +1,6 @@
 """Moving, and what each square and card does."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Clause
-from referee.spec.model import BPS, DAY
+from referee.extending import BPS, DAY, Call, Clause
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.funds import pay_pot
 from referee.spec.swarmopoly.parameters import CARD_BPS, PARKING_BPS, SQUARES, TAX

@@ -3,7 +3,7 @@
 Sources count the paragraphs of the published rules, headings left out, and then their sentences.
 """
 
-from referee.spec.clauses import Power, Rulebook
+from referee.extending import Power, Rulebook
 
 RULES = Rulebook("SW")
 published, convention, topic, assume = RULES.published, RULES.convention, RULES.topic, RULES.assume

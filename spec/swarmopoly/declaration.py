@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from referee.spec.declaration import Spec
-from referee.spec.kinds import Kind
-from referee.spec.state import OWNER
+from referee.extending import OWNER, Kind, Spec
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import Conventions
 from referee.spec.swarmopoly.state import GAME, POT, VAULT, Swarmopoly

@@ -1,8 +1,6 @@
 """Buying and redeeming deeds. What the pool takes and gives is an input."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import BYTE, FLAG, NUMBER, Id, Kind, one_of
+from referee.extending import BYTE, FLAG, NUMBER, Call, Id, Kind, Refusal, one_of
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.guards import require_exit, require_payment, require_playing

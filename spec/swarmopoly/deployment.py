@@ -1,8 +1,6 @@
 """Setting the contracts up. A rehearsal deploys a spare set, with one mistake or with none."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import one_of
+from referee.extending import Call, Refusal, one_of
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.state import Swarmopoly

@@ -1,9 +1,6 @@
 """Money into and out of play balances and the pot."""
 
-from referee.spec.actions import block_wallet
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import FLAG, NUMBER, TOKEN, one_of
+from referee.extending import FLAG, NUMBER, TOKEN, Call, Refusal, block_wallet, one_of
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.declaration import SPEC, Imd
 from referee.spec.swarmopoly.guards import require_exit, require_payment

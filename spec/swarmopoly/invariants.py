@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from referee.spec.state import State, is_zero
+from referee.extending import State, is_zero
 from referee.spec.swarmopoly import clauses, seasons
 from referee.spec.swarmopoly.declaration import SPEC
 

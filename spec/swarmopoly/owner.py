@@ -2,9 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from referee.spec.call import Call
-from referee.spec.clauses import Clause, Refusal
-from referee.spec.kinds import BYTE, Duration, Kind
+from referee.extending import BYTE, Call, Clause, Duration, Kind, Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.declaration import SPEC, Imd
 from referee.spec.swarmopoly.parameters import TIERS

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from referee.spec.model import DAY, HOUR
-from referee.spec.units import Seconds, Unit
+from referee.extending import DAY, HOUR, Seconds, Unit
 
 IMD = 10**18
 Money = Annotated[int, Unit("wei", (("IMD", IMD), ("wei", 1)))]

@@ -1,8 +1,6 @@
 """Rent: who pays it, how it is split, and how holders collect it."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import Id
+from referee.extending import Call, Id, Refusal
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.declaration import SPEC
 from referee.spec.swarmopoly.guards import require_exit

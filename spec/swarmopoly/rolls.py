@@ -1,8 +1,6 @@
 """A roll's life: commit, then reveal or forfeit. And the ways out of jail."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import FLAG, Kind, one_of
+from referee.extending import FLAG, Call, Kind, Refusal, one_of
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.board import CARDS, move, send_to_jail
 from referee.spec.swarmopoly.declaration import SPEC

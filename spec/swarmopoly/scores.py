@@ -1,6 +1,6 @@
 """Scores and the top ten."""
 
-from referee.spec.call import Call
+from referee.extending import Call
 from referee.spec.swarmopoly import clauses
 from referee.spec.swarmopoly.parameters import PRIZE_PERCENTS
 from referee.spec.swarmopoly.state import Swarmopoly

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from referee.spec.model import Model
+from referee.extending import Model
 from referee.spec.swarmopoly.parameters import DEFAULT_COOLDOWN, DEFAULT_SALARY_BPS, Conventions
 
 # Accounts that are not users. Being negative, they clash with no address.

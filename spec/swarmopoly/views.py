@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from referee.spec.clauses import Clause
-from referee.spec.state import State
+from referee.extending import Clause, Field, Key, Keys, State, Values, keys_of, padded
 from referee.spec.swarmopoly import clauses as c
 from referee.spec.swarmopoly import deeds, funds, rent, seasons, sponsors
 from referee.spec.swarmopoly.declaration import SPEC
@@ -24,7 +23,6 @@ from referee.spec.swarmopoly.state import (
     Swarmopoly,
     Tile,
 )
-from referee.spec.views import Field, Key, Keys, Values, keys_of, padded
 
 Arguments = Mapping[str, Any]
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import pytest
 
+from referee.invariants.decisions.dataflow import reach
 from support.accounts import ALICE, BOB, OWNER, accounting_of, compiled, marked
 
 pytestmark = pytest.mark.revm
@@ -315,6 +316,17 @@ def test_exactly_the_marked_lines_are_not_cleared(builds, name, via_ir):
 )
 def test_sound_code_is_cleared_on_the_ground_that_fits(builds, name, ground):
     assert ground in {each.ground for each in accounting_of(builds(), name, PLAYS).decisions}
+
+
+def test_a_branch_is_not_called_constant_unless_every_path_was_followed(tmp_path, monkeypatch):
+    helper = "function _add(uint256 n, bool twice) internal {\nif (twice) _pay(n);\n_pay(n);\n}"
+    build = compiled(tmp_path, {"flag": play("_add(n, false);\n_add(1, false);", helper)}, False)
+    assert not_cleared(accounting_of(build, "flag", PLAYS)) == {}
+
+    monkeypatch.setattr(reach, "_MOST_STATES_IN_ALL", 3)
+    decisions = accounting_of(build, "flag", PLAYS).decisions
+    (found,) = (each for each in decisions if each.status == "open")
+    assert "not every path" in found.reason
 
 
 def test_an_open_decision_says_what_would_take_it(builds):

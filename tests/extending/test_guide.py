@@ -5,7 +5,6 @@ import tomllib
 
 import pytest
 
-from referee import extending
 from referee.fuzz.game.definition import game_names, load_game
 from support.games import ROOT, Project, files_of
 
@@ -24,7 +23,6 @@ def project(tmp_path):
 def test_the_guide_uses_only_public_names():
     code = "".join(text for name, text in FILES.items() if name.endswith(".py"))
     assert set(re.findall(r"(?:from|import) (referee\S*)", code)) == {"referee.extending"}
-    assert [name for name in extending.__all__ if not hasattr(extending, name)] == []
 
 
 @pytest.mark.parametrize("game", game_names())

@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+import uuid
 from functools import partial
 
 import pytest
@@ -193,7 +194,7 @@ def test_a_damaged_file_misses(warm):
     whole = entry.read_bytes()
     for damaged in (b"", whole[:-9], whole.replace(b'"toy"', b'"boy"')):
         entry.write_bytes(damaged)
-        assert cache._load(entry) is None
+        assert cache.read_sealed(entry) is None
     assert [warm.prove(), warm.prove()] == ["proved", "cached"]
 
 
@@ -228,7 +229,8 @@ def test_the_key_of_a_shipped_game_follows_its_model_and_added_invariants(monkey
 
 def test_a_check_of_another_authors_game_uses_the_cache(tmp_path):
     project = Project(tmp_path, "bank", package=BANK)
-    (tmp_path / "house.py").write_text(HOUSE_RULE)
+    # The cache outlasts the tests.
+    (tmp_path / "house.py").write_text(f"{HOUSE_RULE}\n# {uuid.uuid4()}\n")
 
     def is_proved_afresh(*options):
         project.check("--invariants", f"{tmp_path / 'house.py'}:rule", *options)

@@ -1,6 +1,6 @@
 """The clauses cover the published rules, and the model keeps to its skeleton."""
 
-import ast
+import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
@@ -96,14 +96,15 @@ def test_a_refusal_gives_every_reason(owner, stranger):
     assert stranger.refused("commit", 0) == {"SEASON-2", "OWNER-7", "ROLL-5"}
 
 
-def test_the_spec_imports_only_the_standard_library_and_itself():
-    imported = set()
-    for path in FOLDER.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                imported.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                imported.add("." * node.level + (node.module or ""))
-    own = {name for name in imported if f"{name}.".startswith("referee.spec.")}
-    assert own
-    assert {name.split(".")[0] for name in imported - own} <= sys.stdlib_module_names
+def test_the_models_load_only_the_standard_library_and_the_spec():
+    script = (
+        "import sys; before = {*sys.modules}; "
+        "import referee.spec.stockboard, referee.spec.swarmopoly; print(*{*sys.modules} - before)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    others = {e for e in run.stdout.split() if e.split(".")[0] not in sys.stdlib_module_names}
+    outside = {e for e in others if not e.startswith("referee.spec")}
+    assert outside == {
+        "referee",
+        "referee.extending",
+    }

@@ -24,7 +24,8 @@ pub fn install(table: &mut InstructionTable<EthInterpreter, Host>) {
     }
     wrap!(volatile: TIMESTAMP NUMBER BLOCKHASH BALANCE SELFBALANCE EXTCODEHASH);
     wrap!(watched: PUSH2 JUMP JUMPI LT GT SLT SGT EQ ISZERO AND SIGNEXTEND MOD DIV SHL SHR);
-    wrap!(calling: CALL CALLCODE DELEGATECALL STATICCALL CREATE CREATE2);
+    wrap!(leaving: CALL CALLCODE DELEGATECALL STATICCALL CREATE CREATE2);
+    wrap!(leaving: STOP RETURN REVERT INVALID SELFDESTRUCT);
 }
 
 #[inline(always)]
@@ -45,9 +46,10 @@ fn watched<const OPCODE: u8>(step: Step) -> InstructionExecResult {
     usual::<OPCODE>(step)
 }
 
-fn calling<const OPCODE: u8>(step: Step) -> InstructionExecResult {
+/// It calls another frame, or ends its own.
+fn leaving<const OPCODE: u8>(step: Step) -> InstructionExecResult {
     if let Some(tally) = &mut step.host.chain {
-        tally.leave_frames_below(step.interpreter.input.depth);
+        tally.leave(step.interpreter, &step.host.local);
     }
     usual::<OPCODE>(step)
 }

@@ -74,16 +74,26 @@ pub struct Tally {
     by_code: HashMap<B256, Option<usize>>,
     programs: Vec<Program>,
     seen: HashSet<u64>,
-    // The rest is of the transaction that is running. A frame is entered at its first watched step.
-    frames: Vec<Option<Frame>>,
+    // The rest is of the transaction that is running. A frame is entered at its first noted step.
+    frames: Vec<Frame>,
     entry: Option<u64>,
     met: HashMap<u64, u8>,
     pub error: Option<PyErr>,
 }
 
 impl Tally {
-    pub fn leave_frames_below(&mut self, depth: usize) {
+    pub fn leave(&mut self, interpreter: &mut Interpreter, local: &LocalContext) {
+        let depth = self.depth_of(interpreter, local);
         self.frames.truncate(depth + 1);
+    }
+
+    #[inline(always)]
+    fn depth_of(&mut self, interpreter: &mut Interpreter, local: &LocalContext) -> usize {
+        let depth = interpreter.input.depth;
+        if depth >= self.frames.len() {
+            self.enter(interpreter, local);
+        }
+        depth
     }
 
     #[cold]
@@ -105,8 +115,7 @@ impl Tally {
             self.entry = Some(mix((self.programs[program].number, selector)));
         }
         let returns = Vec::new();
-        self.frames.resize_with(interpreter.input.depth, || None);
-        self.frames.push(Some(Frame { program, returns }));
+        self.frames.push(Frame { program, returns });
     }
 
     /// Codes that differ only in their immutables are one program.
@@ -133,14 +142,11 @@ impl Tally {
 
     #[inline(always)]
     pub fn watch<const OPCODE: u8>(&mut self, interpreter: &mut Interpreter, local: &LocalContext) {
-        let depth = interpreter.input.depth;
-        if !matches!(self.frames.get(depth), Some(Some(_))) {
-            self.enter(interpreter, local);
-        }
-        let Some(Frame {
+        let depth = self.depth_of(interpreter, local);
+        let Frame {
             program: Some(program),
             returns,
-        }) = &mut self.frames[depth]
+        } = &mut self.frames[depth]
         else {
             return;
         };

@@ -93,6 +93,9 @@ class Outcomes:
             if is_forced and not program.formulas.behind(position, missing):
                 reason = "One way was never taken, and a path with other constants leads there."
                 return Ruling("open", "never taken", reason)
+            if program.reach.whole.lost:
+                reason = "One way was never taken, and not every path to it could be followed."
+                return Ruling("open", "never taken", reason)
             return rulings.CONSTANT
         if (ruling := _outside(sample, condition)) and not self._has_new_effects(sample):
             return ruling

@@ -29,6 +29,8 @@ _SUCCESSES = frozenset({Op.STOP, Op.RETURN, Op.SELFDESTRUCT})
 # Working out sums too would unroll every loop.
 _FOLDED = COMPARISONS | {Op.AND, Op.OR, Op.SHL, Op.SHR}
 _MOST_STATES = 200_000
+# For the one walk from the code's start.
+_MOST_STATES_IN_ALL = 1_500_000
 _DEEPEST = 1024
 
 
@@ -74,7 +76,7 @@ class Reach:
 
     @cached_property
     def whole(self) -> Region:
-        return self.region((0, ()))
+        return self.region((0, ()), _MOST_STATES_IN_ALL)
 
     def only_reverts(self, start: State) -> bool:
         region, parents = Region(), dict[State, State | None]({start: None})
@@ -95,9 +97,9 @@ class Reach:
             return False
         return True
 
-    def region(self, start: State) -> Region:
+    def region(self, start: State, most: int = _MOST_STATES) -> Region:
         region = Region()
-        if any(self._walk(start, region)):
+        if any(self._walk(start, region, most)):
             region.lost = True
         return region
 
@@ -115,14 +117,14 @@ class Reach:
         walk = self._walk(start, region)
         return not any(too_many or region.lost or region.effects for too_many in walk)
 
-    def _walk(self, start: State, region: Region) -> Iterator[bool]:
+    def _walk(self, start: State, region: Region, most: int = _MOST_STATES) -> Iterator[bool]:
         """Note a block at a time, and tell after each whether there are too many paths."""
         seen, waiting = {start}, [start]
         while waiting:
             news = [each for each in self._block(waiting.pop(), region) if each not in seen]
             seen.update(news)
             waiting += news
-            yield len(seen) > _MOST_STATES
+            yield len(seen) > most
 
     def _block(self, state: State, region: Region) -> Iterator[State]:
         """Note what a basic block does, and give the states that can follow it."""

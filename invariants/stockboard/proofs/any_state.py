@@ -1,9 +1,6 @@
 """A game of a fixed size in which every number is an input."""
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.records import any_ledger, any_record
-from referee.spec.model import DAY
-from referee.spec.state import ModelState
+from referee.extending import DAY, Inputs, ModelState, any_ledger, any_record
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import (
     ITEMS,

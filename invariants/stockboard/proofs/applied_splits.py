@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import between, implies, pick
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import DAY, Inputs, Obligation, between, implies, pick
 from referee.invariants.stockboard.proofs.any_state import PLAYER, QUOTE, RIVAL, squares
 from referee.invariants.stockboard.proofs.formulas import is_rounded_down
 from referee.invariants.stockboard.proofs.state_invariants import any_sound_game, spare_quote
 from referee.invariants.stockboard.proofs.summaries import summarised
-from referee.spec.model import DAY
 from referee.spec.stockboard.money import outside, release, revenue
 from referee.spec.stockboard.parameters import Conventions
 from referee.spec.stockboard.play import rent

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import between, implies, pick
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import Inputs, Obligation, between, implies, pick
 from referee.invariants.stockboard.proofs.summaries import exact_arithmetic
 from referee.spec.stockboard.money import release, revenue, tickets
 from referee.spec.stockboard.parameters import ONE, Conventions

@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of
-from referee.invariants.proving.stand_ins import replaced
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import DAY, Inputs, Kind, Obligation, all_of, replaced
 from referee.invariants.stockboard.proofs.any_state import (
     AGENT_ID,
     IDLER,
@@ -29,8 +26,6 @@ from referee.invariants.stockboard.proofs.state_invariants import (
 )
 from referee.invariants.stockboard.proofs.step_claims import GameStep
 from referee.invariants.stockboard.proofs.summaries import summarised
-from referee.spec.kinds import Kind
-from referee.spec.model import DAY
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.money import tickets, upkeep
 from referee.spec.stockboard.parameters import (

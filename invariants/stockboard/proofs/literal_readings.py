@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from referee.invariants.proving.solver import maximise
-from referee.spec.model import BPS
+from referee.extending import BPS, maximise
 from referee.spec.stockboard.parameters import (
     MAX_MULTIPLIER,
     MAX_SHARES,

@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, implies
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import DAY, Inputs, Obligation, all_of, implies
 from referee.invariants.stockboard.proofs.any_state import PLATFORM, QUOTE, STRANGER, TOKEN
 from referee.invariants.stockboard.proofs.formulas import is_rounded_down
-from referee.spec.model import DAY
 from referee.spec.stockboard.money import seasons
 from referee.spec.stockboard.money.seasons import Entry
 from referee.spec.stockboard.parameters import SEASON_DAYS, Conventions

@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import between, implies
-from referee.invariants.proving.steps import Step
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import DAY, Inputs, Obligation, Step, between, implies
 from referee.invariants.stockboard.proofs.any_state import PLAYER, THIS_SEASON, any_game, squares
 from referee.invariants.stockboard.proofs.formulas import is_rounded_down
 from referee.invariants.stockboard.proofs.state_invariants import invariants
 from referee.invariants.stockboard.proofs.summaries import any_cost
-from referee.spec.model import DAY
 from referee.spec.stockboard import SPEC
 from referee.spec.stockboard.parameters import ONE, SEASON_DAYS, Conventions
 from referee.spec.stockboard.play import holdings, shares

@@ -3,10 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, any_of, between, implies
-from referee.invariants.proving.stand_ins import replaced
-from referee.invariants.proving.theorem import Obligation, for_theorem, obligations
+from referee.extending import (
+    Inputs,
+    Obligation,
+    all_of,
+    any_of,
+    between,
+    for_theorem,
+    implies,
+    obligations,
+    replaced,
+)
 from referee.invariants.stockboard.proofs.any_state import any_game, state_of
 from referee.spec.stockboard import SPEC, views
 from referee.spec.stockboard.parameters import SQUARES, Conventions

@@ -3,10 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, between, implies, pick
-from referee.invariants.proving.steps import Step
-from referee.invariants.proving.theorem import Obligation, for_theorem
+from referee.extending import (
+    DAY,
+    Inputs,
+    Obligation,
+    Step,
+    all_of,
+    between,
+    for_theorem,
+    implies,
+    pick,
+)
 from referee.invariants.stockboard.proofs.any_state import ACCOUNTS, PLATFORM, QUOTE, TOKEN
 from referee.invariants.stockboard.proofs.state_invariants import (
     COINS,
@@ -19,7 +26,6 @@ from referee.invariants.stockboard.proofs.state_invariants import (
     spare_tokens,
     unassigned_rewards,
 )
-from referee.spec.model import DAY
 from referee.spec.stockboard import OUTSIDE_ACTIONS
 from referee.spec.stockboard.state import VAULT, Pawn, Season, Stock, Stockboard
 

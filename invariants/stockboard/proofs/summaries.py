@@ -9,11 +9,19 @@ import itertools
 from collections.abc import Iterator
 from types import SimpleNamespace
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, between, implies
-from referee.invariants.proving.records import any_record, watch_writes
-from referee.invariants.proving.stand_ins import any_root, replaced, unforked
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import (
+    BPS,
+    Inputs,
+    Obligation,
+    all_of,
+    any_record,
+    any_root,
+    between,
+    implies,
+    replaced,
+    unforked,
+    watch_writes,
+)
 from referee.invariants.stockboard.proofs.any_state import any_game, any_rates, squares
 from referee.invariants.stockboard.proofs.state_invariants import (
     Facts,
@@ -21,7 +29,6 @@ from referee.invariants.stockboard.proofs.state_invariants import (
     day_records,
     tickets_in_order,
 )
-from referee.spec.model import BPS
 from referee.spec.stockboard import arithmetic
 from referee.spec.stockboard.money import release, tickets, upkeep
 from referee.spec.stockboard.money.release import Closing

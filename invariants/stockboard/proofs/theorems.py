@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from referee.invariants.proving.induction import Induction
+from referee.extending import Induction, Spec
 from referee.invariants.stockboard.proofs import (
     any_state,
     applied_splits,
@@ -15,7 +15,6 @@ from referee.invariants.stockboard.proofs import (
     word_size,
 )
 from referee.invariants.stockboard.proofs import state_invariants as invariant
-from referee.spec.declaration import Spec
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import Conventions
 

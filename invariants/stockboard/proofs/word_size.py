@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, between
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import Inputs, Obligation, all_of, between
 from referee.invariants.stockboard.proofs.summaries import exact_arithmetic
 from referee.spec.stockboard.money import release, revenue, seasons, tickets
 from referee.spec.stockboard.parameters import MAX_MULTIPLIER, MAX_SHARES, ONE, Conventions

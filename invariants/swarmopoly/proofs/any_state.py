@@ -2,10 +2,7 @@
 
 from collections import defaultdict
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import Table
-from referee.invariants.proving.records import any_ledger, any_record
-from referee.spec.state import ModelState
+from referee.extending import Inputs, ModelState, Table, any_ledger, any_record
 from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.parameters import SQUARES, TIERS, Conventions
 from referee.spec.swarmopoly.state import (

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, between, implies
-from referee.invariants.proving.theorem import Obligation, obligations
+from referee.extending import Inputs, Obligation, all_of, between, implies, obligations
 from referee.invariants.swarmopoly.proofs.any_state import state_of
 from referee.invariants.swarmopoly.proofs.state_invariants import highest_salary
 from referee.invariants.swarmopoly.proofs.step_claims import PRIZE_TABLE, prize_claims, split_claims

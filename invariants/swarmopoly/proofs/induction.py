@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, any_of
-from referee.invariants.proving.steps import Step
-from referee.invariants.proving.theorem import Obligation, obligations
+from referee.extending import Inputs, Kind, Obligation, Step, all_of, any_of, obligations
 from referee.invariants.swarmopoly.proofs import any_state, step_claims, word_size
 from referee.invariants.swarmopoly.proofs.any_state import (
     CALLER,
@@ -23,7 +20,6 @@ from referee.invariants.swarmopoly.proofs.state_invariants import (
     invariants,
     surplus,
 )
-from referee.spec.kinds import Kind
 from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS, SPEC
 from referee.spec.swarmopoly.board import CARDS
 from referee.spec.swarmopoly.owner import Pool

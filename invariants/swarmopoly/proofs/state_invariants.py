@@ -2,8 +2,18 @@
 
 from collections.abc import Iterator
 
-from referee.invariants.proving.logic import all_of, any_of, between, implies, negate
-from referee.invariants.proving.theorem import Obligation, for_theorem, obligations
+from referee.extending import (
+    Obligation,
+    all_of,
+    any_of,
+    between,
+    debts_at,
+    for_theorem,
+    implies,
+    negate,
+    obligations,
+    owed,
+)
 from referee.invariants.swarmopoly.proofs.any_state import (
     ACCOUNTS,
     CONTRACTS,
@@ -13,7 +23,6 @@ from referee.invariants.swarmopoly.proofs.any_state import (
     TOKENS,
     state_of,
 )
-from referee.spec.liabilities import debts_at, owed
 from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.parameters import (
     DEFAULT_COOLDOWN,

@@ -4,9 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import cast
 
-from referee.invariants.proving.logic import all_of, any_of, between, implies
-from referee.invariants.proving.steps import Step
-from referee.invariants.proving.theorem import Obligation, obligations
+from referee.extending import (
+    Obligation,
+    Step,
+    all_of,
+    any_of,
+    between,
+    implies,
+    nobody_loses,
+    obligations,
+)
 from referee.invariants.swarmopoly.proofs.any_state import (
     CALLER,
     CONTRACTS,
@@ -15,7 +22,6 @@ from referee.invariants.swarmopoly.proofs.any_state import (
     state_of,
 )
 from referee.invariants.swarmopoly.proofs.state_invariants import surplus
-from referee.spec.liabilities import nobody_loses
 from referee.spec.swarmopoly import SPEC
 from referee.spec.swarmopoly.funds import CUSTODIANS
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS, TAX

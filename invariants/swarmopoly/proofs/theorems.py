@@ -1,10 +1,9 @@
 """What is proved of Swarmopoly's model."""
 
-from referee.invariants.proving.induction import Induction
+from referee.extending import Induction, Spec
 from referee.invariants.swarmopoly.proofs import formulas, induction, step_claims, word_size
 from referee.invariants.swarmopoly.proofs import state_invariants as invariant
 from referee.invariants.swarmopoly.proofs.any_state import BOUNDS, state_of
-from referee.spec.declaration import Spec
 from referee.spec.swarmopoly import EXITS, OWNER_ACTIONS, clauses
 from referee.spec.swarmopoly.parameters import Conventions
 

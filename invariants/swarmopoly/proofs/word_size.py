@@ -2,12 +2,8 @@
 
 from collections.abc import Iterator
 
-from referee.invariants.proving.inputs import Inputs
-from referee.invariants.proving.logic import all_of, between, implies
-from referee.invariants.proving.steps import Step
-from referee.invariants.proving.theorem import Obligation
+from referee.extending import LARGEST, Inputs, Obligation, Step, all_of, between, implies
 from referee.invariants.swarmopoly.proofs.state_invariants import highest_rent
-from referee.spec.kinds import LARGEST
 from referee.spec.swarmopoly.parameters import REVEAL_SECONDS
 from referee.spec.swarmopoly.state import Swarmopoly
 

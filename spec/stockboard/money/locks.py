@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import Kind
+from referee.extending import Call, Kind, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_pawn, require_payment, require_payout

@@ -1,9 +1,6 @@
 """What happens around the game: trades, gifts, prices and Agent IDs. It is not told of them."""
 
-from referee.spec.actions import block_wallet
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import FLAG, NUMBER, TOKEN, Kind, one_of
+from referee.extending import FLAG, NUMBER, TOKEN, Call, Kind, Refusal, block_wallet, one_of
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import SPEC
 from referee.spec.stockboard.money.revenue import split_trade_tax

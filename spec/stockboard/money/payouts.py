@@ -1,7 +1,6 @@
 """The two ways in which the quote stock leaves the vault."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
+from referee.extending import Call, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_payout

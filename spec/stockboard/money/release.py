@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from referee.spec.call import Call
+from referee.extending import Call
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.parameters import (

@@ -1,6 +1,6 @@
 """The trade tax, from the pair to the platform and the reserve."""
 
-from referee.spec.call import Call
+from referee.extending import Call
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.parameters import FLAP_PERCENT, PLATFORM_PERCENT, TRADE_TAX_PERCENT

@@ -1,7 +1,6 @@
 """Scores, the top 50 and their prizes."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
+from referee.extending import Call, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.declaration import GAME, SPEC

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from referee.spec.call import Call
+from referee.extending import Call
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import clamp, divide_up
 from referee.spec.stockboard.money.feed import is_good, price_of

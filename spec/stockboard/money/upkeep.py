@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from referee.spec.call import Call
-from referee.spec.clauses import Clause, Refusal
+from referee.extending import Call, Clause, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import NOT_JOINED

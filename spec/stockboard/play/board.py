@@ -1,7 +1,6 @@
 """Moving, and what each square does."""
 
-from referee.spec.call import Call
-from referee.spec.model import BPS
+from referee.extending import BPS, Call
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import percent
 from referee.spec.stockboard.parameters import (

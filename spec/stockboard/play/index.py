@@ -1,7 +1,6 @@
 """The index M, which follows a stock's price."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
+from referee.extending import Call, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import clamp, percent
 from referee.spec.stockboard.declaration import GAME, SPEC

@@ -1,8 +1,6 @@
 """Registering a pawn, and entering it in a season."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import NUMBER
+from referee.extending import NUMBER, Call, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import ROLL_PENDING, require_pawn, require_payment

@@ -1,7 +1,6 @@
 """Rent: how much it is, and how holders and builders share it."""
 
-from referee.spec.call import Call
-from referee.spec.model import BPS
+from referee.extending import BPS, Call
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import divide_up, percent, square_root
 from referee.spec.stockboard.parameters import (

@@ -1,8 +1,6 @@
 """A roll's life: commit, then resolve or void."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import ADDRESS, Kind
+from referee.extending import ADDRESS, Call, Kind, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.declaration import GAME, SPEC
 from referee.spec.stockboard.guards import require_free, require_payment

@@ -1,8 +1,6 @@
 """Buying shares on the curve, and selling them at book value."""
 
-from referee.spec.call import Call
-from referee.spec.clauses import Refusal
-from referee.spec.kinds import BYTE, FLAG, NUMBER, Kind
+from referee.extending import BYTE, FLAG, NUMBER, Call, Kind, Refusal
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.arithmetic import divide_up, percent
 from referee.spec.stockboard.declaration import GAME, SPEC
