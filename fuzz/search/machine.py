@@ -55,7 +55,7 @@ class ShardDone(KeyboardInterrupt):
 
 
 class Machine(RuleBasedStateMachine):
-    """One example is one game, from deployment to the final withdrawals.
+    """One run is one game, from deployment to the final withdrawals.
 
     A divergence raises nothing: it is recorded and the game goes on. What a rule draws never
     depends on the game's state, so Hypothesis sees a consistent tree of choices.

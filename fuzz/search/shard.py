@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count, islice
+from itertools import chain, cycle, islice
 from typing import Any, NamedTuple
 
 import hypothesis
@@ -96,14 +96,13 @@ class Shard:
             self.untried[goal.action].add(goal)
 
     def run(self) -> ShardResult:
-        machine = machine_of(self.game)
-        settings = hypothesis.settings(
-            _SETTINGS, stateful_step_count=self.game.search.rules_per_game
-        )
+        machine, longest = machine_of(self.game), self.game.search.rules_per_game
         # It keeps notes there, and would otherwise do so in the working directory.
         set_hypothesis_home_dir(cache_folder("hypothesis"))
         try:
-            for seed in count(self.seed):
+            # Long games go deep, and short ones see more openings and exits for their cost.
+            for seed, steps in enumerate(cycle((longest, longest // 4, longest // 2)), self.seed):
+                settings = hypothesis.settings(_SETTINGS, stateful_step_count=max(steps, 1))
                 new_game: Any = hypothesis.seed(seed)(lambda: machine(self))
                 run_state_machine_as_test(new_game, settings=settings)
         except ShardDone as done:
@@ -198,8 +197,8 @@ class Shard:
 # Everything is set, because Hypothesis's defaults change with the CI variable and with profiles.
 _SETTINGS = hypothesis.settings(
     parent=hypothesis.settings.get_profile("default"),
-    # From ten on, most games would be padded with its simplest choices, or be copies of another.
-    max_examples=9,
+    # In a longer run, most games would be padded with its simplest choices, or copy another.
+    max_examples=1,
     phases=[Phase.generate],
     database=None,
     derandomize=False,
