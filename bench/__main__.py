@@ -12,6 +12,7 @@ import typer
 from bench.faults import measure_faults
 from bench.figures import Record, progress, screen
 from bench.growth import measure_length, measure_scale
+from bench.narrow import measure_narrow, narrow_faults
 from bench.processes import BenchError, usable_cores
 from bench.rig import GAME, Rig
 from bench.speed import measure_speed
@@ -25,6 +26,7 @@ from referee.fuzz.swarmopoly.known_faults import KNOWN_FAULTS
 class Measure(StrEnum):
     SPEED = "speed"
     FAULTS = "faults"
+    NARROW = "narrow"
     SCALE = "scale"
     LENGTH = "length"
     ALL = "all"
@@ -49,10 +51,10 @@ def main(
 ) -> None:
     """Compare Referee with a Foundry invariant suite. bench/README.md gives the method."""
     wanted = set(Measure) if measure is Measure.ALL else {measure}
-    compared = wanted & {Measure.SPEED, Measure.FAULTS}
+    compared = wanted & {Measure.SPEED, Measure.FAULTS, Measure.NARROW}
     each_round, each_seed = (range(first_seed, first_seed + n) for n in (rounds, seeds))
     try:
-        faults, usable = _chosen(fault or [""]), usable_cores()
+        (faults, patches), usable = _chosen(fault or [""]), usable_cores()
         if game not in game_names():
             raise BenchError(f"There is no game {game!r}. Choose from {', '.join(game_names())}.")
         if game != GAME and compared:
@@ -68,8 +70,10 @@ def main(
                 rig.report_compiling(record)
                 if Measure.SPEED in wanted:
                     measure_speed(rig, record, each_round, seconds)
-                if Measure.FAULTS in wanted:
+                if Measure.FAULTS in wanted and faults:
                     measure_faults(rig, record, faults, each_seed, limit)
+                if Measure.NARROW in wanted and patches:
+                    measure_narrow(rig, record, patches, first_seed, limit)
         if Measure.SCALE in wanted:
             measure_scale(record, game, each_round, budget)
         if Measure.LENGTH in wanted:
@@ -79,11 +83,15 @@ def main(
         raise typer.Exit(2) from error
 
 
-def _chosen(words: list[str]) -> list[KnownFault]:
+def _chosen(words: list[str]) -> tuple[list[KnownFault], list[Path]]:
+    narrow = narrow_faults()
     for word in words:
-        if not any(word in each.name for each in KNOWN_FAULTS):
+        if not any(word in each.name for each in (*KNOWN_FAULTS, *narrow)):
             raise BenchError(f"No known fault has {word!r} in its name.")
-    return [each for each in KNOWN_FAULTS if any(word in each.name for word in words)]
+    return (
+        [each for each in KNOWN_FAULTS if any(word in each.name for word in words)],
+        [each for each in narrow if any(word in each.stem for word in words)],
+    )
 
 
 def _report_machine(record: Record, cores: int) -> None:

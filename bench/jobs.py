@@ -15,7 +15,10 @@ _CHECKOUT = Path(__file__).parent.parent
 
 @dataclass(frozen=True)
 class Job:
-    """With `hunt`, it stops at the first finding. `contracts` is a folder that was compiled."""
+    """`contracts` is a folder that was compiled.
+
+    With `hunt`, it stops at the first finding. So it does with `whole`, which adds the owner stage.
+    """
 
     game: str
     seed: int
@@ -24,6 +27,7 @@ class Job:
     seconds: int | None = None
     workers: int = 1
     hunt: bool = False
+    whole: bool = False
     minimise: bool = False
 
     def run(self, cores: Set[int]) -> Run:

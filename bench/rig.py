@@ -1,6 +1,8 @@
 """Both tools, ready to be run on the same contracts."""
 
 import json
+import shutil
+import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -43,6 +45,12 @@ class Rig:
                 (folder / name).write_text(text)
         self.suite.load(Subject.compile(self.game, folder))
         return str(folder) if folder else None
+
+    def load_patched(self, patch: Path) -> str:
+        folder = shutil.copytree(self.game.contracts, self.folder / patch.stem)
+        subprocess.run(["patch", "-p1", "-s", "-i", patch], cwd=folder, check=True)
+        self.suite.load(Subject.compile(self.game, folder))
+        return str(folder)
 
     def pair(self, referee: Callable[[int], Run], forge: Callable[[int], Run]) -> Pair:
         """Give each a core. They take turns at going first, or at having the first of two cores."""

@@ -23,6 +23,7 @@ class Run:
     minimised: Minimised | None = None
     digest: str = ""
     peak_megabytes: float = 0.0
+    open_decisions: int = 0
 
     @property
     def rate(self) -> float:

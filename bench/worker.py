@@ -8,6 +8,7 @@ import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import referee
 from bench.jobs import Job
 from bench.runs import Minimised, Run
 from referee.fuzz.campaign import Plan, Search, search, triage
@@ -22,6 +23,8 @@ ENGINE = "revm"
 def work(job: Job, launched: float) -> Run:
     subject = _set_up(job)
     started = time.monotonic()
+    if job.whole:
+        return _check(job, started - launched)
     if job.hunt:
         found, finding = _hunt(subject, job, started + (job.seconds or float("inf")))
     else:
@@ -68,6 +71,28 @@ def _hunt(subject: Subject, job: Job, deadline: float) -> tuple[Search, str | No
         plan = replace(plan, seed=-1 - job.seed, seconds=deadline - time.monotonic())
         found = search(subject, plan, interrupted=late)
     return found, _describe(found)
+
+
+def _check(job: Job, start_up: float) -> Run:
+    started = time.monotonic()
+    (game,) = referee.check(
+        job.game,
+        contracts=job.contracts,
+        no_config=True,
+        only="owner",
+        fail_fast=True,
+        seed=job.seed,
+        calls=job.calls,
+    ).games
+    assert game.fuzz and game.owner and game.owner.accounting
+    return Run(
+        start_up=start_up,
+        seconds=time.monotonic() - started,
+        writes=game.fuzz.calls,
+        accepted=game.fuzz.accepted,
+        finding=game.findings[0].clause if game.findings else None,
+        open_decisions=sum(each.status == "open" for each in game.owner.accounting.decisions),
+    )
 
 
 def _describe(found: Search) -> str | None:
