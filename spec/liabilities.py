@@ -99,7 +99,7 @@ def liabilities(state: State) -> list[Liability]:
 def debts_at(state: State, holder: int, clause: Clause | None = None) -> list[Debt]:
     """Several of a game's contracts may be one."""
     spec, address = state.spec, _address(state, holder)
-    same = [each for each in spec.contracts if _address(state, each) == address]
+    same = [each for each in {e.holder for e in spec.debts} if _address(state, each) == address]
     return [each for each in spec.debts if each.holder in same and clause in (None, each.clause)]
 
 

@@ -11,16 +11,15 @@ from typing import Any, NamedTuple
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
-from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import run_state_machine_as_test
 
-from referee.chain.cache import cache_folder
 from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.differential.session import Session
 from referee.fuzz.game.evidence import GoalKey, Tally, goals_of
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
+from referee.fuzz.search.constants import fixed_constants
 from referee.fuzz.search.discoveries import Discovery, First
 from referee.fuzz.search.machine import ShardDone, machine_of
 from referee.invariants.decisions.dataflow.evidence import Evidence
@@ -97,19 +96,17 @@ class Shard:
 
     def run(self) -> ShardResult:
         machine, longest = machine_of(self.game), self.game.search.rules_per_game
-        # It keeps notes there, and would otherwise do so in the working directory.
-        set_hypothesis_home_dir(cache_folder("hypothesis"))
+        # Long games go deep, and short ones see more openings and exits for their cost.
+        lengths = cycle((longest, longest // 4, longest // 2))
         try:
-            # Long games go deep, and short ones see more openings and exits for their cost.
-            for seed, steps in enumerate(cycle((longest, longest // 4, longest // 2)), self.seed):
-                settings = hypothesis.settings(_SETTINGS, stateful_step_count=max(steps, 1))
-                new_game: Any = hypothesis.seed(seed)(lambda: machine(self))
-                run_state_machine_as_test(new_game, settings=settings)
+            with fixed_constants():
+                for seed, steps in enumerate(lengths, self.seed):
+                    settings = hypothesis.settings(_SETTINGS, stateful_step_count=max(steps, 1))
+                    new_game: Any = hypothesis.seed(seed)(lambda: machine(self))
+                    run_state_machine_as_test(new_game, settings=settings)
         except ShardDone as done:
             if done.__cause__:
                 raise done.__cause__ from None
-        finally:
-            set_hypothesis_home_dir(None)
         return self.result()
 
     def replay(self, setup: Mapping[str, str], steps: Sequence[Intent]) -> None:

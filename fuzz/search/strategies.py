@@ -1,7 +1,6 @@
 """Hypothesis strategies for an action's arguments, from their kinds.
 
-No integer is drawn above 99. From 100 up, Hypothesis would now and then take one from the source of
-whatever is imported, and a seed would not give the same run everywhere.
+No integer is drawn above 254, for the reason that `constants.py` gives.
 """
 
 from collections.abc import Iterator

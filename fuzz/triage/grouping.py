@@ -14,8 +14,8 @@ from referee.fuzz.game.evidence import Tally
 from referee.fuzz.game.setups import CROWD, crowd_of
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
-from referee.fuzz.triage.magnifying import magnified
 from referee.fuzz.triage.minimiser import Minimiser, Run
+from referee.fuzz.triage.variations import is_dust, magnified, without_the_owner
 
 _suspects, _invariants = attrgetter("clauses"), attrgetter("invariants")
 # What shows alike in so many actions is one fault, in code that they share.
@@ -51,6 +51,7 @@ class Triage:
         self._beyond = False
         # Kinds of divergence that were shown to be the consequence of an earlier fault.
         self._consequences: set[tuple[object, ...]] = set()
+        self._refusals: set[tuple[str, frozenset[str]]] = set()
 
     def run(self, failures: Sequence[Failure]) -> list[Fault]:
         """Give the faults that are new."""
@@ -149,7 +150,8 @@ class Triage:
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(failure, located)
             return
-        if not self._is_unrelated(start) and self._follows_from_earlier(setup, start, clauses):
+        may_stand_alone = self._is_unrelated(start) or self._is_new_refusal(start.last)
+        if not may_stand_alone and self._follows_from_earlier(setup, start, clauses):
             return
 
         setup, start = self._plainest(setup, start, clauses)
@@ -159,13 +161,18 @@ class Triage:
         clause = minimiser.clauses[0]
         setup, best = self._plainest(setup, minimiser.best, [clause])
         assert best.last
+        clearer = None
         if located.may_be_rounding and best.last.may_be_rounding:
-            large = magnified(self.subject, self.engine, setup, best)
-            if large and large.last:
-                if not self._explained(large.last):
-                    larger = dataclasses.replace(failure, setup=setup, steps=large.steps)
-                    self._investigate(larger, large.last)
-                return
+            clearer = magnified(self.subject, self.engine, setup, best)
+        elif is_dust(self.subject, best.last):
+            clearer = magnified(self.subject, self.engine, setup, best, beyond_dust=True)
+        if not clearer and clause == self.subject.game.spec.safety.owner.id:
+            clearer = without_the_owner(self.subject, self.engine, setup, best)
+        if clearer and clearer.last:
+            if not self._explained(clearer.last):
+                again = dataclasses.replace(failure, setup=setup, steps=clearer.steps)
+                self._investigate(again, clearer.last)
+            return
         self._beyond = self.subject.outlives(setup, best.steps)
         if self._follows_from_earlier(setup, best, [clause]):
             return
@@ -298,6 +305,13 @@ class Triage:
         assert last
         is_plain = last.symptom == "state" and not (last.may_be_rounding or last.late)
         return is_plain and all(last.traits.isdisjoint(each.traits) for each in earlier)
+
+    def _is_new_refusal(self, divergence: Divergence) -> bool:
+        """A contract that is short of money may also refuse a call for a fault of its own."""
+        kind = divergence.action, divergence.traits
+        is_new = divergence.symptom == "refused" and kind not in self._refusals
+        self._refusals.add(kind)
+        return is_new
 
     def _causes(self, outcome: Replay) -> list[Fault]:
         lasting = [each for each in outcome.earlier if each.lasts]

@@ -1,10 +1,15 @@
 import pytest
 
 from referee.fuzz.campaign import SHARD_CALLS, Plan, run_campaign
+from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.replay import replay
 from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.evidence import Tally
+from referee.fuzz.game.setups import address_of
 from referee.fuzz.game.subject import Subject
-from support.mutants import HEADLINE_FAULTS, MUTANTS, plant
+from referee.fuzz.game.trace import Intent
+from referee.fuzz.triage.grouping import Triage
+from support.mutants import HEADLINE_FAULTS, MUTANTS, Mutant, plant
 from support.rebuilt import with_faults
 
 GAME = load_game("swarmopoly")
@@ -47,6 +52,34 @@ def test_a_fault_is_found_once_and_blamed_on_its_clause(name):
     faults = {fault.clause: fault for fault in campaign.faults}
     assert faults.keys() == {MUTANTS[name].clause, *ALSO_REPORTED.get(name, ())}
     assert_no_step_can_go(subject, faults[MUTANTS[name].clause])
+
+
+def test_what_the_owner_gains_as_any_player_could_is_not_blamed_on_the_owner():
+    subject = with_faults(GAME.name, [MUTANTS["reserve can be withdrawn"]])
+    terms = {"buy_in": 0, "duration": 10**6, "roll_bond": 1, "max_buy": 1}
+    moves = [("start_season", terms), ("join", {}), ("deposit", {"amount": 10**18})]
+    moves += [("commit", {"dice": (1, 2)}), ("withdraw", {"amount": 10**18})]
+    steps = [Intent(action, "owner", args) for action, args in moves]
+    seen = replay(subject, "revm", {}, steps).last
+    assert seen.clauses[0] == "SW-OWNER-1"
+
+    triage = Triage(subject, "revm", Tally(), lambda: False, lambda _: None)
+    (fault,) = triage.run([Failure({}, steps, seen, 0, False)])
+    assert (fault.clause, fault.trace.steps[-1].actor) == ("SW-RESERVE-2", "player 2")
+
+
+def test_a_write_to_another_players_record_shows_at_its_own_step():
+    anchor, address = "buysPaused = pauseBuys;", address_of("player 1")
+    stray = f"{anchor} player[address(uint160({address}))].nonce += 1;"
+    subject = with_faults(GAME.name, [Mutant("", "SwarmopolyGame.sol", anchor, stray)])
+    steps = [
+        Intent("deposit", "player 1", {"amount": 5}),
+        Intent("set_paused", "owner", {"rolls": True, "buys": True}),
+        Intent("deposit", "player 2", {"amount": 5}),
+    ]
+
+    (seen,) = replay(subject, "revm", {}, steps, sweep=None).divergences
+    assert (seen.step, seen.late, seen.traits) == (1, False, {"nonce"})
 
 
 def test_four_faults_in_one_build_do_not_hide_each_other():
