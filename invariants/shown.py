@@ -40,19 +40,19 @@ class Shown:
         self.changed: set[str | int | None] = set()
         # The chain's time and block number in the latest sweep.
         self.swept_at = (0, 0)
-        self._fresh: dict[tuple[str, Key], Values] = {}
+        self.fresh: dict[tuple[str, Key], Values] = {}
 
     def start_sweep(self, now: int, block: int) -> None:
         self.swept_at = (now, block)
-        self._fresh.clear()
+        self.fresh.clear()
 
     def take_fresh(self) -> dict[tuple[str, Key], Values]:
         """The answers read since the sweep started or the last take, whichever was later."""
-        fresh, self._fresh = self._fresh, {}
+        fresh, self.fresh = self.fresh, {}
         return fresh
 
     def record(self, view: str, key: Key, values: Values) -> None:
-        self._fresh[view, key] = values
+        self.fresh[view, key] = values
         answers = self.views[view]
         old = answers.get(key)
         if old != values:
@@ -73,10 +73,15 @@ class Shown:
             else:
                 self.views[view][key] = old
         self.earlier.clear()
-        self._fresh.clear()
+        self.fresh.clear()
 
     def now(self, view: str, *key: int) -> Row | None:
         return self.views[view].get(key)
+
+    def rows_before(self, view: str) -> dict[Key, Row]:
+        if not (earlier := {key: old for (name, key), old in self.earlier.items() if name == view}):
+            return self.views[view]
+        return {key: row for key, row in (self.views[view] | earlier).items() if row}
 
     def before(self, view: str, *key: int) -> Row | None:
         return self.earlier.get((view, key), self.views[view].get(key))
@@ -117,8 +122,8 @@ class ShownState(State):
             rows = self._shown.views[self.spec.view_named(view).name]
             if keys is not None:
                 rows = {key: rows[key] for key in keys if key in rows}
-            elif self._before and any(name == view for name, _ in self._shown.earlier):
-                rows = {key: old for key in rows if (old := self._shown.before(view, *key))}
+            elif self._before:
+                rows = self._shown.rows_before(view)
             self._rows[view] = rows
         return rows
 

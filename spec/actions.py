@@ -11,6 +11,7 @@ from referee.spec.kinds import Kind, Signature, kind_of, within_type
 from referee.spec.model import Model, Transition
 
 BLOCK = "block_wallet"
+SEQUENCES = (tuple, list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ class Action:
         """Those of the call, from the model's arguments."""
         sent = [name for name in self._sent if name in arguments]
         values = (arguments[name] for name in sent[: len(self.signatures[0].types)])
-        return [w for each in values for w in (each if isinstance(each, tuple | list) else [each])]
+        return [w for each in values for w in (each if isinstance(each, SEQUENCES) else [each])]
 
     def value(self, arguments: Mapping[str, Any]) -> int:
         return sum(arguments[n] for n, kind in self.arguments.items() if kind.unit == "value")

@@ -7,7 +7,7 @@ from functools import cached_property, partial, wraps
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
-from referee.spec.actions import Action
+from referee.spec.actions import SEQUENCES, Action
 from referee.spec.clauses import Clause, Rulebook
 from referee.spec.invariants import Invariant
 from referee.spec.kinds import Signature
@@ -199,8 +199,8 @@ class Spec:
 
             @wraps(answer)
             def expect(*model_and_key: Any) -> Values:
-                words = answer(*model_and_key)
-                words = tuple(words) if isinstance(words, tuple | list) else (words,)
+                if type(words := answer(*model_and_key)) is not tuple:
+                    words = tuple(words) if isinstance(words, SEQUENCES) else (words,)
                 if len(words) != size:
                     raise DeclarationError(
                         f"the view {own} has {size} words, and gave {len(words)}"

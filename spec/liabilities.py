@@ -5,7 +5,7 @@ No function here branches on an amount, so that a proof takes one path through i
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from referee.spec.clauses import Clause
@@ -58,7 +58,7 @@ class Debt:
 
     def amounts(self, state: State) -> list[tuple[int, int]]:
         """Each with its token."""
-        rows, at = state.rows(self.view.name), self.view.word_names.index(self.field)
+        rows, at = state.rows(self.view.name), self._place
         if callable(token := self.token):
             owed = ((key, row) for key, row in rows.items() if not is_zero(row[at]))
             return [(token(state, row, *key), row[at]) for key, row in owed]
@@ -71,24 +71,37 @@ class Debt:
         for place, name in enumerate(view.key_names):
             if name in parts:
                 rows = [each for each in rows if each[0][place] == parts[name]]
-        at = view.word_names.index(self.field)
+        at = self._place
         return ((key, self.liability(state, key, row)) for key, row in rows if not is_zero(row[at]))
 
     def liability(self, state: State, key: Key, row: Row) -> Liability:
-        parts = dict(zip(self.view.key_names, key, strict=True))
-
-        def get(getter: Getter | None) -> int:
-            if getter is None or callable(getter):
-                return getter(state, row, *key) if getter else 0
-            if getter in parts or getter in self.view.declared:
-                return parts[getter] if getter in parts else getattr(row, getter)
-            return state.address(getter)
-
+        to, token, due, locked = [each(state, row, *key) for each in self._getters]
         taken = state.spec.actions[self.by].arguments if self.by else ()
-        arguments = tuple(each for each in parts.items() if each[0] in taken)
-        token = get(self.token) if callable(self.token) else state.address(self.token)
-        amount = getattr(row, self.field) - (locked := get(self.locked))
-        return Liability(get(self.to), self.by, arguments, token, amount, get(self.due), locked)
+        arguments = tuple([e for e in zip(self.view.key_names, key, strict=True) if e[0] in taken])
+        return Liability(to, self.by, arguments, token, row[self._place] - locked, due, locked)
+
+    @cached_property
+    def _place(self) -> int:
+        return self.view.word_names.index(self.field)
+
+    @cached_property
+    def _getters(self) -> list[Callable[..., int]]:
+        token = self.token if callable(self.token) else _named(self.token)
+        return [self._function(each) for each in (self.to, token, self.due, self.locked)]
+
+    def _function(self, getter: Getter | None) -> Callable[..., int]:
+        if getter is None or callable(getter):
+            return getter or (lambda *_: 0)
+        if getter in self.view.key_names:
+            place = self.view.key_names.index(getter)
+            return lambda state, row, *key: key[place]
+        if getter in self.view.declared:
+            return lambda state, row, *key: getattr(row, getter)
+        return _named(getter)
+
+
+def _named(name: str) -> Callable[..., int]:
+    return lambda state, *_: state.address(name)
 
 
 def liabilities(state: State) -> list[Liability]:

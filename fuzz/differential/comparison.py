@@ -68,15 +68,15 @@ class Comparison:
         self.shown.forget_call()
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
-        name, expect, model, record = view.name, view.expect, self.model, self.shown.record
+        name, expect, model, shown = view.name, view.expect, self.model, self.shown
         kept, compared = self.answers.kept(name), len(view.fields)
         for key in list(keys):
-            expected = expect(model, *key)
             # A kept answer can only confirm. Whatever differs is read again.
-            if (actual := kept.get(key)) != expected:
-                actual = self.answers.read(name, key)
-            if actual is not None:
-                record(name, key, actual)
+            if kept.get(key) == (expected := expect(model, *key)):
+                shown.fresh[name, key] = expected
+                continue
+            if (actual := self.answers.read(name, key)) is not None:
+                shown.record(name, key, actual)
             if actual is None or actual[:compared] != expected:
                 self._view_differs(view, key, actual)
 

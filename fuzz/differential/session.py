@@ -121,6 +121,13 @@ class Session:
         arguments = self.deployment.predict(self.model, Intent(action, actor, args))
         return self._ask_model(action, self.deployment.actors[actor], arguments, dry=True)[0]
 
+    def refusals(self, action: str, actor: str, args: Mapping[str, Any]) -> list[Refusal]:
+        """Like `foresee`, and quicker, as it tries no cases."""
+        arguments = self.deployment.predict(self.model, Intent(action, actor, args))
+        call = Call(action, self.deployment.actors[actor], dry=True)
+        self._put(call, arguments)
+        return call.failed
+
     def ledger_after(self, action: str, sender: int, arguments: Mapping[str, Any]) -> Ledger:
         """Make a call to a copy of the model. If it is refused, nothing has moved."""
         model: Model = copy.deepcopy(self.model)
@@ -322,18 +329,22 @@ class Session:
     def _ask_model(
         self, action: str, sender: int, arguments: Mapping[str, Any], *, dry: bool
     ) -> tuple[Call, int | None]:
-        model, cases = self.model, self.game.cases
-        moment = cases.moment(model, sender, arguments, self._memory)
+        cases = self.game.cases
+        moment = cases.moment(self.model, sender, arguments, self._memory)
         call = CoveredCall(action, cases, self.deployment.conventions, moment, dry=dry)
+        return call, self._put(call, arguments)
+
+    def _put(self, call: Call, arguments: Mapping[str, Any]) -> int | None:
+        model, action, sender = self.model, call.action, call.sender
         if model.ledger.blocked and self.deployment.implies_payments:
             is_paid = self.ledger_after(action, sender, arguments).moves_can_be_made()
             call.require(False, self._unpaid, when=not is_paid)
-        self._requests.append((model.now, model.block, action, sender, arguments, dry))
+        self._requests.append((model.now, model.block, action, sender, arguments, call.dry))
         try:
-            return call, self.game.spec.actions[action].run(model, call, **arguments)
+            return self.game.spec.actions[action].run(model, call, **arguments)
         except Halted:
             self._requests.pop()
-            return call, None
+            return None
 
     def _read_affected(self, call: Call, arguments: Mapping[str, Any]) -> None:
         if self._hurried:

@@ -9,7 +9,6 @@ from referee.fuzz.differential.session import Session
 from referee.fuzz.game.deployment import NOBODY
 from referee.fuzz.game.trace import Intent
 from referee.invariants.proving.boundaries import solve_boundaries
-from referee.spec.clauses import Refusal
 from referee.spec.kinds import Kind
 from referee.spec.model import DAY
 from referee.spec.state import ModelState
@@ -21,13 +20,11 @@ _PASSES = 3
 class Fitter:
     def __init__(self, session: Session, random: Random, supply: int) -> None:
         self.session, self.game, self.random, self.supply = session, session.game, random, supply
+        self.refusals = session.refusals
 
     def is_within_supply(self, args: Arguments) -> bool:
         values = (e for each in args.values() for e in (each if type(each) is tuple else [each]))
         return all(type(each) is not int or each <= self.supply for each in values)
-
-    def refusals(self, action: str, who: str, args: Arguments) -> list[Refusal]:
-        return self.session.foresee(action, who, args).failed
 
     def kinds(self, action: str) -> Mapping[str, Kind]:
         return self.game.spec.actions[action].arguments

@@ -179,7 +179,7 @@ class Handler:
             self.do(step.action, step.actor, **step.args)
 
     def allowed(self, action: str, actor: str, **args: Any) -> bool:
-        return not self.fitter.refusals(action, actor, args)
+        return not self.session.refusals(action, actor, args)
 
     def do_if_allowed(self, action: str, actor: str, **args: Any) -> bool:
         return self.allowed(action, actor, **args) and self.do(action, actor, **args)
@@ -320,7 +320,7 @@ class Handler:
     def _send_nearest(self, moves: Iterable[Move]) -> None:
         """Send the first move that fails at most one guard: others would tell little."""
         for action, actor, args in moves:
-            if len(self.fitter.refusals(action, actor, args)) <= 1:
+            if len(self.session.refusals(action, actor, args)) <= 1:
                 self.do(action, actor, **args)
                 return
 
@@ -331,7 +331,7 @@ class Handler:
             return
         self.shard.exhausted.add(action)
         for args in list(self.variants(action, who))[:_MOST_VARIANTS]:
-            if len(self.fitter.refusals(action, who, args)) == 1:
+            if len(self.session.refusals(action, who, args)) == 1:
                 self.do(action, who, **args)
 
     def at_limits(self, action: str, actor: str, args: Mapping[str, Any]) -> None:

@@ -17,9 +17,8 @@ def is_dust(subject: Subject, divergence: Divergence) -> bool:
     """Whether its money is so little that a reader would take the fault for harmless."""
     money = [each for each in divergence.differences if each.party]
     amounts = [abs(each.raw or 0) for one in money for each in (one.expected, one.actual)]
-    return bool(amounts) and max(amounts) < 10 ** (
-        max(subject.game.spec.decimals.values(), default=0) - 9
-    )
+    decimals = max(subject.game.spec.decimals.values(), default=0)
+    return bool(amounts) and max(amounts) * 10**9 < 10**decimals
 
 
 def magnified(

@@ -46,10 +46,13 @@ def leaderboard_is_the_top_ten(state: State) -> None:
         )
         ranked = [scores[season].pop(each, 0) for each in row.leaders]
         for rank, (score, below) in enumerate(pairwise([*ranked, 0]), 1):
+            if is_zero(row.leaders[rank - 1]) and is_zero(score) and is_zero(below):
+                continue
             subject = f"the score in rank {rank} of season {season}"
             state.at_least(subject, score, below, "IMD")
             if row.leaders[rank - 1]:
                 state.at_least(subject, score, 1, "IMD")
+        subject = f"the score in rank {len(ranked)} of season {season}"
         for score in scores[season].values():
             state.at_least(subject, ranked[-1], score, "IMD")
 
