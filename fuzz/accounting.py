@@ -10,6 +10,7 @@ from referee.chain.evm.recording import Witness
 from referee.chain.solc.code_map import CodeMap
 from referee.fuzz.campaign import Campaign
 from referee.fuzz.differential.recorders import Recorders
+from referee.fuzz.directed.ahead import Ahead
 from referee.fuzz.directed.search import Directed, search_directed
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.subject import Subject
@@ -27,13 +28,14 @@ def account_for(
     probing: Probing,
     interrupted: Callable[[], bool] = lambda: False,
     abrupt: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ahead: Ahead | None = None,
 ) -> tuple[Directed, Accounting]:
     """The analysis cannot wind up when `interrupted`, so it runs inside `abrupt`."""
     with ExitStack() as analysis:
         with abrupt():
             accounting, guide = analysis.enter_context(_analysis(subject, campaign, probing))
         known = [*campaign.faults, *probing.faults]
-        return search_directed(subject, campaign, known, accounting, guide, interrupted)
+        return search_directed(subject, campaign, known, accounting, guide, interrupted, ahead)
 
 
 def _analysis(
@@ -71,11 +73,11 @@ def _analysis(
 
 def _deployments(subject: Subject, engine: str, recorders: Recorders) -> Iterator[Deployment]:
     """With each choice of each part of the setup, as the search goes through them."""
-    setups = subject.game.setting.setups
-    for turn in range(max(map(len, setups.values()), default=1)):
+    setting = subject.game.setting
+    for turn in range(max(map(len, setting.setups.values()), default=1)):
         chain = new_engine(engine, subject.build.fork)
         chain.recorder = recorders.compared
-        yield subject.deploy(chain, {part: each[turn % len(each)] for part, each in setups.items()})
+        yield subject.deploy(chain, setting.setup_at(turn))
 
 
 def _name(deployments: Sequence[Deployment], witness: Witness, address: int) -> str:

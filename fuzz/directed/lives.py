@@ -1,34 +1,29 @@
 """Long lives: far dates, another chain, large amounts, and each of a game's counters run up."""
 
 import dataclasses
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from datetime import UTC, datetime
-from itertools import compress
 
 from referee.chain.engine import DeploymentError
 from referee.chain.environment import FORKS
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.session import OUT_OF_GAS
-from referee.fuzz.directed.player import Growth, Player
+from referee.fuzz.directed.ahead import Ahead
+from referee.fuzz.directed.player import SIZES, TOUR, Grown, Growth, Player
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME, Setup
 from referee.fuzz.search.handler import Dimension, Handler
-from referee.spec.limits import LAUNCH, YEAR
+from referee.spec.limits import LAUNCH
 from referee.spec.model import DAY
 from referee.spec.results.gas import Curve, Point, Status, crossing, rounded
 
-# The last is past what a byte holds.
-SIZES = (65, 130, 260)
 _LARGER_GAMES = 3
 _LAST_SIGNED_SECOND, _LAST_UNSIGNED_SECOND = 2**31 - 1, 2**32 - 1
-# A tour and its final withdrawals last from weeks to years.
-_TOUR = 4 * YEAR
 
 
 class Lives:
-    def __init__(self, player: Player) -> None:
-        self._player, self._subject = player, player.subject
+    def __init__(self, player: Player, ahead: Ahead | None = None) -> None:
+        self._player, self._subject, self._ahead = player, player.subject, ahead or Ahead()
         self.cap = FORKS[self._subject.build.fork]
         self._points: defaultdict[tuple[Dimension, str], list[Point]] = defaultdict(list)
         # Actions that have run out of gas, and the dimensions in which the rules were left.
@@ -54,7 +49,7 @@ class Lives:
                 # They can do no harm there.
                 self.left_out.append(f"a game {where}, where the contracts cannot be deployed")
         for dimension in dimensions:
-            for size in self._sizes(dimension, widest):
+            for size in self._player.sizes_of(dimension, widest):
                 self._measure(Growth(dimension, size))
         for _ in range(_LARGER_GAMES * len(dimensions)):
             if (growth := min(self._larger_games(), key=self._steps_for, default=None)) is None:
@@ -82,16 +77,9 @@ class Lives:
         yield "at the highest block", {START_BLOCK: str(limits.blocks[1])}
         # Each of these is to be passed in the midst of play.
         ends = (_LAST_SIGNED_SECOND - 7 * DAY, _LAST_UNSIGNED_SECOND - 7 * DAY)
-        for start in sorted({*ends, max(limits.end - _TOUR, LAUNCH)}):
+        for start in sorted({*ends, max(limits.end - TOUR, LAUNCH)}):
             year = datetime.fromtimestamp(start, UTC).year
             yield f"that starts in {year}", {START_TIME: str(start)}
-
-    def _sizes(self, dimension: Dimension, widest: int) -> list[int]:
-        sizes = [*SIZES, 2**widest + 4]
-        if dimension.is_waiting:
-            sizes.append((self._subject.limits.lifetime - _TOUR) // DAY)
-        most = min(self._player.reach_of(dimension), dimension.most)
-        return sorted({each for each in sizes if SIZES[0] <= each <= most})
 
     def _larger_games(self) -> Iterator[Growth]:
         """For each rise that goes on: the size at which it fails, if that can be played."""
@@ -124,30 +112,30 @@ class Lives:
         if dimension in self._ended or player.interrupted():
             return
         self._largest[dimension] = growth.size
-        game = f"game with {growth.size} {dimension.name}"
-        with player.game(growth.added_to({})) as handler:
-            growth.play(handler, player.someone)
-            handler.over = not _has_grown(handler, growth)
-            self._steps_a_unit[dimension] = len(handler.session.steps) / growth.size
-            if handler.over and dimension.action and not handler.shard.failures:
-                self._ended.add(dimension)
-                self.left_out.append(f"a {game}, which play did not reach")
-                return
-            # To read all views for a whole crowd after each call would take minutes.
-            hurries = dimension.crowd and not self._subject.game.spec.selective
-            with handler.session.hurrying() if hurries else nullcontext():
-                player.tour(handler, player.someone)
-                player.end(handler, growth)
-        if handler.over or handler.shard.failures:
+        if grown := self._ahead.take(growth, player.interrupted):
+            player.count(grown.steps, grown.gas)
+        elif not (grown := self._play(growth)):
             self._ended.add(dimension)
+            return
+        self._steps_a_unit[dimension] = grown.growing / growth.size
+        for action, gas in grown.gas.items():
+            if action not in self._subject.game.uncounted_actions:
+                self._points[dimension, action].append(Point(growth.size, gas))
+
+    def _play(self, growth: Growth) -> Grown | None:
+        """None if the game did not come to its end."""
+        player, what = self._player, f"{growth.size} {growth.dimension.name}"
+        handler, grown = player.play_grown(growth)
+        if not grown.is_reached:
+            self.left_out.append(f"a game with {what}, which play did not reach")
+        elif handler.over or handler.shard.failures:
             self._note(player.triage(handler, player.faults), growth)
             # A larger game is only played for a rise in gas or a mask, which speak for themselves.
             if not (growth.is_large or _is_late(handler)):
-                self.unfinished.append(f"the {game} stopped short")
-            return
-        for action, gas in handler.shard.tally.gas.items():
-            if action not in self._subject.game.uncounted_actions:
-                self._points[dimension, action].append(Point(growth.size, gas))
+                self.unfinished.append(f"the game with {what} stopped short")
+        else:
+            return grown
+        return None
 
     def _note(self, faults: Sequence[Fault], growth: Growth) -> None:
         for fault in (each for each in faults if OUT_OF_GAS in each.divergence.traits):
@@ -167,14 +155,6 @@ class Lives:
             name for each in contracts for name, known in each.known.items() if known == action
         )
         return next(names, action).partition("(")[0]
-
-
-def _has_grown(handler: Handler, growth: Growth) -> bool:
-    session = handler.session
-    accepted = Counter(each.action for each in compress(session.steps, session.took_effect))
-    if action := growth.dimension.action:
-        return accepted[action] >= growth.size
-    return growth.dimension.is_waiting or max(accepted.values(), default=0) >= growth.size
 
 
 def _is_late(handler: Handler) -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from referee.fuzz.differential.faults import Failure, Fault
@@ -13,10 +14,15 @@ from referee.fuzz.game.subject import Subject
 from referee.fuzz.search.handler import Dimension, Handler
 from referee.fuzz.search.shard import Shard
 from referee.fuzz.triage.grouping import Triage
-from referee.spec.limits import COUNT
+from referee.spec.limits import COUNT, YEAR
+from referee.spec.model import DAY
 
 _UNLIMITED = 10**9
 _LARGE = 300
+# The last is past what a byte holds.
+SIZES = (65, 130, 260)
+# A tour and its final withdrawals last from weeks to years.
+TOUR = 4 * YEAR
 
 
 class Growth(NamedTuple):
@@ -40,6 +46,18 @@ class Growth(NamedTuple):
         handler.sweep("in use")
         # A sweep takes as long as the game is large.
         handler.sweep_interval = max(usual, self.size)
+
+
+class Grown(NamedTuple):
+    """A long game's steps, how many of them the growth took, and the most gas of each action.
+
+    It `is_reached` unless the rules or play allow no such growth.
+    """
+
+    steps: int
+    growing: int
+    gas: Counter[str]
+    is_reached: bool
 
 
 class _Shard(Shard):
@@ -85,6 +103,35 @@ class Player:
         pace = dimension.pace(self.subject.conventions)
         return min(self.subject.limits.lifetime // pace, COUNT) if pace else COUNT
 
+    def sizes_of(self, dimension: Dimension, bits: int = 0) -> list[int]:
+        """Those of its first games. One of them outgrows a counter of so many `bits`."""
+        sizes = [*SIZES, 2**bits + 4]
+        if dimension.is_waiting:
+            sizes.append((self.subject.limits.lifetime - TOUR) // DAY)
+        most = min(self.reach_of(dimension), dimension.most)
+        return sorted({each for each in sizes if SIZES[0] <= each <= most})
+
+    def play_grown(self, growth: Growth) -> tuple[Handler, Grown]:
+        """Grow a game, and then tour it."""
+        dimension, growing, is_reached = growth.dimension, 0, True
+        with self.game(growth.added_to({})) as handler:
+            growth.play(handler, self.someone)
+            handler.over, growing = not _has_grown(handler, growth), len(handler.session.steps)
+            is_reached = not (handler.over and dimension.action and not handler.shard.failures)
+            # To read all views for a whole crowd after each call would take minutes.
+            hurries = dimension.crowd and not self.subject.game.spec.selective
+            if is_reached:
+                with handler.session.hurrying() if hurries else contextlib.nullcontext():
+                    self.tour(handler, self.someone)
+                    self.end(handler, growth)
+        steps, gas = len(handler.session.steps), handler.shard.tally.gas
+        return handler, Grown(steps, growing, gas, is_reached)
+
+    def count(self, steps: int, gas: Counter[str]) -> None:
+        """One more game has been played."""
+        self.gas |= gas
+        self.games, self.calls = self.games + 1, self.calls + steps
+
     @contextlib.contextmanager
     def game(self, setup: Setup, *, record: bool = False) -> Iterator[Handler]:
         """The block is left at the first new divergence."""
@@ -106,8 +153,7 @@ class Player:
                 handler.sweep("in use")
                 yield handler
             finally:
-                self.gas |= shard.tally.gas
-                self.games, self.calls = self.games + 1, self.calls + len(handler.session.steps)
+                self.count(len(handler.session.steps), shard.tally.gas)
 
     def tour(self, handler: Handler, actor: str, unit: int = 0) -> None:
         # The same tour whatever came before it, so that its gas can be compared.
@@ -146,3 +192,11 @@ class Player:
         found = judge.run(handler.shard.failures)
         self.faults += found
         return found
+
+
+def _has_grown(handler: Handler, growth: Growth) -> bool:
+    session = handler.session
+    accepted = Counter(each.action for each in compress(session.steps, session.took_effect))
+    if action := growth.dimension.action:
+        return accepted[action] >= growth.size
+    return growth.dimension.is_waiting or max(accepted.values(), default=0) >= growth.size

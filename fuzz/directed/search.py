@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from referee.fuzz.campaign import Campaign
 from referee.fuzz.differential.faults import Fault
+from referee.fuzz.directed.ahead import Ahead
 from referee.fuzz.directed.lives import Lives
 from referee.fuzz.directed.player import Player
 from referee.fuzz.directed.pursuit import Pursuit
@@ -53,6 +54,7 @@ def search_directed(
     accounting: Accounting,
     guide: Guide,
     interrupted: Callable[[], bool],
+    ahead: Ahead | None = None,
 ) -> tuple[Directed, Accounting]:
     """Give also the account of decisions as it stands afterwards."""
     plan = campaign.plan
@@ -66,7 +68,7 @@ def search_directed(
         subject, plan.engine, plan.seed, campaign.tally, known, campaign.failures, should_stop
     )
     log.info("Playing long games of %s, and aiming at untaken decisions", subject.game_name)
-    lives = Lives(player)
+    lives = Lives(player, ahead)
     lives.play(guide.widest_odd_mask)
     pursuit = Pursuit(player, guide)
     pursuit.run(max(campaign.calls, _LEAST_STEPS))

@@ -268,22 +268,26 @@ def _owner_paths(
     subject: Subject, plan: Plan, campaign: Campaign, interruption: Interruption
 ) -> OwnerStage:
     from referee.fuzz.accounting import account_for
+    from referee.fuzz.directed.ahead import playing_ahead
     from referee.invariants.privileges import map_privileges
 
     contracts = subject.deploy(plan.engine, {}).contracts
     if interruption():
         return OwnerStage(contracts, None, None, None)
     log.info("Trying every entry point of %s, and accounting for its code", subject.game_name)
-    probing = run_probing(subject, plan.engine, plan.seed, interruption)
     directed, accounting = None, None
-    try:
-        if not interruption():
-            directed, accounting = account_for(
-                subject, campaign, probing, interruption, interruption.abrupt
-            )
-    except KeyboardInterrupt:
-        if not interruption():
-            raise
+    with contextlib.ExitStack() as workers:
+        with interruption.shielding_workers():
+            ahead = workers.enter_context(playing_ahead(subject, campaign))
+        probing = run_probing(subject, plan.engine, plan.seed, interruption)
+        try:
+            if not interruption():
+                directed, accounting = account_for(
+                    subject, campaign, probing, interruption, interruption.abrupt, ahead
+                )
+        except KeyboardInterrupt:
+            if not interruption():
+                raise
     names = [f"{each.artifact.source}:{each.artifact.name}" for each in contracts.values()]
     privileges = _abruptly(interruption, partial(map_privileges, subject.build, names))
     return OwnerStage(contracts, accounting, privileges, probing, directed)

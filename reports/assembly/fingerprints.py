@@ -5,11 +5,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from referee.fuzz.differential.faults import Fault
-from referee.fuzz.owner_stage import BackDoor
 from referee.reports.schema import Finding
 from referee.spec.results.routes import ANYONE
+
+# Reading a configuration should not load the search.
+if TYPE_CHECKING:
+    from referee.fuzz.owner_stage import BackDoor
 
 FINGERPRINT = r"\S+/[0-9a-f]{12}"
 
@@ -35,7 +39,7 @@ def told_apart(findings: Sequence[Finding]) -> list[Finding]:
     return [named(each) if names[each.fingerprint] > 1 else each for each in findings]
 
 
-def of_back_door(game: str, clause: str, door: BackDoor) -> list[str]:
+def of_back_door(game: str, clause: str, door: "BackDoor") -> list[str]:
     """One for each kind of harm, so that a door is new if it does more or opens to anyone.
 
     Each names all of the entry points: to accept them singly is not to accept them together.

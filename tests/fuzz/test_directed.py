@@ -10,7 +10,8 @@ from referee.fuzz.accounting import account_for
 from referee.fuzz.campaign import Plan, run_campaign
 from referee.fuzz.differential.replay import replay
 from referee.fuzz.directed import lives
-from referee.fuzz.directed.player import Player
+from referee.fuzz.directed.ahead import playing_ahead
+from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.directed.search import Directed
 from referee.fuzz.game.evidence import Tally
 from referee.fuzz.probing.entry_points import run_probing
@@ -53,6 +54,19 @@ def needs(fault):
 @pytest.fixture
 def no_lives(monkeypatch):
     monkeypatch.setattr(lives.Lives, "play", lambda *_: None)
+
+
+def test_a_worker_plays_a_long_game_as_it_would_be_in_its_turn_or_leaves_it():
+    late = insert(VAULT, "        id = nextDeed++;", "require(nextDeed < 60);")
+    subject = with_faults("swarmopoly", [late])
+    campaign = run_campaign(subject, Plan("revm", 0, calls=1, workers=2))
+    player = Player(subject, "revm", 0, Tally(), (), (), lambda: False)
+    entrants, deeds = (Growth(each, 65) for each in player.long_games.dimensions[:2])
+
+    with playing_ahead(subject, campaign) as ahead:
+        assert ahead.take(entrants, lambda: False) == player.play_grown(entrants)[1]
+        assert ahead.take(deeds, lambda: False) is None
+    assert player.play_grown(deeds)[0].shard.failures
 
 
 @pytest.mark.sweep
