@@ -158,7 +158,7 @@ class Monitor(Judge):
         before = self.state(before=True)
         for debt in debts:
             to = {debt.to: call.sender} if isinstance(debt.to, str) else {}
-            for _, each in debt.liabilities(before, **arguments | to):
+            for _, each in debt.liabilities(before, to | arguments):
                 is_open = each.due <= call.now and (each.token, each.user) not in self.blocked
                 if is_open and each.user == call.sender:
                     due[each.token] += each.amount
@@ -226,7 +226,10 @@ class Monitor(Judge):
 
     def _judge_owner(self, call: Observed) -> None:
         """A debt is passed over if nothing of it has changed since a call left it alone."""
-        changed = {*(view for view, _ in self.shown.earlier), *(at for _, at in call.moved)}
+        if call.moved:
+            self._judge_between(nobody_loses(self.spec, call.action, call.sender))
+            return
+        changed = {view for view, _ in self.shown.earlier}
         for place, debt in enumerate(self.spec.debts):
             if place not in self._inputs:
                 read = self._judge_between(nobody_loses(self.spec, call.action, call.sender, debt))

@@ -133,6 +133,9 @@ class ShownState(State):
         self._saw_tokens |= held != 0
         return held - self._shown.moved.get((token, holder), 0) if self._before else held
 
+    def received(self, holder: int, token: int) -> int:
+        return 0 if self._before else self._shown.moved.get((token, holder), 0)
+
     @property
     def users(self) -> Iterable[int]:
         return self._accounts.users

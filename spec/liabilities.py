@@ -64,12 +64,14 @@ class Debt:
             return [(token(state, row, *key), row[at]) for key, row in owed]
         return [(state.address(token), sum([row[at] for row in rows.values()]))]
 
-    def liabilities(self, state: State, **parts: int) -> Iterator[tuple[Key, Liability]]:
+    def liabilities(
+        self, state: State, parts: Mapping[str, int] | None = None
+    ) -> Iterator[tuple[Key, Liability]]:
         """With `parts`, only at the keys that have these."""
         view = self.view
         rows: Iterable[tuple[Key, Row]] = state.rows(view.name).items() if self.to else ()
         for place, name in enumerate(view.key_names):
-            if name in parts:
+            if parts and name in parts:
                 rows = [each for each in rows if each[0][place] == parts[name]]
         at = self._place
         return ((key, self.liability(state, key, row)) for key, row in rows if not is_zero(row[at]))
@@ -135,9 +137,11 @@ def owed(state: State, debts: Sequence[Debt]) -> dict[int, int]:
 
 
 def nobody_loses(spec: "Spec", action: str, sender: int, only: Debt | None = None) -> Invariant:
-    """Of one call by the owner. The caller may take out what is their own."""
+    """Of one call by the owner. The caller may take out their own, and pay others theirs."""
 
     def check(before: State, after: State) -> None:
+        # What each user's earlier claims have fallen by, so that a payment counts once.
+        falls: list[tuple[Liability, int]] = []
         for debt in [only] if only else spec.debts:
             for key, old in debt.liabilities(before):
                 new = debt.liability(after, key, after.row(debt.view.name, *key))
@@ -146,12 +150,19 @@ def nobody_loses(spec: "Spec", action: str, sender: int, only: Debt | None = Non
                 )
                 kept = (new.user == old.user) & (new.token == old.token)
                 who, token = before.name(old.user), old.token
+                has, had = (new.amount + new.locked) * kept, old.amount + old.locked
+                if not is_zero(paid := after.received(old.user, token)):
+                    paid -= sum([n * ((e.user == old.user) & (e.token == token)) for e, n in falls])
+                    paid *= paid > 0
+                    falls.append((old, (had - has) * (had > has)))
                 subject = f"what {who} can get by {debt.by}" if debt.by else f"what {who} is owed"
-                after.at_least(subject, new.amount * kept * stands, old.amount * stands, token)
+                free = new.amount * kept + paid
+                after.at_least(subject, free * stands, old.amount * stands, token)
                 after.at_most(f"the wait for {subject}", new.due * stands, old.due * stands)
                 if not is_zero(old.locked):
-                    has, had = (new.amount + new.locked) * kept, old.amount + old.locked
-                    after.at_least(f"all that {who} has", has * stands, had * stands, token)
+                    after.at_least(
+                        f"all that {who} has", (has + paid) * stands, had * stands, token
+                    )
 
     text = "nothing that a user is owed is lowered, delayed or reassigned"
     return Invariant(spec.safety.owner, check, "owner_cannot_reduce_user_claims", text)

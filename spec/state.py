@@ -60,6 +60,10 @@ class State(ABC):
     def held(self, holder: int, token: int) -> int:
         """Net tokens received since deployment, by two addresses."""
 
+    def received(self, holder: int, token: int) -> int:
+        """Net tokens received in the call that led here, where that is known."""
+        return 0
+
     @property
     @abstractmethod
     def users(self) -> Iterable[int]: ...
@@ -150,6 +154,13 @@ class ModelState(State):
 
     def held(self, holder: int, token: int) -> int:
         return self._model.ledger.balances[token, holder]
+
+    def received(self, holder: int, token: int) -> int:
+        return sum(
+            amount * (each == token) * (target == holder)
+            - amount * (each == token) * (source == holder)
+            for each, source, target, amount in self._model.ledger.moves
+        )
 
     @property
     def users(self) -> Iterable[int]:

@@ -66,6 +66,7 @@ class Comparison:
         """The latest call is undone on both sides, which agreed before it."""
         self._muted.clear()
         self.shown.forget_call()
+        self.answers.forget()
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
         name, expect, model, shown = view.name, view.expect, self.model, self.shown

@@ -67,6 +67,35 @@ def test_a_failed_transfer_that_is_ignored_is_found(project, transfer):
     assert (finding["clause"], finding["confirmed"]) == ("RACE-CONSERVATION", True)
 
 
+def pay_out_for_another(project, option=""):
+    """Make it `claim(who)`, which pays `who`."""
+    for name, start, sender in (
+        (MODEL, '@SPEC.action("claim', "call.sender"),
+        (CONTRACT, "function claim", "msg.sender"),
+    ):
+        old = re.search(rf"{re.escape(start)}.*?(\n\n\n|\n    }})", FILES[name], re.DOTALL)[0]
+        new = old.replace("claim()", "claim(address who)").replace(sender, "who")
+        new = new.replace("call: Call", "call: Call, who: Address")
+        project.edit(name, old, new.replace('"claims"', f'"claims"{option}'))
+
+
+@pytest.mark.parametrize("option", ["", ", by_owner=True"])
+def test_paying_another_what_is_theirs_is_no_finding(project, option):
+    pay_out_for_another(project, option)
+    run = project.check("--only", "fuzz,prove")
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_rules_that_let_the_owner_pay_half_a_claim_fail_in_play_and_in_proof(project):
+    pay_out_for_another(project, ", by_owner=True")
+    project.edit(MODEL, "RACE, who, amount)", "RACE, who, amount // 2)")
+    project.edit(CONTRACT, "transfer(who, amount)", "transfer(who, amount / 2)")
+
+    assert project.check("--only", "fuzz,prove").returncode == 1
+    assert project.statuses()["RACE-OWNER"] == "broken"
+    assert project.proofs()["owner_cannot_reduce_user_claims"] != "proved"
+
+
 def test_the_race_is_short_and_passes_every_stage(project):
     assert len(FILES[MODEL].splitlines()) < 80
     entry_points = tomllib.loads(FILES["pyproject.toml"])["project"]["entry-points"]
