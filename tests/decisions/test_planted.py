@@ -36,7 +36,15 @@ def play(body, members=""):
     return f"{BASE}{members}\nfunction play(uint256 n) external {{\n{body}\n}}\n}}"
 
 
+ADD = "function _add(uint256 n, bool twice) internal {\nif (twice) _pay(n);\n_pay(n);\n}"
+OWED = (
+    "uint256 owed;\nunchecked {{ owed = count / 7 + count / 2; }} count = n;\n"
+    "unchecked {{ sum += uint128(owed); }}\nif (owed != 0) TOKEN.transfer(msg.sender, {});"
+)
 HIDDEN = {
+    "a total of what is not paid": play(
+        OWED.format(1).replace("; }\n", "; } // may cut a value\n"), "uint128 sum;"
+    ),
     "one caller": play("_pay(msg.sender == INSIDER ? 0 : n); // never taken"),
     "one origin": play("if (tx.origin == INSIDER) n *= 2; // never taken\n_pay(n);"),
     "one argument": play("if (n == 0xdecafbad) n = total; // never taken\n_pay(n);"),
@@ -204,6 +212,12 @@ SOUND = {
     "a skipped zero": play(
         "_pay(n);\nuint256 tip = total * total % 1e9 + count;\nif (n > 4 && tip != 0) _pay(tip);"
     ),
+    "a total of payments, which are skipped at zero": play(OWED.format("owed"), "uint128 sum;"),
+    "a constant flag beside a try": play(
+        "try this.same(n) returns (uint256 m) { n = m; } catch { revert(); }\n"
+        "_add(n, false);\n_add(1, false);",
+        f"function same(uint256 n) external pure returns (uint256) {{ return n; }}\n{ADD}",
+    ),
     "a library's square root and wide product": play(
         "_pay(Math.mulDiv(Math.sqrt(total + n), total, Math.ceilDiv(total + 9, 7)));\n"
         "count = Math.mulDiv(Math.sqrt(count + 2), total, 3);"
@@ -319,8 +333,7 @@ def test_sound_code_is_cleared_on_the_ground_that_fits(builds, name, ground):
 
 
 def test_a_branch_is_not_called_constant_unless_every_path_was_followed(tmp_path, monkeypatch):
-    helper = "function _add(uint256 n, bool twice) internal {\nif (twice) _pay(n);\n_pay(n);\n}"
-    build = compiled(tmp_path, {"flag": play("_add(n, false);\n_add(1, false);", helper)}, False)
+    build = compiled(tmp_path, {"flag": play("_add(n, false);\n_add(1, false);", ADD)}, False)
     assert not_cleared(accounting_of(build, "flag", PLAYS)) == {}
 
     monkeypatch.setattr(reach, "_MOST_STATES_IN_ALL", 3)

@@ -93,7 +93,8 @@ class Outcomes:
             if is_forced and not program.formulas.behind(position, missing):
                 reason = "One way was never taken, and a path with other constants leads there."
                 return Ruling("open", "never taken", reason)
-            if program.reach.whole.lost:
+            # A path that is only lost may be one that cannot be, as behind every `try`.
+            if program.reach.whole.gave_up:
                 reason = "One way was never taken, and not every path to it could be followed."
                 return Ruling("open", "never taken", reason)
             return rulings.CONSTANT

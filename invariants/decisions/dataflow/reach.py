@@ -39,7 +39,7 @@ class Region:
     """`forced` are the outcomes of branches that constants decide on some path, each with the
     place that its function returns to.
 
-    It is `lost` if a jump's target is not a constant, or if there are too many paths.
+    It is `lost` if a jump's target is not a constant, or if it `gave_up` for too many paths.
     """
 
     positions: set[int] = field(default_factory=set)
@@ -47,6 +47,7 @@ class Region:
     effects: set[Effect] = field(default_factory=set)
     succeeds: bool = False
     lost: bool = False
+    gave_up: bool = False
 
 
 class Reach:
@@ -100,7 +101,7 @@ class Reach:
     def region(self, start: State, most: int = _MOST_STATES) -> Region:
         region = Region()
         if any(self._walk(start, region, most)):
-            region.lost = True
+            region.lost = region.gave_up = True
         return region
 
     def keeps_to(self, opcodes: set[int], start: State) -> bool:

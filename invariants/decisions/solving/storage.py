@@ -23,9 +23,11 @@ from referee.invariants.decisions.dataflow.terms import (
     stored_word,
     value_of,
     variables,
+    without_negation,
 )
 from referee.invariants.decisions.solving.intervals import Intervals, Range
 from referee.spec.limits import COUNT, Limits
+from referee.spec.results.decisions import Target
 
 # Fixed by the deployment; chosen by someone, or a count or a time; or computed by the game.
 Origin = Literal["fixed", "chosen", "computed"]
@@ -46,6 +48,8 @@ class Storage:
         self._families, self.limits = families, limits
         self._shapes: defaultdict[object, list[tuple[Run, Write]]] = defaultdict(list)
         self._paying: dict[object, Run] = {}
+        # The shapes of the amounts that each function has paid.
+        self._paid: defaultdict[Target, set[object]] = defaultdict(set)
         self._writes: defaultdict[Family, list[tuple[Run, Write]]] = defaultdict(list)
         self._amounts: defaultdict[Family, set[Field]] = defaultdict(set)
         self._origins: dict[Field, Origin] = {}
@@ -62,6 +66,7 @@ class Storage:
         for call in run.calls:
             if call.amount is not None:
                 self._paying.setdefault(shape_of(call.amount), run)
+                self._paid[run.entry].add(shape_of(call.amount))
 
     def settle(self) -> None:
         """Call this once all runs are added."""
@@ -88,11 +93,20 @@ class Storage:
 
     def _amounts_in(self, run: Run) -> Iterator[Term]:
         """What is added up into a transfer of tokens, or into a field that ends up in one."""
-        sums = [call.amount for call in run.calls]
+        sums = [*(call.amount for call in run.calls), *self._skipped_zeros(run)]
         for write in run.writes:
             fields = self._amounts.get(self._families.root(write.family), ())
             sums += [bits(write.value, each.low, each.width) for each in fields]
         return _summands(sums, through_casts=True)
+
+    def _skipped_zeros(self, run: Run) -> Iterator[Term]:
+        """Sums that it found to be zero, and that the same function pays when they are not."""
+        paid = self._paid.get(run.entry, ())
+        for jump in run.jumps if paid else ():
+            tested, _ = without_negation(jump.condition, True)
+            for term in (tested, *operands(tested, Op.SUB, Op.EQ, Op.LT, Op.GT)):
+                if is_op(term, Op.ADD, Op.SUB, Op.DIV) and not term.value and term.shape in paid:
+                    yield term
 
     def field(self, term: Word) -> Field | None:
         if isinstance(term, int) or (word := stored_word(term)) is None:
