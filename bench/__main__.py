@@ -85,8 +85,9 @@ def main(
 
 def _chosen(words: list[str]) -> tuple[list[KnownFault], list[Path]]:
     narrow = narrow_faults()
+    names = [*(each.name for each in KNOWN_FAULTS), *(each.stem for each in narrow)]
     for word in words:
-        if not any(word in each.name for each in (*KNOWN_FAULTS, *narrow)):
+        if not any(word in each for each in names):
             raise BenchError(f"No known fault has {word!r} in its name.")
     return (
         [each for each in KNOWN_FAULTS if any(word in each.name for word in words)],

@@ -2,20 +2,16 @@
 
 import importlib
 import os
+import subprocess
 import sys
 import uuid
-from functools import partial
 
 import pytest
 import z3
 
-from referee.fuzz.game.definition import load_game
-from referee.fuzz.game.extensions import theorems_of
 from referee.invariants.proving import cache, content, solver
-from referee.invariants.proving.cache import key_of, prove_once
-from referee.spec.swarmopoly import funds, rent
-from support.broken_models import break_model
-from support.games import BANK, Project
+from referee.invariants.proving.cache import prove_once
+from support.games import BANK, ROOT, Project
 
 FILES = {
     "toy_limits": "LIMIT = 10\n",
@@ -208,23 +204,39 @@ def test_queries_are_saved_all_the_same(warm):
     assert (warm.root / "smt" / "toy.smt2").exists()
 
 
-@pytest.mark.parametrize("game", ["swarmopoly", "stockboard"])
-def test_a_shipped_game_can_be_kept(game):
-    given = partial(theorems_of, game, ()), load_game(game).read_conventions({})
-    assert cache._is_as_on_disk(key_of(*given), *given)
+KEYS = """
+import sys
+from functools import partial
+from pytest import MonkeyPatch
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.extensions import theorems_of
+from referee.invariants.proving import cache
+from referee.spec.swarmopoly import funds, rent
+from support.broken_models import break_model
+
+def given(game, *invariants, **parameters):
+    return partial(theorems_of, game, invariants), load_game(game).read_conventions(parameters)
+
+def key(*invariants, **parameters):
+    return cache.key_of(*given("swarmopoly", *invariants, **parameters))
+
+games = map(given, ("swarmopoly", "stockboard"))
+print(*(cache._is_as_on_disk(cache.key_of(*each), *each) for each in games))
+keys = [key(), key(commit_margin=0), key(sys.argv[1])]
+break_model(MonkeyPatch(), funds.deposit, "balance += amount", "balance += amount - 1")
+keys.append(key())
+rent.split_rent = lambda paid, weight: (0, paid)
+print(len({*keys, key()}))
+"""
 
 
-def test_the_key_of_a_shipped_game_follows_its_model_and_added_invariants(monkeypatch, tmp_path):
-    def key(*invariants, **parameters):
-        conventions = load_game("swarmopoly").read_conventions(parameters)
-        return key_of(partial(theorems_of, "swarmopoly", invariants), conventions)
-
+def test_a_shipped_game_can_be_kept_and_its_key_follows_its_model_and_invariants(tmp_path):
+    """In a process of its own, as pytest rewrites the modules of an installed plugin."""
     (tmp_path / "house.py").write_text(HOUSE_RULE)
-    keys = [key(), key(commit_margin=0), key(f"{tmp_path / 'house.py'}:rule")]
-    break_model(monkeypatch, funds.deposit, "balance += amount", "balance += amount - 1")
-    keys.append(key())
-    monkeypatch.setattr(rent, "split_rent", lambda paid, weight: (0, paid))
-    assert len({*keys, key()}) == 5
+    command = [sys.executable, "-c", KEYS, f"{tmp_path / 'house.py'}:rule"]
+    run = subprocess.run(command, cwd=ROOT / "tests", capture_output=True, text=True, check=False)
+
+    assert run.stdout.split() == ["True", "True", "5"], run.stderr
 
 
 def test_a_check_of_another_authors_game_uses_the_cache(tmp_path):
