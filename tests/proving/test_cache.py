@@ -225,7 +225,7 @@ print(*(cache._is_as_on_disk(cache.key_of(*each), *each) for each in games))
 keys = [key(), key(commit_margin=0), key(sys.argv[1])]
 break_model(MonkeyPatch(), funds.deposit, "balance += amount", "balance += amount - 1")
 keys.append(key())
-rent.split_rent = lambda paid, weight: (0, paid)
+rent.split_rent = divmod
 print(len({*keys, key()}))
 """
 
