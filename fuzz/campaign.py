@@ -65,12 +65,18 @@ def triage(
 ) -> list[Fault]:
     tally, failures = found.tally, found.failures
     cut_short = plan.fail_fast and plan.engine != JUDGE and found.calls < _WITNESS_CALLS
-    if cut_short and any(len(each.divergence.clauses) > 1 for each in failures):
+    met = [each.divergence for each in failures]
+    if cut_short and any(len(each.clauses) > 1 for each in met):
         # So few calls clear no suspect, and the same fault may show more plainly in later ones.
-        shard = Shard(subject, plan.engine, 0, _WITNESS_CALLS, check_in=lambda *_: interrupted())
-        more, met = shard.run(), [each.divergence for each in failures]
-        tally = more.tally
+        tally = Tally()
         tally.add(found.tally)
+
+        def has_seen_enough(*_: int) -> bool:
+            return interrupted() or all(each.has_one_culprit(tally) for each in met)
+
+        shard = Shard(subject, plan.engine, 0, _WITNESS_CALLS, check_in=has_seen_enough)
+        shard.tally = tally
+        more = shard.run()
         failures += [
             each
             for each in more.failures

@@ -73,6 +73,12 @@ class Divergence:
         failing = [e for e in proper if 3 * tally.seen[e] <= max(tally.failed[e] - explained, 0)]
         return tuple(dict.fromkeys(each.clause for each in failing or self.suspects))
 
+    def has_one_culprit(self, tally: Tally) -> bool:
+        """Whether a suspect has failed again and never worked, and the others have all worked."""
+        failing = {e.clause for e in self.suspects if tally.failed[e] > 1 and not tally.seen[e]}
+        likeliest, *others = self.likeliest(tally)
+        return len(self.clauses) == 1 or (not others and failing == {likeliest})
+
 
 def suspects_of_acceptance(call: Call) -> list[Goal]:
     """The contracts accepted what these guards refuse."""
