@@ -169,6 +169,8 @@ class Deployment(ABC):
             return Quantity(raw, "yes" if raw else "no")
         if unit in self.spec.tokens or unit == "amount":
             return self.amount(self.spec.tokens[self.spec.symbol_of(unit)].address, raw)
+        if token := next((at for at, e in self.tokens.items() if e.symbol == unit), None):
+            return self.amount(token, raw)
         if unit in self.spec.decimals:
             return in_units(raw, unit, self.spec.decimals[unit])
         return Quantity(raw, f"{raw:#x}" if unit == "hash" else str(raw))

@@ -20,7 +20,6 @@ _PASSES = 3
 class Fitter:
     def __init__(self, session: Session, random: Random, supply: int) -> None:
         self.session, self.game, self.random, self.supply = session, session.game, random, supply
-        self.refusals = session.refusals
 
     def is_within_supply(self, args: Arguments) -> bool:
         values = (e for each in args.values() for e in (each if type(each) is tuple else [each]))
@@ -46,7 +45,7 @@ class Fitter:
 
     def fit(self, action: str, who: str, args: Arguments, keep: str = "") -> Arguments:
         """Change one argument at a time, for as long as that gets past more guards, or others."""
-        failed = self.refusals(action, who, args)
+        failed = self.session.refusals(action, who, args)
         names = [each for each in self.kinds(action) if each != keep]
         for _ in range(_PASSES):
             before = failed
@@ -57,7 +56,7 @@ class Fitter:
                     e for e in self._changes(action, who, args, name) if self.is_within_supply(e)
                 ]
                 self.random.shuffle(options)
-                tried = ((self.refusals(action, who, each), each) for each in options)
+                tried = ((self.session.refusals(action, who, each), each) for each in options)
                 others = [
                     each for each in tried if each[0] != failed and len(each[0]) <= len(failed)
                 ]
@@ -75,11 +74,13 @@ class Fitter:
                 if self.is_within_supply(args):
                     yield args
                     yield self.fit(action, who, args, keep=name)
-                elif self.refusals(action, who, args):
+                elif self.session.refusals(action, who, args):
                     yield args
             # What the rules do not refuse of these, sound contracts may.
             extreme = {**usual, name: NOBODY if kind.unit == "address" else kind.most}
-            if not (kind.length or kind.unit == "flag") and self.refusals(action, who, extreme):
+            if not (kind.length or kind.unit == "flag") and self.session.refusals(
+                action, who, extreme
+            ):
                 yield extreme
 
     def limits(self, action: str, who: str, args: Arguments, unknown: str) -> list[int]:

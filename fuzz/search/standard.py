@@ -78,7 +78,7 @@ class StandardHandler(Handler):
         args = {name: self._made_present(action, name, each) for name, each in args.items()}
         if not self.fitter.is_within_supply(args):
             args = self.fitter.any_arguments(action)
-        if len(self.fitter.refusals(action, who, args)) > 1 or not self.send(action, who, args):
+        if len(self.session.refusals(action, who, args)) > 1 or not self.send(action, who, args):
             self.try_out(action, who, args)
 
     def try_out(self, action: str, who: str, args: Arguments) -> None:
@@ -105,14 +105,14 @@ class StandardHandler(Handler):
     ) -> tuple[str, Arguments]:
         """The actor and the arguments that the fewest guards refuse."""
         args = self.fitter.fit(action, who, args)
-        if anyone and self.fitter.refusals(action, who, args):
+        if anyone and self.session.refusals(action, who, args):
             others = [who, *self.random.sample(ACTORS, len(ACTORS))]
-            other = min(others, key=lambda each: len(self.fitter.refusals(action, each, args)))
+            other = min(others, key=lambda each: len(self.session.refusals(action, each, args)))
             # The right arguments may depend on the actor, so a tie goes to another.
             other = others[1] if other == who else other
             fitted = self.fitter.fit(action, other, args)
-            if len(self.fitter.refusals(action, other, fitted)) < len(
-                self.fitter.refusals(action, who, args)
+            if len(self.session.refusals(action, other, fitted)) < len(
+                self.session.refusals(action, who, args)
             ):
                 return other, fitted
         return who, args
@@ -129,7 +129,7 @@ class StandardHandler(Handler):
         """Wait and make other moves, until this one is legal."""
         for _ in range(patience):
             actor, args = self.best_move(action, who, args, anyone=anyone)
-            failed = self.fitter.refusals(action, actor, args)
+            failed = self.session.refusals(action, actor, args)
             if not failed:
                 return actor, args
             if not (len(failed) == 1 and self.pass_deadline(action, actor, args)):
@@ -167,7 +167,7 @@ class StandardHandler(Handler):
             moves.append(
                 move := (action, *self.best_move(action, actor, self.fitter.any_arguments(action)))
             )
-            if not self.fitter.refusals(*move):
+            if not self.session.refusals(*move):
                 if self.random.random() < 0.25:
                     break
                 self.send(*move)
@@ -175,7 +175,7 @@ class StandardHandler(Handler):
         if (
             not any(self.pass_deadline(*each) for each in moves)
             and moves
-            and not self.fitter.refusals(*moves[-1])
+            and not self.session.refusals(*moves[-1])
         ):
             self.send(*moves[-1])
 
@@ -289,7 +289,7 @@ def unmet_goals(handler: StandardHandler) -> None:
         handler.look(ACTORS, action)
         for who in handler.random.sample(ACTORS, len(ACTORS)):
             args = handler.fitter.fit(action, who, handler.fitter.any_arguments(action))
-            if len(handler.fitter.refusals(action, who, args)) == 1 and handler.pass_deadline(
+            if len(handler.session.refusals(action, who, args)) == 1 and handler.pass_deadline(
                 action, who, args
             ):
                 break

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from referee.fuzz.differential.session import Session
@@ -96,13 +97,7 @@ def _demonstrate(subject: Subject, engine: str, weakness: Weakness) -> Demonstra
 
 
 def _told(abuse: Abuse, session: Session) -> Outcome:
-    deployment = session.deployment
-    tokens = {each.symbol: address for address, each in deployment.tokens.items()}
-    amounts = [
-        deployment.amount(tokens[abuse.unit], each)
-        if abuse.unit in tokens
-        else deployment.quantity(session.model, abuse.unit, {}, each)
-        for each in abuse.amounts
-    ]
+    say = partial(session.deployment.quantity, session.model, abuse.unit, {})
+    amounts = list(map(say, abuse.amounts))
     witness = tuple((name, str(value)) for name, value in abuse.witness.items())
     return Outcome(amounts[0], abuse.account.format(*(each.text for each in amounts)), witness)

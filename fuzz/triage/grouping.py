@@ -15,7 +15,7 @@ from referee.fuzz.game.setups import CROWD, crowd_of
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.triage.minimiser import Minimiser, Run
-from referee.fuzz.triage.variations import is_dust, magnified, without_the_owner
+from referee.fuzz.triage.variations import is_dust, is_plainer, magnified, without_the_owner
 
 _suspects, _invariants = attrgetter("clauses"), attrgetter("invariants")
 # What shows alike in so many actions is one fault, in code that they share.
@@ -150,7 +150,11 @@ class Triage:
         if not (start.last and set(clauses) & set(start.last.clauses)):
             self._add_broken_invariants(failure, located)
             return
-        may_stand_alone = self._is_unrelated(start) or self._is_new_refusal(start.last)
+        may_stand_alone, kind = self._is_unrelated(start), (start.last.action, start.last.traits)
+        # A contract that is short of money may also refuse a call for a fault of its own.
+        if start.last.symptom == "refused" and kind not in self._refusals:
+            self._refusals.add(kind)
+            may_stand_alone = True
         if not may_stand_alone and self._follows_from_earlier(setup, start, clauses):
             return
 
@@ -161,11 +165,11 @@ class Triage:
         clause = minimiser.clauses[0]
         setup, best = self._plainest(setup, minimiser.best, [clause])
         assert best.last
-        clearer = None
+        clearer, larger = None, magnified(self.subject, self.engine, setup, best)
         if located.may_be_rounding and best.last.may_be_rounding:
-            clearer = magnified(self.subject, self.engine, setup, best)
+            clearer = next(larger, None)
         elif is_dust(self.subject, best.last):
-            clearer = magnified(self.subject, self.engine, setup, best, beyond_dust=True)
+            clearer = next((e for e in larger if is_plainer(self.subject, e.last, best.last)), None)
         if not clearer and clause == self.subject.game.spec.safety.owner.id:
             clearer = without_the_owner(self.subject, self.engine, setup, best)
         if clearer and clearer.last:
@@ -305,13 +309,6 @@ class Triage:
         assert last
         is_plain = last.symptom == "state" and not (last.may_be_rounding or last.late)
         return is_plain and all(last.traits.isdisjoint(each.traits) for each in earlier)
-
-    def _is_new_refusal(self, divergence: Divergence) -> bool:
-        """A contract that is short of money may also refuse a call for a fault of its own."""
-        kind = divergence.action, divergence.traits
-        is_new = divergence.symptom == "refused" and kind not in self._refusals
-        self._refusals.add(kind)
-        return is_new
 
     def _causes(self, outcome: Replay) -> list[Fault]:
         lasting = [each for each in outcome.earlier if each.lasts]

@@ -22,14 +22,9 @@ def is_dust(subject: Subject, divergence: Divergence) -> bool:
 
 
 def magnified(
-    subject: Subject,
-    engine: str,
-    setup: Mapping[str, str],
-    small: Replay,
-    *,
-    beyond_dust: bool = False,
-) -> Replay | None:
-    """The trace with one argument raised, if it then differs by more than rounding could."""
+    subject: Subject, engine: str, setup: Mapping[str, str], small: Replay
+) -> Iterator[Replay]:
+    """The trace with one argument raised, wherever it then differs by more than rounding could."""
     assert small.last
     for steps in _raised(small.steps):
         try:
@@ -38,11 +33,15 @@ def magnified(
         except TraceError:
             # That argument is no amount.
             continue
-        if not (last := large.last) or last.may_be_rounding or not last.is_like(small.last):
-            continue
-        if not beyond_dust or (last.clauses == small.last.clauses and _is_large(subject, last)):
-            return large
-    return None
+        if (last := large.last) and not last.may_be_rounding and last.is_like(small.last):
+            yield large
+
+
+def is_plainer(subject: Subject, large: Divergence | None, small: Divergence) -> bool:
+    """Whether it shows the same fault, with amounts that a reader would not pass over."""
+    if large is None or large.clauses != small.clauses:
+        return False
+    return not (large.is_faint or is_dust(subject, large))
 
 
 def without_the_owner(
@@ -67,10 +66,6 @@ def without_the_owner(
     if again.last and again.last.is_like(owners.last):
         return None if game.spec.safety.owner.id in again.last.clauses else again
     return None
-
-
-def _is_large(subject: Subject, divergence: Divergence) -> bool:
-    return not (divergence.is_faint or is_dust(subject, divergence))
 
 
 def _raised(steps: Sequence[Intent]) -> Iterator[list[Intent]]:

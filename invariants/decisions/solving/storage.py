@@ -47,9 +47,8 @@ class Storage:
     def __init__(self, families: Families, limits: Limits) -> None:
         self._families, self.limits = families, limits
         self._shapes: defaultdict[object, list[tuple[Run, Write]]] = defaultdict(list)
-        self._paying: dict[object, Run] = {}
-        # The shapes of the amounts that each function has paid.
-        self._paid: defaultdict[Target, set[object]] = defaultdict(set)
+        # For each function, a run for each shape of amount that it has paid.
+        self._paid: defaultdict[Target, dict[object, Run]] = defaultdict(dict)
         self._writes: defaultdict[Family, list[tuple[Run, Write]]] = defaultdict(list)
         self._amounts: defaultdict[Family, set[Field]] = defaultdict(set)
         self._origins: dict[Field, Origin] = {}
@@ -65,14 +64,14 @@ class Storage:
                 kept.append((run, write))
         for call in run.calls:
             if call.amount is not None:
-                self._paying.setdefault(shape_of(call.amount), run)
-                self._paid[run.entry].add(shape_of(call.amount))
+                self._paid[run.entry].setdefault(shape_of(call.amount), run)
 
     def settle(self) -> None:
         """Call this once all runs are added."""
         for kept in self._shapes.values():
             self._writes[self._families.root(kept[0][1].family)] += kept
-        runs = {*self._paying.values(), *(run for kept in self._shapes.values() for run, _ in kept)}
+        runs = {run for kept in self._shapes.values() for run, _ in kept}
+        runs.update(run for shapes in self._paid.values() for run in shapes.values())
         known = -1
         while known < (known := sum(map(len, self._amounts.values()))):
             for run in runs:
