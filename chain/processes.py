@@ -1,9 +1,12 @@
-"""Worker processes: how many there is room for, and what each does first."""
+"""Processes: how many there is room for, what a worker does first, and garbage collection."""
 
+import contextlib
+import gc
 import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Iterator
 
 
 def usable_cores() -> int:
@@ -23,3 +26,14 @@ def become_worker() -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextlib.contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """For work that makes many objects and few cycles, where scanning the heap is wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.deployment import Contract
 from referee.fuzz.probing.entry_points import Probing, targets_in
+from referee.fuzz.search.coverage import Reached
 from referee.spec.results.decisions import Accounting, Target
 from referee.spec.results.privileges import Privileges
 from referee.spec.results.routes import Route
@@ -33,6 +34,8 @@ class OwnerStage:
     privileges: Privileges | None
     probing: Probing | None
     directed: "Directed | None" = None
+    # The coverage, if a worker has measured it meanwhile.
+    reached: Reached | None = None
 
     @property
     def faults(self) -> list[Fault]:

@@ -1,56 +1,65 @@
-"""Has idle workers play the long games, while the analysis runs.
+"""Has idle workers play the long games and measure the coverage, while the analysis runs.
 
-A game depends on its seed alone, so it comes out as it would in its turn. One in which anything
-goes wrong is played again in its turn, where it can be triaged.
+Each task depends on its inputs alone, so it comes out as it would in its turn. One in which
+anything goes wrong is done again in its turn, where it can be triaged.
 """
 
 import contextlib
 import pickle
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
 from typing import Any
 
 from referee.fuzz.campaign import Campaign, Plan
 from referee.fuzz.directed.player import Grown, Growth, Player
 from referee.fuzz.game.evidence import Tally
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.search.pools import PROCESSES, open_pool
+from referee.fuzz.search.coverage import Coverage, Reached
+from referee.fuzz.search.discoveries import Discovery
+from referee.fuzz.search.pools import PROCESSES, ends_soon, open_pool, unpacked
 
-_POLL_SECONDS = 0.1
-# In a worker: set once its games are no longer wanted.
+# In a worker: set once its tasks are no longer wanted.
 _stop: Any = None
-# So that a worker deploys each setup once.
-_unpacked = cache(pickle.loads)
 
 
 class Ahead:
-    def __init__(self) -> None:
-        self.games: dict[Growth, Future[Grown | None]] = {}
+    """Without a pool, it does nothing."""
 
-    def take(self, growth: Growth, interrupted: Callable[[], bool]) -> Grown | None:
-        game = self.games.get(growth)
-        while game and not interrupted():
-            if wait([game], _POLL_SECONDS).done:
-                # An error comes again in the game's turn, with its traceback.
-                return None if game.exception() else game.result()
+    def __init__(self, pool: Executor | None = None, packed: bytes = b"") -> None:
+        self._pool, self._packed = pool, packed
+        self._tasks: dict[object, Future[Any]] = {}
+
+    def start(self, key: object, task: Callable[..., object], *arguments: object) -> None:
+        if self._pool:
+            self._tasks[key] = self._pool.submit(task, self._packed, *arguments)
+
+    def measure(self, kept: Sequence[Discovery]) -> None:
+        """Take the result by the key `Reached`."""
+        self.start(Reached, _measure, kept)
+
+    def take(self, key: object, interrupted: Callable[[], bool]) -> Any:
+        task = self._tasks.get(key)
+        while task and not interrupted():
+            if ends_soon(task):
+                # An error comes again in the task's turn, with its traceback.
+                return None if task.exception() else task.result()
         return None
 
 
 @contextlib.contextmanager
 def playing_ahead(subject: Subject, campaign: Campaign) -> Iterator[Ahead]:
-    plan, ahead = campaign.plan, Ahead()
+    """Take each long game by its `Growth`."""
+    plan = campaign.plan
     if plan.workers == 1 or campaign.failures:
-        yield ahead
+        yield Ahead()
         return
     player, stop = _player(subject, plan, lambda: False), PROCESSES.Event()
-    packed = pickle.dumps(subject)
     with open_pool(plan.workers, None, _join, stop) as pool:
+        ahead = Ahead(pool, pickle.dumps(subject))
         try:
             for place, dimension in enumerate(player.long_games.dimensions):
                 for size in player.sizes_of(dimension):
-                    game = pool.submit(_play, packed, plan, place, size)
-                    ahead.games[Growth(dimension, size)] = game
+                    ahead.start(Growth(dimension, size), _play, plan, place, size)
             yield ahead
         finally:
             stop.set()
@@ -66,6 +75,10 @@ def _join(stop: Any) -> None:
 
 
 def _play(packed: bytes, plan: Plan, place: int, size: int) -> Grown | None:
-    player = _player(_unpacked(packed), plan, _stop.is_set)
+    player = _player(unpacked(packed), plan, _stop.is_set)
     handler, grown = player.play_grown(Growth(player.long_games.dimensions[place], size))
     return None if handler.over or handler.shard.failures else grown
+
+
+def _measure(packed: bytes, kept: Sequence[Discovery]) -> Reached:
+    return Coverage(unpacked(packed)).measure(kept, _stop.is_set)

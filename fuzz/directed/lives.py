@@ -112,7 +112,8 @@ class Lives:
         if dimension in self._ended or player.interrupted():
             return
         self._largest[dimension] = growth.size
-        if grown := self._ahead.take(growth, player.interrupted):
+        grown: Grown | None = self._ahead.take(growth, player.interrupted)
+        if grown:
             player.count(grown.steps, grown.gas)
         elif not (grown := self._play(growth)):
             self._ended.add(dimension)

@@ -2,9 +2,11 @@
 
 import contextlib
 import multiprocessing
+import pickle
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -13,11 +15,13 @@ from referee.chain.processes import become_worker
 T = TypeVar("T")
 
 PROCESSES = multiprocessing.get_context("spawn")
-_CONNECT_SECONDS = 15
+_CONNECT_SECONDS, _POLL_SECONDS = 15, 0.1
 # A seed means the same run only under the same releases of these.
 _DECISIVE = ("evm-referee", "hypothesis", "z3-solver")
 # Z3's context and Hypothesis's caches belong to a whole process, and a Dask worker has threads.
 _one_at_a_time = threading.Lock()
+# In a worker, so that it deploys each setup of a subject once.
+unpacked = lru_cache(1)(pickle.loads)
 
 
 class SchedulerError(Exception):
@@ -50,6 +54,11 @@ def open_pool(
 def capacity(pool: Executor, workers: int) -> int:
     """How many tasks can run at once."""
     return pool.size() if isinstance(pool, _Cluster) else workers
+
+
+def ends_soon(task: Future[Any]) -> bool:
+    """Wait for it so briefly that an interruption is not kept waiting."""
+    return bool(wait([task], _POLL_SECONDS).done)
 
 
 def _start_process(prepare: Callable[..., None] | None, arguments: tuple[Any, ...]) -> None:

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,13 +20,12 @@ from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import TraceError
 from referee.fuzz.search.corpus import Corpus, pass_over
 from referee.fuzz.search.discoveries import Discoveries, Discovery
-from referee.fuzz.search.pools import PROCESSES, capacity, open_pool
+from referee.fuzz.search.pools import PROCESSES, capacity, ends_soon, open_pool, unpacked
 from referee.fuzz.search.shard import Guidance, Shard, ShardResult
 from referee.invariants.decisions.dataflow.evidence import Evidence
 
 # The split into shards is fixed, so that the number of workers changes nothing but the speed.
 SHARD_CALLS = 5_000
-_POLL_SECONDS = 0.1
 _MOST_DIVERGENT_STEPS = 300_000
 _UNLIMITED = 2**62
 
@@ -220,7 +219,7 @@ def _shards(
                         running.append(pool.submit(_run_shard, order))
                 if not running:
                     return
-                if wait([running[0]], _POLL_SECONDS).done:
+                if ends_soon(running[0]):
                     yield (result := running.popleft().result())
                     # Later shards are left out, however far they have come.
                     if any(map(plan.stops_at, result.failures)):
@@ -247,7 +246,6 @@ class _OwnBoard(list[int]):
 class _Worker(threading.local):
     board: Any = None
     subject: Subject | None = None
-    packed = b""
 
 
 _worker = _Worker()
@@ -259,9 +257,6 @@ def _join(board: Any, subject: Subject | None) -> None:
 
 def _run_shard(order: _Order) -> ShardResult:
     plan, board = order.plan, _worker.board
-    if order.subject != _worker.packed:
-        _worker.subject, _worker.packed = pickle.loads(order.subject), order.subject
-    assert _worker.subject
 
     def check_in(new_calls: int, new_failures: int) -> bool:
         if board is None:
@@ -281,7 +276,7 @@ def _run_shard(order: _Order) -> ShardResult:
     # A traceback does not survive the way to the parent.
     with blaming_extensions():
         return Shard(
-            _worker.subject,
+            _worker.subject or unpacked(order.subject),
             plan.engine,
             seed,
             order.calls,

@@ -13,6 +13,7 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.stateful import run_state_machine_as_test
 
+from referee.chain.processes import collecting_rarely
 from referee.fuzz.differential.faults import Failure
 from referee.fuzz.differential.recorders import Recorders
 from referee.fuzz.differential.session import Session
@@ -99,7 +100,7 @@ class Shard:
         # Long games go deep, and short ones see more openings and exits for their cost.
         lengths = cycle((longest, longest // 4, longest // 2))
         try:
-            with fixed_constants():
+            with fixed_constants(), collecting_rarely():
                 for seed, steps in enumerate(lengths, self.seed):
                     settings = hypothesis.settings(_SETTINGS, stateful_step_count=max(steps, 1))
                     new_game: Any = hypothesis.seed(seed)(lambda: machine(self))

@@ -1,10 +1,10 @@
 """Runs Slither on a build, quietly and only once."""
 
-import gc
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from referee.chain.processes import collecting_rarely
 from referee.chain.solc.artifacts import Artifact, Build
 from referee.invariants.privileges import cache
 from referee.spec.results.privileges import Privileges
@@ -41,21 +41,18 @@ def _analyse(build: Build, artifacts: Sequence[Artifact]) -> Privileges:
     from referee.invariants.privileges.access import map_access
     from referee.invariants.privileges.detectors import detector_notes
 
-    with _set_up_for_slither(), loaded(build) as slither:
+    with _silenced(), collecting_rarely(), loaded(build) as slither:
         by_name = {(c.source_mapping.filename.used, c.name): c for c in slither.contracts}
         contracts = [by_name[each.source, each.name] for each in artifacts]
         return Privileges(map_access(contracts), detector_notes(slither, build))
 
 
 @contextmanager
-def _set_up_for_slither() -> Iterator[None]:
-    level, threshold = logging.root.manager.disable, gc.get_threshold()
-    # It logs under a dozen unrelated names.
+def _silenced() -> Iterator[None]:
+    """Slither logs under a dozen unrelated names."""
+    level = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
-    # Scanning its large, live heap for cycles would take a sixth of the time.
-    gc.set_threshold(100_000)
     try:
         yield
     finally:
-        gc.set_threshold(*threshold)
         logging.disable(level)

@@ -28,6 +28,7 @@ from referee.fuzz.game.subject import Subject
 from referee.fuzz.owner_stage import OwnerStage
 from referee.fuzz.probing.entry_points import run_probing
 from referee.fuzz.search.corpus import CorpusError
+from referee.fuzz.search.coverage import Reached
 from referee.fuzz.search.odd_tokens import try_odd_tokens
 from referee.fuzz.search.pools import SchedulerError
 from referee.fuzz.search.weaknesses import demonstrate_all
@@ -55,6 +56,11 @@ class Request:
     smt_folder: Path | None = None
     # Whether to measure it where the options leave that open.
     coverage: bool = True
+
+    @property
+    def measures(self) -> bool:
+        chosen = self.settings.options.coverage
+        return self.coverage if chosen is None else chosen
 
 
 @workers_import_safely()
@@ -106,12 +112,13 @@ def _report(
         if subject:
             if len(games) == 1:
                 _validate_waivers(subject.game, request.settings)
-            stages = _run_stages(subject, scope, plan, request.smt_folder, progress, interruption)
+            stages = _run_stages(subject, scope, plan, request, progress, interruption)
             if options.odd_tokens:
                 odd = _abruptly(interruption, partial(try_odd_tokens, subject, plan.engine))
                 stages.weaknesses = [*stages.weaknesses, *(odd or ())]
-            measure = request.coverage if options.coverage is None else options.coverage
-            add_details(subject, stages, interruption, measure=measure, export=bool(folder))
+            add_details(
+                subject, stages, interruption, measure=request.measures, export=bool(folder)
+            )
             history = History(subject, stages.campaign.divergent if stages.campaign else ())
         elif "fuzz" in scope:
             stages.campaign = _no_campaign(game, plan)
@@ -231,11 +238,11 @@ def _run_stages(
     subject: Subject,
     scope: Sequence[Stage],
     plan: Plan,
-    smt_folder: Path | None,
+    request: Request,
     progress: Screen | None,
     interruption: Interruption,
 ) -> Stages:
-    stages = Stages()
+    stages, smt_folder = Stages(), request.smt_folder
     # Contracts that do not deploy are an error in any scope.
     subject.deploy(plan.engine, {})
     if "fuzz" in scope:
@@ -243,7 +250,7 @@ def _run_stages(
     if "prove" in scope:
         stages.proofs = [] if interruption() else _prove(subject, plan, smt_folder, interruption)
     if "owner" in scope and stages.campaign:
-        stages.owner = _owner_paths(subject, plan, stages.campaign, interruption)
+        stages.owner = _owner_paths(subject, stages.campaign, request.measures, interruption)
     stages.weaknesses = _abruptly(interruption, lambda: demonstrate_all(subject, plan.engine)) or ()
     return stages
 
@@ -265,12 +272,13 @@ def _prove(
 
 
 def _owner_paths(
-    subject: Subject, plan: Plan, campaign: Campaign, interruption: Interruption
+    subject: Subject, campaign: Campaign, measures: bool, interruption: Interruption
 ) -> OwnerStage:
     from referee.fuzz.accounting import account_for
     from referee.fuzz.directed.ahead import playing_ahead
     from referee.invariants.privileges import map_privileges
 
+    plan = campaign.plan
     contracts = subject.deploy(plan.engine, {}).contracts
     if interruption():
         return OwnerStage(contracts, None, None, None)
@@ -280,6 +288,9 @@ def _owner_paths(
         with interruption.shielding_workers():
             ahead = workers.enter_context(playing_ahead(subject, campaign))
         probing = run_probing(subject, plan.engine, plan.seed, interruption)
+        if measures and not probing.faults:
+            with interruption.shielding_workers():
+                ahead.measure([*campaign.discoveries.kept, *probing.kept])
         try:
             if not interruption():
                 directed, accounting = account_for(
@@ -288,9 +299,10 @@ def _owner_paths(
         except KeyboardInterrupt:
             if not interruption():
                 raise
+        reached = ahead.take(Reached, interruption)
     names = [f"{each.artifact.source}:{each.artifact.name}" for each in contracts.values()]
     privileges = _abruptly(interruption, partial(map_privileges, subject.build, names))
-    return OwnerStage(contracts, accounting, privileges, probing, directed)
+    return OwnerStage(contracts, accounting, privileges, probing, directed, reached)
 
 
 def _fuzz(

@@ -29,8 +29,12 @@ def add_details(
     coverage = Coverage(subject)
     if measure and stages.campaign and not interrupted():
         log.info("Measuring the coverage of %s", subject.game_name)
-        probed = stages.owner.probing.kept if stages.owner and stages.owner.probing else ()
-        reached = coverage.measure([*stages.campaign.discoveries.kept, *probed], interrupted)
+        owner = stages.owner
+        # Explaining a fault takes more of the measuring than its result.
+        reached = owner.reached if owner and not stages.faults else None
+        probed = owner.probing.kept if owner and owner.probing else ()
+        kept = [*stages.campaign.discoveries.kept, *probed]
+        reached = reached or coverage.measure(kept, interrupted)
         stages.coverage = stored_coverage(coverage.code_map, reached)
     for fault in stages.faults:
         if len(fault.trace.steps) > MOST_STEPS_TO_CUT:

@@ -13,8 +13,11 @@ from referee.fuzz.directed import lives
 from referee.fuzz.directed.ahead import playing_ahead
 from referee.fuzz.directed.player import Growth, Player
 from referee.fuzz.directed.search import Directed
+from referee.fuzz.game.definition import load_game
 from referee.fuzz.game.evidence import Tally
+from referee.fuzz.game.subject import Subject
 from referee.fuzz.probing.entry_points import run_probing
+from referee.fuzz.search.coverage import Coverage, Reached
 from referee.reports.assembly.notes import notes_of, unplayed
 from referee.spec.limits import YEAR, Limits
 from referee.spec.results.decisions import LATER
@@ -67,6 +70,18 @@ def test_a_worker_plays_a_long_game_as_it_would_be_in_its_turn_or_leaves_it():
         assert ahead.take(entrants, lambda: False) == player.play_grown(entrants)[1]
         assert ahead.take(deeds, lambda: False) is None
     assert player.play_grown(deeds)[0].shard.failures
+
+
+def test_a_worker_measures_the_coverage_that_would_be_measured_afterwards():
+    subject = Subject.compile(load_game("swarmopoly"))
+    campaign = run_campaign(subject, Plan("revm", 0, calls=1, workers=2))
+    kept = campaign.discoveries.kept
+
+    with playing_ahead(subject, campaign) as ahead:
+        ahead.measure(kept)
+        reached = ahead.take(Reached, lambda: False)
+    assert reached.traces
+    assert reached == Coverage(subject).measure(kept, lambda: False)
 
 
 @pytest.mark.sweep
