@@ -1,5 +1,6 @@
 """The reference engine: py-evm at message level, with a real chain's gas and warmth rules."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from eth._utils.address import generate_contract_address
@@ -71,6 +72,21 @@ class PyEvmEngine:
 
     def set_storage(self, address: int, slot: int, value: int) -> None:
         self._state.set_storage(_address(address), slot, value)
+
+    def preload_account(self, address: int, nonce: int, balance: int, code: bytes) -> None:
+        self._state.preload_account(_address(address), nonce, balance, code)
+
+    def preload_storage(self, address: int, slot: int, value: int) -> None:
+        self._state.slots[_address(address), slot] = value
+
+    def set_block_hashes(self, hashes: Mapping[int, int]) -> None:
+        self._state.hashes = hashes
+
+    def storage(self) -> list[tuple[int, int, int]]:
+        return [(int.from_bytes(at), slot, n) for (at, slot), n in self._state.slots.items() if n]
+
+    def touched(self) -> list[int]:
+        return [int.from_bytes(each) for each in {*self._state.accounts, *self._state.ether}]
 
     def accesses(self) -> list[Access]:
         return self._accesses

@@ -4,6 +4,7 @@ py-evm's own database drops its checkpoints at the end of each transaction, so i
 snapshot across calls, and it spends most of its time on roots that nobody reads.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from eth.vm.execution_context import ExecutionContext
@@ -25,7 +26,7 @@ class JournalledState(CancunState):
     def __init__(self, computation: type[CancunComputation]) -> None:
         # The base constructor only builds the database that this class replaces.
         self.computation_class = computation
-        self._storage: dict[_Slot, int] = {}
+        self.slots: dict[_Slot, int] = {}
         self._balances: dict[Address, int] = {}
         self._nonces: dict[Address, int] = {}
         self._codes: dict[Address, bytes] = {}
@@ -40,6 +41,8 @@ class JournalledState(CancunState):
         # A table, a key, and its earlier value or None.
         self._journal: list[tuple[dict[Any, Any], Any, Any]] = []
         self.chain_id = CHAIN_ID
+        # Those of a real chain.
+        self.hashes: Mapping[int, int] = {}
         self.set_block(*environment.FIRST_BLOCK)
 
     def set_block(self, number: int, timestamp: int) -> None:
@@ -58,8 +61,12 @@ class JournalledState(CancunState):
 
     def get_ancestor_hash(self, block_number: int) -> Hash32:
         if 0 < self.block_number - block_number <= _BLOCKHASH_WINDOW:
-            return Hash32(block_hash(block_number))
+            real = self.hashes.get(block_number)
+            return Hash32(block_hash(block_number) if real is None else real.to_bytes(32))
         return _ZERO_HASH
+
+    def preload_account(self, address: Address, nonce: int, balance: int, code: bytes) -> None:
+        self._nonces[address], self._balances[address], self._codes[address] = nonce, balance, code
 
     def _write(self, table: dict[Any, Any], key: object, value: object) -> None:
         self._journal.append((table, key, table.get(key)))
@@ -101,17 +108,17 @@ class JournalledState(CancunState):
         self._journal.clear()
 
     def get_storage(self, address: Address, slot: int, from_journal: bool = True) -> int:
-        value = self._storage.get((address, slot), 0)
+        value = self.slots.get((address, slot), 0)
         original = self.original.setdefault((address, slot), value)
         return value if from_journal else original
 
     def set_storage(self, address: Address, slot: int, value: int) -> None:
         self.get_storage(address, slot)
-        self._write(self._storage, (address, slot), value)
+        self._write(self.slots, (address, slot), value)
 
     def delete_storage(self, address: Address) -> None:
-        for key in [key for key in self._storage if key[0] == address]:
-            self._write(self._storage, key, 0)
+        for key in [key for key in self.slots if key[0] == address]:
+            self._write(self.slots, key, 0)
 
     def get_transient_storage(self, address: Address, slot: int) -> bytes:
         return self._transient.get((address, slot), b"")

@@ -1,6 +1,6 @@
 """What both engines can report of the code that they run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from referee.chain.bytecode import ARITHMETIC, COMPARISONS, Op
@@ -115,6 +115,20 @@ class RecordingEngine(Engine, Protocol):
     def set_account(self, address: int, nonce: int, code: bytes) -> None: ...
 
     def set_storage(self, address: int, slot: int, value: int) -> None: ...
+
+    def storage(self) -> list[tuple[int, int, int]]:
+        """Every slot that is not zero, as its address, number and value."""
+
+    def touched(self) -> list[int]:
+        """The accounts that the last transaction or view looked at."""
+
+    def preload_account(self, address: int, nonce: int, balance: int, code: bytes) -> None:
+        """As if it had always been there, so that no revert takes it away."""
+
+    def preload_storage(self, address: int, slot: int, value: int) -> None: ...
+
+    def set_block_hashes(self, hashes: Mapping[int, int]) -> None:
+        """Those of a real chain. Other blocks keep the usual formula."""
 
 
 class Code(NamedTuple):

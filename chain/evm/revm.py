@@ -1,6 +1,6 @@
 """The fast engine: revm, through the binding in `revm_binding`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -32,7 +32,8 @@ class RevmEngine:
         gas = environment.FORKS[fork]
         self._evm = evm = _revm.Evm(fork.title(), gas, environment.GAS_LIMIT)
         self.set_account, self.set_storage = evm.set_account, evm.set_storage
-        self.accesses = evm.accesses
+        self.preload_account, self.preload_storage = evm.preload_account, evm.preload_storage
+        self.accesses, self.touched, self.storage = evm.accesses, evm.touched, evm.storage
         self.readings: Readings = evm
         self._recorder: RevmRecorder | None = None
         # The clock at each open snapshot.
@@ -70,6 +71,9 @@ class RevmEngine:
         environment.check_block(number, timestamp)
         self._clock = (number, timestamp)
         self._evm.set_block(number, timestamp)
+
+    def set_block_hashes(self, hashes: Mapping[int, int]) -> None:
+        self._evm.set_block_hashes(list(hashes.items()))
 
     def deploy(self, sender: int, initcode: bytes) -> int:
         environment.check_initcode(initcode)

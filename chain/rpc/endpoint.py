@@ -1,6 +1,7 @@
-"""A node's URL, whose path, query and user name may each hold a key."""
+"""A node's URL, whose host, path, query and user name may each hold a key."""
 
 import base64
+import ipaddress
 import re
 from urllib.parse import unquote, urlsplit
 
@@ -9,7 +10,10 @@ _SHORTEST_KEY = 4
 
 
 class Endpoint:
-    """Prints as its scheme, host and port alone. Raises ValueError, which never quotes the URL."""
+    """Prints as its scheme, the end of its host and its port.
+
+    Raises ValueError, which never quotes the URL.
+    """
 
     def __init__(self, url: str) -> None:
         self.url = url = url.strip()
@@ -21,9 +25,10 @@ class Endpoint:
         if not usable or re.search(r"[\s\\]", url):
             raise ValueError("the node's URL must look like http://HOST:PORT or https://HOST/PATH")
         userinfo, _, host = parts.netloc.rpartition("@")
-        self._origin = f"{parts.scheme}://{host}"
+        labels, _, end = ("", "", host) if _is_ip(parts.hostname) else host.rpartition(".")
+        self._origin = f"{parts.scheme}://{'***.' * bool(labels)}{end}"
         private = (userinfo, parts.path, parts.query, parts.fragment)
-        pieces = {*private, *re.split(r"[/:&=;]", "/".join(private))}
+        pieces = {*private, *re.split(r"[/:&=;]", "/".join(private)), labels, *labels.split(".")}
         pieces |= {unquote(piece) for piece in pieces}
         pieces.add(base64.b64encode(unquote(userinfo).encode()).decode())
         keys = (piece for piece in pieces if len(piece) >= _SHORTEST_KEY)
@@ -37,3 +42,10 @@ class Endpoint:
 
     def __repr__(self) -> str:
         return self._origin
+
+
+def _is_ip(host: str | None) -> bool:
+    try:
+        return bool(ipaddress.ip_address(host or ""))
+    except ValueError:
+        return False

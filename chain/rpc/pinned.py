@@ -2,16 +2,38 @@
 
 import contextlib
 import logging
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from referee.chain.abi.codec import Function, decode_words
 from referee.chain.engine import Log
-from referee.chain.rpc.node import Node, NodeError, Refused, from_hex, hex_address
+from referee.chain.fetched import Clock
+from referee.chain.rpc.node import (
+    Node,
+    NodeError,
+    Overloaded,
+    Refused,
+    Request,
+    from_hex,
+    hex_address,
+    raised,
+)
 
 log = logging.getLogger("referee")
 
+T = TypeVar("T")
+
 _WIDEST_PAGE = 10_000
+# After so many pages in a row, a wider one is tried again.
+_PAGES_TO_WIDEN = 8
+# Creation code that returns NUMBER, and then BLOCKHASH of each of the 256 blocks before it:
+#   NUMBER PUSH1 0 MSTORE PUSH2 256
+#   JUMPDEST DUP1 NUMBER SUB BLOCKHASH DUP2 PUSH1 5 SHL MSTORE PUSH1 1 SWAP1 SUB DUP1 PUSH1 7 JUMPI
+#   PUSH2 8224 PUSH1 0 RETURN
+_ASK_CLOCK = "0x436000526101005b804303408160051b5260019003806007576120206000f3"
+# PUSH1 0 CLZ, which only Osaka has.
+_ASK_OSAKA = "0x60001e"
 
 
 class Block(NamedTuple):
@@ -27,6 +49,7 @@ class MinedLog(NamedTuple):
     log: Log
     # Not every node gives it.
     timestamp: int | None
+    transaction: int
 
 
 class NoSuchBlock(NodeError):
@@ -37,6 +60,10 @@ class NoAnswer(Exception):
     """A view reverted, or answered with too little."""
 
 
+class _Deferred(Exception):
+    """A call waits to be sent with others."""
+
+
 class Pinned:
     """Every read is of `block`. Ask `stands` afterwards: a reorganisation voids them all."""
 
@@ -44,11 +71,33 @@ class Pinned:
         self.node = node
         self.block = self.block_at(number)
         # A hash cannot come to mean another block, but not every node takes one (EIP-1898).
-        self._tag: object = {"blockHash": f"{self.block.hash:#066x}"}
+        self.tag: object = {"blockHash": f"{self.block.hash:#066x}"}
         try:
             self.has_code(0)
         except Refused:
-            self._tag = hex(self.block.number)
+            self.tag = hex(self.block.number)
+        self._answers: dict[tuple[int, bytes], bytes | None] = {}
+        self._deferred: dict[tuple[int, bytes], None] | None = None
+
+    @cached_property
+    def chain_id(self) -> int:
+        with self._reading("eth_chainId") as text:
+            return int(text, 16)
+
+    @cached_property
+    def clock(self) -> Clock:
+        """As the chain's own EVM has it. On Arbitrum Nitro that is not the node's height and hash."""
+        with self._reading("eth_call", {"data": _ASK_CLOCK}, self.tag) as text:
+            number, *words = decode_words(from_hex(text))
+            hashes = {number - age: each for age, each in enumerate(words, 1) if age <= number}
+        if number == self.block.number:
+            hashes[number] = self.block.hash
+        return Clock(number, self.block.timestamp, hashes)
+
+    @cached_property
+    def fork(self) -> str:
+        (answer,) = self.node.ask_all([("eth_call", ({"data": _ASK_OSAKA}, self.tag))])
+        return "prague" if isinstance(answer, Refused) else "osaka"
 
     def block_at(self, number: int | None) -> Block:
         tag = "latest" if number is None else hex(number)
@@ -68,19 +117,51 @@ class Pinned:
             return False
 
     def has_code(self, address: int) -> bool:
-        return self._has_code(address, self._tag)
+        return self._has_code(address, self.tag)
+
+    def code(self, address: int) -> bytes:
+        return self.each([("eth_getCode", (hex_address(address), self.tag))], from_hex)[0]
+
+    def each(self, requests: Sequence[Request], parse: Callable[[Any], T]) -> list[T]:
+        answers = list(map(raised, self.node.ask_all(requests)))
+        with self._parsing(requests[0][0] if requests else ""):
+            return list(map(parse, answers))
+
+    def view(self, to: int, data: bytes) -> bytes | None:
+        """A call's output, or None if it reverts. Each is asked once."""
+        if (to, data) not in self._answers:
+            if self._deferred is not None:
+                self._deferred[to, data] = None
+                raise _Deferred
+            self._call([(to, data)])
+        return self._answers[to, data]
+
+    def prefetch(self, reads: Iterable[Callable[[], object]]) -> None:
+        """Send in batches the views that these will ask for."""
+        waiting = list(reads) if self._deferred is None else []
+        while waiting:
+            self._deferred, tried, waiting = {}, waiting, []
+            try:
+                for read in tried:
+                    try:
+                        read()
+                    except _Deferred:
+                        waiting.append(read)
+            finally:
+                calls, self._deferred = list(self._deferred), None
+            self._call(calls)
+
+    def _call(self, calls: Sequence[tuple[int, bytes]]) -> None:
+        messages = ({"to": hex_address(to), "data": f"0x{data.hex()}"} for to, data in calls)
+        answers = self.node.ask_all([("eth_call", (each, self.tag)) for each in messages])
+        with self._parsing("eth_call"):
+            for call, answer in zip(calls, answers, strict=True):
+                reverted = isinstance(answer, Refused) and answer.reverted
+                self._answers[call] = None if reverted else from_hex(raised(answer))
 
     def read(self, contract: int, signature: str, *key: int, words: int = 1) -> tuple[int, ...]:
         """The first words of a view's answer."""
-        data = Function(signature).encode(*key)
-        call = {"to": hex_address(contract), "data": f"0x{data.hex()}"}
-        try:
-            with self._reading("eth_call", call, self._tag) as text:
-                answer = from_hex(text)
-        except Refused as refusal:
-            if not refusal.reverted:
-                raise
-            answer = b""
+        answer = self.view(contract, Function(signature).encode(*key)) or b""
         if len(answer) < 32 * words:
             raise NoAnswer(f"{hex_address(contract)} does not answer {signature}")
         return decode_words(answer[: 32 * words])
@@ -89,7 +170,7 @@ class Pinned:
         return self.read(contract, signature, *key)[0]
 
     def balance(self, address: int) -> int:
-        with self._reading("eth_getBalance", hex_address(address), self._tag) as balance:
+        with self._reading("eth_getBalance", hex_address(address), self.tag) as balance:
             return int(balance, 16)
 
     def birth(self, contract: int) -> int:
@@ -113,21 +194,24 @@ class Pinned:
             "address": [hex_address(each) for each in addresses],
             "topics": [[f"{n:#066x}" for n in choice] if choice else None for choice in topics],
         }
-        width = _WIDEST_PAGE
+        width, served = _WIDEST_PAGE, 0
         while first <= self.block.number:
             last = min(first + width - 1, self.block.number)
             span = {"fromBlock": hex(first), "toBlock": hex(last)}
             try:
-                with self._reading("eth_getLogs", query | span) as found:
-                    page = {_mined(each) for each in found if not each.get("removed")}
-            except Refused:
+                found = self.node.ask("eth_getLogs", query | span, can_shrink=first < last)
+            except (Refused, Overloaded):
                 # Nodes word their limits in too many ways to tell them from other refusals.
                 if first == last:
                     raise
-                width = (last - first + 1) // 2
+                width, served = (last - first + 1) // 2, 0
                 continue
+            with self._parsing("eth_getLogs"):
+                page = {_mined(each) for each in found if not each.get("removed")}
             yield from sorted(page, key=lambda each: each[:2])
-            first = last + 1
+            first, served = last + 1, served + 1
+            if served % _PAGES_TO_WIDEN == 0:
+                width = min(2 * width, _WIDEST_PAGE)
 
     def receipted_logs(self, number: int) -> list[Log]:
         """All of a block's logs, from its receipts and not from the node's index of logs."""
@@ -144,8 +228,13 @@ class Pinned:
     @contextlib.contextmanager
     def _reading(self, method: str, *parameters: object) -> Iterator[Any]:
         answer = self.node.ask(method, *parameters)
-        try:
+        with self._parsing(method):
             yield answer
+
+    @contextlib.contextmanager
+    def _parsing(self, method: str) -> Iterator[None]:
+        try:
+            yield
         except (AttributeError, LookupError, TypeError, ValueError):
             # The cause would quote the answer, which may quote the URL.
             raise NodeError(f"{self.node.endpoint} gave a malformed answer to {method}") from None
@@ -158,6 +247,5 @@ def parse_log(entry: Mapping[str, Any]) -> Log:
 
 def _mined(entry: Mapping[str, Any]) -> MinedLog:
     timestamp = int(entry.get("blockTimestamp") or "0", 16) or None
-    return MinedLog(
-        int(entry["blockNumber"], 16), int(entry["logIndex"], 16), parse_log(entry), timestamp
-    )
+    block, position = int(entry["blockNumber"], 16), int(entry["logIndex"], 16)
+    return MinedLog(block, position, parse_log(entry), timestamp, int(entry["transactionHash"], 16))

@@ -207,6 +207,27 @@ impl Evm {
         self.state().set_slot(address.0, slot.0, value.0);
     }
 
+    fn preload_account(&mut self, address: Account, nonce: u64, balance: Word, code: &[u8]) {
+        // An account that has delegated its code (EIP-7702) holds only a pointer to it.
+        let code = Bytes::copy_from_slice(code);
+        let code = Bytecode::new_raw_checked(code.clone()).unwrap_or(Bytecode::new_legacy(code));
+        let info = AccountInfo::new(balance.0, nonce, code.hash_slow(), code);
+        self.state().put_account(address.0, Some(info));
+    }
+
+    fn preload_storage(&mut self, address: Account, slot: Word, value: Word) {
+        self.state().put_slot(address.0, slot.0, value.0);
+    }
+
+    fn set_block_hashes(&mut self, hashes: Vec<(u64, Word)>) {
+        let hashes = hashes.into_iter().map(|(n, hash)| (n, hash.0.into()));
+        self.state().hashes = hashes.collect();
+    }
+
+    fn touched(&self) -> Vec<Word> {
+        self.changes.keys().map(|&it| it.into()).collect()
+    }
+
     fn addresses(&mut self) -> Vec<Word> {
         self.state().accounts.keys().map(|&it| it.into()).collect()
     }

@@ -21,6 +21,8 @@ pub struct State {
     pub accounts: HashMap<Address, AccountInfo>,
     pub slots: HashMap<(Address, U256), U256>,
     pub readings: Readings,
+    /// Those of a real chain.
+    pub hashes: HashMap<u64, B256>,
     journal: Vec<Earlier>,
     snapshots: Vec<usize>,
 }
@@ -61,7 +63,11 @@ impl State {
         self.remember(Earlier::Slot(address, slot, earlier));
     }
 
-    fn put_account(&mut self, address: Address, info: Option<AccountInfo>) -> Option<AccountInfo> {
+    pub fn put_account(
+        &mut self,
+        address: Address,
+        info: Option<AccountInfo>,
+    ) -> Option<AccountInfo> {
         let code = |info: Option<&AccountInfo>| info.map_or(KECCAK_EMPTY, |it| it.code_hash);
         if code(info.as_ref()) != code(self.account(address)) {
             self.readings.note_new_code();
@@ -72,7 +78,7 @@ impl State {
         }
     }
 
-    fn put_slot(&mut self, address: Address, slot: U256, value: U256) -> U256 {
+    pub fn put_slot(&mut self, address: Address, slot: U256, value: U256) -> U256 {
         self.readings.note_write(address, slot);
         match value {
             U256::ZERO => self.slots.remove(&(address, slot)),
@@ -142,6 +148,7 @@ impl Database for State {
 
     /// Stored traces depend on this formula.
     fn block_hash(&mut self, number: u64) -> Result<B256, Infallible> {
-        Ok(keccak256(number.to_string()))
+        let real = self.hashes.get(&number).copied();
+        Ok(real.unwrap_or_else(|| keccak256(number.to_string())))
     }
 }
