@@ -1,27 +1,30 @@
 """Judges a deployed game's invariants on its state at one block."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from referee.chain.ether import ETHER, TRANSFER_TOPIC
-from referee.chain.rpc.node import hex_address
 from referee.chain.rpc.pinned import Block, NoAnswer, Pinned
 from referee.invariants.monitor import Judge
+from referee.invariants.reading import Read, ReadState
 from referee.spec.clauses import Clause
 from referee.spec.declaration import Spec
 from referee.spec.invariants import Invariant
-from referee.spec.state import State
-from referee.spec.views import Key, Row, Values, View
-
-# A count from a contract decides how many calls follow.
-_MOST_RECORDS = 1_000_000
+from referee.spec.state import OWNER, State
+from referee.spec.unknown import Undetermined
+from referee.spec.views import Key, Values, View
 
 
 class Target(NamedTuple):
+    """With a binding, `readers` gives its views at a block and for some addresses."""
+
     addresses: Mapping[str, int]
     from_block: int | None = None
     players: Sequence[int] = ()
+    readers: Callable[[Pinned, Mapping[str, int]], Read] | None = None
+    missing_facts: frozenset[str] = frozenset()
 
 
 class Audit(Judge):
@@ -64,14 +67,14 @@ class Watcher:
         }
         # The block up to which logs have been taken, and the users that they name.
         self.followed: Block | None = None
-        self._found: set[int] = set()
+        self.found: set[int] = set()
         self.addresses = self.locate(chain)
 
     @classmethod
     def roles(cls, spec: Spec) -> tuple[Sequence[str], Sequence[str]]:
         """The contracts whose addresses must be given, and those that may be."""
         tokens = (symbol.lower() for symbol, each in spec.tokens.items() if each.address != ETHER)
-        return [*(each.role for each in spec.contracts.values()), *tokens], ()
+        return [*(each.role for each in spec.contracts.values()), *tokens], (OWNER,)
 
     @staticmethod
     def takes_players(spec: Spec) -> bool:
@@ -81,9 +84,27 @@ class Watcher:
         """The contracts and the tokens, by the names that a `State` knows."""
         given, spec = self.target.addresses, self.spec
         contracts = {each.called: given[each.role] for each in spec.contracts.values()}
-        return contracts | {symbol: given.get(symbol.lower(), ETHER) for symbol in spec.tokens}
+        tokens = {symbol: given.get(symbol.lower(), ETHER) for symbol in spec.tokens}
+        return contracts | tokens | self.find(chain, OWNER, contracts.values(), "owner()")
+
+    def find(
+        self, chain: Pinned, name: str, contracts: Iterable[int], getter: str
+    ) -> dict[str, int]:
+        """An address by its name, as it is given or as one of the contracts answers. Or none."""
+        if (role := name.removeprefix("the ")) in self.target.addresses:
+            return {name: self.target.addresses[role]}
+        for contract in contracts:
+            with contextlib.suppress(NoAnswer):
+                return {name: chain.word(contract, getter) % 2**160}
+        return {}
+
+    def state(self, chain: Pinned) -> "ChainState":
+        """Of the block that has just been followed."""
+        return ChainState(self, chain, {*self.found, *self.target.players})
 
     def read(self, chain: Pinned, view: View, key: Key) -> Values:
+        if self.target.readers:
+            return self.target.readers(chain, self.addresses)(view, key)
         if view.words_each * len(view.functions) != len(view.fields):
             raise ValueError(f"the view {view.name} cannot be read from a chain")
         calls = (
@@ -106,43 +127,49 @@ class Watcher:
             tokens = {self.addresses[symbol] for symbol in self.spec.tokens}
             if tokens - {ETHER}:
                 paid = chain.logs(first, tokens - {ETHER}, ([TRANSFER_TOPIC], None, own))
-                self._found.update(each.log.topics[1] for each in paid)
+                self.found.update(each.log.topics[1] for each in paid)
             if ETHER in tokens:
                 topics = (topic for each in chain.logs(first, own) for topic in each.log.topics)
-                self._found.update(each for each in topics if 2**32 <= each < 2**160)
+                self.found.update(each for each in topics if 2**32 <= each < 2**160)
         self.followed = chain.block
         return False
 
     def judge(self, chain: Pinned, audit: Audit) -> "ChainState":
         """Judge the block that has just been followed. `NoAnswer` leaves the rest unjudged."""
         self.addresses = self.locate(chain)
-        state = ChainState(self, chain, {*self._found, *self.target.players})
+        state = self.state(chain)
         for clause in dict.fromkeys(each.clause for each in self.invariants):
-            own = [each for each in self.invariants if each.clause is clause]
-            for each in own:
-                audit.take(clause, judgements := each.judge(state))
+            texts = []
+            for each in (each for each in self.invariants if each.clause is clause):
+                try:
+                    audit.take(clause, judgements := each.judge(state))
+                except Undetermined:
+                    texts.append(f"not evaluated, as the binding does not show it: {each.text}")
+                    continue
                 audit.in_use |= any(judgement.expected for judgement in judgements)
+                texts.append(each.text)
             among = f", among the addresses found ({len(state.users):,})" * state.is_partial
-            audit.scope[clause] = "; ".join(each.text for each in own) + among
-        if why := self._why_users_may_be_missing(state):
+            audit.scope[clause] = "; ".join(texts) + among
+        if why := self.why_users_may_be_missing(state):
             audit.gaps |= dict.fromkeys(self.clauses, why)
         return state
 
-    def _why_users_may_be_missing(self, state: State) -> str:
+    def why_users_may_be_missing(self, state: State) -> str:
         if state.unaccounted:
             return (
                 "the players found have less than the game's totals: either a total is wrong, "
                 "or players are missing (see --player and --from-block)"
             )
         by_user = [each for each in self.spec.debts if each.view.address_keys]
-        if by_user and not (self.target.players or any(each.total for each in by_user)):
+        totals = (self.spec.views[e.total[0]].field(e.total[1]).fact for e in by_user if e.total)
+        if by_user and not (self.target.players or {*totals} - self.target.missing_facts):
             return "no total shows that every player was found: name them all with --player"
         return ""
 
     def forget(self) -> None:
         """Drop all that was learned from logs."""
         self.followed = None
-        self._found.clear()
+        self.found.clear()
 
     def next_block(self, chain: Pinned, oldest_contract: int) -> int:
         if self.followed:
@@ -151,45 +178,14 @@ class Watcher:
         return chain.birth(oldest_contract) if start is None else start
 
 
-class ChainState(State):
-    """It reads each answer once, when it is first asked for, and keeps it in `answers`."""
-
+class ChainState(ReadState):
     def __init__(self, watcher: Watcher, chain: Pinned, found: set[int]) -> None:
-        super().__init__(watcher.spec, watcher.addresses)
-        self._watcher, self._chain, self._found = watcher, chain, found
-        self.is_partial = watcher.takes_players(self.spec)
-        self.answers: dict[tuple[str, Key], Row] = {}
-
-    @property
-    def now(self) -> int:
-        return self._chain.block.timestamp
-
-    @cached_property
-    def users(self) -> Sequence[int]:
-        return sorted(self._found.union(self._watcher.named_users(self)) - {0})
-
-    def rows(self, view: str) -> Mapping[Key, Row]:
-        declared = self.spec.view_named(view)
-        for part in (each for each in declared.key_names if each not in declared.address_keys):
-            ids = self.spec.ids_of(part, self)
-            if isinstance(ids, range) and (count := ids.stop - ids.start) > _MOST_RECORDS:
-                raise NoAnswer(
-                    f"the game counts {count:,} {part}s; at most {_MOST_RECORDS:,} are read"
-                )
-        keys = declared.on_chain(self) if declared.on_chain else self.keys(declared)
-        return {key: self.row(view, *key) for key in keys}
-
-    def row(self, view: str, *key: int) -> Row:
-        if (view, key) not in self.answers:
-            declared = self.spec.view_named(view)
-            self.answers[view, key] = declared.row(self._watcher.read(self._chain, declared, key))
-        return self.answers[view, key]
-
-    def held(self, holder: int, token: int) -> int:
-        if token == ETHER:
-            return self._chain.balance(holder)
-        return self._chain.word(token, "balanceOf(address)", holder) if token else 0
-
-    def name(self, address: int) -> str:
-        names = (name for name, each in self._addresses.items() if each == address)
-        return next(names, hex_address(address))
+        super().__init__(
+            watcher.spec,
+            watcher.addresses,
+            chain,
+            chain.block.timestamp,
+            partial(watcher.read, chain),
+            lambda state: found.union(watcher.named_users(state)),
+            watcher.target.missing_facts,
+        )

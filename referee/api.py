@@ -8,6 +8,8 @@ from pathlib import Path
 
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError, EngineError
+from referee.chain.rpc.node import NodeError
+from referee.commands.node_options import Where, read_where
 from referee.config.file import ConfigurationError
 from referee.config.settings import Settings, options_among, settle_check
 from referee.exits import UsageError
@@ -23,6 +25,7 @@ __all__ = [
     "DeploymentError",
     "EngineError",
     "ExtensionError",
+    "NodeError",
     "OutputError",
     "Report",
     "UnknownGameError",
@@ -62,6 +65,11 @@ def check(
     supply: int | str | None = None,
     odd_tokens: bool | None = None,
     baseline: _Path | None = None,
+    rpc: str | None = None,
+    address: str | Sequence[str] | None = None,
+    block: int | None = None,
+    player: str | Sequence[str] | None = None,
+    from_block: int | None = None,
 ) -> Report:
     """Do what `referee check` does, and return the report. A finding is a result, not an error.
 
@@ -69,14 +77,20 @@ def check(
     """
     given = options_among(locals())
     folder = None if out is None else OutputFolder(Path(out))
-    settings = settle_check(folder, game=list(games) or None, **given)
-    return run(settings, folder, None if save_smt is None else Path(save_smt))
+    settings = settle_check(folder, game=list(games) or None, is_deployed=bool(address), **given)
+    where = read_where(rpc, address, block, player, from_block)
+    return run(settings, folder, None if save_smt is None else Path(save_smt), where)
 
 
-def run(settings: Settings, folder: OutputFolder | None, smt_folder: Path | None = None) -> Report:
+def run(
+    settings: Settings,
+    folder: OutputFolder | None,
+    smt_folder: Path | None = None,
+    where: Where | None = None,
+) -> Report:
     from referee.commands import checking  # Slow to import, and the errors have no need of it.
 
-    request = checking.Request(settings, 1, smt_folder, coverage=folder is not None)
+    request = checking.Request(settings, 1, smt_folder, folder is not None, where)
     with _one_at_a_time:
         # Never entered: signal handlers are the caller's, and only the main thread may set one.
         return checking.check(request, folder, None, Interruption())

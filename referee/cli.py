@@ -19,6 +19,7 @@ from referee.config.flags import (
     ReplayFlags,
     ReportFlags,
     RulesFlags,
+    VerifyFlags,
     WatchFlags,
 )
 from referee.exits import Exit, UsageError, exit_status, run_guarded
@@ -81,6 +82,7 @@ def check(flags: CheckFlags) -> Exit:
     with Interruption() as interruption:
         from referee.chain.processes import usable_cores
         from referee.commands import checking
+        from referee.commands.node_options import read_where
         from referee.config.settings import settle
         from referee.reports.render.screen import Screen
         from referee.reports.render.terminal import show_report
@@ -90,9 +92,12 @@ def check(flags: CheckFlags) -> Exit:
             with folder.withdrawing():
                 folder.spare(flags.baseline)
                 _validate_budget(flags.calls, flags.time)
-                settings = settle(**_options_in(flags))
+                where = read_where(
+                    flags.rpc, flags.address, flags.block, flags.player, flags.from_block
+                )
+                settings = settle(**_options_in(flags), is_deployed=bool(where))
                 settings.spare_reports_in(folder)
-            request = checking.Request(settings, usable_cores(), flags.save_smt)
+            request = checking.Request(settings, usable_cores(), flags.save_smt, where=where)
             report = checking.check(request, folder, progress, interruption)
         show_report(Screen(), report, folder, verbose=flags.verbose)
         return exit_status(report)
@@ -140,13 +145,25 @@ def init(flags: InitFlags) -> Exit:
 # Extra arguments are refused below, because the parser would quote a misplaced URL.
 @_command(WatchFlags, allow_extra_args=True)
 def watch(flags: WatchFlags) -> Exit:
-    """Judge a deployed game's state invariants. It only reads."""
+    """Judge a deployed game's state and its transactions. It only reads."""
     from referee.commands import watching
+    from referee.config.settings import settle
 
-    if flags.context.args:
-        raise UsageError("watch takes one GAME; a URL goes after --rpc")
+    _refuse_extras(flags)
     with notices():
-        return watching.watch(flags)
+        settings = settle(no_config=flags.config is None, **_options_in(flags), is_deployed=True)
+        return watching.watch(flags, settings.options)
+
+
+@_command(VerifyFlags, allow_extra_args=True)
+def verify(flags: VerifyFlags) -> Exit:
+    """Compare a deployed game's code, wiring and roles with the source. It only reads."""
+    from referee.commands.verifying import verify_deployment
+    from referee.config.settings import settle
+
+    _refuse_extras(flags)
+    with notices():
+        return verify_deployment(flags, settle(**_options_in(flags)).options)
 
 
 @_command(RulesFlags)
@@ -179,7 +196,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         raise
 
 
-def _options_in(flags: CheckFlags | MutateFlags | ReplayFlags) -> dict[str, Any]:
+def _refuse_extras(flags: VerifyFlags | WatchFlags) -> None:
+    if flags.context.args:
+        raise UsageError(f"{flags.context.info_name} takes one GAME; a URL goes after --rpc")
+
+
+def _options_in(
+    flags: CheckFlags | MutateFlags | ReplayFlags | VerifyFlags | WatchFlags,
+) -> dict[str, Any]:
     from referee.config.parameters import split_assignments
     from referee.config.settings import options_among
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from referee.chain.rpc.pinned import NoAnswer, Pinned
     from referee.chain.solc.artifacts import Artifact, Build
     from referee.chain.solc.compiler import compile_folder, pool_manager
+    from referee.fuzz.deployed.handler import ForkHandler
+    from referee.fuzz.deployed.live import Fetching, Heard, Live, Real
     from referee.fuzz.game.bindings.abi import Fitted
     from referee.fuzz.game.bindings.binding import Binding
     from referee.fuzz.game.bindings.declared import Declared
@@ -107,6 +109,7 @@ if TYPE_CHECKING:
     from referee.spec.state import OWNER, ModelState, State, is_zero
     from referee.spec.swarmopoly.state import GAME, POT, VAULT
     from referee.spec.units import Seconds, Unit
+    from referee.spec.unknown import Undetermined, rising, unknown
     from referee.spec.views import Field, Key, Keys, Row, Values, View, adopter, keys_of, padded
 
 __all__ = [
@@ -114,22 +117,22 @@ __all__ = [
     "NUMBER", "OWNER", "POOLS", "POT", "TOKEN", "TOKEN_STYLES", "VAULT", "Abuse", "Address",
     "Amount", "Arguments", "Artifact", "Audit", "Binding", "Build", "BuildError", "Call", "Cases",
     "ChainState", "Clause", "Contract", "Declared", "Deployment", "DeploymentError", "DidNotWork",
-    "Dimension", "Draw", "Duration", "Edit", "Engine", "EngineError", "Field", "Fitted", "Function",
-    "Game", "GameOver", "Handler", "Id", "Induction", "Inputs", "Intent", "Invariant", "Judge",
-    "Key", "Keys", "Kind", "KnownFault", "Lazy", "Log", "LongGames", "Model", "ModelState",
-    "Moment", "Monitor", "Narrator", "NoAnswer", "NodeError", "Number", "Obligation", "Observed",
-    "Outcome", "Pinned", "Power", "Quantity", "Reader", "Refusal", "Refused", "Row", "Rulebook",
-    "Scenario", "Search", "Seconds", "Sent", "Setting", "Signature", "Spec", "State", "Step",
-    "StockboardBinding", "StockboardWorld", "SwarmopolyBinding", "SwarmopolyWorld", "Table",
-    "Target", "TargetedScenarios", "Time", "TraceError", "Unit", "Value", "Values", "View",
-    "Watcher", "Weaknesses", "World", "address_of", "adopter", "all_of", "any_ledger", "any_of",
-    "any_record", "any_root", "between", "block_hash", "block_wallet", "compile_fixtures",
-    "compile_folder", "debts_at", "decode_words", "encode_dynamic", "encode_words", "for_theorem",
-    "hex_address", "implies", "insert_before", "invariant", "is_zero", "joined", "keccak",
-    "keys_of", "known_fault", "landing", "maximise", "negate", "nobody_loses", "obligations",
-    "one_of", "owed", "padded", "pick", "pool_manager", "replaced", "require_functions",
-    "revert_reason", "standard_induction", "standard_search", "unforked", "watch_writes",
-    "without_steps",
+    "Dimension", "Draw", "Duration", "Edit", "Engine", "EngineError", "Fetching", "Field", "Fitted",
+    "ForkHandler", "Function", "Game", "GameOver", "Handler", "Heard", "Id", "Induction", "Inputs",
+    "Intent", "Invariant", "Judge", "Key", "Keys", "Kind", "KnownFault", "Lazy", "Live", "Log",
+    "LongGames", "Model", "ModelState", "Moment", "Monitor", "Narrator", "NoAnswer", "NodeError",
+    "Number", "Obligation", "Observed", "Outcome", "Pinned", "Power", "Quantity", "Reader", "Real",
+    "Refusal", "Refused", "Row", "Rulebook", "Scenario", "Search", "Seconds", "Sent", "Setting",
+    "Signature", "Spec", "State", "Step", "StockboardBinding", "StockboardWorld",
+    "SwarmopolyBinding", "SwarmopolyWorld", "Table", "Target", "TargetedScenarios", "Time",
+    "TraceError", "Undetermined", "Unit", "Value", "Values", "View", "Watcher", "Weaknesses",
+    "World", "address_of", "adopter", "all_of", "any_ledger", "any_of", "any_record", "any_root",
+    "between", "block_hash", "block_wallet", "compile_fixtures", "compile_folder", "debts_at",
+    "decode_words", "encode_dynamic", "encode_words", "for_theorem", "hex_address", "implies",
+    "insert_before", "invariant", "is_zero", "joined", "keccak", "keys_of", "known_fault",
+    "landing", "maximise", "negate", "nobody_loses", "obligations", "one_of", "owed", "padded",
+    "pick", "pool_manager", "replaced", "require_functions", "revert_reason", "rising",
+    "standard_induction", "standard_search", "unforked", "unknown", "watch_writes", "without_steps",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

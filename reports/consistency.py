@@ -37,7 +37,12 @@ def _between_results(game: GameResult) -> Iterator[str]:
 
 def _doubts(report: Report, game: GameResult) -> Iterator[str]:
     owner, accepted = game.owner, [each for each in game.findings if each.accepted]
-    results = {"fuzz": game.fuzz and game.clauses, "prove": game.proofs, "owner": owner}
+    results = {
+        "fuzz": game.fuzz and game.clauses,
+        "prove": game.proofs,
+        "owner": owner,
+        "fork": game.fork,
+    }
     if not (report.scope and all(results[stage] for stage in report.scope)):
         yield "a stage has no results"
     if game.excepted and not accepted:
@@ -60,5 +65,6 @@ def _doubts(report: Report, game: GameResult) -> Iterator[str]:
         interrupted=False,
         waived=game.excepted,
         exit_waived=bool(game.excepted),
+        fork=game.fork,
     )
     yield from (each.text for each in reasons)

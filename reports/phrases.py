@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from referee.reports.parameters import describe_parameters
-from referee.reports.schema import Finding, GameResult, Gas, Report, Severity, SourceLine
+from referee.reports.schema import Finding, Fork, GameResult, Gas, Report, Severity, SourceLine
 from referee.reports.wording import counted
 from referee.spec.limits import Limits
 from referee.spec.results.gas import rounded
@@ -35,6 +35,7 @@ def verdict_claim(report: Report) -> str:
         "owner": "every decision in the bytecode compared or cleared"
         if accounted
         else "no route to assets beyond those that the rules allow",
+        "fork": "every real user who was found can take out what they are owed",
     }
     claim = {
         "pass": "; ".join(shown[stage] for stage in report.scope),
@@ -48,6 +49,28 @@ def verdict_claim(report: Report) -> str:
             "incomplete": "no new break of a published rule was shown, but this is not a pass",
         }[report.verdict] + f"; {counted(accepted, 'finding')} accepted"
     return claim
+
+
+def subject_of(game: GameResult) -> str:
+    if game.fork and not game.contracts:
+        return "the deployed bytes"
+    return game.contracts or "reference contracts"
+
+
+def fork_lines(fork: Fork) -> list[str]:
+    code = {
+        "verified": "The code matches the source, so the other stages use its build.",
+        "recovered": "The other stages deploy the chain's creation code again.",
+        "none": "The code could not be deployed again, so no other stage ran.",
+    }
+    return [
+        f"Block {fork.block} of chain {fork.chain_id} ({fork.block_hash}), with "
+        f"{counted(fork.users, 'user')}.",
+        code[fork.code],
+        *(f"Claims paid {each.when}: {each.paid:,} of {each.tried:,}." for each in fork.claims),
+        f"Calls on the fork that were compared with the model: {fork.compared:,}.",
+        *(f"Not checked: {each}." for each in fork.unchecked),
+    ]
 
 
 def _rank(finding: Finding) -> tuple[bool, bool, int]:
@@ -160,6 +183,7 @@ def repeat_command(report: Report, game: GameResult) -> str:
     command += ["--config", used.file] if used.file else ["--no-config"]
     command += ["--profile", used.profile] if used.profile else []
     command += [*_subject_options(game), *used.options]
+    command += [*game.fork.options, "--block", str(game.fork.block)] if game.fork else []
     command += ["--only", ",".join(report.scope), "--seed", str(report.seed)]
     if fuzz := game.fuzz:
         command += ["--engine", fuzz.engine]

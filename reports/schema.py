@@ -518,6 +518,45 @@ class Bytecode(Record):
     """The address of a library. Its `initcode` is then the code at that address."""
 
 
+class DeployedContract(Record):
+    name: str
+    address: str
+    matches: bool
+    """Its code and its wiring are as in Referee's own deployment."""
+    proxy: str | None
+    implementation: str | None
+    values: dict[str, str]
+    """Its immutables, its libraries and the addresses in its storage."""
+
+
+class Claims(Record):
+    when: str
+    tried: int
+    paid: int
+
+
+class Fork(Record):
+    """The deployment that was checked."""
+
+    chain_id: Decimal
+    block: int
+    block_hash: str
+    options: list[str]
+    """The flags that name it, but for the node and the block."""
+    code: Literal["verified", "recovered", "none"]
+    """The other stages ran on the source's build, on the chain's creation code, or not at all."""
+    contracts: list[DeployedContract]
+    users: int
+    claims: list[Claims]
+    """Those of real users, each made by its user on the fork."""
+    compared: int
+    """Calls on the fork that agreed with the model."""
+    unchecked: list[str]
+    """What the views do not show. No verdict covers it."""
+    gaps: list[str]
+    """Any one rules out a pass."""
+
+
 class Reason(Record):
     """Why the run cannot vouch for a game."""
 
@@ -542,7 +581,7 @@ class GameResult(Record):
     reasons: list[Reason]
     """Any one rules out a pass."""
     contracts: str | None
-    """The folder given with --contracts. Null for the game's reference contracts."""
+    """The folder given with --contracts. Null for the reference contracts, or a chain's bytes."""
     source_hash: str | None
     """SHA-256 over the sources and all that they import, or the bytecode where they are missing."""
     compiler: str | None
@@ -578,6 +617,8 @@ class GameResult(Record):
     gone: list[Gone] = []
     parameters_in_words: dict[str, JsonValue] = {}
     """`conventions`, with units."""
+    fork: Fork | None = None
+    """Null unless a deployment was checked."""
 
 
 class Acceptance(Record):

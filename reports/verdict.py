@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from referee.reports.schema import (
     ClauseResult,
     Finding,
+    Fork,
     GameResult,
     OwnerPaths,
     Proof,
@@ -23,6 +24,7 @@ def reasons_against_a_pass(
     interrupted: bool,
     waived: Collection[str] = (),
     exit_waived: bool = False,
+    fork: Fork | None = None,
 ) -> Iterator[Reason]:
     if interrupted:
         yield Reason(kind="interrupted", text="the run was interrupted", clauses=[], trace=None)
@@ -53,6 +55,8 @@ def reasons_against_a_pass(
         yield from _unproved(proofs)
     if owner is not None:
         yield from _unfollowed(owner, findings, exit_waived)
+    for gap in fork.gaps if fork else ():
+        yield Reason(kind="unchecked", text=gap, clauses=[], trace=None)
 
 
 def _unproved(proofs: Sequence[Proof]) -> Iterator[Reason]:

@@ -56,6 +56,10 @@ class State(ABC):
     def row(self, view: str, *key: int) -> Row:
         return self.rows(view).get(key) or self.spec.views[view].blank
 
+    def rows_at(self, view: str, keys: Iterable[Key]) -> dict[Key, Row]:
+        """On a chain it is quicker than one at a time, as they are fetched together."""
+        return {key: self.row(view, *key) for key in keys}
+
     @abstractmethod
     def held(self, holder: int, token: int) -> int:
         """Net tokens received since deployment, by two addresses."""

@@ -134,6 +134,9 @@ def _tuple_type(parameters: Abi) -> str:
 
 
 def _selector(signature: str) -> bytes:
+    """Without source, a function may have its selector for a name."""
+    if signature.startswith("0x"):
+        return bytes.fromhex(signature[2:10])
     return keccak(signature.encode())[:4]
 
 

@@ -27,7 +27,7 @@ def parse_signature(signature: str) -> AbiType:
     # Slow to import, and `referee rules` has no need of it.
     from eth_abi import abi, grammar
 
-    shape = re.fullmatch(r"(?:[A-Za-z_$][\w$]*)?(\(.*\))", signature)
+    shape = re.fullmatch(r"(?:[A-Za-z_$][\w$]*|0x[0-9a-f]{8})?(\(.*\))", signature)
     if (arguments := shape[1] if shape else "") == "()":
         return AbiType(arguments, 0)
     # eth-abi takes `uint` for `uint256`, and a selector does not.

@@ -5,7 +5,7 @@ that has been fetched. So many calls can fetch together, and no EVM waits on the
 """
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
@@ -27,6 +27,8 @@ class ForkEngine:
     def __init__(self, name: str, state: Fetched, clock: Clock) -> None:
         self.name, self.chain_id = name, state.chain_id
         self._is_deferring = False
+        # Set it to have the views noted that are asked.
+        self.answers: dict[tuple[int, bytes], bytes | None] | None = None
         self.start_from(state, clock)
 
     def start_from(self, state: Fetched, clock: Clock) -> None:
@@ -39,6 +41,16 @@ class ForkEngine:
         self._engine.set_block(clock.number, clock.timestamp)
         self._addresses: set[int] = set()
         self._slots: set[Slot] = set()
+
+    def carry_over(self, contracts: Collection[int], state: Fetched) -> None:
+        """Put what is known of these contracts, as they are now, into another state."""
+        now = {(address, slot): value for address, slot, value in self._engine.storage()}
+        for slot, value in self.state.storage.items():
+            if slot[0] in contracts:
+                state.storage[slot] = now.get(slot, 0) if slot in self.used.storage else value
+
+    def touched(self) -> list[int]:
+        return self._engine.touched()
 
     @property
     def gas_used(self) -> int:
@@ -80,7 +92,10 @@ class ForkEngine:
             self._load_missing()
 
     def view(self, to: int, data: bytes) -> bytes | None:
-        return self._read(partial(self._engine.view, to, data))
+        answer = self._read(partial(self._engine.view, to, data))
+        if self.answers is not None:
+            self.answers[to, data] = answer
+        return answer
 
     def trace(self, sender: int, to: int | None, data: bytes, value: int = 0) -> Frame:
         if value > self.balance(sender):

@@ -62,7 +62,7 @@ class CachedState(NodeState):
         write_sealed(self._entry, json.dumps(stored).encode())
 
     def _digests_of(self, contracts: list[int]) -> dict[int, str]:
-        asked = [("eth_getProof", (hex_address(each), [], self.chain.tag)) for each in contracts]
+        asked = [("eth_getProof", (hex_address(each), (), self.chain.tag)) for each in contracts]
         parts = ("storageHash", "codeHash", "balance")
         return {
             # Hashed, as the node's text may hold anything.

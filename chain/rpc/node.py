@@ -1,4 +1,4 @@
-"""JSON-RPC through web3, in batches and with retries, and with errors that never hold the URL's key."""
+"""JSON-RPC through web3, in batches and with retries. No error holds the URL's key."""
 
 import json
 import logging
@@ -55,6 +55,10 @@ class Refused(NodeError):
     def __init__(self, message: str, *, reverted: bool = False) -> None:
         super().__init__(message)
         self.reverted = reverted
+
+
+class Unreachable(NodeError):
+    """It did not answer, however often it was asked."""
 
 
 class Overloaded(NodeError):
@@ -136,7 +140,7 @@ class Node:
 
     def _pause(self, problem: str, pauses: list[float]) -> None:
         if not pauses:
-            raise NodeError(problem)
+            raise Unreachable(problem)
         log.warning("%s; trying again in %g s", problem, pauses[0])
         time.sleep(pauses.pop(0))
 

@@ -4,7 +4,7 @@ import contextlib
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from referee.chain.abi.codec import Function, decode_words
 from referee.chain.engine import Log
@@ -86,7 +86,7 @@ class Pinned:
 
     @cached_property
     def clock(self) -> Clock:
-        """As the chain's own EVM has it. On Arbitrum Nitro that is not the node's height and hash."""
+        """As the chain's EVM has it. On Arbitrum Nitro that is not the node's height and hash."""
         with self._reading("eth_call", {"data": _ASK_CLOCK}, self.tag) as text:
             number, *words = decode_words(from_hex(text))
             hashes = {number - age: each for age, each in enumerate(words, 1) if age <= number}
@@ -95,7 +95,7 @@ class Pinned:
         return Clock(number, self.block.timestamp, hashes)
 
     @cached_property
-    def fork(self) -> str:
+    def fork(self) -> Literal["prague", "osaka"]:
         (answer,) = self.node.ask_all([("eth_call", ({"data": _ASK_OSAKA}, self.tag))])
         return "prague" if isinstance(answer, Refused) else "osaka"
 
@@ -118,6 +118,14 @@ class Pinned:
 
     def has_code(self, address: int) -> bool:
         return self._has_code(address, self.tag)
+
+    def has_state(self, number: int) -> bool:
+        """Whether the node still has an earlier block's."""
+        try:
+            self._has_code(0, hex(number))
+        except Refused:
+            return False
+        return True
 
     def code(self, address: int) -> bytes:
         return self.each([("eth_getCode", (hex_address(address), self.tag))], from_hex)[0]
@@ -173,7 +181,7 @@ class Pinned:
         with self._reading("eth_getBalance", hex_address(address), self.tag) as balance:
             return int(balance, 16)
 
-    def birth(self, contract: int) -> int:
+    def birth(self, contract: int, *, quietly: bool = False) -> int:
         """The block that deployed a contract, or 0 if the node keeps no state that old."""
         first, last = 0, self.block.number
         try:
@@ -182,7 +190,8 @@ class Pinned:
                 there = self._has_code(contract, hex(middle))
                 first, last = (first, middle) if there else (middle + 1, last)
         except Refused as refusal:
-            log.warning("Reading logs from block 0, which --from-block avoids: %s", refusal)
+            if not quietly:
+                log.warning("Reading logs from block 0, which --from-block avoids: %s", refusal)
             return 0
         return first
 

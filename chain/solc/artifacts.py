@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from referee.chain.bytecode import Op
 from referee.chain.environment import newest_fork
 from referee.chain.errors import BuildError
 from referee.chain.solc.outline import Outline
@@ -23,6 +24,13 @@ def is_own(source: str) -> bool:
 def without_metadata(code: bytes) -> bytes:
     """Without the hashes of the sources, which change with any comment or file name."""
     return _METADATA_HASH.sub(b"", code)
+
+
+def without_trailer(code: bytes) -> bytes:
+    """Without the map of metadata that a compiler puts after the code, with its length."""
+    start = len(code) - 2 - int.from_bytes(code[-2:])
+    is_map = start > 0 and code[start - 1] == Op.INVALID and code[start] in range(0xA1, 0xA8)
+    return code[:start] if is_map else code
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,8 @@ class Build:
     """How the contracts of each file were compiled."""
     inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False, hash=False)
     """The files that each version of solc was given."""
+    proxies: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """By a declared contract's name, the kind of proxy that a chain has it behind."""
 
     @property
     def fork(self) -> str:

@@ -1,20 +1,25 @@
 """Holding the contracts' views and token movements against the model's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from referee.fuzz.differential.answers import Answers
+from referee.fuzz.differential.blame import roundings_behind
 from referee.fuzz.game.bindings.readers import readers_of
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment, add_transfer
 from referee.invariants.monitor import Violation
 from referee.invariants.shown import Shown
+from referee.spec.call import Call
 from referee.spec.clauses import CUSTODY, WALLET, Clause
 from referee.spec.model import Model
 from referee.spec.results.findings import Difference, Quantity, duration
 from referee.spec.views import Field, Key, Values, View
+
+# By token and address.
+Gains = Mapping[tuple[int, int], int]
 
 
 @dataclass
@@ -27,6 +32,13 @@ class Mismatch:
     circumstances: list[Clause] = field(default_factory=list)
     owner_gained: bool = False
     unreadable: bool = False
+
+    def is_tolerated(self, calls: Sequence[Call]) -> bool:
+        """Whether it is rounding that the conventions leave free.
+
+        The model has adopted it. The invariants still bound what such differences add up to.
+        """
+        return any(each.free for each in roundings_behind(calls, self.facts, self.differences))
 
 
 class Comparison:
@@ -81,22 +93,28 @@ class Comparison:
             if actual is None or actual[:compared] != expected:
                 self._view_differs(view, key, actual)
 
+    def affected_views(self, call: Call, arguments: Mapping[str, Any]) -> None:
+        """Those that the effects of an accepted call bear on."""
+        action = self.game.spec.actions[call.action]
+        wide = action.wide or action.by_owner
+        clauses = frozenset(note.clause for note in call.effects)
+        for view in _views_affected(self.game, clauses):
+            self.views(view, view.near(self.model, call.sender, arguments))
+            if (wide and view.key_names) or not view.widened_by.isdisjoint(clauses):
+                self.views(view, view.in_use(self.model))
+
     def written_views(self) -> None:
         """Those whose storage a call has written, though the model saw no cause to look."""
         for name, key in self.answers.outdated():
             self.views(self.game.spec.views[name], (key,))
 
-    def money(self, moved: Mapping[tuple[int, int], int], *, final: bool) -> None:
+    def money(self, moved: Gains, *, final: bool) -> None:
         """Compare net gains, so that the route is the contracts' own affair.
 
         The ledger follows the real tokens if the movement is `final`, and not about to be undone.
         """
         custodians = self.deployment.custodians
-        expected: dict[tuple[int, int], int] = {}
-        for token, source, target, amount in self.model.ledger.moves:
-            source, target = custodians.get(source, source), custodians.get(target, target)
-            add_transfer(expected, token, source, target, amount)
-        if expected == moved:
+        if (expected := self._expected_gains(moved)) == moved:
             return
 
         mismatch = self._open()
@@ -122,6 +140,13 @@ class Comparison:
                 self.model.ledger.balances[token, address] += got - due
                 self.has_adopted = True
 
+    def _expected_gains(self, moved: Gains) -> Gains:
+        custodians, expected = self.deployment.custodians, dict[tuple[int, int], int]()
+        for token, source, target, amount in self.model.ledger.moves:
+            source, target = custodians.get(source, source), custodians.get(target, target)
+            add_transfer(expected, token, source, target, amount)
+        return expected
+
     def result(self, expected: int, data: bytes) -> None:
         actual = int.from_bytes(data[:32]) if len(data) >= 32 else None
         if actual != expected:
@@ -131,16 +156,6 @@ class Comparison:
             mismatch.differences.append(
                 Difference("the value returned", Quantity(expected, str(expected)), said)
             )
-
-    def describe(self, violation: Violation) -> Difference:
-        expected, actual = (
-            Quantity(raw, str(raw))
-            if violation.token is None
-            else self.deployment.amount(violation.token, raw)
-            for raw in (violation.expected, violation.actual)
-        )
-        bound = Quantity(expected.raw, f"{violation.relation} {expected.text}".strip())
-        return Difference(violation.subject, bound, actual)
 
     def _view_differs(self, view: View, key: Key, actual: Values | None) -> None:
         expected = view.expect(self.model, *key)
@@ -182,3 +197,24 @@ class Comparison:
     def _open(self) -> Mismatch:
         self.mismatch = self.mismatch or Mismatch()
         return self.mismatch
+
+
+def described(deployment: Deployment, violation: Violation) -> Difference:
+    expected, actual = (
+        Quantity(raw, str(raw))
+        if violation.token is None
+        else deployment.amount(violation.token, raw)
+        for raw in (violation.expected, violation.actual)
+    )
+    bound = Quantity(expected.raw, f"{violation.relation} {expected.text}".strip())
+    return Difference(violation.subject, bound, actual)
+
+
+@cache
+def _views_affected(game: Game, clauses: frozenset[Clause]) -> list[View]:
+    facts = {fact for clause in clauses for fact in clause.changes}
+    return [
+        view
+        for view in game.spec.views.values()
+        if view.usual or any(field.fact in facts for field in view.fields)
+    ]

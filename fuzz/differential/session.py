@@ -4,7 +4,6 @@ import contextlib
 import copy
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
 from typing import Any, Literal, Self
 
 from referee.chain.engine import Log, Outcome
@@ -13,19 +12,18 @@ from referee.fuzz.differential.blame import (
     Divergence,
     Symptom,
     published_effects,
-    roundings_behind,
     suspects_of_acceptance,
     suspects_of_refusal,
     suspects_of_state,
 )
-from referee.fuzz.differential.comparison import Comparison, Mismatch
+from referee.fuzz.differential.comparison import Comparison, Mismatch, described
 from referee.fuzz.differential.excuses import IMPOSSIBLE_STATE, Request, fails_alone, is_in_model
 from referee.fuzz.differential.recorders import Recorders, recording
 from referee.fuzz.game.cases import CoveredCall
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.deployment import Deployment, Sent
 from referee.fuzz.game.evidence import ACCEPTED, EFFECT, HOLDS, Goal, Tally
-from referee.fuzz.game.foreign import FOREIGN, Trial, try_out
+from referee.fuzz.game.foreign import FOREIGN, Trial, send_foreign, takeovers, try_out
 from referee.fuzz.game.trace import Intent, TraceError
 from referee.invariants.monitor import Observed
 from referee.spec.call import Call, Halted, Note
@@ -298,16 +296,11 @@ class Session:
         The model cannot follow such a call, so only one that changed nothing visible is kept.
         What it did unseen shows in the rest of the game.
         """
-        if (contract := self.deployment.contracts.get(intent.args["contract"])) is None:
-            raise TraceError(f"the game has no contract named {intent.args['contract']!r}")
         sender, clause = self.deployment.actors[intent.actor], self.game.spec.safety.owner
-        data = bytes.fromhex(intent.args["data"].removeprefix("0x"))
         engine: Any = self.deployment.engine
         recorder = self._recorders.new() if self._recorders else None
         with recording(engine, recorder):
-            outcome = self.deployment.world.send(
-                sender, contract.address, data, intent.args.get("value", 0)
-            )
+            outcome = send_foreign(self.deployment, sender, intent.args)
         gas = engine.gas_used if recorder else 0
         trial = outcome.ok and self._try_out(sender, outcome)
         if self._recorders and recorder:
@@ -317,12 +310,14 @@ class Session:
         harm = [
             each for each in trial.violations if each.clause not in self.monitor.broken - {clause}
         ]
+        by_stranger = intent.actor not in self.game.setting.probers[:-1]
+        harm += takeovers(self.deployment, intent.args, outcome.logs, by_stranger=by_stranger)
         if harm:
             self._diverge(
                 "accepted",
                 f"{_label(intent)} takes or reassigns what is not its caller's",
                 [Goal(clause.id, EFFECT, FOREIGN)],
-                Mismatch([self.comparison.describe(each) for each in harm]),
+                Mismatch([described(self.deployment, each) for each in harm]),
             )
         return True, not (harm or trial.changed_something)
 
@@ -352,13 +347,7 @@ class Session:
         if not self.game.spec.selective:
             self._compare_all("in use")
             return
-        action = self.game.spec.actions[call.action]
-        wide = action.wide or action.by_owner
-        clauses = frozenset(note.clause for note in call.effects)
-        for view in _views_affected(self.game, clauses):
-            self.comparison.views(view, view.near(self.model, call.sender, arguments))
-            if (wide and view.key_names) or not view.widened_by.isdisjoint(clauses):
-                self.comparison.views(view, view.in_use(self.model))
+        self.comparison.affected_views(call, arguments)
         for view, key in self.watched:
             self.comparison.views(view, (key,))
         self.comparison.written_views()
@@ -429,7 +418,7 @@ class Session:
             for clause in set(monitor.upheld):
                 self.tally.held(clause)
             monitor.upheld.clear()
-        if mismatch and not self.comparison.lost_track and _is_tolerated(calls, mismatch):
+        if mismatch and not self.comparison.lost_track and mismatch.is_tolerated(calls):
             mismatch = None
         if not (mismatch or monitor.violations):
             return False
@@ -442,7 +431,7 @@ class Session:
             violations = []
         self.monitor.broken.update(fresh)
         invariants = tuple(sorted(each.clause.id for each in violations))
-        broken = [self.comparison.describe(each) for each in violations]
+        broken = [described(self.deployment, each) for each in violations]
 
         if mismatch:
             suspects = suspects_of_state(calls, mismatch.facts, mismatch.differences)
@@ -488,24 +477,5 @@ class Session:
         )
 
 
-def _is_tolerated(calls: Sequence[Call], mismatch: Mismatch) -> bool:
-    """Tell whether a difference is rounding that the conventions leave free.
-
-    The model has adopted it. The invariants still bound what such differences add up to.
-    """
-    roundings = roundings_behind(calls, mismatch.facts, mismatch.differences)
-    return any(each.free for each in roundings)
-
-
 def _label(step: Intent) -> str:
     return "{contract}.{signature}".format_map(step.args) if step.action == FOREIGN else step.action
-
-
-@cache
-def _views_affected(game: Game, clauses: frozenset[Clause]) -> list[View]:
-    facts = {fact for clause in clauses for fact in clause.changes}
-    return [
-        view
-        for view in game.spec.views.values()
-        if view.usual or any(field.fact in facts for field in view.fields)
-    ]

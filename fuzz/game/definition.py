@@ -25,12 +25,14 @@ from referee.spec.declaration import Spec
 from referee.spec.invariants import Invariant
 
 if TYPE_CHECKING:
+    from referee.fuzz.deployed.live import Live
     from referee.fuzz.search.machine import Search
     from referee.invariants.proving.induction import Induction
 
 ENTRY_POINT_GROUP = "referee.games"
 _STANDARD: Any = None
 _STANDARD_SEARCH = Lazy("referee.fuzz.search.standard:standard_search")
+_STANDARD_LIVE = Lazy("referee.fuzz.deployed.live:Live")
 _STANDARD_INDUCTION = Lazy("referee.invariants.proving.standard:standard_induction")
 
 
@@ -51,6 +53,8 @@ class Game:
     narrator: Narrator = field(default_factory=Narrator)
     monitor: type[Monitor] = Monitor
     watcher: type[Watcher] = Watcher
+    # Gives the class that plays it on a real chain.
+    live: Callable[[], "type[Live]"] = _STANDARD_LIVE.load
     steering: Callable[[Spec], "Search"] = _STANDARD_SEARCH
     # Called with the declaration and the conventions.
     induction: Callable[[Spec, Any], "Induction"] = _STANDARD_INDUCTION

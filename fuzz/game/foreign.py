@@ -3,31 +3,41 @@
 import copy
 from collections.abc import Mapping, Sequence
 from itertools import repeat, starmap
-from typing import Annotated, NamedTuple, NotRequired
+from typing import Annotated, Any, NamedTuple, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from referee.chain.engine import Log, Outcome
+from referee.chain.engine import DeploymentError, Log, Outcome
 from referee.chain.hashing import keccak
 from referee.fuzz.game.bindings.readers import Reader
 from referee.fuzz.game.deployment import Deployment
-from referee.invariants.monitor import Monitor, Observed, Violation
+from referee.fuzz.game.proxies import INITIALISER
+from referee.fuzz.game.setups import address_of
+from referee.fuzz.game.trace import TraceError
+from referee.invariants.monitor import Judge, Monitor, Observed, Violation
 from referee.spec.model import Model
 from referee.spec.views import Key
 
 FOREIGN = "call"
+# A call with this `signature` deploys its `data`. A fixed sender fixes the address.
+CONSTRUCTOR, THIEF, THIEF_DEPLOYER = "constructor", "Thief", address_of("thief")
+_HIJACKED = (int.from_bytes(keccak(b"Hijacked()")),)
 _APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
 
 
 class ForeignCall(TypedDict):
-    """`data` is what is sent, with `value` in ether. The rest says it for people."""
+    """`data` is sent, with `value` in ether, `to` an address or else to the game's `contract`.
+
+    The rest says it for people.
+    """
 
     contract: str
     signature: str
     arguments: str
     data: Annotated[str, Field(pattern=r"^0x([0-9a-fA-F]{2})*$")]
     value: NotRequired[Annotated[int, Field(ge=0, lt=2**256)]]
+    to: NotRequired[Annotated[int, Field(ge=0, lt=2**160)]]
 
 
 class Trial(NamedTuple):
@@ -36,6 +46,32 @@ class Trial(NamedTuple):
     changed_something: bool
     shown: list[tuple[int, int]]
     violations: list[Violation]
+
+
+def send_foreign(deployment: Deployment, sender: int, call: Mapping[str, Any]) -> Outcome:
+    data = bytes.fromhex(call["data"].removeprefix("0x"))
+    if call["signature"] == CONSTRUCTOR:
+        try:
+            deployment.engine.deploy(THIEF_DEPLOYER, data)
+        except DeploymentError:
+            return Outcome(False, b"", ())
+        return Outcome(True, b"", ())
+    if "to" not in call and call["contract"] not in deployment.contracts:
+        raise TraceError(f"the game has no contract named {call['contract']!r}")
+    to = call["to"] if "to" in call else deployment.contracts[call["contract"]].address
+    return deployment.world.send(sender, to, data, call.get("value", 0))
+
+
+def takeovers(
+    deployment: Deployment, call: Mapping[str, Any], logs: Sequence[Log], *, by_stranger: bool
+) -> list[Violation]:
+    """What an accepted call shows to be in other hands, whether or not any money moved."""
+    judge, clause, name = Judge(), deployment.spec.safety.owner, call["signature"].partition("(")[0]
+    hijacked = deployment.accounts.contracts & {e.address for e in logs if e.topics == _HIJACKED}
+    judge.equal(clause, "the number of contracts that run a thief's code", len(hijacked), 0)
+    is_open = by_stranger and bool(INITIALISER.fullmatch(name))
+    judge.equal(clause, "the number of initialisers that a stranger can call", int(is_open), 0)
+    return judge.violations
 
 
 def try_out(
@@ -64,11 +100,7 @@ def try_out(
     trial.after_foreign_call(
         Observed(FOREIGN, sender, {}, True, moved, (), model.now, outcome.logs)
     )
-    for token, topics, data in _approvals(deployment, outcome.logs):
-        subject = (
-            f"what {deployment.name_of(topics[2])} may take from {deployment.name_of(topics[1])}"
-        )
-        trial.at_most(clause, subject, int.from_bytes(data), 0, token)
+    judge_approvals(trial, deployment, outcome.logs)
     trial.equal(clause, "the number of views that stopped answering", int(unreadable), 0)
     shown = [
         change
@@ -87,10 +119,9 @@ def try_out(
     return Trial(changed, shown, trial.violations)
 
 
-def _approvals(deployment: Deployment, logs: Sequence[Log]) -> list[Log]:
-    game = {contract.address for contract in deployment.contracts.values()}
-    return [
-        log
-        for log in logs
-        if log.address in deployment.tokens and log.topics[0] == _APPROVAL and log.topics[1] in game
-    ]
+def judge_approvals(judge: Judge, deployment: Deployment, logs: Sequence[Log]) -> None:
+    for token, topics, data in logs:
+        is_approval = token in deployment.tokens and len(topics) == 3 and topics[0] == _APPROVAL
+        if is_approval and topics[1] in deployment.accounts.contracts:
+            subject = "what {1} may take from {0}".format(*map(deployment.name_of, topics[1:]))
+            judge.at_most(deployment.spec.safety.owner, subject, int.from_bytes(data), 0, token)

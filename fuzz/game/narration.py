@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from referee.fuzz.game.deployment import Deployment
-from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.foreign import CONSTRUCTOR, FOREIGN
 from referee.fuzz.game.trace import Intent
 from referee.spec.clauses import Clause
 from referee.spec.declaration import Spec
@@ -22,6 +22,8 @@ class Narrator:
     def describe(self, spec: Spec, further: Mapping[str, Kind], step: Intent) -> str:
         """Say a step without its actor."""
         args = step.args
+        if step.action == FOREIGN and args["signature"] == CONSTRUCTOR:
+            return f"deploys a {args['contract']}"
         if step.action == FOREIGN:
             name, ether = args["signature"].partition("(")[0], args.get("value")
             sent = f" with {in_units(ether, 'ETH', 18).text}" if ether else ""

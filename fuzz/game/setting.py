@@ -1,6 +1,7 @@
 """What surrounds a game's contracts, and which steps a trace may take in it."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -18,6 +19,8 @@ from referee.fuzz.game.trace import Trace, TraceError, first_problem
 from referee.fuzz.game.world import ODD_TOKENS, TOKEN_STYLES, World, compile_fixtures
 from referee.spec.actions import Action
 from referee.spec.kinds import Kind
+
+_ADDRESS = re.compile("0x[0-9a-fA-F]{40}")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,6 +70,8 @@ class Setting:
 
     def fit(self, trace: Trace, actions: Mapping[str, Action]) -> Trace:
         """Check a loaded trace's setup and steps, and give its values their types."""
+        if trace.fork:
+            actions = {}
         for part, choice in trace.setup.items():
             if part in self.numbers:
                 self.numbers[part].check(part, choice)
@@ -77,8 +82,9 @@ class Setting:
         setup, crowd, steps = self.whole_setup(trace.setup), set(crowd_of(trace.setup)), []
         for number, step in enumerate(trace.steps, 1):
             _choose(f"action in step {number}", step.action, [*actions, FOREIGN])
-            if step.actor not in crowd:
-                _choose(f"actor in step {number}", step.actor, self.actors)
+            if step.actor not in crowd and not (trace.fork and _ADDRESS.fullmatch(step.actor)):
+                actors = trace.fork.addresses if trace.fork else self.actors
+                _choose(f"actor in step {number}", step.actor, actors)
             try:
                 adapter = adapter_of(self, actions.get(step.action))
                 args = adapter.validate_python(step.args, extra="forbid")

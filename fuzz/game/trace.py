@@ -8,11 +8,19 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+)
 
 from referee.chain.files import read_json
 
-VERSION = 1
+# Only a trace on a fork is written in version 2.
+VERSION = 2
 MAX_BYTES = 64 * 1024**2
 MAX_STEPS = 500_000
 MOST_WAIT = 2**40
@@ -34,6 +42,45 @@ class Intent(NamedTuple):
     blocks: int = 0
 
 
+_Word = Annotated[
+    int,
+    BeforeValidator(lambda value: int(value, 16) if isinstance(value, str) else value),
+    Field(ge=0, lt=2**256),
+    PlainSerializer(hex, when_used="json"),
+]
+_Address = Annotated[_Word, Field(lt=2**160)]
+_Clock = Annotated[int, Field(ge=0, lt=2**62)]
+
+
+class StoredAccount(BaseModel, extra="forbid", defer_build=True):
+    nonce: _Clock
+    balance: _Word
+    code: Annotated[str, Field(pattern=r"^0x([0-9a-f]{2})*$")]
+    storage: dict[_Word, _Word]
+
+
+class Fork(BaseModel, extra="forbid", frozen=True, defer_build=True):
+    """Where on a chain a trace starts, with all of its state that the trace reads.
+
+    `block` is the node's height, and `number` the EVM's. The model judges from step `model_from`.
+    """
+
+    chain_id: _Clock
+    evm: Literal["prague", "osaka"]
+    block: _Clock
+    block_hash: _Word
+    number: _Clock
+    timestamp: _Clock
+    born: tuple[_Clock, _Clock]
+    addresses: dict[str, _Address]
+    # By declared name, where each contract's code is.
+    code: dict[str, _Address]
+    users: list[_Address]
+    model_from: int | None = None
+    hashes: dict[_Clock, _Word]
+    accounts: dict[_Address, StoredAccount] = {}
+
+
 @dataclass(frozen=True)
 class Trace:
     """`setup` picks the world's variant, and `clause` is the one that the last step breaks."""
@@ -43,6 +90,7 @@ class Trace:
     steps: tuple[Intent, ...]
     conventions: Mapping[str, Any] = field(default_factory=dict)
     clause: str | None = None
+    fork: Fork | None = None
 
 
 def without_steps(steps: Sequence[Intent], gone: set[int]) -> list[Intent]:
@@ -70,22 +118,23 @@ class _StoredStep(BaseModel):
 
 
 class _StoredTrace(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
     format: Literal["referee-trace"]
-    version: Literal[1]
+    version: Literal[1, 2]
     game: str
     setup: dict[str, str] = {}
     conventions: dict[str, Any] = {}
     clause: str | None = None
     steps: list[_StoredStep]
+    fork: Fork | None = None
 
 
 def dump_trace(trace: Trace) -> str:
     """JSON with one step a line, so that a step is easy to read and to take out."""
     header = {
         "format": "referee-trace",
-        "version": VERSION,
+        "version": 2 if trace.fork else 1,
         "game": trace.game,
         "setup": dict(trace.setup),
         "conventions": _portable(trace.conventions),
@@ -93,7 +142,8 @@ def dump_trace(trace: Trace) -> str:
     }
     lines = [f"  {json.dumps(name)}: {json.dumps(value)}," for name, value in header.items()]
     steps = ",\n".join(f"    {json.dumps(_stored(step))}" for step in trace.steps)
-    return "\n".join(["{", *lines, '  "steps": [', steps, "  ]", "}", ""])
+    end = f'  ],\n  "fork": {trace.fork.model_dump_json()}' if trace.fork else "  ]"
+    return "\n".join(["{", *lines, '  "steps": [', steps, end, "}", ""])
 
 
 def load_trace(path: Path) -> Trace:
@@ -114,7 +164,7 @@ def load_trace(path: Path) -> Trace:
     except ValidationError as error:
         raise TraceError(f"{path}: {first_problem(error)}") from error
     steps = tuple(Intent(s.action, s.actor, s.args, s.seconds, s.blocks) for s in stored.steps)
-    return Trace(stored.game, stored.setup, steps, stored.conventions, stored.clause)
+    return Trace(stored.game, stored.setup, steps, stored.conventions, stored.clause, stored.fork)
 
 
 def _exact(text: str) -> Decimal | float:

@@ -1,6 +1,6 @@
 """What any game's world is set with: named actors, contract wallets and test tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
 _SET_BLOCKED, _REFUSE = Function("setBlocked(address,bool)"), Function("refuse(bool)")
 _FORCE, _ARM = Function("force(address,uint256)"), "arm(uint256,uint256,bytes)"
-TRANSFER = Function("transfer(address,uint256)")
+TRANSFER, BALANCE_OF = Function("transfer(address,uint256)"), Function("balanceOf(address)")
 
 HARNESS = address_of("harness")
 
@@ -62,6 +62,8 @@ def require_functions(artifact: Artifact, needed: Iterable[str]) -> None:
 
 class World:
     deployer = HARNESS
+    # On a real chain, what is there already, by the names that a `State` knows.
+    existing: Mapping[str, int] | None = None
 
     def __init__(
         self, engine: Engine, fixtures: Build, actors: Iterable[str], setup: Setup | None = None

@@ -1,20 +1,24 @@
 """Trying every entry point that the binding does not know, in games with money at stake."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from referee.chain.abi.codec import signatures
 from referee.chain.abi.types import parse_signature
+from referee.chain.evm.proxies import Proxy, proxy_at
 from referee.fuzz.differential.confirmation import JUDGE
-from referee.fuzz.differential.faults import Fault
+from referee.fuzz.differential.faults import Failure, Fault
 from referee.fuzz.differential.recorders import recording
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.evidence import Tally
-from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.foreign import CONSTRUCTOR, FOREIGN, ForeignCall
+from referee.fuzz.game.proxies import INITIALISER
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.probing.arguments import ArgumentPool
+from referee.fuzz.probing.takeovers import TAKE, Takeovers
 from referee.fuzz.search.discoveries import Discovery
 from referee.fuzz.search.handler import Handler
 from referee.fuzz.search.shard import Shard
@@ -25,6 +29,7 @@ from referee.spec.results.decisions import Target
 # Sets of arguments for each entry point, caller and state. Simple functions need fewer.
 DRAWS = 48
 _UNLIMITED = 10**9
+_Step = tuple[str, ForeignCall]
 
 
 @dataclass(frozen=True)
@@ -67,16 +72,22 @@ def run_probing(
     deployment = subject.deploy(engine, {})
     targets = unknown_entry_points(deployment)
 
-    def play(group: Sequence[Target]) -> _Played:
-        shard = Shard(
+    def new_shard() -> Shard:
+        return Shard(
             subject, engine, seed, _UNLIMITED, check_in=lambda *_: interrupted(), record=True
         )
+
+    def play(group: Sequence[Target]) -> _Played:
+        shard = new_shard()
         played = _play(shard, group)
         evidence.add(shard.result().evidence)
         return played
 
     faults: list[Fault] = []
     evidence = Evidence()
+
+    def triaged(shard: Shard, failure: Failure) -> list[Fault]:
+        return Triage(subject, engine, shard.tally, interrupted, lambda _: None).run([failure])
 
     def investigate(shard: Shard) -> None:
         """Stop at the first back door: what follows it in the same game is its doing."""
@@ -85,19 +96,26 @@ def run_probing(
             if failure.steps[-1:] and failure.steps[-1].action == FOREIGN:
                 ordinary.clear()
             if ordinary.isdisjoint(failure.divergence.clauses):
-                triage = Triage(subject, engine, shard.tally, interrupted, lambda _: None)
-                found = [each for each in triage.run([failure]) if each.clause not in ordinary]
+                found = [each for each in triaged(shard, failure) if each.clause not in ordinary]
                 faults.extend(found)
                 if any(map(targets_in, found)):
                     return
 
-    together = play(targets)
+    for name, proxy in _prone_to_takeover(deployment):
+        for find in (_initialisers, _upgrade):
+            _take_over(shard := new_shard(), partial(find, name, proxy))
+            taken = [e for e in shard.failures if e.steps[-1:] and e.steps[-1].action == FOREIGN]
+            found = (fault for each in taken for fault in triaged(shard, each) if targets_in(fault))
+            faults += {tuple(targets_in(each)): each for each in found}.values()
+    # What is known to be open would end each game at once.
+    tried = [each for each in targets if not any(each in targets_in(fault) for fault in faults)]
+    together = play(tried)
     open_doors = [each for each in targets if together.shard.tally.accepted[str(each)]]
     games = [play([each]) for each in open_doors if not _is_view(deployment, each)]
     for each in games:
         investigate(each.shard)
-    if guilty := {target for fault in faults for target in targets_in(fault)}:
-        together = play([each for each in targets if each not in guilty])
+    if guilty := {target for fault in faults for target in targets_in(fault)} & {*tried}:
+        together = play([each for each in tried if each not in guilty])
     investigate(together.shard)
 
     total = Tally()
@@ -114,7 +132,41 @@ def _is_view(deployment: Deployment, target: Target) -> bool:
 
 def targets_in(fault: Fault) -> list[Target]:
     calls = [step.args for step in fault.trace.steps if step.action == FOREIGN]
-    return sorted({Target(each["contract"], each["signature"]) for each in calls})
+    own = [each for each in calls if each["signature"] not in (CONSTRUCTOR, TAKE)]
+    return sorted({Target(each["contract"], each["signature"]) for each in own or calls})
+
+
+def _prone_to_takeover(deployment: Deployment) -> Iterator[tuple[str, Proxy | None]]:
+    engine: Any = deployment.engine
+    storage = {(address, slot): value for address, slot, value in engine.storage()}
+    for name, contract in deployment.contracts.items():
+        proxy = proxy_at(engine, contract.address, lambda *slot: storage.get(slot, 0))
+        if proxy or any(INITIALISER.fullmatch(e.get("name", "")) for e in contract.artifact.abi):
+            yield name, proxy
+
+
+def _initialisers(name: str, proxy: Proxy | None, handler: Handler) -> list[_Step]:
+    stranger = handler.shard.game.setting.probers[-1]
+    takeovers = Takeovers(handler.session.deployment, name, proxy)
+    return [(stranger, each) for each in takeovers.initialisers(handler.address(stranger))]
+
+
+def _upgrade(name: str, proxy: Proxy | None, handler: Handler) -> list[_Step]:
+    callers = map(handler.address, reversed(handler.shard.game.setting.probers))
+    found = Takeovers(handler.session.deployment, name, proxy).upgrade(callers)
+    return [(handler.name(found[0]), each) for each in found[1]] if found else []
+
+
+def _take_over(shard: Shard, find: Callable[[Handler], list[_Step]]) -> None:
+    handler: Handler = shard.game.search.handler(shard, {})
+    handler.random.seed(f"probing/{shard.seed}")
+    with handler.session, handler.guarded():
+        handler.sweep("in use")
+        next(handler.funded_states())
+        with recording(handler.session.deployment.engine, None):
+            steps = find(handler)
+        for actor, call in steps:
+            handler.do(FOREIGN, actor, **call)
 
 
 def _play(shard: Shard, targets: Sequence[Target]) -> _Played:

@@ -107,6 +107,10 @@ class _Rehearsal(Session):
             script.steps.append(last := self._take(steps[-1], last=True))
             if last.intent.action == FOREIGN and self._symptom() == "accepted":
                 script.checks += self._harm(last)
+                if not script.checks:
+                    # It took a contract over, and no money.
+                    last.ruling = "refused"
+                    return True
             elif self._symptom() in ("accepted", "refused"):
                 return self._rule_on(last)
             else:

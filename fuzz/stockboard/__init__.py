@@ -32,6 +32,7 @@ GAME = Game(
     narrator=StockboardNarrator(),
     monitor=StockboardMonitor,
     watcher=StockboardWatcher,
+    live=Lazy("referee.fuzz.stockboard.live:StockboardLive").load,
     steering=Lazy("referee.fuzz.stockboard.search:search"),
     induction=Lazy("referee.invariants.stockboard.proofs.theorems:own_induction"),
     known_faults=Lazy("referee.fuzz.stockboard.known_faults:KNOWN_FAULTS").load,

@@ -31,6 +31,7 @@ GAME = Game(
     narrator=SwarmopolyNarrator(),
     monitor=SwarmopolyMonitor,
     watcher=SwarmopolyWatcher,
+    live=Lazy("referee.fuzz.swarmopoly.live:SwarmopolyLive").load,
     steering=Lazy("referee.fuzz.swarmopoly.search:search"),
     induction=Lazy("referee.invariants.swarmopoly.proofs.theorems:own_induction"),
     known_faults=Lazy("referee.fuzz.swarmopoly.known_faults:KNOWN_FAULTS").load,

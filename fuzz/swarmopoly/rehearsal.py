@@ -93,7 +93,7 @@ class _Rehearsal:
             self.fitted[_PARTS[part]],
             {"poolManager": arguments.get("pool_manager", 0)},
         )
-        address = self.world.deploy(fitted.artifact, *fitted.arguments(arguments | values))
+        address = fitted.deploy(self.world, arguments | values)
         self._deployed[address] = fitted
         return address
 

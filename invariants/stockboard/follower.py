@@ -1,26 +1,23 @@
 """Follows a deployed Stockboard's `seq` through the logs that a node gives."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 
 from referee.extending import DAY, Audit, NoAnswer, Pinned, Refused, Row, hex_address
 from referee.invariants.stockboard.events import TOPICS, BadEvent, decode
 from referee.invariants.stockboard.projection import Gap, Projection
-from referee.spec.stockboard import SPEC, clauses
+from referee.spec.stockboard import clauses
 from referee.spec.stockboard.parameters import Conventions
-
-
-def read_cursor(chain: Pinned, reader: int) -> Row:
-    _, seq, day, season, open_day = chain.read(reader, "feedCursor()", words=5)
-    return SPEC.views["feedCursor"].row((day, season, open_day, seq))
 
 
 class Follower:
     """One unbroken run of events from `seq` 1. It takes no more once it has met a fault."""
 
-    def __init__(self, chain: Pinned, reader: int, emitters: Collection[int]) -> None:
-        self.reader, self.emitters = reader, emitters
-        genesis = (chain.block.timestamp // DAY - read_cursor(chain, reader).day) * DAY
+    def __init__(
+        self, chain: Pinned, cursor: Callable[[Pinned], Row], emitters: Collection[int]
+    ) -> None:
+        self._cursor, self.emitters = cursor, emitters
+        genesis = (chain.block.timestamp // DAY - cursor(chain).day) * DAY
         self.state = Projection(Conventions(), genesis)
         self.fault: BadEvent | None = None
         self._last_block = 0
@@ -35,11 +32,11 @@ class Follower:
                     self._last_block = mined.block
         except BadEvent as fault:
             self.fault = fault
-        return not self.fault and self.state.seq == read_cursor(chain, self.reader).seq
+        return not self.fault and self.state.seq == self._cursor(chain).seq
 
     def explain_break(self, chain: Pinned, audit: Audit) -> str:
         """Say why the events do not lead to the views, and blame the game only on proof."""
-        fault, last, seq = self.fault, self.state.seq, read_cursor(chain, self.reader).seq
+        fault, last, seq = self.fault, self.state.seq, self._cursor(chain).seq
         if isinstance(fault, Gap) and fault.actual <= last:
             audit.equal(clauses.GAPLESS_SEQ, "the next event's seq", fault.actual, fault.expected)
         elif fault and not isinstance(fault, Gap):
@@ -59,7 +56,7 @@ class Follower:
         try:
             while first < last:
                 middle = (first + last) // 2
-                used = read_cursor(Pinned(chain.node, middle), self.reader).seq >= seq
+                used = self._cursor(Pinned(chain.node, middle)).seq >= seq
                 first, last = (first, middle) if used else (middle + 1, last)
             logs = chain.receipted_logs(first)
         except (Refused, NoAnswer) as error:

@@ -12,6 +12,7 @@ from referee.extending import (
     Key,
     NoAnswer,
     Pinned,
+    Row,
     Spec,
     Target,
     Values,
@@ -19,14 +20,14 @@ from referee.extending import (
     Watcher,
 )
 from referee.invariants.stockboard.coins import CoinAudit
-from referee.invariants.stockboard.follower import Follower, read_cursor
+from referee.invariants.stockboard.follower import Follower
 from referee.invariants.stockboard.reader import RebuiltReader
 from referee.spec.stockboard import clauses
 from referee.spec.stockboard.state import DEAD
 
 log = logging.getLogger("referee")
 
-_EMITTERS = ("game", "vault", "squares", "market", "rewards", "journal")
+_OUTSIDE = ("token", "quote", "platform", "feed", "registry")
 # These follow from prices and multipliers that the rules leave open, and not from events.
 _CONVENTIONAL_WORDS = ("multiplier", "price", "rent")
 
@@ -41,30 +42,35 @@ class StockboardWatcher(Watcher):
         self, spec: Spec, added: Sequence[Invariant], chain: Pinned, target: Target
     ) -> None:
         given = target.addresses
-        self.reader, self.vault = given["reader"], given["vault"]
-        self.emitters = {given[name] for name in _EMITTERS if name in given}
-        read_cursor(chain, self.reader)
-        # Another contract, taken for the vault, would look insolvent.
-        chain.word(self.vault, "totalLocked()")
+        self.reader, self.vault = given.get("reader", 0), given["vault"]
+        self.emitters = {given[name] for name in given.keys() - {"reader", *_OUTSIDE}}
         super().__init__(spec, added, chain, target)
+        if not target.readers:
+            # Another contract, taken for the vault, would look insolvent.
+            chain.word(self.vault, "totalLocked()")
         del self.beyond_state[clauses.NO_ROLE]
         # By view, the `seq` that each answer came with at the block that is being judged.
         self._seqs: dict[str, set[int]] = {}
         self._follower: Follower | None = None
         self._loaded_at = chain.block
         self._in_step = False
+        self._cursor(chain)
 
     @classmethod
     def roles(cls, spec: Spec) -> tuple[Sequence[str], Sequence[str]]:
         needed = ("reader", "game", "vault", "squares", "market", "rewards")
-        return needed, ("journal", "token", "quote")
+        return needed, ("journal", *_OUTSIDE)
 
     def locate(self, chain: Pinned) -> dict[str, int]:
         tokens = {"GAME": self._token(chain, "token"), "QUOTE": self._token(chain, "quote")}
-        given = {f"the {role}": address for role, address in self.target.addresses.items()}
-        return given | tokens | {"the dead address": DEAD}
+        roles = self.target.addresses.keys() - {"token", "quote", "platform"}
+        given = {f"the {role}": self.target.addresses[role] for role in sorted(roles)}
+        platform = self.find(chain, "platform", [self.vault], "platform()")
+        return given | tokens | platform | {"the dead address": DEAD}
 
     def read(self, chain: Pinned, view: View, key: Key) -> Values:
+        if self.target.readers:
+            return super().read(chain, view, key)
         signature, words = str(view.functions[0][1]), 2 + len(view.fields)
         _, seq, *answer = chain.read(self.reader, signature, *key, words=words)
         self._seqs.setdefault(view.name, set()).add(seq)
@@ -106,7 +112,7 @@ class StockboardWatcher(Watcher):
             for square in state.conventions.stocks:
                 shown.row("propertySnapshot", square, 0)
             shown.rows("seasonTop")
-            rebuilt = RebuiltReader(state, chain.block.timestamp, chain.block.number)
+            rebuilt = RebuiltReader(state, chain.block.timestamp, chain.clock.number)
             _events_give_the_views(audit, rebuilt, shown)
         else:
             audit.gaps |= dict.fromkeys(self.from_events, follower.explain_break(chain, audit))
@@ -114,6 +120,15 @@ class StockboardWatcher(Watcher):
             for seq in seqs:
                 audit.equal(clauses.GAPLESS_SEQ, f"the seq of {view}", seq, cursor.seq)
         return shown
+
+    def _cursor(self, chain: Pinned) -> Row:
+        view, seqs = self.spec.views["feedCursor"], self._seqs
+        # Of another block, it must not count among this one's.
+        self._seqs = {}
+        try:
+            return view.row(self.read(chain, view, ()))
+        finally:
+            self._seqs = seqs
 
     def _token(self, chain: Pinned, name: str) -> int:
         try:
@@ -123,7 +138,7 @@ class StockboardWatcher(Watcher):
 
     def _take_events(self, chain: Pinned) -> Follower:
         if self._follower is None:
-            self._follower = Follower(chain, self.reader, self.emitters)
+            self._follower = Follower(chain, self._cursor, self.emitters)
             self._loaded_at = chain.block
         if self.followed != chain.block:
             # The vault is older than the contract whose constructor emits `seq` 1.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from referee.extending import Clause, Pinned, Spec, State, Watcher
+from referee.extending import OWNER, Clause, NoAnswer, Pinned, Spec, State, Watcher
 from referee.spec.swarmopoly import clauses
 
 
@@ -14,12 +14,22 @@ class SwarmopolyWatcher(Watcher):
 
     @classmethod
     def roles(cls, spec: Spec) -> tuple[Sequence[str], Sequence[str]]:
-        return ("game",), ()
+        return ("game",), ("vault", "pot", "imd", OWNER)
 
     def locate(self, chain: Pinned) -> dict[str, int]:
-        game = self.target.addresses["game"]
-        links = {"the vault": "vault()", "the pot": "pot()", "IMD": "currency()"}
-        return {"the game": game} | {name: chain.word(game, each) for name, each in links.items()}
+        given = self.target.addresses
+        found = {"the game": (game := given["game"])}
+        for name, getter in {
+            "the vault": "vault()",
+            "the pot": "pot()",
+            "IMD": "currency()",
+        }.items():
+            role = name.removeprefix("the ").lower()
+            try:
+                found[name] = given.get(role) or chain.word(game, getter)
+            except NoAnswer as error:
+                raise NoAnswer(f"{error}; give --address {role}=ADDRESS") from error
+        return found | self.find(chain, OWNER, [game], "owner()")
 
     def named_users(self, state: State) -> Iterable[int]:
         """With the leaders among them, a missing player can hide a fault but not feign one."""

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from referee.chain.errors import BuildError
 from referee.chain.evm.engines import resolve_engine
-from referee.commands.details import add_details
+from referee.commands.details import add_details, add_fork_details
 from referee.commands.history import History
+from referee.commands.node_options import Where
 from referee.config.file import ConfigurationError
 from referee.config.options import Options
 from referee.config.parameters import read_parameters
@@ -21,6 +22,7 @@ from referee.config.suggestions import unknown
 from referee.config.trust import workers_import_safely
 from referee.exits import UsageError
 from referee.fuzz.campaign import Campaign, Plan, run_campaign
+from referee.fuzz.deployed.result import ForkResult
 from referee.fuzz.game.definition import Game, game_names, load_game
 from referee.fuzz.game.evidence import Tally, exercise_by_clause, goals_of
 from referee.fuzz.game.extensions import blaming_extensions, theorems_of
@@ -45,7 +47,7 @@ from referee.spec.results.proofs import Proof
 
 log = logging.getLogger("referee")
 
-STAGES: tuple[Stage, ...] = ("fuzz", "prove", "owner")
+STAGES: tuple[Stage, ...] = get_args(Stage)
 T = TypeVar("T")
 
 
@@ -56,6 +58,7 @@ class Request:
     smt_folder: Path | None = None
     # Whether to measure it where the options leave that open.
     coverage: bool = True
+    where: Where | None = None
 
     @property
     def measures(self) -> bool:
@@ -85,7 +88,9 @@ def _report(
     interruption: Interruption,
 ) -> Report:
     options, accepted = request.settings.options, request.settings.accepted
-    scope, games = _scope(options.only or ()), chosen_games(options)
+    scope, games = _scope(options.only or (), request.where), chosen_games(options)
+    if request.where and len(games) > 1:
+        raise UsageError(f"--address is one game's; name one of {', '.join(game_names())}")
     parameters = {game.name: read_parameters(game, options.parameters) for game in games}
     invariants = options.invariants or ()
     plan = _plan(request, scope)
@@ -108,10 +113,15 @@ def _report(
                 options.limits,
             ),
         )
-        stages, history = Stages(), None
+        stages, history, fork = Stages(), None, None
+        if subject and len(games) == 1:
+            _validate_waivers(subject.game, request.settings)
+        if subject and request.where:
+            game = subject.game
+            subject, fork = _fork(subject, plan, request, interruption)
+            # Without code to deploy, no other stage can run.
+            scope = scope if subject or interruption() else ["fork"]
         if subject:
-            if len(games) == 1:
-                _validate_waivers(subject.game, request.settings)
             stages = _run_stages(subject, scope, plan, request, progress, interruption)
             if options.odd_tokens:
                 odd = _abruptly(interruption, partial(try_odd_tokens, subject, plan.engine))
@@ -122,12 +132,15 @@ def _report(
             history = History(subject, stages.campaign.divergent if stages.campaign else ())
         elif "fuzz" in scope:
             stages.campaign = _no_campaign(game, plan)
+        if fork:
+            stages.fork = fork
+            add_fork_details(fork, stages, export=bool(folder))
         result = assemble_game(
             subject.game if subject else game,
             subject.conventions if subject else game.read_conventions(changed),
             stages,
             folder.attach if folder else lambda path, text: None,
-            contracts=options.contracts,
+            contracts=None if fork and fork.code == "recovered" else options.contracts,
             build=subject.build if subject else None,
             interrupted=interruption(),
             binding=options.binding,
@@ -186,13 +199,28 @@ def _validate_waivers(game: Game, settings: Settings) -> None:
                     raise ConfigurationError(f"{settings.provenance.file}: waives: {problem}")
 
 
-def _scope(names: Sequence[str]) -> list[Stage]:
+def _scope(names: Sequence[str], where: Where | None) -> list[Stage]:
     for name in names:
         if name not in STAGES:
             raise UsageError(f"--only: there is no stage {name!r}; choose from {', '.join(STAGES)}")
+    if "fork" in names and not where:
+        raise UsageError("the fork stage needs a deployment: name it with --address")
     # The owner stage accounts for what the search did not reach.
     wanted = {*names, "fuzz"} if "owner" in names else names or STAGES
-    return [stage for stage in STAGES if stage in wanted]
+    return [stage for stage in STAGES if (where if stage == "fork" else stage in wanted)]
+
+
+def _fork(
+    subject: Subject, plan: Plan, request: Request, interruption: Interruption
+) -> tuple[Subject | None, ForkResult | None]:
+    from referee.commands.forking import check_fork
+
+    assert request.where
+    has_source = request.settings.options.contracts is not None
+    work = partial(
+        check_fork, subject, request.where, plan.engine, plan.seed, has_source=has_source
+    )
+    return _abruptly(interruption, work) or (None, None)
 
 
 def _prepare_smt_folder(folder: Path, scope: Sequence[Stage]) -> None:
@@ -205,6 +233,9 @@ def _prepare_smt_folder(folder: Path, scope: Sequence[Stage]) -> None:
 
 
 def chosen_games(options: Options) -> list[Game]:
+    if any("://" in each for each in options.game or ()):
+        # It is not quoted, as it may hold a key.
+        raise UsageError("a URL is no GAME: it goes after --rpc")
     games = list(dict.fromkeys(map(load_game, options.game or game_names())))
     if not games:
         raise UsageError("no game is installed; install Referee with pip")

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Callable
 
-from referee.commands.foundry_tests import NotExportable, foundry_test
+from referee.commands.foundry_tests import NotExportable, foundry_test, foundry_test_on_fork
+from referee.fuzz.deployed.result import ForkResult
 from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.search.coverage import Coverage
 from referee.fuzz.triage.explanation import Explanation, explain
-from referee.fuzz.triage.exposure import exposure_of
+from referee.fuzz.triage.exposure import Exposure, exposure_of
 from referee.reports.assembly.findings import Details
 from referee.reports.assembly.results import Stages
 from referee.reports.assembly.source_coverage import stored_coverage
+from referee.spec.results.routes import ANYONE
 
 log = logging.getLogger("referee")
 
@@ -49,3 +51,12 @@ def add_details(
                     no_test = str(reason)
             told, exposure = explain(coverage, fault), exposure_of(subject, fault)
             stages.details[id(fault)] = Details(told, test, no_test, exposure)
+
+
+def add_fork_details(result: ForkResult, stages: Stages, *, export: bool) -> None:
+    for fault in (each for each in result.stage.faults if each.confirmed):
+        assert result.forked
+        test = foundry_test_on_fork(result.forked, fault) if export else None
+        exposure = Exposure(result.stage.needs.get(fault, ANYONE))
+        no_test = "" if export else "No files were asked for."
+        stages.details[id(fault)] = Details(Explanation(), test, no_test, exposure)

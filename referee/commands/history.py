@@ -47,6 +47,9 @@ class History:
             now = parameter_values(self._subject.conventions)
             same = all(now.get(name) == value for name, value in earlier.conventions.items())
             return None if same else Change("the parameters have changed")
+        if finding.stage == "fork":
+            # Its trace is of another state, in which the earlier build cannot be played.
+            return None if self.is_same_code(earlier) else Change("the code has changed")
         # A constant can be made to look like metadata, so where games can be played, they are.
         if self.is_same_code(earlier, exactly=fault is not None):
             return None

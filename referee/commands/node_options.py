@@ -3,13 +3,54 @@
 import os
 import re
 from collections.abc import Sequence
-
-from eth_utils.address import to_checksum_address
+from typing import NamedTuple
 
 from referee.chain.rpc.endpoint import Endpoint
 from referee.exits import UsageError
+from referee.fuzz.game.definition import Game, game_names, load_game
 
 URL_VARIABLE = "REFEREE_RPC_URL"
+
+
+class Where(NamedTuple):
+    """The options that name a deployment, as they were given."""
+
+    rpc: str | None
+    address: Sequence[str]
+    block: int | None = None
+    player: Sequence[str] = ()
+    from_block: int | None = None
+
+    @property
+    def flags(self) -> list[str]:
+        """But for the node, whose URL may hold a key, and the block."""
+        given = [("--address", each) for each in self.address]
+        given += [("--player", each) for each in self.player]
+        given += [("--from-block", str(self.from_block))] * (self.from_block is not None)
+        return [word for each in given for word in each]
+
+
+def read_where(
+    rpc: str | None,
+    address: str | Sequence[str] | None,
+    block: int | None,
+    player: str | Sequence[str] | None,
+    from_block: int | None,
+) -> Where | None:
+    """None if a check is of no deployment."""
+    if address:
+        lists = ([each] if isinstance(each, str) else each or () for each in (address, player))
+        return Where(rpc, next(lists), block, next(lists), from_block)
+    if any(each is not None for each in (rpc, block, player, from_block)):
+        raise UsageError("name the deployed game with --address")
+    return None
+
+
+def read_game(name: str) -> Game:
+    if name.casefold() not in map(str.casefold, game_names()):
+        # It is not quoted, as it may be a misplaced URL.
+        raise UsageError(f"GAME must be one of {', '.join(game_names())}")
+    return load_game(name)
 
 
 def read_endpoint(url: str | None) -> Endpoint:
@@ -22,6 +63,8 @@ def read_endpoint(url: str | None) -> Endpoint:
 
 
 def read_address(option: str, text: str) -> int:
+    from eth_utils.address import to_checksum_address  # Slow to import.
+
     if not re.fullmatch(r"0x[0-9a-fA-F]{40}", text):
         raise UsageError(f"{option} takes an address: 0x and 40 hex digits")
     digits = text[2:]
@@ -37,9 +80,11 @@ def read_contracts(
     addresses: dict[str, int] = {}
     for each in given:
         name, _, text = each.rpartition("=")
-        name = name or required[0]
+        name = name or (*required, *optional)[0]
         if name not in (*required, *optional):
-            raise UsageError(f"--address takes these names: {', '.join((*required, *optional))}")
+            raise UsageError(
+                f"--address takes these names: {', '.join(dict.fromkeys((*required, *optional)))}"
+            )
         if name in addresses:
             raise UsageError(f"--address names the {name} twice")
         addresses[name] = read_address("--address", text)

@@ -1,19 +1,21 @@
 """`referee replay`: run a trace again and tell what happens."""
 
 from referee.chain.evm.engines import resolve_engine
+from referee.chain.fetched import MissingState
 from referee.chain.rpc.node import Node
+from referee.chain.rpc.pinned import NoAnswer
 from referee.commands.node_options import read_endpoint
 from referee.config.flags import ReplayFlags
 from referee.config.options import Options
 from referee.config.parameters import read_parameters
-from referee.exits import Exit
+from referee.exits import Exit, UsageError
 from referee.fuzz.differential.blame import Divergence
 from referee.fuzz.differential.node_replay import replay_on_node
 from referee.fuzz.differential.replay import Replay, replay
 from referee.fuzz.game.definition import Game, load_game
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
-from referee.fuzz.game.trace import TraceError, load_trace
+from referee.fuzz.game.trace import Fork, Trace, TraceError, load_trace
 from referee.reports.assembly.findings import stored_differences
 from referee.reports.parameters import describe_parameters, parameters_in_words
 from referee.reports.render.screen import Part, Screen
@@ -42,7 +44,11 @@ def replay_trace(flags: ReplayFlags, options: Options) -> Exit:
             f"{game.name} has no clause {trace.clause!r}; if you added it, give its --invariants"
         )
     sweep_from = 0 if len(trace.steps) <= _LONGEST_FULLY_SWEPT else None
-    if node:
+    if trace.fork:
+        if node:
+            raise UsageError("a trace on a fork carries its state, so it takes no --rpc")
+        outcome = _replay_fork(subject, trace, trace.fork, engine)
+    elif node:
         outcome = replay_on_node(subject, node, trace.setup, trace.steps)
         engine = str(node.endpoint)
     else:
@@ -52,8 +58,12 @@ def replay_trace(flags: ReplayFlags, options: Options) -> Exit:
         )
 
     screen = Screen()
-    screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
-    screen.say("Setup: ", ", ".join(f"{part} = {choice}" for part, choice in trace.setup.items()))
+    if fork := trace.fork:
+        place = f"block {fork.block} of chain {fork.chain_id}"
+        screen.unbroken((game.name, "bold"), f": a fork of {place}, on {engine}")
+    else:
+        screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
+        screen.say("Setup: ", ", ".join(f"{part} = {each}" for part, each in trace.setup.items()))
     _show_steps(screen, game, outcome)
     involved: list[str] = []
     for divergence in outcome.divergences:
@@ -62,6 +72,23 @@ def replay_trace(flags: ReplayFlags, options: Options) -> Exit:
         involved += [clause, *divergence.invariants]
     screen.line()
     return _conclude(screen, game, list(dict.fromkeys(involved)), len(trace.steps))
+
+
+def _replay_fork(subject: Subject, trace: Trace, fork: Fork, engine: str) -> Replay:
+    from referee.commands.deployed import is_stock
+    from referee.fuzz.deployed.forks import Forked, state_of
+    from referee.fuzz.deployed.recovery import interface_build
+
+    game, state = subject.game, state_of(fork)
+    codes = {
+        name: state.accounts[at].code for name, at in fork.code.items() if at in state.accounts
+    }
+    build = interface_build(game, codes, fork.evm) if is_stock(game) else subject.build
+    forked = Forked(game, subject.conventions, build, fork, state)
+    try:
+        return forked.replay(forked.attach(engine), trace.steps, fork.model_from)
+    except (MissingState, NoAnswer) as error:
+        raise TraceError(f"the trace cannot be played as it is: {error}") from error
 
 
 def blamed_clause(divergence: Divergence, stored: str | None) -> str:

@@ -50,6 +50,24 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Search on this Dask cluster.")
 ]
+Rpc = Annotated[
+    str | None, typer.Option(metavar="URL", help="The node. [default: $REFEREE_RPC_URL]")
+]
+Addresses = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[NAME=]ADDR", help="A contract of the deployed game. Repeatable."),
+]
+Players = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ADDR", help="A player, instead of searching logs. Repeatable."),
+]
+Block = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="The block. [default: the newest]")
+]
+FromBlock = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=0, help="Where logs start. [default: the deployment]"),
+]
 
 
 @dataclass(frozen=True)
@@ -59,9 +77,16 @@ class CheckFlags:
         typer.Argument(metavar="GAME", help="The games to check. [default: all]"),
     ] = None
     contracts: Contracts = None
+    address: Addresses = None
+    rpc: Rpc = None
+    block: Block = None
+    player: Players = None
+    from_block: FromBlock = None
     only: Annotated[
         str | None,
-        typer.Option(metavar="STAGES", help="Stages to run, joined by commas: fuzz, prove, owner."),
+        typer.Option(
+            metavar="STAGES", help="Stages to run, with commas: fuzz, prove, owner, fork."
+        ),
     ] = None
     engine: SearchEngine = None
     seed: Annotated[
@@ -223,29 +248,43 @@ class InitFlags:
 class WatchFlags:
     context: typer.Context
     game: Annotated[str, typer.Argument(metavar="GAME", help="The game that is deployed.")]
-    rpc: Annotated[
-        str | None, typer.Option(metavar="URL", help="The node. [default: $REFEREE_RPC_URL]")
-    ] = None
-    address: Annotated[
-        list[str] | None,
-        typer.Option(metavar="[NAME=]ADDR", help="A contract of the game. Repeat it for each."),
-    ] = None
-    player: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ADDR", help="A player, instead of searching logs. Repeatable."),
-    ] = None
+    rpc: Rpc = None
+    address: Addresses = None
+    player: Players = None
     once: Annotated[bool, typer.Option("--once", help="Judge the newest block and stop.")] = False
     block: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Judge this block and stop.")
     ] = None
-    from_block: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=0, help="Where logs start. [default: the deployment]"),
-    ] = None
+    from_block: FromBlock = None
+    transactions: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Start the model so many ago. 0 turns it off.")
+    ] = 1_000
     interval: Annotated[
         float, typer.Option(metavar="SECONDS", help="Between polls. Every sixth reads the state.")
     ] = 5
+    contracts: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The source, for a binding in Python.")
+    ] = None
+    config: Config = None
+    profile: Profile = None
+    binding: Binding = None
     invariants: Invariants = None
+    parameters: Parameters = None
+
+
+@dataclass(frozen=True)
+class VerifyFlags:
+    context: typer.Context
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The game that is deployed.")]
+    contracts: Contracts = None
+    rpc: Rpc = None
+    address: Addresses = None
+    block: Block = None
+    config: Config = None
+    no_config: NoConfig = False
+    profile: Profile = None
+    binding: Binding = None
+    parameters: Parameters = None
 
 
 @dataclass(frozen=True)

@@ -60,9 +60,11 @@ def settle(
     config: str | os.PathLike[str] | None = None,
     no_config: bool = False,
     profile: str | None = None,
+    *,
+    is_deployed: bool = False,
     **given: Any,
 ) -> Settings:
-    """`given` has the fields of `Options`, and overrides the file."""
+    """`given` has the fields of `Options`, and overrides the file. A deployment needs no source."""
     try:
         flags = Options.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
@@ -82,7 +84,7 @@ def settle(
         return Settings(flags, (), Provenance(ignored=ignored, **_repeating(flags)))
 
     options = file.options.overridden_by(flags)
-    if options.contracts is None:
+    if options.contracts is None and not is_deployed:
         # Going on would check the reference contracts, and pass.
         raise ConfigurationError(
             f"{file.path} names no contracts: set `contracts` in it, or give --contracts"

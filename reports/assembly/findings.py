@@ -16,6 +16,7 @@ from referee.reports.assembly import fingerprints, stories
 from referee.reports.assembly.severity import rated
 from referee.reports.parameters import parameter_values, parameters_in_words
 from referee.reports.wording import story_line
+from referee.spec.clauses import Clause
 from referee.spec.limits import date_of
 from referee.spec.results.findings import Difference, Quantity, Stage
 from referee.spec.results.proofs import Proof
@@ -55,7 +56,9 @@ class FindingWriter:
             stage,
             fault.divergence.summary,
             trace=self._saved(fault.trace, f"{fault.clause}{suffix}"),
-            original_trace=self._saved(fault.original, f"{fault.clause}{suffix}-original"),
+            original_trace=None
+            if fault.trace.fork
+            else self._saved(fault.original, f"{fault.clause}{suffix}-original"),
             step=fault.divergence.step + 1,
             story=story,
             story_from=len(fault.trace.steps) - len(story) + 1,
@@ -139,12 +142,16 @@ class FindingWriter:
         return self.attach(f"traces/{self.game.name}-{name}.json", dump_trace(trace))
 
     def _finding(self, id: str, stage: Stage, summary: str, **fields: Any) -> schema.Finding:
-        clause = self.game.rules.clauses[id]
+        return self.of_clause(self.game.rules.clauses[id], stage, summary, **fields)
+
+    def of_clause(
+        self, clause: Clause, stage: Stage, summary: str, **fields: Any
+    ) -> schema.Finding:
         blank: dict[str, Any] = dict.fromkeys(("trace", "original_trace", "step", "confirmed"))
         blank |= {name: [] for name in ("story", "differences", "after", "consequences", "actions")}
         blank |= {"minimal": False, "demonstrated": False}
         return schema.Finding(
-            clause=id,
+            clause=clause.id,
             kind="rule" if clause.tier == "published" else "convention",
             stage=stage,
             summary=summary,

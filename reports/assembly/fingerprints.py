@@ -52,6 +52,10 @@ def of_back_door(game: str, clause: str, door: "BackDoor") -> list[str]:
     ]
 
 
+def of_departure(game: str, clause: str, texts: Sequence[str]) -> str:
+    return _fingerprint(game, clause, "deployment", *texts)
+
+
 def of_refutation(game: str, clause: str, theorem: str) -> list[str]:
     return [_fingerprint(game, clause, "theorem", theorem)]
 

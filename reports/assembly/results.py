@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from referee.chain.solc.artifacts import Build
 from referee.fuzz.campaign import Campaign
+from referee.fuzz.deployed.result import ForkResult
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.definition import Game
 from referee.fuzz.owner_stage import OwnerStage
@@ -23,6 +24,7 @@ from referee.reports import acceptance, baseline, schema
 from referee.reports.assembly import fingerprints
 from referee.reports.assembly.activity import stored_fuzzing
 from referee.reports.assembly.findings import Attach, Details, FindingWriter
+from referee.reports.assembly.fork import clause_of, fork_findings, stored_fork
 from referee.reports.assembly.notes import notes_of, unplayed
 from referee.reports.assembly.owner_paths import stored_owner_paths
 from referee.reports.parameters import parameter_values, parameters_in_words
@@ -63,6 +65,7 @@ class Stages:
     campaign: Campaign | None = None
     proofs: Sequence[Proof] | None = None
     owner: OwnerStage | None = None
+    fork: ForkResult | None = None
     weaknesses: Sequence[Demonstration] = ()
     coverage: schema.Coverage | None = None
     # For each fault that there was time to explain, by its `id`.
@@ -133,6 +136,8 @@ def assemble_game(
         _clause_result(clause, stages, findings, doubtful, (kills or {}).get(clause.id))
         for clause in game.rules.clauses.values()
     ]
+    clauses += [clause_of(stages.fork)] if stages.fork else []
+    fork = stored_fork(stages.fork) if stages.fork else None
     proofs = [
         schema.Proof.of(e, counterexample=dict(e.counterexample), seconds=round(e.seconds, 3))
         for e in stages.proofs or ()
@@ -152,6 +157,7 @@ def assemble_game(
             interrupted=interrupted,
             waived=waived,
             exit_waived=game.spec.safety.exit.id in waived,
+            fork=fork,
         ),
         *unplayed(stages.owner, excused=is_decided or game.spec.safety.exit.id in waived),
         *map(writer.doubt, doubtful),
@@ -182,6 +188,7 @@ def assemble_game(
         assumptions=[schema.Assumption.of(each) for each in game.rules.assumptions],
         fuzz=stored_fuzzing(game, conventions, stages.campaign) if stages.campaign else None,
         owner=owner,
+        fork=fork,
         powers=[schema.Power.of(each, clause=each.clause.id) for each in game.rules.powers],
         caveat=game.rules.caveat,
         binding=binding,
@@ -233,8 +240,12 @@ def _findings(
         *((writer.of_fault(each, "fuzz"), each) for each in fuzzed if each.is_shown),
         *((writer.of_fault(each, "owner"), each) for each in probed if each.is_shown),
         *((writer.of_refutation(e), None) for e in stages.proofs or () if e.status == "refuted"),
+        *(fork_findings(stages.fork, writer) if stages.fork else ()),
     ]
-    doubtful = [each for each in (*fuzzed, *probed) if each.confirmed is False and not each.beyond]
+    forked = stages.fork.stage.faults if stages.fork else []
+    doubtful = [
+        each for each in (*fuzzed, *probed, *forked) if each.confirmed is False and not each.beyond
+    ]
     named = fingerprints.told_apart([finding for finding, _ in found])
     return [(finding, fault) for finding, (_, fault) in zip(named, found, strict=True)], doubtful
 

@@ -21,6 +21,8 @@ def rated(game: Game, finding: Finding, fault: Fault | None, exposure: Exposure)
         level, why = _INFO, "it breaks no published rule"
     elif finding.stage == "prove":
         level, why = _HIGH, "the rules do not keep their own promise under these parameters"
+    elif finding.stage == "fork" and fault is None:
+        level, why = _HIGH, "what is deployed is not what was meant"
     else:
         level, harm = _harm(game, finding, fault, exposure)
         callers = [each.caller for each in finding.routes] if fault is None else [exposure.by]

@@ -11,7 +11,7 @@ from referee.reports.wording import counted
 
 Tone = Literal["good", "bad", "warn", "none"]
 
-STAGES = {"fuzz": "fuzzing", "prove": "proofs", "owner": "owner paths"}
+STAGES = {"fuzz": "fuzzing", "prove": "proofs", "owner": "owner paths", "fork": "the fork"}
 
 # The fuzzer only sends calls that it knows, so it cannot vouch for this topic alone.
 _OWNER_TOPIC = "owner withdrawal"

@@ -58,7 +58,7 @@ def _suite(report: Report, game: GameResult, out: Path) -> Element:
         "verdict": game.verdict,
         "stages": ",".join(report.scope),
         "seed": str(report.seed),
-        "contracts": game.contracts or "reference contracts",
+        "contracts": phrases.subject_of(game),
         "source_hash": game.source_hash,
         "caveat": game.caveat,
         "decisions": game.owner and decisions.tally(game.owner),

@@ -68,7 +68,7 @@ def _verdict(report: Report, out: Path) -> Iterator[str]:
     rows = [
         [
             game.name,
-            game.contracts or "reference contracts",
+            phrases.subject_of(game),
             game.verdict,
             f"{sum(each.status == 'exercised' for each in game.clauses)} of {len(game.clauses)}",
             str(len(game.findings)),
@@ -84,6 +84,8 @@ def _verdict(report: Report, out: Path) -> Iterator[str]:
     for game in report.games:
         if game.owner:
             yield as_text(f"{game.name}: {decisions.tally(game.owner)}.")
+        if game.fork:
+            yield _bullets(phrases.fork_lines(game.fork), _CAVEATS_SHOWN)
         if game.excepted:
             yield as_text(f"The verdict on {game.name} does not cover {', '.join(game.excepted)}.")
         if game.caveat:

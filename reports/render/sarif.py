@@ -192,7 +192,8 @@ def _flow(game: GameResult, route: Route) -> Json:
 def _nearest_file(report: Report, game: GameResult, finding: Finding, out: Path) -> Path:
     """GitHub refuses a result that has no location."""
     # A refuted theorem is no fault of the contracts, but of the parameters or the rules.
-    if finding.stage != "prove" and game.bytecode and game.bytecode[0].file:
+    has_files = game.bytecode and game.bytecode[0].file and not (game.fork and not game.contracts)
+    if finding.stage != "prove" and has_files:
         return Path(game.source_folder, game.bytecode[0].file)
     return Path(report.configuration.file or out / (finding.trace or REPORT))
 

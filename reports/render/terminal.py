@@ -60,6 +60,8 @@ def show_report(
             stages.show_proofs(screen, game.proofs)
         if game.owner:
             stages.show_owner_paths(screen, game.owner, lists_gaps=lists_gaps)
+        if game.fork:
+            stages.show_fork(screen, game.fork, verbose=verbose)
         if game.notes:
             stages.show_notes(screen, game.notes, verbose=verbose)
         if verbose:
@@ -117,7 +119,7 @@ def _value(value: Value, colour: str) -> list[Part]:
 
 
 def _show_heading(screen: Screen, game: GameResult, seed: int) -> None:
-    screen.unbroken((game.name, "bold"), f": {game.contracts or 'reference contracts'}")
+    screen.unbroken((game.name, "bold"), f": {phrases.subject_of(game)}")
     if game.binding:
         screen.unbroken(f"Binding: {game.binding}")
     if game.invariants:

@@ -4,9 +4,18 @@ from collections.abc import Sequence
 
 from referee.reports import decisions
 from referee.reports.folder import REPORT
-from referee.reports.phrases import gas_rows
+from referee.reports.phrases import fork_lines, gas_rows
 from referee.reports.render.screen import Part, Screen
-from referee.reports.schema import GameResult, Note, OwnerPaths, Power, Proof, Route
+from referee.reports.schema import (
+    DeployedContract,
+    Fork,
+    GameResult,
+    Note,
+    OwnerPaths,
+    Power,
+    Proof,
+    Route,
+)
 from referee.reports.wording import counted
 
 _OPEN_SHOWN, _NOTES_SHOWN = 10, 3
@@ -41,6 +50,23 @@ def show_owner_paths(screen: Screen, owner: OwnerPaths, *, lists_gaps: bool) -> 
     exits = f"{owner.drills} of {counted(owner.games, 'game')}"
     unknown = counted(sum(not each.known for each in owner.entry_points), "function")
     screen.say((f"Probing: {unknown} beyond the binding, and {exits} paid in full", "bold"))
+
+
+def show_fork(screen: Screen, fork: Fork, *, verbose: bool) -> None:
+    first, *others = fork_lines(fork)
+    screen.unbroken((f"Fork: {first}", "bold"))
+    for line in others:
+        screen.say(line, indent=2)
+    show_contracts(screen, fork.contracts, values=verbose)
+
+
+def show_contracts(screen: Screen, contracts: Sequence[DeployedContract], *, values: bool) -> None:
+    for each in contracts:
+        state = ("matches", "green") if each.matches else ("differs", "bold red")
+        proxy = f", a proxy ({each.proxy}) for {each.implementation}" if each.proxy else ""
+        screen.unbroken(f"{each.name} at {each.address}{proxy}: ", state, indent=2)
+        for name, value in each.values.items() if values else ():
+            screen.unbroken(f"{name} = {value}", indent=4)
 
 
 def show_unknown_entry_points(screen: Screen, owner: OwnerPaths) -> None:

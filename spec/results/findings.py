@@ -6,7 +6,7 @@ from typing import Literal
 
 from referee.spec.model import DAY, HOUR, MINUTE
 
-Stage = Literal["fuzz", "prove", "owner"]
+Stage = Literal["fuzz", "prove", "owner", "fork"]
 _FEW_WEI = 1_000
 _YEAR_10_000 = 253_402_300_800
 

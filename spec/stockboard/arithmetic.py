@@ -2,6 +2,8 @@
 
 import math
 
+from referee.extending import rising
+
 
 def divide_up(dividend: int, divisor: int) -> int:
     return (dividend + divisor - 1) // divisor
@@ -17,4 +19,4 @@ def clamp(value: int, least: int, most: int) -> int:
 
 def square_root(value: int) -> int:
     """The r for which r² ≤ value < (r + 1)²."""
-    return math.isqrt(value)
+    return rising(math.isqrt, value)

@@ -1,6 +1,7 @@
 """A real forge, and a Foundry project for it around a folder of contracts."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -38,9 +39,9 @@ class ForgeProject:
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
 
-    def test(self, *options):
+    def test(self, *options, **variables):
         """Why each file under test/ failed, or None if it passed."""
-        done = self._forge("test", "--json", *options)
+        done = self._forge("test", "--json", *options, **variables)
         assert done.stdout.startswith("{"), done.stdout + done.stderr
         reasons = {}
         for suite, outcome in json.loads(done.stdout).items():
@@ -50,6 +51,20 @@ class ForgeProject:
             reasons[suite.partition(":")[0].removeprefix("test/")] = reason
         return reasons
 
-    def _forge(self, *arguments):
+    def script(self, file, url, sender, **variables):
+        """Run it against a node. Gives the addresses that it deployed, by the contracts' names."""
+        (self.folder / "script").mkdir(exist_ok=True)
+        shutil.copy(file, self.folder / "script")
+        sending = ("--rpc-url", url, "--broadcast", "--slow", "--unlocked", "--sender", sender)
+        done = self._forge("script", f"script/{file.name}", *sending, **variables)
+        assert done.returncode == 0, done.stdout + done.stderr
+        (record,) = self.folder.glob(f"broadcast/{file.name}/*/run-latest.json")
+        made = json.loads(record.read_text())["transactions"]
+        return {each["contractName"]: int(each["contractAddress"], 16) for each in made}
+
+    def _forge(self, *arguments, **variables):
         command = [foundry_executable("forge"), *arguments, "--offline", "--use", solc_executable()]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        env = os.environ | variables
+        return subprocess.run(
+            command, cwd=self.folder, env=env, capture_output=True, text=True, check=False
+        )

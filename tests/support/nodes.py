@@ -5,8 +5,9 @@ import json
 import re
 import subprocess
 import threading
-import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from requests import Session
 
 from referee.chain.rpc.endpoint import Endpoint
 from referee.chain.rpc.node import Node
@@ -45,25 +46,39 @@ class Anvil:
 
 
 @contextlib.contextmanager
-def proxy(upstream, meddle=lambda request, forward: forward()):
-    """Yields its URL and the requests so far. `meddle` gives an answer, or an HTTP status."""
-    requests = []
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def proxy(upstream, meddle=lambda request, forward: forward(), batches=lambda batch: None):
+    """Yields its URL and the requests so far, with those of a batch one by one.
+
+    `meddle` gives an answer, an HTTP status, or a status and a body. `batches` may give one too.
+    """
+    requests, session = [], Session()
+    session.trust_env = False
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            requests.append(request := json.loads(body))
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if isinstance(body, list) and (refused := batches(body)) is not None:
+                answer = refused
+            elif isinstance(body, list):
+                answers = [self.answer(each) for each in body]
+                failures = (each for each in answers if not isinstance(each, dict))
+                answer = next(failures, answers)
+            else:
+                answer = self.answer(body)
+            status, answer = (answer, "") if isinstance(answer, int) else (200, answer)
+            status, answer = answer if isinstance(answer, tuple) else (status, answer)
+            with contextlib.suppress(ConnectionError):
+                self.send_response(status)
+                self.end_headers()
+                self.wfile.write(json.dumps(answer).encode())
 
+        def answer(self, request):
             def forward():
-                sent = urllib.request.Request(upstream, body, {"Content-Type": "application/json"})
-                with direct.open(sent) as answer:
-                    return json.load(answer)
+                return session.post(upstream, json=request).json()
 
+            requests.append(request)
             answer = meddle(request, forward)
-            self.send_response(answer if isinstance(answer, int) else 200)
-            self.end_headers()
-            self.wfile.write(json.dumps(answer).encode())
+            return answer | {"id": request["id"]} if isinstance(answer, dict) else answer
 
         def log_message(self, *_):
             pass

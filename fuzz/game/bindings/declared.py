@@ -33,22 +33,10 @@ class Declared:
         }
         self.addresses: dict[int, int] = {}
         self._foretold: dict[int, int] = {}
-        for account, part in self.parts.items():
-            values = {
-                n: self._value(each) for n, each in spec.contracts[account].constructor.items()
-            }
-            address = world.deploy(part.artifact, *part.arguments(values), sender=world.deployer)
-            if self._foretold.get(account, address) != address:
-                raise DeploymentError(f"{part.artifact.name} is not at the address computed for it")
-            self.addresses[account] = address
-        for account, part in self.parts.items():
-            for signature, given in spec.contracts[account].setup.items():
-                call = part.functions[signature]
-                what, data = (
-                    f"{part.artifact.name}.{call.signature}",
-                    call.encode(*map(self._value, given)),
-                )
-                world.arrange(what, self.addresses[account], data, self._value("owner"))
+        if world.existing is None:
+            self._deploy()
+        else:
+            self.addresses = {a: world.existing.get(e.called, 0) for a, e in spec.contracts.items()}
         self.contracts = {e.artifact.name: e.at(self.addresses[at]) for at, e in self.parts.items()}
 
     def call(self, action: str, words: Sequence[int]) -> tuple[int, bytes]:
@@ -65,6 +53,21 @@ class Declared:
             for at, each in view.functions
         ]
         return readers[0] if len(readers) == 1 else joined(*readers)
+
+    def _deploy(self) -> None:
+        contracts, world = self._spec.contracts, self._world
+        for account, part in self.parts.items():
+            values = {n: self._value(each) for n, each in contracts[account].constructor.items()}
+            address = part.deploy(world, values)
+            if self._foretold.get(account, address) != address:
+                raise DeploymentError(f"{part.artifact.name} is not at the address computed for it")
+            self.addresses[account] = address
+        for account, part in self.parts.items():
+            for signature, given in contracts[account].setup.items():
+                call = part.functions[signature]
+                data = call.encode(*map(self._value, given))
+                what = f"{part.artifact.name}.{call.signature}"
+                world.arrange(what, self.addresses[account], data, self._value("owner"))
 
     def _value(self, declared: Any) -> int:
         if callable(declared):

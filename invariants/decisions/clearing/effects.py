@@ -39,6 +39,10 @@ _ADDRESS_LIKE = 2**20
 _FAR_SLOT = WORD // 3
 
 
+# Where OpenZeppelin's `Initializable` notes that it has run (ERC-7201).
+_INITIALIZABLE = 0xF0C57E16840DF040F15088DC2F81FE391C3923BEC73E23A9662EFC9C229C6A00
+
+
 class Effect(NamedTuple):
     """`harm` is the kind of route that it is, if it turns out to be one."""
 
@@ -124,6 +128,11 @@ class Effects:
                         yield effect
         yield from (effect for trail, effect in unproven.items() if trail not in proven)
 
+    def is_unread(self, word: Word) -> bool:
+        """Whether it is made only of storage that no compared call reads."""
+        families = {each.family for each in self._storage.fields_in(word)}
+        return sources_of(word) == Source.STORAGE and self._read.isdisjoint(families)
+
     def is_idle(self, entry: Target) -> bool:
         """Whether all that an unknown function was seen to do is write what nothing reads."""
         runs = [each for each in self._runs if each.entry == entry and each.ok]
@@ -208,7 +217,8 @@ class Effects:
         slot, family = write.slot, self._families.root(write.family)
         if isinstance(family.path[0], str) and family.path[0] != "hashed":
             return None
-        if not value_of(write.value) or value_of(slot) in self._slots_read:
+        is_used = value_of(slot) in self._slots_read or value_of(slot) == _INITIALIZABLE
+        if is_used or not value_of(write.value):
             return None
         is_prehashed = not family.is_plain and isinstance(slot, int)
         if is_prehashed or (family in self._read and _has_constant_key(slot)):

@@ -46,7 +46,7 @@ class Outcomes:
         self._world, self._evidence = follower.world, follower.evidence
         self._program, self._storage, self._copies = follower.program, storage, copies
         self._shortcuts: dict[Site, Ruling | None] = {}
-        self._is_idle = cache(effects.is_idle)
+        self._is_idle, self._is_unread = cache(effects.is_idle), effects.is_unread
         self._refusals = Refusals(follower, storage, copies)
 
     def rule(self, sample: Sample) -> Ruling:
@@ -102,6 +102,9 @@ class Outcomes:
             return ruling
         if not condition.sources & ~_ANSWERS and retries_approval(sample, self._world, program):
             return rulings.RETRY
+        is_setup = sample.run.role == "setup" and self._is_unread(condition)
+        if is_setup and (program.code.creation or not self._has_new_effects(sample)):
+            return rulings.SET_UP_ONCE
         return self._possibility(sample, "One way was never taken.")
 
     def _shortcut(self, sample: Sample) -> Ruling | None:

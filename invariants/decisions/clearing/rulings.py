@@ -67,6 +67,10 @@ CLEARED = (
         "already done",
         "The other outcome is for bookkeeping that was done before, as in adding to a set twice.",
     ),
+    SET_UP_ONCE := _cleared(
+        "set up once",
+        "The other outcome is for a contract that is set up again, which probing tries.",
+    ),
     WIDE := _cleared(
         "needs a wider product",
         "The other outcome needs a product of 2^256 or more, and leads to no new write or call. "

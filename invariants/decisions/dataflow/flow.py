@@ -8,6 +8,7 @@ from itertools import permutations
 from typing import Any
 
 from referee.chain.bytecode import ARITHMETIC, CALLS, LOGS, STACK_USE, Op
+from referee.chain.evm.proxies import delegated
 from referee.chain.evm.recording import Frame, outcome
 from referee.invariants.decisions.dataflow.evidence import Evidence, World
 from referee.invariants.decisions.dataflow.inputs import SETTING, SIGNER, Argument, Counter
@@ -84,11 +85,18 @@ class _Transaction:
     def own_address(self, address: int) -> Term:
         return self.input("address", Source.OWN_ADDRESS, "a contract's address", address, 160)
 
+    def behind_proxy(self, frame: Frame) -> Frame:
+        """Its implementation's frame, if that is under test and the proxy is not."""
+        identify, inner = self.world.codes.identify, delegated(frame)
+        is_tested = inner and identify(frame.code) is None and identify(inner.code) is not None
+        return inner if inner and is_tested else frame
+
     def enter(self, frame: Frame, caller: int, trail: Trail) -> bool:
         """Follow a call from code that is not under test.
 
         Tell whether it failed because code under test did.
         """
+        frame = self.behind_proxy(frame)
         if (number := self.world.codes.identify(frame.code)) is None:
             with self.undone_unless(frame.ok):
                 failures = [self.enter(each, frame.address, trail) for _, each in frame.calls]
@@ -393,11 +401,11 @@ class _Call:
         _escape(target, *rest)
         data, transaction = self._read(rest[-4], rest[-3]), self.transaction
         child = self.children.get(self.step) or Frame(0, b"", b"", (), b"", (), False, b"")
-        doomed, trail = False, self.trail()
+        child, doomed, trail = transaction.behind_proxy(child), False, self.trail()
         if (number := self.follower.world.codes.identify(child.code)) is not None:
-            program, delegated = self.follower.program(number), opcode == Op.DELEGATECALL
-            contract = self.contract if delegated else program.contract
-            caller = self.caller if delegated else transaction.own_address(self.frame.address)
+            program, is_delegated = self.follower.program(number), opcode == Op.DELEGATECALL
+            contract = self.contract if is_delegated else program.contract
+            caller = self.caller if is_delegated else transaction.own_address(self.frame.address)
             call = _Call(transaction, program, child, trail, contract, caller, data, len(data))
             self.answer = call.follow()
             self.answer_size = len(self.answer)

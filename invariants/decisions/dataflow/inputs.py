@@ -68,7 +68,8 @@ class Abi:
     def calldata(self, data: bytes, source: int) -> list[Byte]:
         """Each argument can be any value of its type."""
         signature, words = self.signature(data), list[Argument]()
-        if signature in self._entries:
+        # Types that were guessed from the code bound nothing.
+        if signature in self._entries and not self._entries[signature].get("guessed"):
             kinds, inputs = parse_signature(signature).parts, self._entries[signature]["inputs"]
             for number, (kind, each) in enumerate(zip(kinds, inputs, strict=True), 1):
                 words += [Argument(each.get("name") or str(number), t) for t in _head(kind)]

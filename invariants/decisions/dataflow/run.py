@@ -139,6 +139,14 @@ class Run:
         """The value before and after, by address and slot."""
         return {(at, slot): (a, b) for at, slot, a, b in self.witness.storage if a != b}
 
+    def first_locks(self, write: Write) -> bool:
+        """Behind a proxy no constructor has set a lock, so its first release is a change from 0."""
+        if type(write.value) is not int or type(write.slot) is not int:
+            return False
+        values = [e.value for e in self.writes if (e.family, e.slot) == (write.family, write.slot)]
+        was_blank = any(each[:3] == (write.address, write.slot, 0) for each in self.witness.storage)
+        return was_blank and all(type(each) is int for each in values) and len(set(values)) == 2
+
     def changed(self, write: Write) -> bool:
         is_transient = write.family.path[0] == "transient"
         return not is_transient and (write.address, value_of(write.slot)) in self.changes

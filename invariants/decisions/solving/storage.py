@@ -249,7 +249,7 @@ class Storage:
                     self._origin_of(e) == "chosen" for e in others if not e.sources & given
                 )
             # A lock is put back before its transaction ends.
-            elif run.changed(write):
+            elif run.changed(write) and not run.first_locks(write):
                 changes, only_roles = True, only_roles and run.is_privileged
                 origins = {self._origin_of(each) for each in others}
                 grows = len(others) < len(variables(piece))

@@ -1,0 +1,211 @@
+"""Holds a game on a chain against Referee's own deployment of a build: code, wiring and roles.
+
+Wherever our deployment has an address, in code or in storage, the chain has one too. Each of ours
+must always meet the same one. That also finds the contracts whose addresses were not given.
+"""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
+
+from referee.chain.engine import DeploymentError, Engine
+from referee.chain.evm.engines import fastest_engine
+from referee.chain.evm.fork import ForkEngine
+from referee.chain.evm.proxies import Proxy, proxy_at
+from referee.chain.evm.recording import Code, RecordingEngine
+from referee.chain.rpc.node import hex_address
+from referee.chain.solc import matching
+from referee.chain.solc.artifacts import Artifact
+from referee.chain.solc.code_map import CodeMap
+from referee.fuzz.game.deployment import Deployment
+from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME
+from referee.fuzz.game.subject import Subject
+
+_ELSEWHERE = {START_TIME: "1912345678", START_BLOCK: "7654321", CHAIN: "1"}
+_ADDRESS = 2**160
+
+
+class Departure(NamedTuple):
+    contract: str
+    text: str
+    is_of_code: bool = False
+
+
+@dataclass
+class Verified:
+    """`values` are its immutables, libraries and stored addresses, in words."""
+
+    name: str
+    address: int
+    proxy: Proxy | None = None
+    values: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Verification:
+    """`addresses` are by the names that a `State` knows, with those that were found."""
+
+    addresses: dict[str, int]
+    contracts: list[Verified] = field(default_factory=list)
+    departures: list[Departure] = field(default_factory=list)
+    # The contracts to which nothing leads.
+    unfound: list[str] = field(default_factory=list)
+
+
+def verify(subject: Subject, chain: ForkEngine, addresses: Mapping[str, int]) -> Verification:
+    return _Verifier(subject, chain, addresses).run()
+
+
+class _Verifier:
+    def __init__(self, subject: Subject, chain: ForkEngine, addresses: Mapping[str, int]) -> None:
+        self._subject, self._chain, self._code_map = subject, chain, CodeMap(subject.build)
+        self._ours = ours = subject.deploy(fastest_engine(), {})
+        self._engine = cast(RecordingEngine, ours.engine)
+        self._storage = {(at, slot): value for at, slot, value in self._engine.storage()}
+        self._elsewhere = _deployed_elsewhere(subject, ours)
+        self.result = Verification(dict(addresses))
+        named = {name: each.address for name, each in ours.contracts.items()} | ours.addresses
+        # For each address of ours: the chain's, and how that is known.
+        self._pairs = {named[n]: (at, "") for n, at in addresses.items() if n in named and at}
+        self._waiting = deque(self._pairs)
+        self._stated = {
+            each(subject.conventions)
+            for contract in subject.game.spec.contracts.values()
+            for each in contract.constructor.values()
+            if callable(each)
+        }
+
+    def run(self) -> Verification:
+        while self._waiting:
+            self._compare(self._waiting.popleft())
+        ours, result = self._ours, self.result
+        result.unfound = [
+            n for n, each in ours.contracts.items() if each.address not in self._pairs
+        ]
+        for name, address in ours.addresses.items():
+            if address in self._pairs:
+                result.addresses.setdefault(name, self._pairs[address][0])
+        result.departures = list(dict.fromkeys(result.departures))
+        return result
+
+    def _compare(self, address: int) -> None:
+        """Unless it is an account, or one of our stand-ins such as a token."""
+        real, chain = self._pairs[address][0], self._chain
+        own = proxy_at(self._engine, address, lambda *slot: self._storage.get(slot, 0))
+        code_at = own.implementation if own else address
+        if (artifact := self._artifact_at(code_at)) is None:
+            is_contract = self._engine.code(address) and address not in self._ours.actors.values()
+            if is_contract and not chain.code(real):
+                name = self._name(address)
+                self._depart(name, f"{name} is {hex_address(real)}, which has no code")
+            return
+        blanks = matching.blanks_of(artifact.runtime, self._subject.build.libraries)
+        is_itself = matching.first_difference(artifact.runtime, chain.code(real), blanks) is None
+        proxy = None if is_itself else proxy_at(chain, real, chain.stored)
+        self.result.contracts.append(verified := Verified(artifact.name, real, proxy))
+        code = chain.code(proxy.implementation if proxy else real)
+        if (position := matching.first_difference(artifact.runtime, code, blanks)) is not None:
+            self._depart(artifact.name, self._difference(artifact, code, position), is_of_code=True)
+            return
+        if own:
+            self._pairs[code_at] = proxy.implementation if proxy else real, ""
+        ours, elsewhere = self._engine.code(code_at), self._elsewhere.code(code_at)
+        varying = {
+            e.position for e in matching.filled(blanks, ours, elsewhere) if e.ours != e.theirs
+        }
+        filled = list(matching.filled(blanks, ours, code))
+        names = {e.position: matching.name_at(self._code_map, artifact, e.position) for e in filled}
+        # The optimiser leaves some reads of an immutable without a name.
+        by_value = {each.ours: names[each.position] for each in filled if names[each.position]}
+        for position, value, theirs in (each for each in filled if each.position):
+            label = names[position] or by_value.get(value) or self._label(value)
+            self._hold(verified, label, value, theirs, varies=position in varying)
+        self._hold_storage(verified, address)
+
+    def _hold(self, held: Verified, label: str, ours: int, theirs: int, *, varies: bool) -> None:
+        said = self._said(ours, theirs)
+        problem = f"{held.name}'s {label} is {said}"
+        if self._is_account(ours):
+            self._meet(held.name, ours, theirs, f"{held.name}'s {label}")
+        elif theirs != ours and not varies:
+            source = "the parameters give" if ours in self._stated else "the source gives"
+            self._depart(held.name, f"{problem}, where {source} {ours:,}", is_of_code=False)
+        elif held.values.get(label, said) != said and not label.startswith("value"):
+            self._depart(held.name, f"{problem} in one place, and {held.values[label]} in another")
+        held.values.setdefault(label, said)
+
+    def _hold_storage(self, held: Verified, address: int) -> None:
+        for (at, slot), value in sorted(self._storage.items()):
+            for shift in range(0, 97, 8) if at == address else ():
+                if (ours := (value >> shift) % _ADDRESS) in self._ours.names or self._is_helper(
+                    ours
+                ):
+                    theirs = (self._chain.stored(held.address, slot) >> shift) % _ADDRESS
+                    label = f"slot {slot}" if slot < 2**32 else f"slot {slot:#x}"
+                    held.values[f"{label} ({self._name(ours)})"] = hex_address(theirs)
+                    self._meet(held.name, ours, theirs, f"{held.name}'s {label}")
+
+    def _meet(self, contract: str, ours: int, theirs: int, where: str) -> None:
+        name = self._name(ours)
+        if not 0 < theirs < _ADDRESS:
+            self._depart(contract, f"{where} should be {name}, and is {theirs:#x}")
+        elif ours not in self._pairs:
+            self._pairs[ours] = theirs, f", as {where} has it"
+            self._waiting.append(ours)
+        elif (known := self._pairs[ours])[0] != theirs:
+            due = f"{name}, {hex_address(known[0])}{known[1]}"
+            self._depart(contract, f"{where} is {hex_address(theirs)}, and should be {due}")
+
+    def _difference(self, artifact: Artifact, code: bytes, position: int) -> str:
+        if not code:
+            return f"{artifact.name} has no code on the chain"
+        where = matching.where_in(self._code_map, artifact, position)
+        ours, theirs = map(matching.compiler_of, (artifact.runtime, code))
+        built = f"; it was built by solc {theirs}, and the source by {ours}" * (
+            ours != theirs != ""
+        )
+        return f"{artifact.name} differs from the source {where}{built}"
+
+    def _artifact_at(self, address: int) -> Artifact | None:
+        code, build = self._engine.code(address), self._subject.build
+        known = [*(each.artifact for each in self._ours.contracts.values()), *build.artifacts]
+        fits = (each for each in known if code and Code(each, creation=False).runs_as(code))
+        is_stand_in = address in self._ours.names and address not in self._ours.accounts.contracts
+        return None if is_stand_in else next(fits, None)
+
+    def _is_helper(self, value: int) -> bool:
+        """A contract of the build that the binding deploys beside the game's, such as a router."""
+        deployed = self._ours.contracts.values()
+        artifact = self._artifact_at(value) if value >> 64 else None
+        return artifact is not None and all(artifact != each.artifact for each in deployed)
+
+    def _is_account(self, value: int) -> bool:
+        is_known = value in self._ours.names or value == self._ours.world.deployer
+        return is_known or (2**64 < value < _ADDRESS and bool(self._engine.code(value)))
+
+    def _name(self, address: int) -> str:
+        artifact = None if address in self._ours.names else self._artifact_at(address)
+        return self._ours.names.get(address) or (artifact.name if artifact else "the deployer")
+
+    def _label(self, value: int) -> str:
+        if self._is_account(value):
+            return f"address of {self._name(value)}"
+        return f"value that is {value:,} here"
+
+    def _said(self, ours: int, theirs: int) -> str:
+        return hex_address(theirs) if self._is_account(ours) or theirs >> 128 else f"{theirs:,}"
+
+    def _depart(self, contract: str, text: str, *, is_of_code: bool = False) -> None:
+        self.result.departures.append(Departure(contract, text, is_of_code))
+
+
+def _deployed_elsewhere(subject: Subject, usual: Deployment) -> Engine:
+    """An immutable that is the same at another time, and on another chain, must be so on any."""
+    setup = {
+        part: each for part, each in _ELSEWHERE.items() if part in subject.game.setting.numbers
+    }
+    try:
+        return subject.deploy(fastest_engine(), setup).engine
+    except DeploymentError:
+        return usual.engine
