@@ -202,11 +202,14 @@ class Node:
         return self.endpoint.redact(text)[:_LONGEST_QUOTE]
 
     def _show_progress(self, requests: int) -> None:
+        if (
+            not self._writable
+            and requests > 1
+            and time.monotonic() > self._told_at + _PROGRESS_SECONDS
+        ):
+            log.info("Reading from %s: %s requests so far", self.endpoint, f"{self._requests:,}")
+            self._told_at = time.monotonic()
         self._requests += requests
-        if not self._writable and time.monotonic() > self._told_at + _PROGRESS_SECONDS:
-            if self._requests > _LARGEST_BATCH:
-                log.info("Reading from %s: %s more requests", self.endpoint, f"{self._requests:,}")
-            self._requests, self._told_at = 0, time.monotonic()
 
 
 def _explanation(body: str) -> str:

@@ -132,7 +132,7 @@ class Follower:
             if attempt == 0 and self._is_started:
                 self._engine.carry_over(self._live.accounts.contracts, state)
             elif saved and self._shadow:
-                vars(self._shadow.model).update(vars(copy.deepcopy(saved)))
+                self._shadow.go_back_to(saved)
             else:
                 self._shadow = None
             self._engine.start_from(state, block.clock)

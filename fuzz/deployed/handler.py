@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any
 
-from referee.chain.abi.codec import Function
+from referee.chain.abi.codec import Function, encode_words
 from referee.chain.ether import ETHER
 from referee.fuzz.deployed.live import Heard
-from referee.fuzz.deployed.session import ForkSession
+from referee.fuzz.deployed.session import APPROVE, ForkSession
 from referee.fuzz.game.foreign import FOREIGN
 from referee.fuzz.game.setups import address_of
 from referee.fuzz.game.trace import Intent
@@ -16,7 +16,6 @@ from referee.spec.kinds import LARGEST, Kind
 from referee.spec.liabilities import Liability
 from referee.spec.model import DAY
 
-_APPROVE = Function("approve(address,uint256)")
 # What falls due later than this is not waited for.
 _LONGEST_WAIT = 100 * 365 * DAY
 _SECONDS_A_BLOCK = 12
@@ -79,9 +78,15 @@ class ForkHandler:
 
     def approve(self, who: int, token: int, spender: int) -> None:
         if token != ETHER:
-            name, data = self._live.name_of, _APPROVE.encode(spender, LARGEST)
-            call = {"contract": name(token), "signature": _APPROVE.signature, "to": token}
-            self.send(who, call | {"arguments": f"{name(spender)}, all", "data": f"0x{data.hex()}"})
+            self.call(who, token, APPROVE, spender, LARGEST)
+
+    def call(self, who: int, to: int, signature: str, *words: int) -> bool:
+        """Send a call that is no action of the game."""
+        live, data = self._live, Function(signature).selector + encode_words(*words)
+        names = (name for name, each in live.contracts.items() if each.address == to)
+        said = (live.name_of(e) if e >> 128 in range(1, 2**32) else str(e) for e in words)
+        call = {"contract": next(names, live.name_of(to)), "signature": signature, "to": to}
+        return self.send(who, call | {"arguments": ", ".join(said), "data": f"0x{data.hex()}"})
 
     def send(self, who: int, call: Mapping[str, Any]) -> bool:
         step = Intent(FOREIGN, self._live.name_of(who), call, self._seconds, self._blocks)

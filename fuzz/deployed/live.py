@@ -21,6 +21,7 @@ from referee.fuzz.game.world import Request, Token, World
 from referee.invariants.reading import ReadState, balance_of
 from referee.spec.declaration import Spec
 from referee.spec.kinds import kind_of
+from referee.spec.results.findings import Quantity
 from referee.spec.state import OWNER, State
 from referee.spec.unknown import Undetermined, unknown
 from referee.spec.views import Key, Values, View
@@ -108,6 +109,7 @@ class Live(Deployment):
         world, self.site, self._missing = self.world_type(engine, site), site, binding.missing_facts
         self.missing_actions: frozenset[str] = binding.missing_actions
         self.owner, (self.block, self.now) = world.address(self.roles[0]), site.born
+        self._real_tokens = {e.address: world.address(symbol) for symbol, e in spec.tokens.items()}
         for symbol, token in spec.tokens.items():
             world.tokens[world.address(symbol)] = Token(symbol, token.decimals)
         super().__init__(spec, world, build, conventions, binding)
@@ -134,8 +136,8 @@ class Live(Deployment):
 
     def arguments(self, model: Any, call: Heard, logs: Sequence[Log] | None) -> Mapping[str, Any]:
         """For the model. `logs` are None unless they are of this call alone."""
-        action = self.spec.actions[call.action]
-        return action.with_inputs(model, call.sender, self.named(call))
+        named = self.named(call._replace(words=self.as_declared(call.words)))
+        return self.spec.actions[call.action].with_inputs(model, call.sender, named)
 
     def resume(self, state: State) -> Any:
         """A model in the state that the views show, with `unknown` numbers for what they do not."""
@@ -190,6 +192,19 @@ class Live(Deployment):
 
     def address_of(self, actor: str) -> int:
         return self.site.addresses[actor] if actor in self.site.addresses else int(actor, 16)
+
+    def as_deployed(self, word: int) -> int:
+        """A declared model knows each token by the address that it has in Referee's own world."""
+        return self._real_tokens.get(word, word) if isinstance(word, int) else word
+
+    def as_declared(self, words: Iterable[int]) -> tuple[int, ...]:
+        declared = (
+            {} if self.resumes else {at: each for each, at in self._real_tokens.items() if at}
+        )
+        return tuple(declared.get(each, each) for each in words)
+
+    def amount(self, token: int, raw: int) -> Quantity:
+        return super().amount(self.as_deployed(token), raw)
 
     def name_of(self, address: int) -> str:
         return self.names.get(address) or hex_address(address)

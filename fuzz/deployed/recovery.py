@@ -1,7 +1,7 @@
 """A build made from what a chain holds, for a game whose source is not at hand."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import evmole
@@ -9,15 +9,11 @@ import evmole
 from referee.chain.abi.codec import Function
 from referee.chain.abi.types import AbiType, parse_signature
 from referee.chain.bytecode import Op, instructions
-from referee.chain.engine import DeploymentError
 from referee.chain.evm.fork import ForkEngine
-from referee.chain.evm.recording import Frame
-from referee.chain.rpc.fetching import NodeState
-from referee.chain.rpc.node import Refused
 from referee.chain.rpc.pinned import Pinned
-from referee.chain.rpc.transactions import receipts_of, transactions_in
 from referee.chain.solc.artifacts import Artifact, Build
 from referee.chain.solc.compiler import digest
+from referee.fuzz.deployed.creation import creation_code
 from referee.fuzz.game.bindings.abi import NAME, Interface, Renames, interfaces_of, spellings
 from referee.fuzz.game.definition import Game
 
@@ -60,7 +56,7 @@ def with_creation_code(
             raise Unrecoverable(f"{name} was not found")
         if lacking := [e["name"] for e in artifact.abi if e.get("lacking")]:
             raise Unrecoverable(f"{name}'s code shows no function {lacking[0]}")
-        created = _creation(chain, engine, addresses[name])
+        created = creation_code(chain, engine, addresses[name])
         if (start := _start_of_runtime(created, artifact.runtime)) is None:
             raise Unrecoverable(f"{name}'s creation code was not found on the node")
         end, counts = start + len(artifact.runtime), {len(stock.constructor)}
@@ -97,8 +93,7 @@ def _abi(code: bytes, stock: Interface, renames: Renames) -> list[dict[str, Any]
         forms = (*_SIGNATURES, *(each + arguments for each in _NAMES))
         named = (each for each in forms if Function(each).selector == selector)
         signature = next(named, f"0x{selector.hex()}{arguments}")
-        # One that is taken for a view might write after all.
-        kind = "payable" if found[selector].state_mutability == "payable" else "nonpayable"
+        kind = found[selector].state_mutability or "nonpayable"
         entries.append(_entry(signature, kind) | {"guessed": signature.startswith("0x")})
     return entries
 
@@ -111,35 +106,6 @@ def _entry(signature: str, mutability: str) -> dict[str, Any]:
 
 def _parameter(kind: AbiType) -> dict[str, Any]:
     return {"name": "", "type": kind.text}
-
-
-def _creation(chain: Pinned, engine: ForkEngine, address: int) -> bytes:
-    """Empty if the node has no history of it."""
-    try:
-        if not (number := chain.birth(address, quietly=True)):
-            return b""
-        made = transactions_in(chain, [number])[number]
-        direct = [each for each in made if each.to is None]
-        for each, receipt in zip(direct, receipts_of(chain, direct), strict=True):
-            if receipt.created == address:
-                return each.data
-        # A contract has made it, so the block is run again.
-        state = NodeState(Pinned(chain.node, number - 1), engine.state)
-        again = ForkEngine(engine.name, state, Pinned(chain.node, number).clock)
-        for _, sender, to, data, value in made:
-            for frame in _frames(again.trace(sender, to, data, value)):
-                if frame.address == address and frame.code:
-                    return frame.code
-            again.deploy(sender, data) if to is None else again.transact(sender, to, data, value)
-    except (Refused, DeploymentError):
-        pass
-    return b""
-
-
-def _frames(frame: Frame) -> Iterator[Frame]:
-    yield frame
-    for _, each in frame.calls:
-        yield from _frames(each)
 
 
 def _start_of_runtime(created: bytes, runtime: bytes) -> int | None:

@@ -4,7 +4,7 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 from referee.chain.evm.fork import ForkEngine
 from referee.chain.evm.recording import Frame
@@ -17,6 +17,8 @@ from referee.fuzz.game.definition import Game
 from referee.fuzz.game.foreign import CONSTRUCTOR, takeovers
 from referee.fuzz.game.trace import Intent
 from referee.spec.unknown import Undetermined
+
+APPROVE = "approve(address,uint256)"
 
 
 class ForkSession:
@@ -66,9 +68,10 @@ class ForkSession:
         sender, to, data = live.address_of(step.actor), call.get("to", 0), _data(step)
         heard = live.hear(sender, to, data, call.get("value", 0))
         is_modelled = self.model_from is not None and len(self.steps) > self.model_from
+        is_approval = call["signature"] == APPROVE and to in live.tokens
         if heard and is_modelled:
             accepted = self._play_beside_model(step, heard)
-        elif heard or not (call["signature"] == CONSTRUCTOR or to in live.tokens):
+        elif heard or not (call["signature"] == CONSTRUCTOR or is_approval):
             accepted = self._play_by_books(step, heard)
         else:
             accepted = live.call(None, step, {}).accepted
@@ -130,8 +133,7 @@ class ForkSession:
         return why_refused(self.live, self._trace(step))
 
     def _trace(self, step: Intent) -> Frame:
-        engine: Any = self.live.engine
-        assert isinstance(engine, ForkEngine)
+        engine = cast(ForkEngine, self.live.engine)
         sender, value = self.live.address_of(step.actor), step.args.get("value", 0)
         return engine.trace(sender, step.args["to"], _data(step), value)
 

@@ -1,6 +1,7 @@
 """The model beside a game on a chain, taken up from what the views show."""
 
 import contextlib
+import copy
 import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -42,15 +43,16 @@ class _Rough(Comparison):
     is_wrapped = False
 
     def views(self, view: View, keys: Iterable[Key]) -> None:
-        engine: Any = self.deployment.engine
-        read, keys = self.readers[view.name], list(keys)
-        engine.prefetch(partial(read, *key) for key in keys)
-        for key in keys:
+        live, read = self.deployment, self.readers[view.name]
+        reads = {key: partial(read, *map(live.as_deployed, key)) for key in keys}
+        engine: Any = live.engine
+        engine.prefetch(reads.values())
+        for key, each in reads.items():
             with contextlib.suppress(Undetermined):
-                self.hold(view, key, read(*key))
+                self.hold(view, key, each())
 
     def hold(self, view: View, key: Key, actual: Sequence[Any] | None) -> None:
-        expected = view.expect(self.model, *key)
+        expected = tuple(map(self.deployment.as_deployed, view.expect(self.model, *key)))
         # What the binding lacks, the model has answered itself.
         words = tuple(nearest(each, 0) for each in (expected if actual is None else actual))
         expected = tuple(map(nearest, expected, words))
@@ -62,7 +64,7 @@ class _Rough(Comparison):
         live, expected = self.deployment, dict[tuple[int, int], Any]()
         for token, *ends, amount in self.model.ledger.moves:
             for account, gain in zip(ends, (-amount, amount), strict=True):
-                key = token, live.custodians.get(account, account)
+                key = live.as_deployed(token), live.custodians.get(account, account)
                 expected[key] = expected.get(key, 0) + gain
         due = {key: nearest(each, moved.get(key, 0)) for key, each in expected.items()}
         if self.is_wrapped:
@@ -83,14 +85,15 @@ class Shadow:
         self.model = live.resume(state)
         self._look_outside({})
         self._comparison = _Rough(game, live, self.model, adopting=False)
-        for name in () if live.resumes else game.spec.views:
-            state.rows(name)
+        # A total is off from the start if some users were not found.
+        for view in (e for e in game.spec.views.values() if not (live.resumes and e.key_names)):
+            state.rows(view.name)
         for (name, key), row in list(state.answers.items()):
             view = game.spec.views[name]
             if any(each.fact in game.binding.missing_facts for each in view.fields):
                 continue
             with contextlib.suppress(Undetermined):
-                self._comparison.hold(view, key, row)
+                self._comparison.hold(view, live.as_declared(key), row)
         mismatch = self._comparison.take() or Mismatch()
         self.unexplained = [each.subject for each in mismatch.differences]
 
@@ -99,6 +102,12 @@ class Shadow:
         """None if the game cannot be taken up in this state."""
         shadow = cls(game, live)
         return None if shadow.unexplained and not live.resumes else shadow
+
+    def go_back_to(self, model: Any) -> None:
+        """To a copy from when it was in step. What has differed since is compared again."""
+        vars(self.model).update(vars(copy.deepcopy(model)))
+        self._comparison.forget_call()
+        self._comparison.take()
 
     def is_in_step(self) -> bool:
         self._look_outside({})
@@ -167,7 +176,7 @@ class Shadow:
         live, model = self._live, self.model
 
         def balance(key: tuple[int, int]) -> int:
-            token, holder = key[0], live.custodians.get(key[1], key[1])
+            token, holder = live.as_deployed(key[0]), live.custodians.get(key[1], key[1])
             return live.held(holder, token) - moved.get((token, holder), 0) if holder >= 0 else 0
 
         model.now, model.block, model.ledger.balances = live.now, live.block, Fetching(balance)

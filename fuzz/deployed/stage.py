@@ -3,12 +3,13 @@
 import contextlib
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 from referee.chain.abi.codec import Function, encode_words, signatures
 from referee.chain.abi.types import parse_signature
+from referee.chain.ether import ETHER
 from referee.chain.evm.proxies import only_delegates, proxy_at
 from referee.fuzz.deployed.forks import Forked
 from referee.fuzz.deployed.handler import ForkHandler
@@ -17,15 +18,28 @@ from referee.fuzz.deployed.session import ForkSession
 from referee.fuzz.deployed.triage import ForkTriage
 from referee.fuzz.differential.blame import Divergence
 from referee.fuzz.differential.faults import Fault
+from referee.fuzz.game.foreign import ALLOWANCE
 from referee.fuzz.probing.takeovers import TAKE, Takeovers
 from referee.spec.liabilities import Liability
 from referee.spec.state import State
 
 log = logging.getLogger("referee")
 
+_TRANSFER_FROM = "transferFrom(address,address,uint256)"
 _PLAYERS = 8
 # Sets of arguments for each unknown function and caller.
 _DRAWS = 24
+
+
+class Past(Protocol):
+    """What only the chain's logs tell."""
+
+    def role_holders(self) -> Iterable[int]: ...
+
+    def approvals(self, tokens: Collection[int], holders: Collection[int]) -> set[tuple[int, ...]]:
+        """Each token, holder and spender."""
+
+    def why_users_may_be_missing(self, state: State) -> str: ...
 
 
 class ForkRun:
@@ -42,15 +56,15 @@ class ForkRun:
         self._triage, self.stage = ForkTriage(forked, engine, changed, named), stage
         self._undetermined: Counter[str] = Counter()
 
-    def run(self, suspects: Sequence[int], why_missing: Callable[[State], str]) -> None:
-        """One of the `suspects` may be able to upgrade. `why_missing` says if users may be."""
+    def run(self, past: Past, verified: Collection[int]) -> None:
+        """The code at the `verified` addresses is that of the build."""
         live, stage = self._live, self.stage
         with self._game_on_fork("Judging the state") as (session, handler):
             session.review()
             claims = handler.claims()
             users = {*session.books.state.users, *(each.user for each in claims)}
             stage.users, stage.unchecked = len(users), list(live.hidden(session.books.state))
-            stage.gaps += filter(None, [why_missing(session.books.state)])
+            stage.gaps += filter(None, [past.why_users_may_be_missing(session.books.state)])
             if not claims:
                 stage.unchecked.append("withdrawals of real users, as nobody is owed anything yet")
             live.prepare(handler)
@@ -65,6 +79,8 @@ class ForkRun:
         # What is broken already would only show again.
         if not stage.faults:
             self._play(sorted({each.user for each in claims} - {live.owner}) or sorted(users))
+        self._spend_allowances(past, verified)
+        suspects = list(past.role_holders())
         for name in live.contracts:
             self._take_over(name, suspects)
         self._probe(sorted(users))
@@ -143,6 +159,24 @@ class ForkRun:
             calls = ", ".join(f"{count:,} to {name}" for name, count in self._undetermined.items())
             self.stage.unchecked.append(f"calls whose outcome the model could not tell: {calls}")
 
+    def _spend_allowances(self, past: Past, verified: Collection[int]) -> None:
+        """A constructor or an earlier implementation may have left one, of which no code tells."""
+        live, own = self._live, self._live.accounts.contracts
+        for token, holder, spender in sorted(past.approvals(live.tokens.keys() - {ETHER}, own)):
+            allowed = int.from_bytes(
+                live.engine.view(token, ALLOWANCE.encode(holder, spender)) or b""
+            )
+            amount = min(allowed, live.held(holder, token))
+            if not amount or spender in own or spender in verified:
+                continue
+            if live.engine.code(spender):
+                lender, what = live.name_of(holder), live.tokens[token].symbol
+                contract = live.name_of(spender)
+                self.stage.gaps.append(f"{lender} has let the contract {contract} spend its {what}")
+                continue
+            with self._game_on_fork() as (_, handler):
+                handler.call(spender, token, _TRANSFER_FROM, holder, spender, amount)
+
     def _take_over(self, name: str, suspects: Sequence[int]) -> None:
         live, stranger = self._live, ForkHandler.stranger
         engine: Any = live.engine
@@ -177,7 +211,7 @@ class ForkRun:
         held = [live.held(e.address, t) for e in live.contracts.values() for t in list(live.tokens)]
         own = [each.address for each in live.contracts.values()]
         with self._game_on_fork("Trying the other functions") as (_, handler):
-            for name, contract in live.contracts.items():
+            for contract in live.contracts.values():
                 for signature in sorted(
                     signatures(contract.artifact.abi).keys() - contract.known.keys()
                 ):
@@ -186,7 +220,7 @@ class ForkRun:
                         numbers = [0, 1, 2, *filter(None, held), *addresses]
                         draws = _draws(signature, addresses, numbers, random)
                         if words := self._that_writes(caller, contract.address, signature, draws):
-                            self._judge_probe(handler, caller, name, signature, words[0])
+                            handler.call(caller, contract.address, signature, *words[0])
 
     def _that_writes(
         self, caller: int, to: int, signature: str, draws: Sequence[Sequence[int]]
@@ -194,19 +228,12 @@ class ForkRun:
         engine: Any = self._live.engine
         for words in draws:
             with engine.undone():
-                outcome = engine.transact(caller, to, _calldata(signature, words))
+                outcome = engine.transact(
+                    caller, to, Function(signature).selector + encode_words(*words)
+                )
                 if outcome.ok and any(old != new for *_, old, new in engine.accesses()):
                     return [words]
         return []
-
-    def _judge_probe(
-        self, handler: ForkHandler, caller: int, name: str, signature: str, words: Sequence[int]
-    ) -> None:
-        live = self._live
-        said = ", ".join(live.names.get(each) or str(each) for each in words)
-        data, to = f"0x{_calldata(signature, words).hex()}", live.contracts[name].address
-        call = {"contract": name, "signature": signature, "arguments": said, "data": data, "to": to}
-        handler.send(caller, call)
 
 
 def _is_same(fault: Fault, met: Divergence) -> bool:
@@ -218,10 +245,6 @@ def _is_same(fault: Fault, met: Divergence) -> bool:
 
 def _is_due(claim: Liability, now: int) -> bool:
     return bool(claim.action and claim.amount and claim.due <= now)
-
-
-def _calldata(signature: str, words: Sequence[int]) -> bytes:
-    return Function(signature).selector + encode_words(*words)
 
 
 def _draws(

@@ -9,21 +9,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
+from referee.chain.bytecode import instructions
 from referee.chain.engine import DeploymentError, Engine
 from referee.chain.evm.engines import fastest_engine
 from referee.chain.evm.fork import ForkEngine
 from referee.chain.evm.proxies import Proxy, proxy_at
 from referee.chain.evm.recording import Code, RecordingEngine
 from referee.chain.rpc.node import hex_address
+from referee.chain.rpc.pinned import Pinned
 from referee.chain.solc import matching
-from referee.chain.solc.artifacts import Artifact
+from referee.chain.solc.artifacts import Artifact, without_metadata
 from referee.chain.solc.code_map import CodeMap
+from referee.fuzz.deployed.creation import creation_code
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME
 from referee.fuzz.game.subject import Subject
 
 _ELSEWHERE = {START_TIME: "1912345678", START_BLOCK: "7654321", CHAIN: "1"}
 _ADDRESS = 2**160
+# A slot this near to a constant of the code is a variable, and not a mapping's entry.
+_FIELDS = 2**32
 
 
 class Departure(NamedTuple):
@@ -51,14 +56,21 @@ class Verification:
     departures: list[Departure] = field(default_factory=list)
     # The contracts to which nothing leads.
     unfound: list[str] = field(default_factory=list)
+    # Those whose creation code could not be compared.
+    unseen: list[str] = field(default_factory=list)
 
 
-def verify(subject: Subject, chain: ForkEngine, addresses: Mapping[str, int]) -> Verification:
-    return _Verifier(subject, chain, addresses).run()
+def verify(
+    subject: Subject, node: Pinned, chain: ForkEngine, addresses: Mapping[str, int]
+) -> Verification:
+    return _Verifier(subject, node, chain, addresses).run()
 
 
 class _Verifier:
-    def __init__(self, subject: Subject, chain: ForkEngine, addresses: Mapping[str, int]) -> None:
+    def __init__(
+        self, subject: Subject, node: Pinned, chain: ForkEngine, addresses: Mapping[str, int]
+    ) -> None:
+        self._node = node
         self._subject, self._chain, self._code_map = subject, chain, CodeMap(subject.build)
         self._ours = ours = subject.deploy(fastest_engine(), {})
         self._engine = cast(RecordingEngine, ours.engine)
@@ -69,6 +81,7 @@ class _Verifier:
         # For each address of ours: the chain's, and how that is known.
         self._pairs = {named[n]: (at, "") for n, at in addresses.items() if n in named and at}
         self._waiting = deque(self._pairs)
+        self._matching: list[tuple[Verified, Artifact]] = []
         self._stated = {
             each(subject.conventions)
             for contract in subject.game.spec.contracts.values()
@@ -79,7 +92,11 @@ class _Verifier:
     def run(self) -> Verification:
         while self._waiting:
             self._compare(self._waiting.popleft())
+        # Only now is each library's address known.
+        for each in self._matching:
+            self._compare_creation(*each)
         ours, result = self._ours, self.result
+        result.contracts.sort(key=lambda each: each.name)
         result.unfound = [
             n for n, each in ours.contracts.items() if each.address not in self._pairs
         ]
@@ -121,7 +138,25 @@ class _Verifier:
         for position, value, theirs in (each for each in filled if each.position):
             label = names[position] or by_value.get(value) or self._label(value)
             self._hold(verified, label, value, theirs, varies=position in varying)
-        self._hold_storage(verified, address)
+        self._hold_storage(verified, address, code)
+        if address not in self._subject.build.libraries:
+            self._matching.append((verified, artifact))
+
+    def _compare_creation(self, held: Verified, artifact: Artifact) -> None:
+        """Another constructor can leave the same code, with anything in its storage."""
+        address, built = (
+            held.proxy.implementation if held.proxy else held.address,
+            artifact.initcode,
+        )
+        created = creation_code(self._node, self._chain, address)
+        for library in self._subject.build.libraries.keys() & self._pairs.keys():
+            built = built.replace(library.to_bytes(20), self._pairs[library][0].to_bytes(20))
+        # Metadata of another length moves what the constructor copies.
+        if not created or len(self._chain.code(address)) != len(artifact.runtime):
+            self.result.unseen.append(held.name)
+        elif without_metadata(created[: len(built)]) != without_metadata(built):
+            text = f"{held.name} was created by another constructor than the source has"
+            self._depart(held.name, text, is_of_code=True)
 
     def _hold(self, held: Verified, label: str, ours: int, theirs: int, *, varies: bool) -> None:
         said = self._said(ours, theirs)
@@ -135,16 +170,20 @@ class _Verifier:
             self._depart(held.name, f"{problem} in one place, and {held.values[label]} in another")
         held.values.setdefault(label, said)
 
-    def _hold_storage(self, held: Verified, address: int) -> None:
+    def _hold_storage(self, held: Verified, address: int, code: bytes) -> None:
+        constants = {0} | {each.pushed or 0 for each in instructions(code)}
         for (at, slot), value in sorted(self._storage.items()):
             for shift in range(0, 97, 8) if at == address else ():
-                if (ours := (value >> shift) % _ADDRESS) in self._ours.names or self._is_helper(
-                    ours
-                ):
-                    theirs = (self._chain.stored(held.address, slot) >> shift) % _ADDRESS
+                ours = (value >> shift) % _ADDRESS
+                if ours not in self._ours.names and not self._is_helper(ours):
+                    continue
+                theirs = (self._chain.stored(held.address, slot) >> shift) % _ADDRESS
+                if theirs or any(slot - each in range(_FIELDS) for each in constants):
                     label = f"slot {slot}" if slot < 2**32 else f"slot {slot:#x}"
                     held.values[f"{label} ({self._name(ours)})"] = hex_address(theirs)
                     self._meet(held.name, ours, theirs, f"{held.name}'s {label}")
+                else:
+                    held.values["addresses in mappings"] = "not compared where the keys differ"
 
     def _meet(self, contract: str, ours: int, theirs: int, where: str) -> None:
         name = self._name(ours)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from referee.chain.abi.codec import Function
 from referee.chain.engine import DeploymentError, Log, Outcome
 from referee.chain.hashing import keccak
 from referee.fuzz.game.bindings.readers import Reader
@@ -23,7 +24,8 @@ FOREIGN = "call"
 # A call with this `signature` deploys its `data`. A fixed sender fixes the address.
 CONSTRUCTOR, THIEF, THIEF_DEPLOYER = "constructor", "Thief", address_of("thief")
 _HIJACKED = (int.from_bytes(keccak(b"Hijacked()")),)
-_APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
+ALLOWANCE = Function("allowance(address,address)")
+APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
 
 
 class ForeignCall(TypedDict):
@@ -121,7 +123,7 @@ def try_out(
 
 def judge_approvals(judge: Judge, deployment: Deployment, logs: Sequence[Log]) -> None:
     for token, topics, data in logs:
-        is_approval = token in deployment.tokens and len(topics) == 3 and topics[0] == _APPROVAL
+        is_approval = token in deployment.tokens and len(topics) == 3 and topics[0] == APPROVAL
         if is_approval and topics[1] in deployment.accounts.contracts:
             subject = "what {1} may take from {0}".format(*map(deployment.name_of, topics[1:]))
             judge.at_most(deployment.spec.safety.owner, subject, int.from_bytes(data), 0, token)

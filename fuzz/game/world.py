@@ -30,7 +30,7 @@ _QUESTIONS_KEPT = 4_096
 _ENDOW = Function("endow(address,uint256,address)")
 _SET_BLOCKED, _REFUSE = Function("setBlocked(address,bool)"), Function("refuse(bool)")
 _FORCE, _ARM = Function("force(address,uint256)"), "arm(uint256,uint256,bytes)"
-TRANSFER, BALANCE_OF = Function("transfer(address,uint256)"), Function("balanceOf(address)")
+TRANSFER = Function("transfer(address,uint256)")
 
 HARNESS = address_of("harness")
 

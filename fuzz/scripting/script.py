@@ -6,14 +6,12 @@ from functools import partial
 from itertools import islice
 from typing import Any, Literal
 
-from referee.chain.abi.codec import Function
 from referee.chain.engine import Log
 from referee.chain.evm.engines import fastest_engine, new_engine
-from referee.chain.hashing import keccak
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.session import Reach, Session
 from referee.fuzz.game.deployment import Deployment, Sent, add_transfer
-from referee.fuzz.game.foreign import FOREIGN
+from referee.fuzz.game.foreign import ALLOWANCE, APPROVAL, FOREIGN
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent
 from referee.fuzz.scripting.checks import Answered, Check, Gains, Place, Probe, Shows
@@ -24,8 +22,6 @@ from referee.spec.clauses import CUSTODY, WALLET
 from referee.spec.views import Key, View
 
 MAX_CHECKS = 12
-_APPROVAL = int.from_bytes(keccak(b"Approval(address,address,uint256)"))
-_ALLOWANCE = Function("allowance(address,address)")
 
 Ruling = Literal["accepted", "refused", "either"]
 
@@ -250,10 +246,10 @@ class _Rehearsal(Session):
         yield from self._gains({}, logs)
         ours = {contract.address for contract in deployment.contracts.values()}
         for token, topics, data in logs:
-            is_approval = token in deployment.tokens and topics[0] == _APPROVAL
+            is_approval = token in deployment.tokens and topics[0] == APPROVAL
             if is_approval and topics[1] in ours and any(data):
                 subject = "what {1} may take from {0}".format(*map(deployment.name_of, topics[1:]))
-                yield Shows(subject, Place(Question(token, _ALLOWANCE.encode(*topics[1:])), 0), 0)
+                yield Shows(subject, Place(Question(token, ALLOWANCE.encode(*topics[1:])), 0), 0)
         yield from self._views(sound)
 
     def _agrees(self, view: View, key: Key) -> bool:

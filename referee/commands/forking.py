@@ -2,7 +2,8 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from referee.chain.engine import DeploymentError
@@ -25,8 +26,10 @@ from referee.fuzz.deployed.recovery import Unrecoverable, with_creation_code
 from referee.fuzz.deployed.result import ForkResult
 from referee.fuzz.deployed.stage import ForkRun
 from referee.fuzz.deployed.verification import Verification, verify
+from referee.fuzz.game.foreign import APPROVAL
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Fork
+from referee.spec.state import State
 
 log = logging.getLogger("referee")
 
@@ -69,7 +72,7 @@ def _check_code(given: Subject, deployed: Deployed, *, has_source: bool) -> Chec
     chain, subject = deployed.chain, behind_proxies(given, deployed)
     result = ForkResult(chain.chain_id, chain.block, Verification(deployed.addresses), "none")
     if has_source:
-        result.verification = verify(subject, deployed.engine, deployed.addresses)
+        result.verification = verify(subject, chain, deployed.engine, deployed.addresses)
         if not any(each.is_of_code for each in result.verification.departures):
             result.code = "verified"
             return Checked(subject, result)
@@ -79,7 +82,7 @@ def _check_code(given: Subject, deployed: Deployed, *, has_source: bool) -> Chec
         addresses = deployed.code_addresses(deployed.addresses)
         build = with_creation_code(given.game, deployed.build, chain, deployed.engine, addresses)
         subject = dataclasses.replace(given, build=build, _deployments={})
-        found = verify(subject, deployed.engine, deployed.addresses)
+        found = verify(subject, chain, deployed.engine, deployed.addresses)
     except (Unrecoverable, BuildError, DeploymentError) as error:
         advice = "" if has_source else "; give the source with --contracts"
         result.stage.gaps.append(f"the deployed bytes were not searched, as {error}{advice}")
@@ -115,14 +118,33 @@ def _check_state(
     result.forked = Forked(given.game, given.conventions, build, fork, deployed.engine.state)
     named = [each for each in watcher.named_users(state) if each]
     run = ForkRun(result.forked, engine, seed, given.changed_conventions, named, result.stage)
-    run.run(_role_holders(deployed), watcher.why_users_may_be_missing)
+    run.run(_Logs(deployed), [each.address for each in result.verification.contracts])
 
 
-def _role_holders(deployed: Deployed) -> Sequence[int]:
-    """Whoever the logs of its proxies name, as a role is kept where it cannot be listed."""
-    contracts, chain = deployed.game.spec.contracts.values(), deployed.chain
-    proxied = [deployed.addresses[e.called] for e in contracts if e.name in deployed.build.proxies]
-    if not proxied:
-        return ()
-    first = min(chain.birth(each, quietly=True) for each in proxied)
-    return [each.log.topics[2] for each in chain.logs(first, proxied, ([_ROLE_GRANTED],))]
+class _Logs:
+    def __init__(self, deployed: Deployed) -> None:
+        self._deployed, self._chain = deployed, deployed.chain
+
+    @cached_property
+    def _first(self) -> int:
+        if (given := self._deployed.watcher.target.from_block) is not None:
+            return given
+        contracts, addresses = self._deployed.game.spec.contracts.values(), self._deployed.addresses
+        own = {addresses[each.called] for each in contracts if each.called in addresses}
+        return min(self._chain.birth(each, quietly=True) for each in own)
+
+    def why_users_may_be_missing(self, state: State) -> str:
+        return self._deployed.watcher.why_users_may_be_missing(state)
+
+    def role_holders(self) -> Iterator[int]:
+        """A role of OpenZeppelin's is kept where it cannot be listed."""
+        deployed, contracts = self._deployed, self._deployed.game.spec.contracts.values()
+        proxied = [
+            deployed.addresses[e.called] for e in contracts if e.name in deployed.build.proxies
+        ]
+        for each in self._chain.logs(self._first, proxied, ([_ROLE_GRANTED],)) if proxied else ():
+            yield from each.log.topics[2:3]
+
+    def approvals(self, tokens: Collection[int], holders: Collection[int]) -> set[tuple[int, ...]]:
+        logs = self._chain.logs(self._first, tokens, ([APPROVAL], holders)) if tokens else ()
+        return {(e.log.address, *e.log.topics[1:]) for e in logs if len(e.log.topics) == 3}

@@ -13,7 +13,7 @@ from referee.exits import Exit
 from referee.fuzz.deployed.verification import Verification, verify
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
-from referee.reports.assembly.fork import stored_contracts
+from referee.reports.assembly.fork import stored_contracts, unseen_constructors
 from referee.reports.render.screen import Screen
 from referee.reports.render.terminal_stages import show_contracts
 
@@ -29,7 +29,7 @@ def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
     def compare(chain: Pinned) -> tuple[Block, Verification]:
         deployed = Deployed(subject.game, subject.conventions, subject.build, chain, target)
         return chain.block, verify(
-            behind_proxies(subject, deployed), deployed.engine, deployed.addresses
+            behind_proxies(subject, deployed), chain, deployed.engine, deployed.addresses
         )
 
     block, found = on_one_block(node, flags.block, compare)
@@ -37,6 +37,8 @@ def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
     source = options.contracts or "reference contracts"
     screen.unbroken((game.name, "bold"), f": {source}, on {node.endpoint}")
     show_contracts(screen, stored_contracts(found), values=True)
+    for text in unseen_constructors(found):
+        screen.say(f"Not checked: {text}.")
     for each in found.departures:
         screen.unbroken(("Differs: ", "bold red"), each.text)
     if differing := dict.fromkeys(each.contract for each in found.departures):

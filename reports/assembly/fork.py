@@ -38,6 +38,11 @@ def stored_contracts(found: "Verification") -> list[schema.DeployedContract]:
     ]
 
 
+def unseen_constructors(found: "Verification") -> list[str]:
+    names = ", ".join(sorted(found.unseen))
+    return [f"the constructors of {names}, which the node does not show as built"] * bool(names)
+
+
 def stored_fork(result: ForkResult) -> schema.Fork:
     stage, unfound = result.stage, result.verification.unfound
     gaps = [*stage.gaps, *(f"nothing leads to {each}: name it with --address" for each in unfound)]
@@ -51,7 +56,7 @@ def stored_fork(result: ForkResult) -> schema.Fork:
         users=stage.users,
         claims=[schema.Claims(when=when, tried=n, paid=m) for when, (n, m) in stage.claims.items()],
         compared=stage.compared,
-        unchecked=stage.unchecked,
+        unchecked=[*unseen_constructors(result.verification), *stage.unchecked],
         gaps=gaps,
     )
 

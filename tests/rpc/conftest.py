@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from referee.fuzz.differential.session import Session
 from referee.fuzz.game.definition import load_game
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Intent, load_trace
+from support.chains import GAMES, Chain
 from support.games import BANK, Project
 from support.nodes import Anvil
 
@@ -119,3 +122,34 @@ def referee(capsys, monkeypatch, tmp_path):
         return Run(ending.value.code, text)
 
     return run
+
+
+@pytest.fixture
+def chain(tmp_path):
+    with Chain(tmp_path) as fresh:
+        yield fresh
+
+
+@pytest.fixture(scope="session")
+def played(tmp_path_factory):
+    """Gives a game by its name, as forge's script deployed it, in its second season."""
+    with ExitStack() as chains:
+
+        @cache
+        def game(name):
+            return GAMES[name](chains.enter_context(Chain(tmp_path_factory.mktemp(name)))).play()
+
+        yield game
+
+
+@pytest.fixture
+def deployed(played):
+    """Likewise. What a test does to it is undone."""
+    with ExitStack() as snapshots:
+
+        def game(name):
+            ask = played(name).chain.ask
+            snapshots.callback(ask, "evm_revert", ask("evm_snapshot"))
+            return played(name)
+
+        yield game

@@ -60,7 +60,7 @@ def between_polls(monkeypatch):
 def test_a_solvent_game_passes_on_pinned_reads_alone(request, referee, name, held):
     game = request.getfixturevalue(name)
     with proxy(game.url) as (url, requests):
-        status, text = referee(*command(game, url), "--once")
+        status, text = referee(*command(game, url), "--once", "--transactions", 0)
     assert status == 0, text
     assert len(re.findall(r"  holds  ", text)) == held
     assert "not evaluated" in text
@@ -154,7 +154,8 @@ def test_pages_shrink_to_what_the_node_allows(referee, stockboard):
         return forward()
 
     with proxy(stockboard.url, narrow) as (url, _):
-        assert referee(*command(stockboard, url), "--once", "--from-block", 0).status == 0
+        options = ("--once", "--from-block", 0, "--transactions", 0)
+        assert referee(*command(stockboard, url), *options).status == 0
     assert served == list(range(int(stockboard.anvil.ask("eth_blockNumber"), 16) + 1))
 
 
@@ -232,7 +233,7 @@ def test_the_state_is_read_again_at_every_sixth_poll(referee, stockboard, betwee
         stockboard.deployment.world.quote,
     )
     pauses = between_polls(lambda: drain(stockboard, quote, vault), *[lambda: lock(stockboard)] * 9)
-    status, text = referee(*command(stockboard))
+    status, text = referee(*command(stockboard), "--transactions", 0)
     assert (status, sum(pauses)) == (1, 30)
     assert "reloading" not in text
 

@@ -3,6 +3,10 @@
 import pytest
 
 from referee.chain.rpc.node import hex_address
+from referee.chain.solc.compiler import compile_folder
+from referee.fuzz.game.definition import load_game
+from support.chains import HELPER, players
+from support.games import Project, files_of
 
 INVARIANT = """
 from referee.extending import invariant
@@ -38,3 +42,37 @@ def test_an_added_invariant_is_watched(referee, bank, tmp_path, most, expected):
     (tmp_path / "house.py").write_text(INVARIANT.format(most=most))
     status, text = referee(*command(bank), "--invariants", f"{tmp_path}/house.py:small")
     assert (status, "HOUSE-fees" in text) == (expected, True)
+
+
+def test_its_transactions_are_followed_and_its_fork_is_checked(referee, bank):
+    assert "2 agreed with the model" in referee(*command(bank)).text
+    _, *options, _ = command(bank)
+    contracts = load_game("bank").contracts
+    assert referee("verify", *options[:5], "--contracts", contracts).status == 0
+    status, text = referee("check", *options, "--contracts", contracts, "--only", "fork")
+    assert (status, "Claims paid today: " in text) == (0, True), text
+
+
+@pytest.mark.parametrize("is_sound", [True, False])
+def test_a_game_for_a_real_token(chain, tmp_path, is_sound):
+    project = Project(tmp_path, "race", files=files_of("new-game.md"))
+    if not is_sound:
+        project.edit("race/contracts/Race.sol", "pot += stake;", "pot += stake > 50 ? 50 : stake;")
+    coin, sent = chain.token(decimals=0), []
+    race = chain.deploy(compile_folder(tmp_path / "race" / "contracts").artifact("Race"), coin)
+    options = ["--rpc", chain.url, "--address", hex_address(race)]
+    options += ["--address", f"coin={hex_address(coin)}"]
+    for who, stake in zip(players(2) * 2, (5, 60, 7, 70), strict=True):
+        chain.send(HELPER, coin, "endow(address,uint256,address)", who, 500, race)
+        sent.append(chain.send(who, race, "advance(uint256)", stake)["transactionHash"])
+    chain.send(who, race, "claim()")
+    options += [f"--player={hex_address(each)}" for each in players(2)]
+
+    watched = project.run("watch", "race", *options, "--once")
+    if is_sound:
+        assert (watched.returncode, "5 agreed with the model" in watched.stdout) == (0, True)
+        checked = project.check(*options)
+        assert (checked.returncode, "Claims paid today: 1 of 1" in checked.stdout) == (0, True)
+    else:
+        assert (watched.returncode, f"{sent[1]} breaks RACE-stake" in watched.stdout) == (1, True)
+        assert "65 COIN" in watched.stdout

@@ -277,11 +277,15 @@ class Stockboard:
         self.players += crowd
 
 
-def behind(kind, chain, implementation, *, sender=HELPER, call=b""):
+GAMES = {"swarmopoly": Swarmopoly, "stockboard": Stockboard}
+
+
+def behind(kind, chain, implementation, *, sender=HELPER, call=""):
     """One of OpenZeppelin's proxies, which the owner can upgrade, or a clone."""
     build = compile_folder(ROOT / "proxies")
     if kind == "clone":
-        code = f"3d602d80600a3d3981f3363d3d373d3d3d363d73{implementation:040x}5af43d82803e903d91602b57fd5bf3"
+        code = f"3d602d80600a3d3981f3363d3d373d3d3d363d73{implementation:040x}"
+        code += "5af43d82803e903d91602b57fd5bf3"
         proxy = int(chain.attempt(sender, None, bytes.fromhex(code))["contractAddress"], 16)
     elif kind == "transparent":
         data = encode_dynamic("(address,address,bytes)", implementation, OWNER, b"")
