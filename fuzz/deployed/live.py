@@ -198,9 +198,7 @@ class Live(Deployment):
         return self._real_tokens.get(word, word) if isinstance(word, int) else word
 
     def as_declared(self, words: Iterable[int]) -> tuple[int, ...]:
-        declared = (
-            {} if self.resumes else {at: each for each, at in self._real_tokens.items() if at}
-        )
+        declared = {at: each for each, at in self._real_tokens.items() if at and not self.resumes}
         return tuple(declared.get(each, each) for each in words)
 
     def amount(self, token: int, raw: int) -> Quantity:

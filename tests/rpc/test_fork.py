@@ -244,9 +244,8 @@ def test_a_node_that_dies_in_mid_run(referee, deployed):
     game.chain.wait()
 
     def die(request, forward):
-        return (
-            502 if sum(each["method"] == "eth_getStorageAt" for each in asked) > 50 else forward()
-        )
+        is_dead = sum(each["method"] == "eth_getStorageAt" for each in asked) > 50
+        return 502 if is_dead else forward()
 
     with proxy(game.chain.url, die) as (url, asked):
         status, text = check(referee, game, "--rpc", url)

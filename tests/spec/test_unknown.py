@@ -21,9 +21,8 @@ def test_an_answer_never_rules_out_the_true_one(operation, left, right):
         answer = operation(unknown(left[0], left[2]), unknown(right[0], right[2]))
     except (Undetermined, ZeroDivisionError):
         divides_by_zero = operation is operator.floordiv and right[0] <= 0 <= right[2]
-        assert divides_by_zero or (
-            operation in ORDER and left[0] <= right[2] >= right[0] <= left[2]
-        )
+        overlap = left[0] <= right[2] and right[0] <= left[2]
+        assert divides_by_zero or (operation in ORDER and overlap)
     else:
         true = operation(left[1], right[1])
         assert nearest(answer, true) == true
@@ -32,7 +31,8 @@ def test_an_answer_never_rules_out_the_true_one(operation, left, right):
 def test_the_bounds_are_tight():
     share = unknown(100, 101) * 80 // 100
     assert [nearest(share, each) for each in (0, 80, 999)] == [80, 80, 80]
-    assert [nearest(rising(lambda n: n * n, unknown(2, 3)), each) for each in (0, 5, 99)] == [
+    square = rising(lambda n: n * n, unknown(2, 3))
+    assert [nearest(square, each) for each in (0, 5, 99)] == [
         4,
         5,
         9,
