@@ -63,10 +63,12 @@ def fork_lines(fork: Fork) -> list[str]:
         "recovered": "The other stages deploy the chain's creation code again.",
         "none": "The code could not be deployed again, so no other stage ran.",
     }
+    lacks_source = fork.code == "recovered" and all(each.matches for each in fork.contracts)
     return [
         f"Block {fork.block} of chain {fork.chain_id} ({fork.block_hash}), with "
         f"{counted(fork.users, 'user')}.",
         code[fork.code],
+        *["No source was given, so a match is of the wiring and the roles."] * lacks_source,
         *(f"Claims paid {each.when}: {each.paid:,} of {each.tried:,}." for each in fork.claims),
         f"Calls on the fork that were compared with the model: {fork.compared:,}.",
         *(f"Not checked: {each}." for each in fork.unchecked),

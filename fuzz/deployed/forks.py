@@ -68,7 +68,7 @@ class Forked:
 
 def with_state(fork: Fork, states: Sequence[Fetched]) -> Fork:
     accounts = {
-        address: StoredAccount(nonce=nonce, balance=balance, code=f"0x{code.hex()}", storage={})
+        address: StoredAccount(nonce=nonce, balance=balance, code=code, storage={})
         for state in states
         for address, (nonce, balance, code) in sorted(state.accounts.items())
     }
@@ -82,6 +82,6 @@ def with_state(fork: Fork, states: Sequence[Fetched]) -> Fork:
 def state_of(fork: Fork) -> Fetched:
     state = Fetched(fork.chain_id, fork.evm)
     for address, each in fork.accounts.items():
-        state.accounts[address] = Account(each.nonce, each.balance, bytes.fromhex(each.code[2:]))
+        state.accounts[address] = Account(each.nonce, each.balance, each.code)
         state.storage.update({(address, slot): value for slot, value in each.storage.items()})
     return state

@@ -16,6 +16,8 @@ from referee.chain.solc.compiler import digest
 from referee.fuzz.deployed.creation import creation_code
 from referee.fuzz.game.bindings.abi import NAME, Interface, Renames, interfaces_of, spellings
 from referee.fuzz.game.definition import Game
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.game.trace import Creation, DeployedCode, TraceError
 
 _PUSH20 = Op.PUSH0 + 20
 # Functions that matter by their names. Their arguments are read from the code.
@@ -44,11 +46,11 @@ def interface_build(game: Game, codes: Mapping[str, bytes], fork: str) -> Build:
     return Build(tuple(artifacts), {}, "unknown", hashed, evm_version=fork)
 
 
-def with_creation_code(
+def recover(
     game: Game, build: Build, chain: Pinned, engine: ForkEngine, addresses: Mapping[str, int]
-) -> Build:
-    """Of an `interface_build`. `addresses` are those of the code, by declared name."""
-    artifacts, libraries = [], dict[int, Artifact]()
+) -> tuple[dict[str, Creation], dict[int, bytes]]:
+    """The contracts of an `interface_build`, and their libraries. `addresses` are of the code."""
+    contracts, libraries = {}, dict[int, bytes]()
     for artifact, (name, stock) in zip(
         build.artifacts, interfaces_of(game.spec).items(), strict=True
     ):
@@ -63,14 +65,37 @@ def with_creation_code(
         counts |= {0} if name in build.proxies else set()
         if len(created) - end not in (32 * each for each in counts):
             raise Unrecoverable(f"{name}'s constructor does not take the declared arguments")
+        contracts[name] = Creation(
+            initcode=created[:end], runtime=created[start:end], takes_arguments=len(created) > end
+        )
+        libraries = _libraries(engine, artifact.runtime, libraries)
+    return contracts, libraries
+
+
+def recovered_build(game: Game, deployed: DeployedCode) -> Build:
+    codes = {name: each.runtime for name, each in deployed.contracts.items()}
+    build, artifacts = interface_build(game, codes, deployed.evm), []
+    for artifact, (name, stock) in zip(
+        build.artifacts, interfaces_of(game.spec).items(), strict=True
+    ):
+        if (made := deployed.contracts.get(name)) is None:
+            raise TraceError(f"the trace has no code for {name}")
         inputs = [{"name": each, "type": "uint256"} for each in stock.constructor]
-        constructor = {"type": "constructor", "inputs": inputs if len(created) > end else []}
-        parts = {"initcode": created[:end], "runtime": created[start:end]}
-        artifacts.append(dataclasses.replace(artifact, abi=[*artifact.abi, constructor], **parts))  # type: ignore[arg-type]
-        libraries |= _libraries(engine, artifact.runtime, libraries)
-    return dataclasses.replace(
-        build, artifacts=(*artifacts, *libraries.values()), libraries=libraries
-    )
+        abi = [*artifact.abi, {"type": "constructor", "inputs": inputs * made.takes_arguments}]
+        artifacts.append(dataclasses.replace(artifact, abi=abi, initcode=made.initcode))
+    libraries = {}
+    for address, runtime in deployed.libraries.items():
+        name, abi = f"library {address:#042x}", _abi(runtime, Interface((), {}), {})
+        libraries[address] = Artifact(name, name, abi, b"", runtime, "", {})
+    everything = (*artifacts, *libraries.values())
+    return dataclasses.replace(build, artifacts=everything, libraries=libraries)
+
+
+def as_deployed(subject: Subject, deployed: DeployedCode) -> Subject:
+    """Referee then deploys it as the chain has it."""
+    build = recovered_build(subject.game, deployed) if deployed.contracts else subject.build
+    build = dataclasses.replace(build, proxies=deployed.proxies)
+    return dataclasses.replace(subject, build=build, _deployments={})
 
 
 def _abi(code: bytes, stock: Interface, renames: Renames) -> list[dict[str, Any]]:
@@ -119,17 +144,12 @@ def _start_of_runtime(created: bytes, runtime: bytes) -> int | None:
     return start if runtime and start >= 0 and fits else None
 
 
-def _libraries(
-    engine: ForkEngine, code: bytes, known: Mapping[int, Artifact]
-) -> dict[int, Artifact]:
+def _libraries(engine: ForkEngine, code: bytes, known: Mapping[int, bytes]) -> dict[int, bytes]:
     """A library's code starts by pushing its own address."""
     found = dict(known)
-    for address in {
-        e.pushed or 0 for e in instructions(code) if e.opcode == _PUSH20
-    } - found.keys():
+    pushed = {each.pushed or 0 for each in instructions(code) if each.opcode == _PUSH20}
+    for address in sorted(pushed - found.keys()):
         if (theirs := engine.code(address)).startswith(bytes([_PUSH20]) + address.to_bytes(20)):
-            name, runtime = f"library {address:#042x}", theirs[:1] + bytes(20) + theirs[21:]
-            abi = _abi(runtime, Interface((), {}), {})
-            found[address] = Artifact(name, name, abi, b"", runtime, "", {})
+            found[address] = theirs[:1] + bytes(20) + theirs[21:]
             found = _libraries(engine, theirs, found)
     return found

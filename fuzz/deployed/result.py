@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from referee.chain.rpc.pinned import Block
 from referee.fuzz.differential.faults import Fault
+from referee.fuzz.game.trace import DeployedCode
 
 if TYPE_CHECKING:
     from referee.fuzz.deployed.forks import Forked
@@ -40,5 +41,7 @@ class ForkResult:
     code: Literal["verified", "recovered", "none"]
     stage: ForkStage = field(default_factory=ForkStage)
     forked: "Forked | None" = None
+    # What the traces of the other stages need to replay.
+    deployed: DeployedCode | None = None
     # The flags that name the deployment, but for the node and the block.
     options: Sequence[str] = ()

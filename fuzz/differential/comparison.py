@@ -161,7 +161,9 @@ class Comparison:
         expected = view.expect(self.model, *key)
         parts = dict(zip(view.key_names, key, strict=True))
         names: dict[str, Any] = {
-            part: self.deployment.names.get(value, value) for part, value in parts.items()
+            part: self.deployment.names.get(value)
+            or (f"{value:#042x}" if part in view.address_keys else value)
+            for part, value in parts.items()
         }
         for index, field_ in enumerate(view.fields):
             value = None if actual is None else actual[index]

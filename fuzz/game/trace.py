@@ -17,9 +17,10 @@ from pydantic import (
     ValidationError,
 )
 
+from referee.chain.evm.proxies import Kind
 from referee.chain.files import read_json
 
-# Only a trace on a fork is written in version 2.
+# Only the traces of a deployed game are written in version 2.
 VERSION = 2
 MAX_BYTES = 64 * 1024**2
 MAX_STEPS = 500_000
@@ -50,12 +51,18 @@ _Word = Annotated[
 ]
 _Address = Annotated[_Word, Field(lt=2**160)]
 _Clock = Annotated[int, Field(ge=0, lt=2**62)]
+_Code = Annotated[
+    bytes,
+    BeforeValidator(lambda v: bytes.fromhex(v.removeprefix("0x")) if isinstance(v, str) else v),
+    PlainSerializer(lambda code: f"0x{code.hex()}", when_used="json"),
+]
+_Evm = Literal["prague", "osaka"]
 
 
 class StoredAccount(BaseModel, extra="forbid", defer_build=True):
     nonce: _Clock
     balance: _Word
-    code: Annotated[str, Field(pattern=r"^0x([0-9a-f]{2})*$")]
+    code: _Code
     storage: dict[_Word, _Word]
 
 
@@ -66,7 +73,7 @@ class Fork(BaseModel, extra="forbid", frozen=True, defer_build=True):
     """
 
     chain_id: _Clock
-    evm: Literal["prague", "osaka"]
+    evm: _Evm
     block: _Clock
     block_hash: _Word
     number: _Clock
@@ -81,6 +88,26 @@ class Fork(BaseModel, extra="forbid", frozen=True, defer_build=True):
     accounts: dict[_Address, StoredAccount] = {}
 
 
+class Creation(BaseModel, extra="forbid", defer_build=True):
+    """Without the constructor's arguments, and with zeros for the immutables."""
+
+    initcode: _Code
+    runtime: _Code
+    takes_arguments: bool
+
+
+class DeployedCode(BaseModel, extra="forbid", frozen=True, defer_build=True):
+    """What a chain has and no source tells, for a trace that deploys the contracts again.
+
+    `proxies` and `contracts` are by declared name. There are no `contracts` if the source matches.
+    """
+
+    evm: _Evm
+    proxies: dict[str, Kind]
+    contracts: dict[str, Creation] = {}
+    libraries: dict[_Address, _Code] = {}
+
+
 @dataclass(frozen=True)
 class Trace:
     """`setup` picks the world's variant, and `clause` is the one that the last step breaks."""
@@ -91,6 +118,7 @@ class Trace:
     conventions: Mapping[str, Any] = field(default_factory=dict)
     clause: str | None = None
     fork: Fork | None = None
+    deployed: DeployedCode | None = None
 
 
 def without_steps(steps: Sequence[Intent], gone: set[int]) -> list[Intent]:
@@ -128,13 +156,16 @@ class _StoredTrace(BaseModel):
     clause: str | None = None
     steps: list[_StoredStep]
     fork: Fork | None = None
+    deployed: DeployedCode | None = None
 
 
 def dump_trace(trace: Trace) -> str:
     """JSON with one step a line, so that a step is easy to read and to take out."""
+    chain = {"fork": trace.fork, "deployed": trace.deployed}
+    tail = "".join(f',\n  "{n}": {each.model_dump_json()}' for n, each in chain.items() if each)
     header = {
         "format": "referee-trace",
-        "version": 2 if trace.fork else 1,
+        "version": 2 if tail else 1,
         "game": trace.game,
         "setup": dict(trace.setup),
         "conventions": _portable(trace.conventions),
@@ -142,8 +173,7 @@ def dump_trace(trace: Trace) -> str:
     }
     lines = [f"  {json.dumps(name)}: {json.dumps(value)}," for name, value in header.items()]
     steps = ",\n".join(f"    {json.dumps(_stored(step))}" for step in trace.steps)
-    end = f'  ],\n  "fork": {trace.fork.model_dump_json()}' if trace.fork else "  ]"
-    return "\n".join(["{", *lines, '  "steps": [', steps, end, "}", ""])
+    return "\n".join(["{", *lines, '  "steps": [', steps, f"  ]{tail}", "}", ""])
 
 
 def load_trace(path: Path) -> Trace:
@@ -164,7 +194,8 @@ def load_trace(path: Path) -> Trace:
     except ValidationError as error:
         raise TraceError(f"{path}: {first_problem(error)}") from error
     steps = tuple(Intent(s.action, s.actor, s.args, s.seconds, s.blocks) for s in stored.steps)
-    return Trace(stored.game, stored.setup, steps, stored.conventions, stored.clause, stored.fork)
+    chain = stored.fork, stored.deployed
+    return Trace(stored.game, stored.setup, steps, stored.conventions, stored.clause, *chain)
 
 
 def _exact(text: str) -> Decimal | float:

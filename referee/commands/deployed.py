@@ -20,6 +20,7 @@ from referee.exits import UsageError
 from referee.fuzz.deployed.live import Live, Site
 from referee.fuzz.deployed.recovery import interface_build
 from referee.fuzz.game.definition import Game
+from referee.fuzz.game.trace import DeployedCode
 from referee.invariants.reading import Read
 from referee.invariants.watcher import Target, Watcher
 
@@ -131,6 +132,12 @@ class Deployed:
     def build(self) -> Build:
         """Enough of one to call the contracts."""
         return self._build(self.addresses)
+
+    @cached_property
+    def code(self) -> DeployedCode:
+        """As far as it is needed beside the source."""
+        kinds = {name: each.kind for name, each in self.proxies(self.addresses).items()}
+        return DeployedCode(evm=self.chain.fork, proxies=kinds)
 
     def proxies(self, addresses: Mapping[str, int]) -> dict[str, Proxy]:
         """By the declared names of the contracts."""

@@ -1,6 +1,5 @@
 """What `referee check` does first with a deployment: it looks at its bytes and its state."""
 
-import dataclasses
 import logging
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -20,9 +19,8 @@ from referee.commands.deployed import (
     require_block,
 )
 from referee.commands.node_options import Where, read_endpoint
-from referee.commands.verifying import behind_proxies
 from referee.fuzz.deployed.forks import Forked
-from referee.fuzz.deployed.recovery import Unrecoverable, with_creation_code
+from referee.fuzz.deployed.recovery import Unrecoverable, as_deployed, recover
 from referee.fuzz.deployed.result import ForkResult
 from referee.fuzz.deployed.stage import ForkRun
 from referee.fuzz.deployed.verification import Verification, verify
@@ -69,19 +67,21 @@ def check_fork(
 
 
 def _check_code(given: Subject, deployed: Deployed, *, has_source: bool) -> Checked:
-    chain, subject = deployed.chain, behind_proxies(given, deployed)
+    chain, subject = deployed.chain, as_deployed(given, deployed.code)
     result = ForkResult(chain.chain_id, chain.block, Verification(deployed.addresses), "none")
     if has_source:
         result.verification = verify(subject, chain, deployed.engine, deployed.addresses)
         if not any(each.is_of_code for each in result.verification.departures):
             result.code = "verified"
+            result.deployed = deployed.code if deployed.code.proxies else None
             return Checked(subject, result)
     try:
         if not is_stock(given.game):
             raise Unrecoverable("a binding in Python needs the source")
         addresses = deployed.code_addresses(deployed.addresses)
-        build = with_creation_code(given.game, deployed.build, chain, deployed.engine, addresses)
-        subject = dataclasses.replace(given, build=build, _deployments={})
+        made, libraries = recover(given.game, deployed.build, chain, deployed.engine, addresses)
+        code = deployed.code.model_copy(update={"contracts": made, "libraries": libraries})
+        subject = as_deployed(given, code)
         found = verify(subject, chain, deployed.engine, deployed.addresses)
     except (Unrecoverable, BuildError, DeploymentError) as error:
         advice = "" if has_source else "; give the source with --contracts"
@@ -89,7 +89,7 @@ def _check_code(given: Subject, deployed: Deployed, *, has_source: bool) -> Chec
         return Checked(None, result)
     if has_source:
         found.departures = list(dict.fromkeys((*result.verification.departures, *found.departures)))
-    result.verification, result.code = found, "recovered"
+    result.verification, result.code, result.deployed = found, "recovered", code
     return Checked(subject, result)
 
 

@@ -37,7 +37,15 @@ def replay_trace(flags: ReplayFlags, options: Options) -> Exit:
     conventions = read_parameters(game, options.parameters, trace.conventions)
     contracts, invariants = options.contracts, options.invariants or ()
     subject = Subject.compile(game, contracts, conventions, options.binding, invariants)
-    game = subject.game
+    game, source = subject.game, contracts or "reference contracts"
+    if deployed := trace.deployed:
+        from referee.fuzz.deployed.recovery import as_deployed
+
+        # Contracts that are named take the place of the chain's, to see whether a fix holds.
+        if contracts:
+            deployed = deployed.model_copy(update={"contracts": {}})
+        subject = as_deployed(subject, deployed)
+        source = "the deployed bytes" if deployed.contracts else source
     # Without the invariant that it breaks, the trace would seem to be clean.
     if trace.clause and trace.clause not in game.rules.clauses:
         raise TraceError(
@@ -62,7 +70,7 @@ def replay_trace(flags: ReplayFlags, options: Options) -> Exit:
         place = f"block {fork.block} of chain {fork.chain_id}"
         screen.unbroken((game.name, "bold"), f": a fork of {place}, on {engine}")
     else:
-        screen.unbroken((game.name, "bold"), f": {contracts or 'reference contracts'}, on {engine}")
+        screen.unbroken((game.name, "bold"), f": {source}, on {engine}")
         screen.say("Setup: ", ", ".join(f"{part} = {each}" for part, each in trace.setup.items()))
     _show_steps(screen, game, outcome)
     involved: list[str] = []

@@ -1,7 +1,5 @@
 """`referee verify`: is the game on the chain the one that the source builds?"""
 
-import dataclasses
-
 from referee.chain.rpc.node import Node
 from referee.chain.rpc.pinned import Block, Pinned
 from referee.commands.deployed import Deployed, on_one_block, read_target, require_block
@@ -10,6 +8,7 @@ from referee.config.flags import VerifyFlags
 from referee.config.options import Options
 from referee.config.parameters import read_parameters
 from referee.exits import Exit
+from referee.fuzz.deployed.recovery import as_deployed
 from referee.fuzz.deployed.verification import Verification, verify
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
@@ -28,9 +27,8 @@ def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
 
     def compare(chain: Pinned) -> tuple[Block, Verification]:
         deployed = Deployed(subject.game, subject.conventions, subject.build, chain, target)
-        return chain.block, verify(
-            behind_proxies(subject, deployed), chain, deployed.engine, deployed.addresses
-        )
+        ours = as_deployed(subject, deployed.code)
+        return chain.block, verify(ours, chain, deployed.engine, deployed.addresses)
 
     block, found = on_one_block(node, flags.block, compare)
     screen, at = Screen(), f" at block {block.number} ({block.hash:#066x}): "
@@ -52,9 +50,3 @@ def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
         return Exit.INCOMPLETE
     screen.unbroken(("PASS", "bold green"), at, "the code, the wiring and the roles match")
     return Exit.PASS
-
-
-def behind_proxies(subject: Subject, deployed: Deployed) -> Subject:
-    """Deployed by Referee as it is on the chain."""
-    build = dataclasses.replace(subject.build, proxies=deployed.build.proxies)
-    return dataclasses.replace(subject, build=build, _deployments={})

@@ -1,12 +1,13 @@
 """Findings and weaknesses as the report holds them, and the traces that go with them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from referee.fuzz.differential.confirmation import JUDGE
 from referee.fuzz.differential.faults import Fault
 from referee.fuzz.game.definition import Game
-from referee.fuzz.game.trace import Trace, dump_trace
+from referee.fuzz.game.trace import DeployedCode, Trace, dump_trace
 from referee.fuzz.owner_stage import BackDoor
 from referee.fuzz.search.weaknesses import Demonstration
 from referee.fuzz.triage.explanation import Explanation
@@ -39,9 +40,14 @@ _NO_DETAILS = Details(Explanation(), None, "The run stopped before it could be w
 
 class FindingWriter:
     def __init__(
-        self, game: Game, conventions: Any, attach: Attach, details: Mapping[int, Details]
+        self,
+        game: Game,
+        conventions: Any,
+        attach: Attach,
+        details: Mapping[int, Details],
+        deployed: DeployedCode | None = None,
     ) -> None:
-        self.game, self.attach, self.details = game, attach, details
+        self.game, self.attach, self.details, self._deployed = game, attach, details, deployed
         self._values, self._words = parameter_values(conventions), parameters_in_words(conventions)
 
     def rated(self, finding: schema.Finding, fault: Fault | None) -> schema.Finding:
@@ -139,6 +145,7 @@ class FindingWriter:
         )
 
     def _saved(self, trace: Trace, name: str) -> str | None:
+        trace = trace if trace.fork else replace(trace, deployed=self._deployed)
         return self.attach(f"traces/{self.game.name}-{name}.json", dump_trace(trace))
 
     def _finding(self, id: str, stage: Stage, summary: str, **fields: Any) -> schema.Finding:

@@ -119,7 +119,8 @@ def assemble_game(
     """`earlier` has the baseline and the reports that acceptances name, by path."""
     stages, unproved = _without_unproved_additions(game, stages)
     values, defaults = parameter_values(conventions), parameter_values(game.read_conventions({}))
-    writer = FindingWriter(game, conventions, attach, stages.details)
+    deployed = stages.fork.deployed if stages.fork else None
+    writer = FindingWriter(game, conventions, attach, stages.details, deployed)
     found, doubtful = _findings(game, stages, writer)
     reports = {p: g for p, e in (earlier or {}).items() for g in e.games if g.name == game.name}
     before, findings = reports.get(baseline_path or ""), []

@@ -131,6 +131,11 @@ class Terms:
         def short(each: Artifact) -> str:
             return f"{each.source.rpartition('/')[2]}:{each.name}"
 
+        if artifact.source == artifact.name:
+            # It was recovered from a chain, which tells no file, and no library's name.
+            if self._build.libraries:
+                raise NotExportable("the contracts link libraries, and their source was not given")
+            return artifact.name
         alike = sum(short(each) == short(artifact) for each in self._build.artifacts)
         return short(artifact) if alike == 1 else f"{artifact.source}:{artifact.name}"
 

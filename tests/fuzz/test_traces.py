@@ -38,7 +38,7 @@ def test_a_trace_survives_its_file_with_every_digit(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "upgrade Referee"),
+        ({"version": 3}, "upgrade Referee"),
         ({"steps": [{"actor": "owner", "action": "steal"}]}, "unknown action in step 1"),
         ({"steps": [{"actor": "nobody", "action": "join"}]}, "unknown actor in step 1"),
         ({"steps": [{"actor": "owner", "action": "deposit"}]}, "amount: Field required"),

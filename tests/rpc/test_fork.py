@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from referee.contracts import ROOT
 from support.chains import GAMES, HELPER, ONE, OWNER, Chain, Stockboard, Swarmopoly, behind
 from support.command import read_report
 from support.forge import ForgeProject
-from support.mutants import MUTANTS, edit
+from support.mutants import MUTANTS, edit, plant
 from support.nodes import proxy, refusal
 from support.proxied import with_initialiser
 from support.rebuilt import with_faults
@@ -146,6 +147,21 @@ def test_a_wrong_split_shows_beside_the_model(referee, chain):
     assert {"DEPLOYED", "SW-RENT-1"} <= clauses
 
 
+def test_a_fault_that_the_search_finds_in_the_deployed_bytes(referee, chain, tmp_path):
+    source = plant(tmp_path, "prize shares")
+    game = Swarmopoly(chain, compile_folder(source)).play()
+    status, text = check(referee, game, "--only", "fuzz", "--calls", 2_000, "--workers", 1)
+    assert (status, re.search(r"\d{40}'s prize", text)) == (1, None)
+    (finding,) = (each for each in result()["findings"] if each["stage"] == "fuzz")
+    assert referee("replay", OUT / finding["trace"]).status == 1
+    assert referee("replay", OUT / finding["trace"], "--contracts", ROOT / game.name).status == 0
+
+    project = ForgeProject(tmp_path / "forge")
+    project.use_contracts(source)
+    project.add_test("Prize.t.sol", (OUT / finding["foundry_test"]).read_text())
+    assert "SW-PRIZE-1" in project.test()["Prize.t.sol"]
+
+
 def test_an_allowance_that_no_code_tells_of(referee, deployed):
     game = deployed("swarmopoly")
     game.chain.send(game.pot, game.imd, "approve(address,uint256)", game.pools, ONE)
@@ -187,6 +203,19 @@ def test_an_upgradeable_vault(referee, chain, tmp_path, kind):
     assert result()["fork"]["claims"][1]["paid"] >= 5
     assert referee("replay", OUT / finding["trace"]).status == 1
     assert "SW-OWNER-1" in fails_in_forge(game, finding, tmp_path)
+
+
+@pytest.mark.sweep
+def test_a_trace_of_another_stage_keeps_the_chains_proxy(referee, chain, tmp_path):
+    source = with_initialiser(tmp_path)
+    vault = partial(behind, "beacon", call="initialize()")
+    game = Swarmopoly(chain, compile_folder(source), vault).play()
+    assert check(referee, game, "--contracts", source, "--only", "owner").status == 1
+    findings = {each["stage"]: each for each in result()["findings"]}
+    assert {stage: each["clause"] for stage, each in findings.items()} == dict.fromkeys(
+        ("fork", "owner"), "SW-OWNER-1"
+    )
+    assert referee("replay", OUT / findings["owner"]["trace"], "--contracts", source).status == 1
 
 
 def test_an_upgradeable_stockboard_vault(referee, chain):
