@@ -3,11 +3,19 @@
 import json
 from collections.abc import Collection
 
+from referee.chain.bytecode import Op
 from referee.chain.cache import cache_folder, read_sealed, write_sealed
 from referee.chain.fetched import Account, Fetched, Slot
 from referee.chain.hashing import keccak
-from referee.chain.rpc.node import from_hex, hex_address
+from referee.chain.rpc.node import NodeError, from_hex, hex_address
 from referee.chain.rpc.pinned import Pinned
+
+# Nitro gives its precompiles this code, and runs something else.
+_STUB, _PRECOMPILES = bytes([Op.INVALID]), range(0x100)
+
+
+class NotEmulated(NodeError):
+    """A call needs a part of the chain that is no EVM code."""
 
 
 class NodeState(Fetched):
@@ -23,6 +31,11 @@ class NodeState(Fetched):
         words = [("eth_getStorageAt", (hex_address(at), f"{n:#066x}", tag)) for at, n in slots]
         values = iter(self.chain.each([*numbers, *words], lambda text: int(text, 16)))
         for address, code in zip(addresses, self.chain.each(asked[2::3], from_hex), strict=True):
+            if code == _STUB and address in _PRECOMPILES:
+                raise NotEmulated(
+                    f"the game calls the chain's own precompile at {address:#x}, such as Arbitrum "
+                    "has, and Referee cannot run that"
+                )
             self.accounts[address] = Account(next(values), next(values), code)
         self.storage.update(zip(slots, values, strict=True))
 

@@ -13,7 +13,7 @@ from referee.chain.engine import DeploymentError, Log, Outcome
 from referee.chain.ether import ETHER, TRANSFER_TOPIC
 from referee.chain.evm.fork import ForkEngine
 from referee.chain.fetched import Fetched
-from referee.chain.rpc.fetching import NodeState
+from referee.chain.rpc.fetching import NodeState, NotEmulated
 from referee.chain.rpc.pinned import NoAnswer, Pinned
 from referee.chain.rpc.transactions import Receipt, Transaction, receipts_of, transactions_in
 from referee.fuzz.deployed.books import Books
@@ -140,7 +140,7 @@ class Follower:
             was_fresh, self._is_started = attempt > 0 or not self._is_started, True
             try:
                 judged, flagged = self._run(number, transactions, {e: receipts[e] for e in ours})
-            except (_Differs, NoAnswer):
+            except (_Differs, NoAnswer, NotEmulated):
                 continue
             if was_fresh or not flagged:
                 self.followed.judged += judged

@@ -16,7 +16,7 @@ from referee.fuzz.game.lazy import Lazy
 from referee.fuzz.game.mutants import KnownFault
 from referee.fuzz.game.narration import Narrator
 from referee.fuzz.game.setting import Setting
-from referee.fuzz.game.standard import standard_setting
+from referee.fuzz.game.standard import StandardDeployment, standard_setting
 from referee.fuzz.game.trace import Intent, Trace, TraceError, first_problem
 from referee.invariants.monitor import Monitor
 from referee.invariants.watcher import Watcher
@@ -74,6 +74,11 @@ class Game:
     def rules(self) -> Rulebook:
         added = {each.clause.id: each.clause for each in self.added_invariants}
         return dataclasses.replace(self.spec.rules, clauses=self.spec.rules.clauses | added)
+
+    @property
+    def can_be_forked(self) -> bool:
+        """The usual `Live` knows only the usual deployment."""
+        return self.setting.deployment is StandardDeployment or self.live != _STANDARD_LIVE.load
 
     @cached_property
     def uncounted_actions(self) -> frozenset[str]:

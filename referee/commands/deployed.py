@@ -61,6 +61,14 @@ def require_block(node: Node, number: int | None) -> None:
         raise UsageError(str(error)) from error
 
 
+def require_live(game: Game) -> None:
+    if not game.can_be_forked:
+        raise UsageError(
+            f"{game.name} has a deployment of its own, so it needs a `live` to be played on a "
+            "chain. Without one, `referee watch` can judge its state."
+        )
+
+
 def is_stock(game: Game) -> bool:
     """Whether its binding needs no more than the declaration and an `abi` table."""
     stock = game.setting.stock_binding

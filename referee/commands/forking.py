@@ -17,6 +17,7 @@ from referee.commands.deployed import (
     on_one_block,
     read_target,
     require_block,
+    require_live,
 )
 from referee.commands.node_options import Where, read_endpoint
 from referee.fuzz.deployed.forks import Forked
@@ -46,6 +47,7 @@ def check_fork(
 ) -> Checked:
     """Unless it `has_source`, the subject's build is passed over."""
     node, source = Node(read_endpoint(where.rpc)), given.build if has_source else None
+    require_live(given.game)
     target = read_target(given.game, where, source)
     require_block(node, where.block)
 

@@ -2,7 +2,13 @@
 
 from referee.chain.rpc.node import Node
 from referee.chain.rpc.pinned import Block, Pinned
-from referee.commands.deployed import Deployed, on_one_block, read_target, require_block
+from referee.commands.deployed import (
+    Deployed,
+    on_one_block,
+    read_target,
+    require_block,
+    require_live,
+)
 from referee.commands.node_options import Where, read_endpoint, read_game
 from referee.config.flags import VerifyFlags
 from referee.config.options import Options
@@ -20,6 +26,7 @@ from referee.reports.render.terminal_stages import show_contracts
 @blaming_extensions()
 def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
     game, node = read_game(flags.game), Node(read_endpoint(flags.rpc))
+    require_live(game)
     changed = read_parameters(game, options.parameters)
     subject = Subject.compile(game, options.contracts, changed, options.binding)
     target = read_target(subject.game, Where(flags.rpc, flags.address or ()), subject.build)

@@ -46,7 +46,10 @@ def watch(flags: WatchFlags, options: Options) -> Exit:
     target, node = read_target(game, where, source), Node(read_endpoint(flags.rpc))
     require_block(node, flags.block)
     find = partial(Deployed, game, conventions, source, target=target)
-    watching = _Watching(on_one_block(node, flags.block, find), flags.transactions)
+    if (backlog := flags.transactions) and not game.can_be_forked:
+        log.warning("%s has no `live`, so its transactions are not followed", game.name)
+        backlog = 0
+    watching = _Watching(on_one_block(node, flags.block, find), backlog)
     screen = Screen()
     screen.unbroken((flags.game, "bold"), f": on {node.endpoint}")
     shown = None

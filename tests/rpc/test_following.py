@@ -10,6 +10,7 @@ from referee.chain.rpc.node import hex_address
 from referee.chain.solc.compiler import compile_folder
 from referee.commands import watching
 from referee.contracts import ROOT
+from referee.fuzz.game.definition import Game, load_game
 from support.chains import DAY, GAMES, HELPER, ONE, OWNER, Swarmopoly, fixture
 from support.games import ROOT as CHECKOUT
 from support.mutants import MUTANTS
@@ -169,3 +170,13 @@ def test_through_a_binding_in_python(referee, chain):
     assert referee("check", *options, "--only", "fork").status == 0
     chain.send(hive, imd, "transfer(address,uint256)", OWNER, 1)
     assert referee("watch", *options, "--once", "--transactions", 0).status == 1
+
+
+def test_a_game_with_its_own_deployment_and_no_live(referee, deployed, monkeypatch):
+    game = deployed("swarmopoly")
+    monkeypatch.setitem(vars(load_game(game.name)), "live", Game.live)
+    monkeypatch.setattr(watching, "extended_game", lambda name, *_: load_game(name))
+    status, text = watch(referee, game)
+    assert (status, "transactions are not followed" in text) == (0, True)
+    status, text = referee("verify", game.name, *game.options)
+    assert (status, "needs a `live`" in text) == (2, True)

@@ -7,9 +7,11 @@ import pytest
 
 from referee.chain.rpc import node as rpc
 from referee.chain.rpc.endpoint import Endpoint
-from referee.chain.rpc.node import Node, NodeError
+from referee.chain.rpc.node import Node, NodeError, hex_address
 from referee.chain.rpc.pinned import Pinned
+from support.chains import Swarmopoly
 from support.nodes import proxy, refusal
+from support.rebuilt import with_faults
 
 
 @pytest.fixture(autouse=True)
@@ -158,3 +160,25 @@ def test_a_chain_whose_evm_has_other_numbers_and_hashes(referee, deployed, name)
         assert (status, "agreed with the model" in text) == (0, True), text
         assert f"at block {300_000_000 + game.chain.head} " in text
         assert referee("check", *options, "--only", "fork").status == 0
+
+
+def test_a_game_that_needs_one_of_nitros_precompiles(referee, chain):
+    arb_sys, withdraw = (
+        hex_address(0x64),
+        "function withdraw(uint256 amount) external nonReentrant {",
+    )
+    asks = "(bool answered,) = address(0x64).staticcall(''); require(answered);"
+    fault = ("", "SwarmopolyGame.sol", withdraw, withdraw + asks)
+    game = Swarmopoly(chain, with_faults("swarmopoly", [fault]).build).play()
+    last = chain.send(game.players[0], game.game, "withdraw(uint256)", 1)["transactionHash"]
+
+    def with_stub(request, forward):
+        is_asked = request["method"] == "eth_getCode" and request["params"][0] == arb_sys
+        return {"result": "0xfe"} if is_asked else forward()
+
+    with proxy(chain.url, with_stub) as (url, _):
+        options = game.name, *game.options, "--rpc", url
+        status, text = referee("check", *options, "--only", "fork")
+        assert (status, "precompile at 0x64" in text) == (3, True)
+        status, text = referee("watch", *options, "--once", "--transactions", 3)
+        assert (status, f"runs otherwise here: {last}" in text) == (3, True)
