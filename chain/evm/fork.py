@@ -9,16 +9,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
+from referee.chain.batching import Deferred, Read, deferred_among
 from referee.chain.engine import DeploymentError, Outcome
 from referee.chain.evm.engines import new_engine
 from referee.chain.evm.recording import Access, Frame
 from referee.chain.fetched import Clock, Fetched, Slot
 
 T = TypeVar("T")
-
-
-class _Deferred(Exception):
-    """A call waits for its state to be fetched with that of others."""
 
 
 class ForkEngine:
@@ -123,17 +120,13 @@ class ForkEngine:
         if self._note(addresses, slots):
             self._load_missing()
 
-    def prefetch(self, reads: Iterable[Callable[[], object]]) -> None:
+    def prefetch(self, reads: Iterable[Read]) -> None:
         """Fetch together what these need. They must leave the chain as it is."""
         waiting = [] if self._is_deferring else list(reads)
         while waiting:
-            self._is_deferring, tried, waiting = True, waiting, []
+            self._is_deferring = True
             try:
-                for read in tried:
-                    try:
-                        read()
-                    except _Deferred:
-                        waiting.append(read)
+                waiting = deferred_among(waiting)
             finally:
                 self._is_deferring = False
             self._load_missing()
@@ -159,7 +152,7 @@ class ForkEngine:
         unknown = sorted(addresses - state.accounts.keys()), sorted(slots - state.storage.keys())
         if any(unknown):
             if self._is_deferring:
-                raise _Deferred
+                raise Deferred
             state.fetch(*unknown)
         for address in addresses:
             self.used.accounts[address] = state.accounts[address]

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from referee.chain.abi.codec import Function, decode_words
+from referee.chain.batching import Deferred, Read, deferred_among
 from referee.chain.engine import Log
 from referee.chain.fetched import Clock
 from referee.chain.rpc.node import (
@@ -58,10 +59,6 @@ class NoSuchBlock(NodeError):
 
 class NoAnswer(Exception):
     """A view reverted, or answered with too little."""
-
-
-class _Deferred(Exception):
-    """A call waits to be sent with others."""
 
 
 class Pinned:
@@ -140,21 +137,17 @@ class Pinned:
         if (to, data) not in self._answers:
             if self._deferred is not None:
                 self._deferred[to, data] = None
-                raise _Deferred
+                raise Deferred
             self._call([(to, data)])
         return self._answers[to, data]
 
-    def prefetch(self, reads: Iterable[Callable[[], object]]) -> None:
+    def prefetch(self, reads: Iterable[Read]) -> None:
         """Send in batches the views that these will ask for."""
         waiting = list(reads) if self._deferred is None else []
         while waiting:
-            self._deferred, tried, waiting = {}, waiting, []
+            self._deferred = {}
             try:
-                for read in tried:
-                    try:
-                        read()
-                    except _Deferred:
-                        waiting.append(read)
+                waiting = deferred_among(waiting)
             finally:
                 calls, self._deferred = list(self._deferred), None
             self._call(calls)

@@ -52,7 +52,7 @@ def test_the_stored_clause_is_named_only_if_it_is_in_question(stored, blamed):
     ("header", "message"),
     [
         ({"format": "other"}, "is not a trace"),
-        ({"version": 2}, "upgrade Referee"),
+        ({"version": 3}, "upgrade Referee"),
         ({"game": "chess"}, "unknown game 'chess'"),
         ({"conventions": {"house_rule": 1}}, "no parameter 'house_rule'"),
         ({"\x1b[2J\n": 1}, r"\x1b[2J\n"),

@@ -40,6 +40,7 @@ def test_an_unguarded_script_checks_from_threads_in_silence(tmp_path):
 def test_each_option_is_a_flag_and_a_keyword_of_the_same_name():
     """They are passed on by name, so a misnamed one would be ignored."""
     shared = {*Options.model_fields, "config", "no_config", "profile", "out", "save_smt"}
+    shared |= {"rpc", "address", "block", "player", "from_block"}
     assert set(inspect.signature(CheckFlags).parameters) == shared | {"verbose"}
     assert set(inspect.signature(referee.check).parameters) == shared - {"game"} | {"games"}
 
