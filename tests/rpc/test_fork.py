@@ -205,6 +205,34 @@ def test_an_upgradeable_vault(referee, chain, tmp_path, kind):
     assert "SW-OWNER-1" in fails_in_forge(game, finding, tmp_path)
 
 
+def test_an_accepted_upgrade_path_hides_no_other_fault(referee, chain, tmp_path):
+    source = with_initialiser(tmp_path)
+    vault = partial(behind, "transparent", call="initialize()")
+    game = Swarmopoly(chain, compile_folder(source), vault).play()
+    assert check(referee, game, "--contracts", source).status == 1
+    (finding,) = result()["findings"]
+    shutil.copy(OUT / "report.json", "accepted.json")
+    names = [finding["fingerprint"], *finding["other_fingerprints"]]
+    Path("referee.toml").write_text(
+        f"version = 1\ncontracts = '{source}'\n[[accepted]]\nfingerprint = {names}\n"
+        f"reason = 'Meant.'\nreport = 'accepted.json'\nwaives = {finding['consequences']}\n"
+    )
+    status, text = check(referee, game, "--config", "referee.toml", "--baseline", "accepted.json")
+    assert status == 0, text
+    assert result()["findings"][0]["baseline"] == "unchanged"
+    block(game, game.players[2])
+    assert check(referee, game, "--config", "referee.toml").status == 1
+
+
+@pytest.mark.sweep
+def test_both_engines_agree_on_a_fork(referee, deployed):
+    game, forks = deployed("swarmopoly"), []
+    for engine in ("revm", "py-evm"):
+        assert check(referee, game, "--engine", engine).status == 0
+        forks.append(result()["fork"])
+    assert forks[0] == forks[1]
+
+
 @pytest.mark.sweep
 def test_a_trace_of_another_stage_keeps_the_chains_proxy(referee, chain, tmp_path):
     source = with_initialiser(tmp_path)

@@ -52,6 +52,13 @@ def test_one_constant_differs(referee, chain, name):
     assert text.rstrip().endswith(f"not as the source has it: {contract}")
 
 
+def test_the_artifacts_serve_as_well_as_the_source(referee, deployed):
+    game = deployed("swarmopoly")
+    status, text = verify(referee, game, "--contracts", game.source / "out")
+    assert status == 0, text
+    assert hex_address(game.pools) in text
+
+
 def test_comments_and_file_names_make_no_difference(referee, deployed, tmp_path):
     source = plant(tmp_path)
     edit(source, "SeasonPot.sol", "/// @title SeasonPot", "/// @title The pot")

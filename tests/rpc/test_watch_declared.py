@@ -5,8 +5,8 @@ import pytest
 from referee.chain.rpc.node import hex_address
 from referee.chain.solc.compiler import compile_folder
 from referee.fuzz.game.definition import load_game
-from support.chains import HELPER, players
-from support.games import Project, files_of
+from support.chains import DAY, HELPER, ONE, OWNER, players
+from support.games import RAFFLE, Project, files_of
 
 INVARIANT = """
 from referee.extending import invariant
@@ -76,3 +76,33 @@ def test_a_game_for_a_real_token(chain, tmp_path, is_sound):
     else:
         assert (watched.returncode, f"{sent[1]} breaks RACE-stake" in watched.stdout) == (1, True)
         assert "65 COIN" in watched.stdout
+
+
+@pytest.mark.parametrize("is_sound", [True, False])
+def test_a_game_for_ether_with_a_draw(chain, tmp_path, is_sound):
+    project = Project(tmp_path, "raffle", package=RAFFLE)
+    if not is_sound:
+        project.edit("raffle/contracts/Raffle.sol", "% round.tickets.length]", "% 1]")
+    build = compile_folder(tmp_path / "raffle" / "contracts")
+    raffle, draws = chain.deploy(build.artifact("Raffle"), sender=OWNER), []
+    for number in range(1, 6):
+        chain.send(OWNER, raffle, "open(uint256,uint256)", 1_000, DAY)
+        for who in players(4):
+            chain.ask("anvil_setBalance", hex_address(who), hex(ONE))
+            chain.send(who, raffle, "buy(uint256,uint256)", number, 2, value=2_000)
+        if number < 5:
+            chain.wait(DAY)
+            chain.send(HELPER, raffle, "close()")
+            chain.wait(blocks=2)
+            draws.append(chain.send(HELPER, raffle, "draw()")["transactionHash"])
+    options = ["--rpc", chain.url, "--address", hex_address(raffle)]
+    options += [f"--player={hex_address(each)}" for each in players(4)]
+
+    watched = project.run("watch", "raffle", *options, "--once")
+    if is_sound:
+        assert (watched.returncode, "33 agreed with the model" in watched.stdout) == (0, True)
+        assert project.check(*options, "--only", "fork").returncode == 0
+        assert all(each["paid"] == each["tried"] > 1 for each in project.result()["fork"]["claims"])
+    else:
+        assert watched.returncode == 1
+        assert any(f"{each} breaks" in watched.stdout for each in draws)
