@@ -112,6 +112,8 @@ def referee(capsys, monkeypatch, tmp_path):
     monkeypatch.setenv("COLUMNS", "400")
     monkeypatch.delenv("REFEREE_RPC_URL", raising=False)
     monkeypatch.setattr(rpc, "BACK_OFF_SECONDS", (0, 0, 0))
+    # Whether a line of progress shows would depend on the machine's speed.
+    monkeypatch.setattr(rpc, "_PROGRESS_SECONDS", float("inf"))
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
