@@ -4,11 +4,13 @@ Wherever our deployment has an address, in code or in storage, the chain has one
 must always meet the same one. That also finds the contracts whose addresses were not given.
 """
 
-from collections import deque
-from collections.abc import Mapping
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple, cast
 
+from referee.chain.abi.codec import signatures
 from referee.chain.bytecode import instructions
 from referee.chain.engine import DeploymentError, Engine
 from referee.chain.evm.engines import fastest_engine
@@ -21,6 +23,7 @@ from referee.chain.solc import matching
 from referee.chain.solc.artifacts import Artifact, without_metadata
 from referee.chain.solc.code_map import CodeMap
 from referee.fuzz.deployed.creation import creation_code
+from referee.fuzz.deployed.roles import Holders, guard_of, named_by
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME
 from referee.fuzz.game.subject import Subject
@@ -54,23 +57,34 @@ class Verification:
     addresses: dict[str, int]
     contracts: list[Verified] = field(default_factory=list)
     departures: list[Departure] = field(default_factory=list)
-    # The contracts to which nothing leads.
+    # The contracts and roles to which nothing leads.
     unfound: list[str] = field(default_factory=list)
     # Those whose creation code could not be compared.
     unseen: list[str] = field(default_factory=list)
+    # What could not be told of the roles, in words.
+    unchecked: list[str] = field(default_factory=list)
 
 
 def verify(
-    subject: Subject, node: Pinned, chain: ForkEngine, addresses: Mapping[str, int]
+    subject: Subject,
+    node: Pinned,
+    chain: ForkEngine,
+    addresses: Mapping[str, int],
+    from_block: int | None,
 ) -> Verification:
-    return _Verifier(subject, node, chain, addresses).run()
+    return _Verifier(subject, node, chain, addresses, from_block).run()
 
 
 class _Verifier:
     def __init__(
-        self, subject: Subject, node: Pinned, chain: ForkEngine, addresses: Mapping[str, int]
+        self,
+        subject: Subject,
+        node: Pinned,
+        chain: ForkEngine,
+        addresses: Mapping[str, int],
+        from_block: int | None,
     ) -> None:
-        self._node = node
+        self._node, self._named_by = node, cache(partial(named_by, node, from_block=from_block))
         self._subject, self._chain, self._code_map = subject, chain, CodeMap(subject.build)
         self._ours = ours = subject.deploy(fastest_engine(), {})
         self._engine = cast(RecordingEngine, ours.engine)
@@ -81,7 +95,9 @@ class _Verifier:
         # For each address of ours: the chain's, and how that is known.
         self._pairs = {named[n]: (at, "") for n, at in addresses.items() if n in named and at}
         self._waiting = deque(self._pairs)
-        self._matching: list[tuple[Verified, Artifact]] = []
+        self._matching: list[tuple[Verified, Artifact, int]] = []
+        # Those of our accounts that hold a role in a mapping.
+        self._privileged: set[int] = set()
         self._stated = {
             each(subject.conventions)
             for contract in subject.game.spec.contracts.values()
@@ -90,21 +106,30 @@ class _Verifier:
         }
 
     def run(self) -> Verification:
-        while self._waiting:
-            self._compare(self._waiting.popleft())
-        # Only now is each library's address known.
+        self._compare_waiting()
+        # The list grows if a role leads to a further contract.
         for each in self._matching:
-            self._compare_creation(*each)
+            self._compare_roles(*each)
+            self._compare_waiting()
+        # Only now is each library's address known.
+        for held, artifact, _ in self._matching:
+            self._compare_creation(held, artifact)
         ours, result = self._ours, self.result
         result.contracts.sort(key=lambda each: each.name)
         result.unfound = [
             n for n, each in ours.contracts.items() if each.address not in self._pairs
         ]
+        if ours.owner in self._privileged - self._pairs.keys():
+            result.unfound.append(self._name(ours.owner))
         for name, address in ours.addresses.items():
             if address in self._pairs:
                 result.addresses.setdefault(name, self._pairs[address][0])
         result.departures = list(dict.fromkeys(result.departures))
         return result
+
+    def _compare_waiting(self) -> None:
+        while self._waiting:
+            self._compare(self._waiting.popleft())
 
     def _compare(self, address: int) -> None:
         """Unless it is an account, or one of our stand-ins such as a token."""
@@ -140,7 +165,7 @@ class _Verifier:
             self._hold(verified, label, value, theirs, varies=position in varying)
         self._hold_storage(verified, address, code)
         if address not in self._subject.build.libraries:
-            self._matching.append((verified, artifact))
+            self._matching.append((verified, artifact, address))
 
     def _compare_creation(self, held: Verified, artifact: Artifact) -> None:
         """Another constructor can leave the same code, with anything in its storage."""
@@ -184,6 +209,66 @@ class _Verifier:
                     self._meet(held.name, ours, theirs, f"{held.name}'s {label}")
                 else:
                     held.values["addresses in mappings"] = "not compared where the keys differ"
+
+    def _compare_roles(self, held: Verified, artifact: Artifact, address: int) -> None:
+        functions = defaultdict[tuple[Holders, Holders], list[str]](list)
+        for name, ours, theirs in self._callers(held, artifact, address):
+            functions[ours, theirs].append(name)
+        for (ours, theirs), (first, *more) in functions.items():
+            said = first + f" and {len(more)} more" * bool(more)
+            held.values[f"callers of {said}"] = ", ".join(map(hex_address, theirs)) or "none found"
+            self._hold_callers(held, f"{held.name}'s {said}", ours, theirs)
+        if functions:
+            self.result.unchecked.append(f"holders of {held.name}'s roles whom no log names")
+
+    def _callers(
+        self, held: Verified, artifact: Artifact, address: int
+    ) -> Iterator[tuple[str, Holders, Holders]]:
+        """Each function that a role in a mapping guards, with its holders here and on the chain."""
+        ours, game = self._ours, self._subject.game
+        roles = {ours.owner, *(ours.addresses.get(each) for each in game.live().roles)}
+        players = set(ours.actors.values()) - roles
+        own = [each for each in ours.contracts.values() if each.address == address]
+        actions = {s: game.spec.actions.get(name) for each in own for s, name in each.known.items()}
+        for signature, entry in sorted(signatures(artifact.abi).items()):
+            action = actions.get(signature)
+            if entry.get("stateMutability") in ("view", "pure") or (action and not action.by_owner):
+                continue
+            if (guard := guard_of(self._engine, address, signature)) is None:
+                continue
+            here = guard.admitted({*ours.names, *self._pairs, ours.world.deployer})
+            if players.intersection(here):
+                continue
+            if (guard := guard_of(self._chain, held.address, signature)) is None:
+                closed = f"{held.name}'s {entry['name']}, which looks no caller up at this block"
+                self.result.unchecked.append(f"who may call {closed}")
+                continue
+            named = self._named_by(guard.keeper)
+            # A flag that none of our accounts has may be one that players earn.
+            accounts = named.accounts | {at for at, _ in self._pairs.values()}
+            there = guard.admitted(accounts if here or action else named.grantees)
+            if here or there:
+                yield entry["name"], here, there
+
+    def _hold_callers(self, held: Verified, what: str, ours: Holders, theirs: Holders) -> None:
+        # The deployer may have given its roles up.
+        due = {*ours} - ({self._ours.world.deployer} - {self._ours.owner})
+        self._privileged |= due
+        paired = {each: self._pairs[each][0] for each in due if each in self._pairs}
+        for each in sorted(e for e in paired if paired[e] not in theirs):
+            who = f"{self._name(each)}, {hex_address(paired[each])},"
+            self._depart(held.name, f"{who} lacks the role that guards {what}")
+        unknown, others = due - paired.keys(), [e for e in theirs if e not in paired.values()]
+        if len(ours) > len(due) and len(others) > len(unknown):
+            creators = self._named_by(held.address).creators or others
+            deployer = next((each for each in others if each in creators), None)
+            others = [each for each in others if each != deployer]
+        if len(others) > len(unknown):
+            holders = ", ".join(map(hex_address, others))
+            source = f"only {' and '.join(map(self._name, ours))}" if ours else "nobody"
+            self._depart(held.name, f"{holders} may call {what}, where the source lets {source}")
+        elif len(others) == len(unknown) == 1:
+            self._meet(held.name, unknown.pop(), others[0], f"the role that guards {what}")
 
     def _meet(self, contract: str, ours: int, theirs: int, where: str) -> None:
         name = self._name(ours)

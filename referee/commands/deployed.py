@@ -19,7 +19,9 @@ from referee.commands.node_options import Where, read_address, read_contracts
 from referee.exits import UsageError
 from referee.fuzz.deployed.live import Live, Site
 from referee.fuzz.deployed.recovery import interface_build
+from referee.fuzz.deployed.verification import Verification, verify
 from referee.fuzz.game.definition import Game
+from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import DeployedCode
 from referee.invariants.reading import Read
 from referee.invariants.watcher import Target, Watcher
@@ -146,6 +148,10 @@ class Deployed:
         """As far as it is needed beside the source."""
         kinds = {name: each.kind for name, each in self.proxies(self.addresses).items()}
         return DeployedCode(evm=self.chain.fork, proxies=kinds)
+
+    def verify(self, subject: Subject) -> Verification:
+        first = self.watcher.target.from_block
+        return verify(subject, self.chain, self.engine, self.addresses, first)
 
     def proxies(self, addresses: Mapping[str, int]) -> dict[str, Proxy]:
         """By the declared names of the contracts."""

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from referee.chain.engine import DeploymentError
 from referee.chain.errors import BuildError
-from referee.chain.hashing import keccak
 from referee.chain.rpc.fetching import CachedState
 from referee.chain.rpc.node import Node
 from referee.chain.rpc.pinned import NoAnswer, Pinned
@@ -23,16 +22,15 @@ from referee.commands.node_options import Where, read_endpoint
 from referee.fuzz.deployed.forks import Forked
 from referee.fuzz.deployed.recovery import Unrecoverable, as_deployed, recover
 from referee.fuzz.deployed.result import ForkResult
+from referee.fuzz.deployed.roles import ROLE_GRANTED
 from referee.fuzz.deployed.stage import ForkRun
-from referee.fuzz.deployed.verification import Verification, verify
+from referee.fuzz.deployed.verification import Verification
 from referee.fuzz.game.foreign import APPROVAL
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Fork
 from referee.spec.state import State
 
 log = logging.getLogger("referee")
-
-_ROLE_GRANTED = int.from_bytes(keccak(b"RoleGranted(bytes32,address,address)"))
 
 
 class Checked(NamedTuple):
@@ -72,7 +70,7 @@ def _check_code(given: Subject, deployed: Deployed, *, has_source: bool) -> Chec
     chain, subject = deployed.chain, as_deployed(given, deployed.code)
     result = ForkResult(chain.chain_id, chain.block, Verification(deployed.addresses), "none")
     if has_source:
-        result.verification = verify(subject, chain, deployed.engine, deployed.addresses)
+        result.verification = deployed.verify(subject)
         if not any(each.is_of_code for each in result.verification.departures):
             result.code = "verified"
             result.deployed = deployed.code if deployed.code.proxies else None
@@ -84,7 +82,7 @@ def _check_code(given: Subject, deployed: Deployed, *, has_source: bool) -> Chec
         made, libraries = recover(given.game, deployed.build, chain, deployed.engine, addresses)
         code = deployed.code.model_copy(update={"contracts": made, "libraries": libraries})
         subject = as_deployed(given, code)
-        found = verify(subject, chain, deployed.engine, deployed.addresses)
+        found = deployed.verify(subject)
     except (Unrecoverable, BuildError, DeploymentError) as error:
         advice = "" if has_source else "; give the source with --contracts"
         result.stage.gaps.append(f"the deployed bytes were not searched, as {error}{advice}")
@@ -144,7 +142,7 @@ class _Logs:
         proxied = [
             deployed.addresses[e.called] for e in contracts if e.name in deployed.build.proxies
         ]
-        for each in self._chain.logs(self._first, proxied, ([_ROLE_GRANTED],)) if proxied else ():
+        for each in self._chain.logs(self._first, proxied, ([ROLE_GRANTED],)) if proxied else ():
             yield from each.log.topics[2:3]
 
     def approvals(self, tokens: Collection[int], holders: Collection[int]) -> set[tuple[int, ...]]:

@@ -15,10 +15,10 @@ from referee.config.options import Options
 from referee.config.parameters import read_parameters
 from referee.exits import Exit
 from referee.fuzz.deployed.recovery import as_deployed
-from referee.fuzz.deployed.verification import Verification, verify
+from referee.fuzz.deployed.verification import Verification
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
-from referee.reports.assembly.fork import stored_contracts, unseen_constructors
+from referee.reports.assembly.fork import not_compared, stored_contracts
 from referee.reports.render.screen import Screen
 from referee.reports.render.terminal_stages import show_contracts
 
@@ -29,20 +29,21 @@ def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
     require_live(game)
     changed = read_parameters(game, options.parameters)
     subject = Subject.compile(game, options.contracts, changed, options.binding)
-    target = read_target(subject.game, Where(flags.rpc, flags.address or ()), subject.build)
+    where = Where(flags.rpc, flags.address or (), from_block=flags.from_block)
+    target = read_target(subject.game, where, subject.build)
     require_block(node, flags.block)
 
     def compare(chain: Pinned) -> tuple[Block, Verification]:
         deployed = Deployed(subject.game, subject.conventions, subject.build, chain, target)
         ours = as_deployed(subject, deployed.code)
-        return chain.block, verify(ours, chain, deployed.engine, deployed.addresses)
+        return chain.block, deployed.verify(ours)
 
     block, found = on_one_block(node, flags.block, compare)
     screen, at = Screen(), f" at block {block.number} ({block.hash:#066x}): "
     source = options.contracts or "reference contracts"
     screen.unbroken((game.name, "bold"), f": {source}, on {node.endpoint}")
     show_contracts(screen, stored_contracts(found), values=True)
-    for text in unseen_constructors(found):
+    for text in not_compared(found):
         screen.say(f"Not checked: {text}.")
     for each in found.departures:
         screen.unbroken(("Differs: ", "bold red"), each.text)

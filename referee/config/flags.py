@@ -280,6 +280,7 @@ class VerifyFlags:
     rpc: Rpc = None
     address: Addresses = None
     block: Block = None
+    from_block: FromBlock = None
     config: Config = None
     no_config: NoConfig = False
     profile: Profile = None

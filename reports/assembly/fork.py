@@ -38,9 +38,10 @@ def stored_contracts(found: "Verification") -> list[schema.DeployedContract]:
     ]
 
 
-def unseen_constructors(found: "Verification") -> list[str]:
+def not_compared(found: "Verification") -> list[str]:
     names = ", ".join(sorted(found.unseen))
-    return [f"the constructors of {names}, which the node does not show as built"] * bool(names)
+    unseen = [f"the constructors of {names}, which the node does not show as built"] * bool(names)
+    return [*unseen, *found.unchecked]
 
 
 def stored_fork(result: ForkResult) -> schema.Fork:
@@ -56,7 +57,7 @@ def stored_fork(result: ForkResult) -> schema.Fork:
         users=stage.users,
         claims=[schema.Claims(when=when, tried=n, paid=m) for when, (n, m) in stage.claims.items()],
         compared=stage.compared,
-        unchecked=[*unseen_constructors(result.verification), *stage.unchecked],
+        unchecked=[*not_compared(result.verification), *stage.unchecked],
         gaps=gaps,
     )
 

@@ -296,8 +296,9 @@ def test_state_is_cached_until_a_development_node_changes_it(referee, deployed):
     assert fetched(1) > 0
 
 
-def test_a_node_that_dies_in_mid_run(referee, deployed):
-    game = deployed("swarmopoly")
+@pytest.mark.parametrize("name", GAMES)
+def test_a_node_that_dies_in_mid_run(referee, deployed, name):
+    game = deployed(name)
     game.chain.wait()
 
     def die(request, forward):
@@ -311,8 +312,9 @@ def test_a_node_that_dies_in_mid_run(referee, deployed):
 
 
 @pytest.mark.parametrize("takes_hashes", [True, False])
-def test_a_reorganisation_in_mid_run_is_a_clean_restart(referee, deployed, takes_hashes):
-    game = deployed("swarmopoly")
+@pytest.mark.parametrize("name", GAMES)
+def test_a_reorganisation_in_mid_run_is_a_clean_restart(referee, deployed, name, takes_hashes):
+    game = deployed(name)
     snapshots = [game.chain.ask("evm_snapshot")]
     game.chain.wait(seconds=int(takes_hashes))
 

@@ -8,20 +8,11 @@ from referee.chain.abi.codec import encode_words
 from referee.chain.rpc.node import READS, hex_address
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
-from support.chains import GAMES, HELPER, ONE, OWNER, Stockboard, Swarmopoly, behind
-from support.mutants import MUTANTS, edit, plant
+from support.chains import GAMES, HELPER, ONE, ONE_CONSTANT, OWNER, Stockboard, Swarmopoly, behind
+from support.mutants import edit, plant
 from support.nodes import proxy
 from support.proxied import with_initialiser
 from support.rebuilt import with_faults
-
-ONE_CONSTANT = {
-    "swarmopoly": ("SwarmopolyGame", "Payouts.holdersPart", MUTANTS["rent split"]),
-    "stockboard": (
-        "StockboardMarket",
-        "StockboardMarket.chargeRent",
-        ("", "StockboardMarket.sol", "paid * 30 / 100", "paid * 31 / 100"),
-    ),
-}
 
 
 def verify(referee, game, *more):

@@ -1,5 +1,7 @@
 """The two games on a real anvil, deployed and played with plain transactions alone."""
 
+import shutil
+
 from referee.chain.abi.codec import Function, decode_words, encode_dynamic, encode_words
 from referee.chain.hashing import created_by, keccak
 from referee.chain.rpc.node import hex_address
@@ -7,11 +9,22 @@ from referee.chain.solc.compiler import compile_folder, pool_manager
 from referee.contracts import ROOT
 from support.forge import ForgeProject
 from support.games import ROOT as CHECKOUT
+from support.mutants import MUTANTS, edit
 from support.nodes import Anvil
 
 ONE, DAY = 10**18, 86_400
 OWNER, PLATFORM, HELPER = (int.from_bytes(keccak(bytes([n]))[:20]) for n in range(3))
+PROXY = "TransparentUpgradeableProxy"
 POOL_KEY = "(address,address,uint24,int24,address)"
+# The contract and the function in which each differs, and the edit.
+ONE_CONSTANT = {
+    "swarmopoly": ("SwarmopolyGame", "Payouts.holdersPart", MUTANTS["rent split"]),
+    "stockboard": (
+        "StockboardMarket",
+        "StockboardMarket.chargeRent",
+        ("", "StockboardMarket.sol", "paid * 30 / 100", "paid * 31 / 100"),
+    ),
+}
 
 
 def players(count):
@@ -71,11 +84,14 @@ class Chain(Anvil):
     def token(self, decimals=18):
         return self.deploy(fixture("fixtures", "TestToken"), decimals, 0)
 
-    def run_script(self, name, contracts, **addresses):
+    def run_script(self, name, contracts, edits, **addresses):
         project = ForgeProject(self.folder / "project", optimizer=True)
         project.use_contracts(contracts)
         variables = {each: hex_address(at) for each, at in addresses.items()}
-        script = CHECKOUT / "examples" / "deploy" / f"{name}.s.sol"
+        script = self.folder / f"{name}.s.sol"
+        shutil.copy(CHECKOUT / "examples" / "deploy" / script.name, script)
+        for each in edits:
+            edit(self.folder, script.name, *each)
         return project.folder, project.script(script, self.url, hex_address(OWNER), **variables)
 
     @property
@@ -84,11 +100,14 @@ class Chain(Anvil):
 
 
 class Swarmopoly:
-    """By forge's script, unless a `build` is given. `vault` deploys that in another way."""
+    """By forge's script, unless a `build` is given. `vault` deploys that in another way.
+
+    The script may have another `source`, and `edits` of its own.
+    """
 
     name = "swarmopoly"
 
-    def __init__(self, chain, build=None, vault=None):
+    def __init__(self, chain, build=None, vault=None, source=None, edits=()):
         self.chain, self.players, self.rents = chain, players(5), []
         self.imd, self.hive = chain.token(), chain.token()
         self.pools = chain.deploy(pool_manager(), HELPER)
@@ -97,10 +116,11 @@ class Swarmopoly:
         chain.send(HELPER, desk, f"open({POOL_KEY},uint160,uint128)", *self.key, 2**96, 10**27)
         if build is None:
             given = {"IMD": self.imd, "POOL_MANAGER": self.pools}
-            self.source, made = chain.run_script("Swarmopoly", ROOT / self.name, **given)
-            self.vault, self.pot, self.game = map(
-                made.get, ("DeedVault", "SeasonPot", "SwarmopolyGame")
+            self.source, made = chain.run_script(
+                "Swarmopoly", source or ROOT / self.name, edits, **given
             )
+            self.vault = made.get(PROXY, made["DeedVault"])
+            self.pot, self.game = made["SeasonPot"], made["SwarmopolyGame"]
         else:
             self.deploy(build, vault)
         self.token = self.imd
@@ -180,7 +200,7 @@ class Stockboard:
     name = "stockboard"
     ROLES = ("journal", "vault", "squares", "market", "rewards", "game", "reader")
 
-    def __init__(self, chain, build=None, vault=None):
+    def __init__(self, chain, build=None, vault=None, source=None, edits=()):
         self.chain, self.players, self.rents = chain, players(5), []
         self.token, self.quote = chain.token(), chain.token()
         self.feed = chain.deploy(fixture("launchpad", "PriceFeed"))
@@ -189,8 +209,11 @@ class Stockboard:
         if build is None:
             given = {"TOKEN": self.token, "QUOTE": self.quote, "PLATFORM": PLATFORM}
             given |= {"FEED": self.feed, "REGISTRY": self.registry}
-            self.source, made = chain.run_script("Stockboard", ROOT / self.name, **given)
+            self.source, made = chain.run_script(
+                "Stockboard", source or ROOT / self.name, edits, **given
+            )
             at = {role: made[f"Stockboard{role.title()}"] for role in self.ROLES}
+            at["vault"] = made.get(PROXY, at["vault"])
         else:
             at = self.deploy(build, vault)
         vars(self).update(at)
