@@ -57,7 +57,7 @@ class Real(World):
     def __init__(self, engine: Any, site: Site) -> None:
         self.engine, self.site, self.existing = engine, site, site.addresses
         self.names = {address: name for name, address in reversed([*site.addresses.items()])}
-        self.actors, self.tokens, self.abis = {}, {}, []
+        self.actors, self.tokens, self.abis, self.initialised = {}, {}, [], {}
         self.start_block, self.start_time = site.born
         self.is_bound = False
 

@@ -5,14 +5,14 @@ must always meet the same one. That also finds the contracts whose addresses wer
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from referee.chain.abi.codec import signatures
 from referee.chain.bytecode import instructions
-from referee.chain.engine import DeploymentError, Engine
+from referee.chain.engine import DeploymentError
 from referee.chain.evm.engines import fastest_engine
 from referee.chain.evm.fork import ForkEngine
 from referee.chain.evm.proxies import Proxy, proxy_at
@@ -22,9 +22,10 @@ from referee.chain.rpc.pinned import Pinned
 from referee.chain.solc import matching
 from referee.chain.solc.artifacts import Artifact, without_metadata
 from referee.chain.solc.code_map import CodeMap
-from referee.fuzz.deployed.creation import creation_code
+from referee.fuzz.deployed.creation import creation_code, initialising_call
 from referee.fuzz.deployed.roles import Holders, guard_of, named_by
 from referee.fuzz.game.deployment import Deployment
+from referee.fuzz.game.proxies import IMPLEMENTER
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME
 from referee.fuzz.game.subject import Subject
 
@@ -61,7 +62,7 @@ class Verification:
     unfound: list[str] = field(default_factory=list)
     # Those whose creation code could not be compared.
     unseen: list[str] = field(default_factory=list)
-    # What could not be told of the roles, in words.
+    # What else could not be told, in words.
     unchecked: list[str] = field(default_factory=list)
 
 
@@ -96,6 +97,8 @@ class _Verifier:
         self._pairs = {named[n]: (at, "") for n, at in addresses.items() if n in named and at}
         self._waiting = deque(self._pairs)
         self._matching: list[tuple[Verified, Artifact, int]] = []
+        # Each by its contract, with our value and the chain's.
+        self._immutables: set[tuple[str, int, int]] = set()
         # Those of our accounts that hold a role in a mapping.
         self._privileged: set[int] = set()
         self._stated = {
@@ -112,8 +115,9 @@ class _Verifier:
             self._compare_roles(*each)
             self._compare_waiting()
         # Only now is each library's address known.
-        for held, artifact, _ in self._matching:
-            self._compare_creation(held, artifact)
+        for each in self._matching:
+            self._compare_creation(*each)
+            self._compare_initialiser(*each)
         ours, result = self._ours, self.result
         result.contracts.sort(key=lambda each: each.name)
         result.unfound = [
@@ -134,8 +138,7 @@ class _Verifier:
     def _compare(self, address: int) -> None:
         """Unless it is an account, or one of our stand-ins such as a token."""
         real, chain = self._pairs[address][0], self._chain
-        own = proxy_at(self._engine, address, lambda *slot: self._storage.get(slot, 0))
-        code_at = own.implementation if own else address
+        code_at = self._code_of(address)
         if (artifact := self._artifact_at(code_at)) is None:
             is_contract = self._engine.code(address) and address not in self._ours.actors.values()
             if is_contract and not chain.code(real):
@@ -150,9 +153,9 @@ class _Verifier:
         if (position := matching.first_difference(artifact.runtime, code, blanks)) is not None:
             self._depart(artifact.name, self._difference(artifact, code, position), is_of_code=True)
             return
-        if own:
+        if code_at != address:
             self._pairs[code_at] = proxy.implementation if proxy else real, ""
-        ours, elsewhere = self._engine.code(code_at), self._elsewhere.code(code_at)
+        ours, elsewhere = self._engine.code(code_at), self._elsewhere.engine.code(code_at)
         varying = {
             e.position for e in matching.filled(blanks, ours, elsewhere) if e.ours != e.theirs
         }
@@ -163,11 +166,17 @@ class _Verifier:
         for position, value, theirs in (each for each in filled if each.position):
             label = names[position] or by_value.get(value) or self._label(value)
             self._hold(verified, label, value, theirs, varies=position in varying)
+            self._immutables.add((artifact.name, value, theirs))
         self._hold_storage(verified, address, code)
         if address not in self._subject.build.libraries:
             self._matching.append((verified, artifact, address))
 
-    def _compare_creation(self, held: Verified, artifact: Artifact) -> None:
+    def _code_of(self, address: int) -> int:
+        """Our implementation, if this is our proxy."""
+        own = proxy_at(self._engine, address, lambda *slot: self._storage.get(slot, 0))
+        return own.implementation if own else address
+
+    def _compare_creation(self, held: Verified, artifact: Artifact, ours: int) -> None:
         """Another constructor can leave the same code, with anything in its storage."""
         address, built = (
             held.proxy.implementation if held.proxy else held.address,
@@ -182,6 +191,38 @@ class _Verifier:
         elif without_metadata(created[: len(built)]) != without_metadata(built):
             text = f"{held.name} was created by another constructor than the source has"
             self._depart(held.name, text, is_of_code=True)
+        else:
+            worlds, at = (self._ours.world, self._elsewhere.world), self._code_of(ours)
+            entry = next((each for each in artifact.abi if each["type"] == "constructor"), {})
+            given = (each.constructed.get(at, ()) for each in worlds)
+            self._hold_arguments(held, entry, created[len(built) :], *given)
+
+    def _compare_initialiser(self, held: Verified, artifact: Artifact, ours: int) -> None:
+        function, words = self._ours.world.initialised.get(ours, (None, ()))
+        if function is None or all(map(self._is_account, words)):
+            return
+        if data := initialising_call(self._node, self._chain, held.address, function.selector):
+            entry = signatures(artifact.abi)[function.signature]
+            elsewhere = self._elsewhere.world.initialised[ours][1]
+            self._hold_arguments(held, entry, data[4:], words, elsewhere)
+        else:
+            self.result.unchecked.append(f"{held.name}'s initialiser, whose call was not found")
+
+    def _hold_arguments(
+        self,
+        held: Verified,
+        entry: Mapping[str, Any],
+        data: bytes,
+        ours: Sequence[int],
+        elsewhere: Sequence[int],
+    ) -> None:
+        """A number that is kept in storage shows nowhere else. A role may have changed hands."""
+        names = [each["name"] for each in entry.get("inputs", ())]
+        for place, (value, other) in enumerate(zip(ours, elsewhere, strict=False)):
+            theirs = int.from_bytes(data[32 * place : 32 * place + 32], signed=value < 0)
+            if not (self._is_account(value) or (held.name, value, theirs) in self._immutables):
+                name = (len(names) == len(ours) and names[place]) or place + 1
+                self._hold(held, f"argument {name}", value, theirs, varies=value != other)
 
     def _hold(self, held: Verified, label: str, ours: int, theirs: int, *, varies: bool) -> None:
         said = self._said(ours, theirs)
@@ -305,7 +346,7 @@ class _Verifier:
         return artifact is not None and all(artifact != each.artifact for each in deployed)
 
     def _is_account(self, value: int) -> bool:
-        is_known = value in self._ours.names or value == self._ours.world.deployer
+        is_known = value in self._ours.names or value in (self._ours.world.deployer, IMPLEMENTER)
         return is_known or (2**64 < value < _ADDRESS and bool(self._engine.code(value)))
 
     def _name(self, address: int) -> str:
@@ -324,12 +365,12 @@ class _Verifier:
         self.result.departures.append(Departure(contract, text, is_of_code))
 
 
-def _deployed_elsewhere(subject: Subject, usual: Deployment) -> Engine:
+def _deployed_elsewhere(subject: Subject, usual: Deployment) -> Deployment:
     """An immutable that is the same at another time, and on another chain, must be so on any."""
     setup = {
         part: each for part, each in _ELSEWHERE.items() if part in subject.game.setting.numbers
     }
     try:
-        return subject.deploy(fastest_engine(), setup).engine
+        return subject.deploy(fastest_engine(), setup)
     except DeploymentError:
-        return usual.engine
+        return usual

@@ -13,7 +13,7 @@ from referee.fuzz.game.world import World
 
 INITIALISER = re.compile(r"(re)?initiali[sz]e(V?\d+)?|init")
 # Another account deploys the rest, so that each proxy is where its contract would have been.
-_DEPLOYER = address_of("implementations")
+IMPLEMENTER = address_of("implementations")
 # ERC-1167: the creation code up to the implementation's address, and after it.
 _CLONE = "3d602d80600a3d3981f3363d3d373d3d3d363d73{:040x}5af43d82803e903d91602b57fd5bf3"
 
@@ -25,13 +25,15 @@ def proxy_contracts() -> Build:
 
 def deploy_behind(world: World, kind: str, artifact: Artifact, *arguments: int, owner: int) -> int:
     """Gives the proxy, which is yet to be initialised. The `owner` has its admin or beacon."""
-    target, build = world.deploy(artifact, *arguments, sender=_DEPLOYER), proxy_contracts()
+    target, build = world.deploy(artifact, *arguments, sender=IMPLEMENTER), proxy_contracts()
     name, given = "ERC1967Proxy", encode_dynamic("(address,bytes)", target, b"")
     if kind == "transparent":
         name = "TransparentUpgradeableProxy"
         given = encode_dynamic("(address,address,bytes)", target, owner, b"")
     elif kind == "beacon":
-        beacon = world.deploy(build.artifact("UpgradeableBeacon"), target, owner, sender=_DEPLOYER)
+        beacon = world.deploy(
+            build.artifact("UpgradeableBeacon"), target, owner, sender=IMPLEMENTER
+        )
         name, given = "BeaconProxy", encode_dynamic("(address,bytes)", beacon, b"")
     clone = bytes.fromhex(_CLONE.format(target))
     try:

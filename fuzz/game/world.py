@@ -1,6 +1,6 @@
 """What any game's world is set with: named actors, contract wallets and test tokens."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -83,6 +83,9 @@ class World:
         self._watching: list[int] = []
         # Of outside contracts, whose errors the game's own may pass on.
         self.abis: list[Any] = []
+        # By address: the words that its constructor got, and the call that initialised it.
+        self.constructed: dict[int, Sequence[int]] = {}
+        self.initialised: dict[int, tuple[Function, Sequence[int]]] = {}
         engine.set_block(self.start_block, self.start_time)
 
     def number(self, part: str, usual: int) -> int:
@@ -94,6 +97,7 @@ class World:
             address = self.engine.deploy(sender, artifact.initcode + encode_words(*arguments))
         except DeploymentError as error:
             raise DeploymentError(f"{artifact.name} could not be deployed: {error}") from error
+        self.constructed[address] = arguments
         return self._unused(address)
 
     def _unused(self, address: int) -> int:

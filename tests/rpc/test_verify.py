@@ -4,11 +4,22 @@ import shutil
 
 import pytest
 
-from referee.chain.abi.codec import encode_words
+from referee.chain.abi.codec import Function, encode_dynamic, encode_words
 from referee.chain.rpc.node import READS, hex_address
 from referee.chain.solc.compiler import compile_folder
 from referee.contracts import ROOT
-from support.chains import GAMES, HELPER, ONE, ONE_CONSTANT, OWNER, Stockboard, Swarmopoly, behind
+from support.chains import (
+    GAMES,
+    HELPER,
+    ONE,
+    ONE_CONSTANT,
+    OWNER,
+    Stockboard,
+    Swarmopoly,
+    behind,
+    fixture,
+)
+from support.games import BANK, Project
 from support.mutants import edit, plant
 from support.nodes import proxy
 from support.proxied import with_initialiser
@@ -172,3 +183,38 @@ def test_a_misplaced_url_is_not_quoted(referee):
     for command in ("verify", "check"):
         status, text = referee(command, "https://node.example/path-key", "--address", "0x")
         assert (status, "path-key" in text) == (2, False)
+
+
+@pytest.mark.parametrize("by", ["constructor", "initialiser", "proxy's constructor"])
+def test_a_number_that_is_kept_in_storage(referee, chain, tmp_path, monkeypatch, by):
+    project = Project(tmp_path, "bank", package=BANK)
+    project.edit(
+        "bank/__init__.py", 'contract("Bank"', 'contract("Bank", constructor={"least": 100}'
+    )
+    takes, table = "constructor(uint256 least_) {", ""
+    if by != "constructor":
+        takes = "event Set(); function initialize(uint256 least_) external { emit Set();"
+        table = '[abi.Bank]\nproxy = "erc1967"'
+    (tmp_path / "referee.toml").write_text(f"version = 1\n{table}")
+    kept = f"uint256 private least; {takes} least = least_; }} uint256 public total;"
+    project.edit("bank/contracts/Bank.sol", "uint256 public total;", kept)
+    monkeypatch.syspath_prepend(project.install())
+    source = tmp_path / "bank" / "contracts"
+    bank = compile_folder(source).artifact("Bank")
+
+    def deployed_with(least):
+        if by == "constructor":
+            address = chain.deploy(bank, least)
+        else:
+            call = Function("initialize(uint256)").encode(least)
+            data = encode_dynamic("(address,bytes)", chain.deploy(bank), call * ("proxy" in by))
+            address = chain.deploy(fixture("proxies", "ERC1967Proxy"), data=data)
+            if by == "initialiser":
+                chain.attempt(HELPER, address, call)
+        options = "--rpc", chain.url, "--address", hex_address(address), "--contracts", source
+        return referee("verify", "bank", *options, "--config", "referee.toml")
+
+    status, text = deployed_with(100)
+    assert (status, "argument least_ = 100" in text) == (0, True), text
+    status, text = deployed_with(101)
+    assert (status, "argument least_ is 101, where the source gives 100" in text) == (1, True)

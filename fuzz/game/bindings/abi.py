@@ -151,11 +151,9 @@ class Fitted:
             address = world.deploy(self.artifact, *self.arguments(values), sender=world.deployer)
         if self._initialiser:
             function, taken = self._initialiser
-            what, data = (
-                f"{self.artifact.name}.{function.signature}",
-                map(values.__getitem__, taken),
-            )
-            world.arrange(what, address, function.encode(*data), world.deployer)
+            what, words = f"{self.artifact.name}.{function.signature}", [values[e] for e in taken]
+            world.arrange(what, address, function.encode(*words), world.deployer)
+            world.initialised[address] = function, words
         return address
 
     def arguments(self, values: Mapping[str, int]) -> list[int]:
