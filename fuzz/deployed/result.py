@@ -11,7 +11,7 @@ from referee.fuzz.game.trace import DeployedCode
 
 if TYPE_CHECKING:
     from referee.fuzz.deployed.forks import Forked
-    from referee.fuzz.deployed.verification import Verification
+    from referee.fuzz.deployed.pairing import Verification
 
 
 @dataclass

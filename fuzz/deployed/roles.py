@@ -1,86 +1,103 @@
-"""Who may call a function that looks its caller up in a mapping, as `AccessControl` does.
+"""Holds the roles that a contract on a chain keeps in mappings against those of our deployment."""
 
-A mapping cannot be listed, and has no one layout. So an account is taken to hold the role if the
-lookup sends its call another way than a stranger's.
-"""
-
-from collections.abc import Collection, Iterable, Iterator
-from functools import partial
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
-from referee.chain.abi.codec import Function, decode_words
-from referee.chain.bytecode import Op
+from referee.chain.abi.codec import decode_words, signatures
 from referee.chain.evm.fork import ForkEngine
-from referee.chain.evm.recording import Frame, RecordingEngine
 from referee.chain.hashing import keccak
+from referee.chain.rpc.node import hex_address
 from referee.chain.rpc.pinned import Pinned
 from referee.chain.rpc.transactions import transactions_in
-from referee.fuzz.game.setups import address_of
-
-Holders = tuple[int, ...]
+from referee.chain.solc.artifacts import Artifact
+from referee.fuzz.deployed.guards import Holders, guard_of
+from referee.fuzz.deployed.pairing import ADDRESS, Pairing, Verified
 
 ROLE_GRANTED = int.from_bytes(keccak(b"RoleGranted(bytes32,address,address)"))
-# Several, as a refusal that spells its caller out may branch on the digits.
-_STRANGERS = [address_of(f"stranger {number}") for number in range(8)]
-# Zeros decode as arguments of any type.
-_ARGUMENTS = bytes(32 * 64)
 # Smaller words are amounts.
-_ADDRESSES = range(2**112, 2**160)
+_ADDRESSES = range(2**112, ADDRESS)
+# A transaction's arguments are at its end.
+_ARGUMENT_BYTES = 32 * 64
 
 
-class _Step(NamedTuple):
-    address: int
-    position: int
-    slot: int | None
+class Roles:
+    """`privileged` are those of our accounts that were seen to hold one."""
+
+    def __init__(
+        self, pairing: Pairing, node: Pinned, chain: ForkEngine, from_block: int | None
+    ) -> None:
+        self._pairing, self._ours, self._chain = pairing, pairing.ours, chain
+        self._named_by = cache(partial(_named_by, node, from_block=from_block))
+        self.privileged: set[int] = set()
+
+    def compare(self, held: Verified, artifact: Artifact, address: int) -> None:
+        functions = defaultdict[tuple[Holders, Holders], list[str]](list)
+        for name, ours, theirs in self._callers(held, artifact, address):
+            functions[ours, theirs].append(name)
+        for (ours, theirs), (first, *more) in functions.items():
+            said = first + f" and {len(more)} more" * bool(more)
+            held.values[f"callers of {said}"] = ", ".join(map(hex_address, theirs)) or "none found"
+            self._hold_callers(held, f"{held.name}'s {said}", ours, theirs)
+        if functions:
+            self._pairing.result.unchecked.append(
+                f"holders of {held.name}'s roles whom no log names"
+            )
+
+    def _callers(
+        self, held: Verified, artifact: Artifact, address: int
+    ) -> Iterator[tuple[str, Holders, Holders]]:
+        """Each function that a role in a mapping guards, with its holders here and on the chain."""
+        ours, game = self._ours, self._pairing.subject.game
+        roles = {ours.owner, *(ours.addresses.get(each) for each in game.live().roles)}
+        players = set(ours.actors.values()) - roles
+        own = [each for each in ours.contracts.values() if each.address == address]
+        actions = {s: game.spec.actions.get(name) for each in own for s, name in each.known.items()}
+        for signature, entry in sorted(signatures(artifact.abi).items()):
+            action = actions.get(signature)
+            if entry.get("stateMutability") in ("view", "pure") or (action and not action.by_owner):
+                continue
+            if (guard := guard_of(self._pairing.engine, address, signature)) is None:
+                continue
+            here = guard.admitted({*ours.names, *self._pairing.pairs, ours.world.deployer})
+            if players.intersection(here):
+                continue
+            if (guard := guard_of(self._chain, held.address, signature)) is None:
+                closed = f"{held.name}'s {entry['name']}, which looks no caller up at this block"
+                self._pairing.result.unchecked.append(f"who may call {closed}")
+                continue
+            named = self._named_by(guard.keeper)
+            # A flag that none of our accounts has may be one that players earn.
+            accounts = named.accounts | {at for at, _ in self._pairing.pairs.values()}
+            there = guard.admitted(accounts if here or action else named.grantees)
+            if here or there:
+                yield entry["name"], here, there
+
+    def _hold_callers(self, held: Verified, what: str, ours: Holders, theirs: Holders) -> None:
+        # The deployer may have given its roles up.
+        due = {*ours} - ({self._ours.world.deployer} - {self._ours.owner})
+        self.privileged |= due
+        paired = {each: self._pairing.pairs[each][0] for each in due if each in self._pairing.pairs}
+        for each in sorted(e for e in paired if paired[e] not in theirs):
+            who = f"{self._pairing.name(each)}, {hex_address(paired[each])},"
+            self._pairing.depart(held.name, f"{who} lacks the role that guards {what}")
+        unknown, others = due - paired.keys(), [e for e in theirs if e not in paired.values()]
+        if len(ours) > len(due) and len(others) > len(unknown):
+            creators = self._named_by(held.address).creators or others
+            deployer = next((each for each in others if each in creators), None)
+            others = [each for each in others if each != deployer]
+        if len(others) > len(unknown):
+            holders = ", ".join(map(hex_address, others))
+            source = f"only {' and '.join(map(self._pairing.name, ours))}" if ours else "nobody"
+            self._pairing.depart(
+                held.name, f"{holders} may call {what}, where the source lets {source}"
+            )
+        elif len(others) == len(unknown) == 1:
+            self._pairing.meet(held.name, unknown.pop(), others[0], f"the role that guards {what}")
 
 
-class Guard(NamedTuple):
-    """Strangers all take this `path`. Its step `lookup` reads a slot of `keeper` by the caller."""
-
-    engine: RecordingEngine | ForkEngine
-    contract: int
-    data: bytes
-    path: list[int]
-    lookup: int
-    keeper: int
-
-    def admitted(self, accounts: Collection[int]) -> Holders:
-        if isinstance(self.engine, ForkEngine):
-            self.engine.prefetch(partial(self._admits, each) for each in accounts)
-        return tuple(sorted(filter(self._admits, accounts)))
-
-    def _admits(self, account: int) -> bool:
-        frame = self.engine.trace(account, self.contract, self.data)
-        path = [each.position for each in _steps(frame)][: len(self.path)]
-        return path != self.path and path[: self.lookup + 1] == self.path[: self.lookup + 1]
-
-
-def guard_of(engine: RecordingEngine | ForkEngine, contract: int, signature: str) -> Guard | None:
-    """None unless it looks a stranger up, and then refuses."""
-    data = Function(signature).selector + _ARGUMENTS
-    frames = [engine.trace(each, contract, data) for each in _STRANGERS]
-    if any(each.ok for each in frames):
-        return None
-    together = zip(*map(_steps, frames), strict=False)
-    shared = list(takewhile(lambda steps: len({e.position for e in steps}) == 1, together))
-    for lookup, steps in enumerate(shared):
-        if len({each.slot for each in steps}) > 1:
-            path = [each[0].position for each in shared]
-            return Guard(engine, contract, data, path, lookup, steps[0].address)
-    return None
-
-
-def _steps(frame: Frame) -> Iterator[_Step]:
-    inner, load = dict(frame.calls), bytes([Op.SLOAD])
-    for step, position in enumerate(frame.positions):
-        is_load = frame.code.startswith(load, position)
-        yield _Step(frame.address, position, frame.top(step) if is_load else None)
-        if step in inner:
-            yield from _steps(inner[step])
-
-
-class Named(NamedTuple):
+class _Named(NamedTuple):
     """The accounts that a contract's history names. `creators` are those that may have made it."""
 
     accounts: set[int]
@@ -88,17 +105,17 @@ class Named(NamedTuple):
     creators: set[int]
 
 
-def named_by(chain: Pinned, contract: int, from_block: int | None) -> Named:
+def _named_by(chain: Pinned, contract: int, from_block: int | None) -> _Named:
     """A constructor seldom logs the roles that it gives, so the block of its birth counts too."""
-    born, named = chain.birth(contract, quietly=from_block is not None), Named(set(), set(), set())
+    born, named = chain.birth(contract, quietly=from_block is not None), _Named(set(), set(), set())
     for each in transactions_in(chain, [born])[born] if born else ():
         named.creators.update(filter(None, (each.sender, each.to)))
-        named.accounts.update(_addresses(_last_words(each.data[-len(_ARGUMENTS) :])))
+        named.accounts.update(_addresses(_last_words(each.data[-_ARGUMENT_BYTES:])))
     for mined in chain.logs(born if from_block is None else from_block, [contract]):
         topics = mined.log.topics
         named.accounts.update(_addresses((*topics, *_last_words(mined.log.data))))
         if topics[:1] == (ROLE_GRANTED,):
-            named.grantees.update(each for each in topics[2:3] if each < _ADDRESSES.stop)
+            named.grantees.update(each for each in topics[2:3] if each < ADDRESS)
     named.accounts.update(named.grantees, named.creators)
     return named
 

@@ -18,8 +18,9 @@ from referee.chain.solc.artifacts import Build
 from referee.commands.node_options import Where, read_address, read_contracts
 from referee.exits import UsageError
 from referee.fuzz.deployed.live import Live, Site
+from referee.fuzz.deployed.pairing import Verification
 from referee.fuzz.deployed.recovery import interface_build
-from referee.fuzz.deployed.verification import Verification, verify
+from referee.fuzz.deployed.verification import verify
 from referee.fuzz.game.definition import Game
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import DeployedCode

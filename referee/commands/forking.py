@@ -20,11 +20,11 @@ from referee.commands.deployed import (
 )
 from referee.commands.node_options import Where, read_endpoint
 from referee.fuzz.deployed.forks import Forked
+from referee.fuzz.deployed.pairing import Verification
 from referee.fuzz.deployed.recovery import Unrecoverable, as_deployed, recover
 from referee.fuzz.deployed.result import ForkResult
 from referee.fuzz.deployed.roles import ROLE_GRANTED
 from referee.fuzz.deployed.stage import ForkRun
-from referee.fuzz.deployed.verification import Verification
 from referee.fuzz.game.foreign import APPROVAL
 from referee.fuzz.game.subject import Subject
 from referee.fuzz.game.trace import Fork

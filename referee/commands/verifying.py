@@ -14,8 +14,8 @@ from referee.config.flags import VerifyFlags
 from referee.config.options import Options
 from referee.config.parameters import read_parameters
 from referee.exits import Exit
+from referee.fuzz.deployed.pairing import Verification
 from referee.fuzz.deployed.recovery import as_deployed
-from referee.fuzz.deployed.verification import Verification
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
 from referee.reports.assembly.fork import not_compared, stored_contracts

@@ -13,7 +13,7 @@ from referee.reports.wording import counted
 from referee.spec.clauses import Clause
 
 if TYPE_CHECKING:
-    from referee.fuzz.deployed.verification import Verification
+    from referee.fuzz.deployed.pairing import Verification
 
 DEPLOYED = Clause(
     "DEPLOYED",

@@ -186,7 +186,7 @@ def test_a_misplaced_url_is_not_quoted(referee):
 
 
 @pytest.mark.parametrize("by", ["constructor", "initialiser", "proxy's constructor"])
-def test_a_number_that_is_kept_in_storage(referee, chain, tmp_path, monkeypatch, by):
+def test_a_number_that_is_kept_in_storage(chain, tmp_path, by):
     project = Project(tmp_path, "bank", package=BANK)
     project.edit(
         "bank/__init__.py", 'contract("Bank"', 'contract("Bank", constructor={"least": 100}'
@@ -198,7 +198,6 @@ def test_a_number_that_is_kept_in_storage(referee, chain, tmp_path, monkeypatch,
     (tmp_path / "referee.toml").write_text(f"version = 1\n{table}")
     kept = f"uint256 private least; {takes} least = least_; }} uint256 public total;"
     project.edit("bank/contracts/Bank.sol", "uint256 public total;", kept)
-    monkeypatch.syspath_prepend(project.install())
     source = tmp_path / "bank" / "contracts"
     bank = compile_folder(source).artifact("Bank")
 
@@ -212,7 +211,8 @@ def test_a_number_that_is_kept_in_storage(referee, chain, tmp_path, monkeypatch,
             if by == "initialiser":
                 chain.attempt(HELPER, address, call)
         options = "--rpc", chain.url, "--address", hex_address(address), "--contracts", source
-        return referee("verify", "bank", *options, "--config", "referee.toml")
+        done = project.run("verify", "bank", *options, "--config", tmp_path / "referee.toml")
+        return done.returncode, done.stdout
 
     status, text = deployed_with(100)
     assert (status, "argument least_ = 100" in text) == (0, True), text
