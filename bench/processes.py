@@ -36,6 +36,8 @@ def run_pinned(
 ) -> Finished:
     # The user's own Foundry settings would override the suite's.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FOUNDRY_", "DAPP_"))}
+    # pip compiles an installed package's bytecode, so a checkout's must be kept too.
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
     # Affinity belongs to the calling thread, and its children inherit it.
     before = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cores)
