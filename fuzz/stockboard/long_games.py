@@ -118,6 +118,38 @@ def payments(m: Moves, count: int, who: str) -> None:
             m.do_if_allowed(action, other)
 
 
+def busy_days(m: Moves, count: int, who: str) -> None:
+    """Each has the actions that no other dimension repeats, and above all the ways out."""
+    game, other = m.game, next(each for each in PLAYERS if each != who)
+    m.fund(10**6 * ONE)
+    m.lock(who)
+    m.register(other)
+    for _ in range(count):
+        m.wait_until(game.day_start(game.day + 1))
+        m.do_if_allowed("finalize_season", who)
+        m.do_if_allowed("join", who)
+        square = m.nearest(who, game.conventions.stocks)
+        m.do_if_allowed("commit", who, steps=m.distance(who, square))
+        m.wait(0, max(m.pawn(who).target + 1 - game.block, 0))
+        m.set_price(square, ONE)
+        for action, args in (
+            ("resolve", {}),
+            ("update_index", {"square": square}),
+            ("buy_shares", {"square": square, "count": 1}),
+            *((each, {"square": square}) for each in ("build", "renew", "place_banner")),
+            ("sell_shares", {"square": square, "shares": ONE}),
+            ("shop", {"item": FAST_BLOCK}),
+            ("use_item", {"item": FAST_BLOCK}),
+            ("trade", {"buying": True, "volume": ONE}),
+            ("claim", {}),
+        ):
+            m.do_if_allowed(action, who, **args)
+        m.do_if_allowed("withdraw_lock", other)
+        if not m.pawn(other).locked:
+            m.do("lock", other, amount=1)
+            m.do("request_unlock", other)
+
+
 def idle_days(m: Moves, count: int, who: str) -> None:
     m.fund()
     m.lock(who)
@@ -133,5 +165,6 @@ _DIMENSIONS = (
     Dimension("entrants", entrants, most=3_000, crowd=True),
     Dimension("payments", payments, most=20_000),
     Dimension("idle days", idle_days, most=70_000, pace=lambda board: DAY, is_waiting=True),
+    Dimension("busy days", busy_days, most=10_000, pace=lambda board: DAY),
 )
 LONG_GAMES = LongGames(tour, wind_up, _DIMENSIONS)

@@ -69,10 +69,14 @@ def _quickest(m: Moves) -> None:
 
 
 def _throw(m: Moves, who: str, totals: list[int], card: str = "nothing") -> bool:
+    if m.game.current.end - m.game.now < 2 * DAY:
+        _season(m)
+    return _roll(m, who, totals, card)
+
+
+def _roll(m: Moves, who: str, totals: list[int], card: str = "nothing") -> bool:
     """Roll the first total that ends where a player can go on from."""
     player, game = m.player(who), m.game
-    if game.current.end - game.now < 2 * DAY:
-        _season(m)
     m.join(who)
     if player.balance < 100 * IMD:
         m.do("deposit", who, amount=10**6 * IMD)
@@ -114,6 +118,42 @@ def seasons(m: Moves, count: int, who: str) -> None:
         m.do("join", who)
         m.wait_until(game.current.end)
         m.do("finalize", who)
+
+
+def busy_seasons(m: Moves, count: int, who: str) -> None:
+    """Each has the actions that no other dimension repeats, and above all the ways out."""
+    game, board, player = m.game, m.game.conventions, m.player
+    other = next(each for each in PLAYERS if each != who)
+    terms = {"duration": board.min_season, "buy_in": IMD, "roll_bond": 1, "max_buy": IMD}
+    rules = {"salary_bps": 1, "cooldown": board.min_cooldown, "rents": board.tier_rents}
+    m.end_season()
+    for _ in range(count):
+        m.do("set_params", OWNER, **rules)
+        m.do_if_allowed("set_paused", OWNER, rolls=False, buys=False)
+        m.do("start_season", OWNER, **terms)
+        m.do("join", who)
+        for card, way_out in (("jail", "pay_bail"), ("jail", "skip_jail_roll"), ("reward", "")):
+            _roll(m, who, [min(12, *(m.distance(who, e) for e in board.card_squares)), 2], card)
+            m.wait_until(player(who).next_roll)
+            if way_out:
+                m.do_if_allowed(way_out, who)
+        slot = min(m.lots(), key=lambda each: m.distance(who, each))
+        for each in (slot, m.lots()[0]):
+            m.do_if_allowed("list_tile", OWNER, slot=each, pool="HIVE", tier=1)
+        m.do_if_allowed("sponsor", who, slot=slot, amount=2, per_landing=1)
+        _roll(m, who, [m.distance(who, slot)])
+        m.do_if_allowed("buy_deed", who, slot=slot, amount=IMD, min_out=1)
+        m.do_if_allowed("claim_sponsor", who, slot=slot)
+        m.do("join", other)
+        m.do_if_allowed("deposit", other, amount=1)
+        m.do_if_allowed("commit", other, **m.throw(other, 3))
+        m.wait_until(game.current.end)
+        m.do_if_allowed("expire", other, player=other)
+        m.do("finalize", who)
+        # The last deed is not yet a day old.
+        m.do_if_allowed("redeem", who, deed=max(len(game.deeds) - 1, 0))
+        m.do_if_allowed("claim_prize", who, season=game.season_id)
+        m.do_if_allowed("withdraw_sponsor", who, season=game.season_id, slot=slot)
 
 
 def entrants(m: Moves, count: int, who: str) -> None:
@@ -166,5 +206,6 @@ _DIMENSIONS = (
     Dimension("holders of one tile", holders, most=10_000, crowd=True),
     Dimension("payments", payments, most=20_000),
     Dimension("idle days", idle_days, most=10**6, pace=lambda board: DAY, is_waiting=True),
+    Dimension("busy seasons", busy_seasons, most=8_000, pace=lambda board: board.min_season),
 )
 LONG_GAMES = LongGames(tour, Moves.end_season, _DIMENSIONS)

@@ -1,7 +1,9 @@
 """Faults that ordinary play does not meet. Those of one game share a build and a search."""
 
 import re
+from collections import Counter
 from dataclasses import replace
+from itertools import compress
 from types import SimpleNamespace
 
 import pytest
@@ -192,6 +194,39 @@ def test_a_longer_lifetime_makes_that_note_a_finding(no_lives):
     found, _ = directed("swarmopoly", [TIME_IN_32_BITS], 5_000, Limits(lifetime=100 * YEAR))
 
     assert [(each.clause, each.beyond) for each in found.faults] == [("SW-DEED-6", None)]
+
+
+@pytest.mark.parametrize("name", ["swarmopoly", "stockboard"])
+def test_each_action_is_repeated_in_some_long_game(name):
+    subject, most = Subject.compile(load_game(name)), Counter()
+    player = Player(subject, "revm", 0, Tally(), (), (), lambda: False)
+    for growth in (Growth(each, 30) for each in player.long_games.dimensions):
+        with player.game(growth.added_to({})) as handler:
+            growth.play(handler, player.someone)
+            most |= Counter(
+                each.action for each in compress(handler.session.steps, handler.session.took_effect)
+            )
+    actions = subject.game.spec.actions.keys() - subject.game.uncounted_actions
+    # A lock comes out only once a week.
+    assert {each: most[each] for each in actions if most[each] < 4} == {}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("game", "file", "function", "anchor", "rounds"),
+    [
+        ("swarmopoly", "SeasonPot.sol", "claimPrize", "reserved -= amount;", 3),
+        ("stockboard", "StockboardVault.sol", "withdrawLock", "held.locked = 0;", 10),
+    ],
+)
+def test_a_way_out_that_its_own_history_closes(game, file, function, anchor, rounds):
+    kept = "uint256 _calls; uint256 _serial; mapping(uint256 => uint256) _touched;"
+    grows = f"++_calls; for (uint256 i; i < {rounds} * _calls; ++i) _touched[_serial++] = 1;"
+    faults = [insert(file, anchor, grows), Mutant("", file, "\n}\n", f"\n{kept}\n}}\n")]
+    found, _ = directed(game, faults, calls=2_000)
+
+    (fault,) = found.faults
+    assert re.match(rf"{function} cannot run beyond about \d+ busy", fault.divergence.summary)
 
 
 def long_lives(faults, names, monkeypatch, limits=None, **changes):
