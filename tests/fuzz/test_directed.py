@@ -174,7 +174,7 @@ def test_long_lives_find_gas_that_others_push_and_leave_the_far_future_a_note():
             TIME_IN_32_BITS,
             insert(GAME, "function _requireBound(", counted),
             insert(GAME, "emit Joined(", "++_entrants;"),
-            loop("seasons[season].finalized = true;", "3 * _entrants"),
+            loop("seasons[season].finalized = true;", "2 * _entrants"),
             loop("rollsPaused = ", "Math.min(_entrants, 10)"),
         ],
         calls=5_000,
@@ -185,7 +185,9 @@ def test_long_lives_find_gas_that_others_push_and_leave_the_far_future_a_note():
     assert any(
         "from 2105-11" in e.reason or "from 2106-0" in e.reason for e in accounting.decisions
     )
-    assert gas.divergence.summary.startswith("finalizeSeason cannot run beyond about 4")
+    assert re.match(
+        r"finalizeSeason cannot run beyond about 6\d\d entrants", gas.divergence.summary
+    )
     assert gas.divergence.differences[0].actual.text == "refused: out of gas"
     assert {each.action for each in found.curves} == {"finalize"}
 
@@ -220,8 +222,8 @@ def test_each_action_is_repeated_in_some_long_game(name):
     ],
 )
 def test_a_way_out_that_its_own_history_closes(game, file, function, anchor, rounds):
-    kept = "uint256 _calls; uint256 _serial; mapping(uint256 => uint256) _touched;"
-    grows = f"++_calls; for (uint256 i; i < {rounds} * _calls; ++i) _touched[_serial++] = 1;"
+    kept = "mapping(address => uint256) _calls; uint256 _serial; mapping(uint256 => uint256) _seen;"
+    grows = f"for (uint256 n = {rounds} * ++_calls[msg.sender]; n > 0; --n) _seen[_serial++] = 1;"
     faults = [insert(file, anchor, grows), Mutant("", file, "\n}\n", f"\n{kept}\n}}\n")]
     found, _ = directed(game, faults, calls=2_000)
 
