@@ -2,12 +2,12 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import UTC, datetime
 
 from referee.chain.engine import DeploymentError
 from referee.chain.environment import FORKS
-from referee.fuzz.differential.faults import Fault
+from referee.fuzz.differential.faults import Failure, Fault
 from referee.fuzz.differential.session import OUT_OF_GAS
 from referee.fuzz.directed.ahead import Ahead
 from referee.fuzz.directed.player import SIZES, TOUR, Grown, Growth, Player
@@ -81,9 +81,11 @@ class Lives:
             year = datetime.fromtimestamp(start, UTC).year
             yield f"that starts in {year}", {START_TIME: str(start)}
 
-    def _larger_games(self) -> Iterator[Growth]:
+    def _larger_games(self, actions: Container[str] | None = None) -> Iterator[Growth]:
         """For each rise that goes on: the size at which it fails, if that can be played."""
         for (dimension, action), points in self._points.items():
+            if actions is not None and action not in actions:
+                continue
             size, played = crossing(points, self.cap), points[-1].size
             if size and action not in self._exhausted and dimension not in self._ended:
                 most = min(self._player.reach_of(dimension), dimension.most)
@@ -130,6 +132,7 @@ class Lives:
         if not grown.is_reached:
             self.left_out.append(f"a game with {what}, which play did not reach")
         elif handler.over or handler.shard.failures:
+            self._try_shorter(handler.shard.failures, grown.steps)
             self._note(player.triage(handler, player.faults), growth)
             # A larger game is only played for a rise in gas or a mask, which speak for themselves.
             if not (growth.is_large or _is_late(handler)):
@@ -138,14 +141,34 @@ class Lives:
             return grown
         return None
 
+    def _try_shorter(self, failures: Sequence[Failure], steps: int) -> None:
+        """A game that raises several counters must not give the finding where one alone does."""
+        actions = {e.divergence.action for e in failures if OUT_OF_GAS in e.divergence.traits}
+        growth = min(self._larger_games(actions), key=self._steps_for, default=None)
+        if growth and self._steps_for(growth) < steps:
+            self._measure(growth)
+
+    def _limit(self, action: str, failed: Growth) -> int | None:
+        """The size at which the gas runs out. Smaller games stand in for those that failed."""
+        points = self._points[failed.dimension, action]
+        size = points[0].size if points else failed.size
+        while len(points) < len(SIZES) and (size := size // 2) and not self._player.interrupted():
+            handler, grown = self._player.play_grown(Growth(failed.dimension, size))
+            if handler.shard.failures:
+                self._player.triage(handler, self._player.faults)
+            elif not handler.over:
+                points.insert(0, Point(size, grown.gas[action]))
+        limit = crossing(points, self.cap)
+        return limit if limit and limit <= failed.size else None
+
     def _note(self, faults: Sequence[Fault], growth: Growth) -> None:
         for fault in (each for each in faults if OUT_OF_GAS in each.divergence.traits):
             action = fault.divergence.action
             self._exhausted.add(action)
-            points = self._points.get((growth.dimension, action), [])
+            limit = self._limit(action, growth)
+            size = f"beyond about {rounded(limit):,}" if limit else f"with {growth.size:,}"
             summary = (
-                f"{self._function(action)} cannot run beyond about "
-                f"{rounded(crossing(points, self.cap) or growth.size):,} {growth.dimension.name}: "
+                f"{self._function(action)} cannot run {size} {growth.dimension.name}: "
                 f"it needs more than {self.cap:,} gas"
             )
             fault.divergence = dataclasses.replace(fault.divergence, summary=summary)

@@ -174,7 +174,7 @@ def test_long_lives_find_gas_that_others_push_and_leave_the_far_future_a_note():
             TIME_IN_32_BITS,
             insert(GAME, "function _requireBound(", counted),
             insert(GAME, "emit Joined(", "++_entrants;"),
-            loop("seasons[season].finalized = true;", "2 * _entrants"),
+            loop("seasons[season].finalized = true;", "3 * _entrants"),
             loop("rollsPaused = ", "Math.min(_entrants, 10)"),
         ],
         calls=5_000,
@@ -185,9 +185,7 @@ def test_long_lives_find_gas_that_others_push_and_leave_the_far_future_a_note():
     assert any(
         "from 2105-11" in e.reason or "from 2106-0" in e.reason for e in accounting.decisions
     )
-    assert re.match(
-        r"finalizeSeason cannot run beyond about 6\d\d entrants", gas.divergence.summary
-    )
+    assert re.match(r"finalizeSeason cannot run beyond about 4\d\d entr", gas.divergence.summary)
     assert gas.divergence.differences[0].actual.text == "refused: out of gas"
     assert {each.action for each in found.curves} == {"finalize"}
 
@@ -231,7 +229,7 @@ def test_a_way_out_that_its_own_history_closes(game, file, function, anchor, rou
     assert re.match(rf"{function} cannot run beyond about \d+ busy", fault.divergence.summary)
 
 
-def long_lives(faults, names, monkeypatch, limits=None, **changes):
+def play_lives(faults, names, monkeypatch, limits=None, **changes):
     """Only the named dimensions are grown."""
     subject = replace(with_faults("swarmopoly", faults), limits=limits or Limits())
     player = Player(subject, "revm", 0, Tally(), [], [], lambda: False)
@@ -240,6 +238,11 @@ def long_lives(faults, names, monkeypatch, limits=None, **changes):
     monkeypatch.setattr(lives.Lives, "_elsewhere", lambda _: [])
     played = lives.Lives(player)
     played.play(8)
+    return player, played
+
+
+def long_lives(*given, **changes):
+    player, played = play_lives(*given, **changes)
     stage = SimpleNamespace(directed=Directed.of(player, played), accounting=None)
     reasons = [each.text for each in unplayed(stage, excused=False)]
     return reasons, [each.text for each in notes_of([], stage, None)]
@@ -253,6 +256,23 @@ ENTRANTS = [
     insert(GAME, "function _requireBound(", "uint256 _entrants;"),
     insert(GAME, "emit Joined(", "++_entrants;"),
 ]
+
+
+@pytest.mark.parametrize(
+    ("rounds", "said"),
+    [
+        # A round costs some 22,400 gas, so 1,340 fit. The tour adds three entrants.
+        ("7 * _entrants", r"beyond about 1[89]\d"),
+        ("60 * _entrants", "beyond about (19|20)"),
+        ("2_000 * (_entrants / 100)", "with 130"),
+    ],
+)
+def test_gas_that_runs_out_in_the_first_games(monkeypatch, rounds, said):
+    kept = insert(GAME, "function _requireBound(", "uint _serial; mapping(uint => uint) _touched;")
+    faults = [*ENTRANTS, kept, loop("seasons[season].finalized = true;", rounds)]
+    (fault,) = play_lives(faults, ["entrants"], monkeypatch)[0].faults
+
+    assert re.match(f"finalizeSeason cannot run {said} entrants: ", fault.divergence.summary)
 
 
 def test_gas_that_takes_too_many_to_play_is_incomplete(monkeypatch):
