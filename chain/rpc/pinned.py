@@ -75,6 +75,7 @@ class Pinned:
             self.tag = hex(self.block.number)
         self._answers: dict[tuple[int, bytes], bytes | None] = {}
         self._deferred: dict[tuple[int, bytes], None] | None = None
+        self._births: dict[int, int] = {}
 
     @cached_property
     def chain_id(self) -> int:
@@ -176,6 +177,8 @@ class Pinned:
 
     def birth(self, contract: int, *, quietly: bool = False) -> int:
         """The block that deployed a contract, or 0 if the node keeps no state that old."""
+        if contract in self._births:
+            return self._births[contract]
         first, last = 0, self.block.number
         try:
             while first < last:
@@ -186,7 +189,7 @@ class Pinned:
             if not quietly:
                 log.warning("Reading logs from block 0, which --from-block avoids: %s", refusal)
             return 0
-        return first
+        return self._births.setdefault(contract, first)
 
     def logs(
         self, first: int, addresses: Collection[int], topics: Sequence[Collection[int] | None] = ()
