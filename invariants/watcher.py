@@ -25,6 +25,7 @@ class Target(NamedTuple):
     players: Sequence[int] = ()
     readers: Callable[[Pinned, Mapping[str, int]], Read] | None = None
     missing_facts: frozenset[str] = frozenset()
+    deployer: int = 0
 
 
 class Audit(Judge):

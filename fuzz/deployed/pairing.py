@@ -45,9 +45,7 @@ class Verification:
     departures: list[Departure] = field(default_factory=list)
     # The contracts and roles to which nothing leads.
     unfound: list[str] = field(default_factory=list)
-    # Those whose creation code could not be compared.
-    unseen: list[str] = field(default_factory=list)
-    # What else could not be told, in words.
+    # What could not be told, in words.
     unchecked: list[str] = field(default_factory=list)
 
 

@@ -20,6 +20,7 @@ from referee.fuzz.deployed.roles import Roles
 from referee.fuzz.game.deployment import Deployment
 from referee.fuzz.game.setups import CHAIN, START_BLOCK, START_TIME
 from referee.fuzz.game.subject import Subject
+from referee.invariants.watcher import Target
 
 _ELSEWHERE = {START_TIME: "1912345678", START_BLOCK: "7654321", CHAIN: "1"}
 # A slot this near to a constant of the code is a variable, and not a mapping's entry.
@@ -31,9 +32,9 @@ def verify(
     node: Pinned,
     chain: ForkEngine,
     addresses: Mapping[str, int],
-    from_block: int | None,
+    target: Target,
 ) -> Verification:
-    return _Verifier(subject, node, chain, addresses, from_block).run()
+    return _Verifier(subject, node, chain, addresses, target).run()
 
 
 class _Verifier:
@@ -43,15 +44,17 @@ class _Verifier:
         node: Pinned,
         chain: ForkEngine,
         addresses: Mapping[str, int],
-        from_block: int | None,
+        target: Target,
     ) -> None:
         self._node, self._pairing = node, Pairing(subject, addresses)
         self._ours, self._engine = self._pairing.ours, self._pairing.engine
-        self._roles = Roles(self._pairing, node, chain, from_block)
+        self._roles = Roles(self._pairing, node, chain, target)
         self._subject, self._chain, self._code_map = subject, chain, CodeMap(subject.build)
         self._storage = {(at, slot): value for at, slot, value in self._engine.storage()}
         self._elsewhere = _deployed_elsewhere(subject, self._ours)
         self._matching: list[tuple[Verified, Artifact, int]] = []
+        # Those whose creation code could not be compared.
+        self._unseen: list[str] = []
         # Each by its contract, with our value and the chain's.
         self._immutables: set[tuple[str, int, int]] = set()
         self._stated = {
@@ -73,15 +76,19 @@ class _Verifier:
             self._compare_initialiser(*each)
         ours, result = self._ours, self._pairing.result
         result.contracts.sort(key=lambda each: each.name)
-        result.unfound = [
+        result.unfound += [
             n for n, each in ours.contracts.items() if each.address not in self._pairing.pairs
         ]
-        if ours.owner in self._roles.privileged - self._pairing.pairs.keys():
-            result.unfound.append(self._pairing.name(ours.owner))
+        self._roles.note_unpaired()
         for name, address in ours.addresses.items():
             if address in self._pairing.pairs:
                 result.addresses.setdefault(name, self._pairing.pairs[address][0])
         result.departures = list(dict.fromkeys(result.departures))
+        result.unfound = list(dict.fromkeys(result.unfound))
+        if names := ", ".join(sorted(self._unseen)):
+            result.unchecked.insert(
+                0, f"the constructors of {names}, which the node does not show as built"
+            )
         return result
 
     def _compare_waiting(self) -> None:
@@ -144,7 +151,7 @@ class _Verifier:
             )
         # Metadata of another length moves what the constructor copies.
         if not created or len(self._chain.code(address)) != len(artifact.runtime):
-            self._pairing.result.unseen.append(held.name)
+            self._unseen.append(held.name)
         elif without_metadata(created[: len(built)]) != without_metadata(built):
             text = f"{held.name} was created by another constructor than the source has"
             self._pairing.depart(held.name, text, is_of_code=True)

@@ -31,6 +31,7 @@ log = logging.getLogger("referee")
 
 T = TypeVar("T")
 _MOST_REORGANISATIONS = 5
+_DEPLOYER = "deployer"
 
 
 def on_one_block(
@@ -83,7 +84,8 @@ def is_stock(game: Game) -> bool:
 def read_target(game: Game, where: Where, source: Build | None) -> Target:
     if where.player and not game.watcher.takes_players(game.spec):
         raise UsageError(f"{game.name} lists its own players, so it takes no --player")
-    required, optional = game.watcher.roles(game.spec)
+    required, own = game.watcher.roles(game.spec)
+    optional = [*own, _DEPLOYER]
     if is_stock(game):
         addresses = read_contracts(where.address, required, optional)
     elif source is None:
@@ -92,7 +94,8 @@ def read_target(game: Game, where: Where, source: Build | None) -> Target:
         names = [*required, *optional, *(each.name for each in source.artifacts if each.initcode)]
         addresses = read_contracts(where.address, names[:1] * (not where.address), names)
     players = [read_address("--player", each) for each in where.player]
-    return Target(addresses, where.from_block, players)
+    deployer = 0 if _DEPLOYER in (*required, *own) else addresses.pop(_DEPLOYER, 0)
+    return Target(addresses, where.from_block, players, deployer=deployer)
 
 
 class Deployed:
@@ -151,8 +154,7 @@ class Deployed:
         return DeployedCode(evm=self.chain.fork, proxies=kinds)
 
     def verify(self, subject: Subject) -> Verification:
-        first = self.watcher.target.from_block
-        return verify(subject, self.chain, self.engine, self.addresses, first)
+        return verify(subject, self.chain, self.engine, self.addresses, self.watcher.target)
 
     def proxies(self, addresses: Mapping[str, int]) -> dict[str, Proxy]:
         """By the declared names of the contracts."""

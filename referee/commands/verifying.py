@@ -18,7 +18,7 @@ from referee.fuzz.deployed.pairing import Verification
 from referee.fuzz.deployed.recovery import as_deployed
 from referee.fuzz.game.extensions import blaming_extensions
 from referee.fuzz.game.subject import Subject
-from referee.reports.assembly.fork import not_compared, stored_contracts
+from referee.reports.assembly.fork import stored_contracts
 from referee.reports.render.screen import Screen
 from referee.reports.render.terminal_stages import show_contracts
 
@@ -43,7 +43,7 @@ def verify_deployment(flags: VerifyFlags, options: Options) -> Exit:
     source = options.contracts or "reference contracts"
     screen.unbroken((game.name, "bold"), f": {source}, on {node.endpoint}")
     show_contracts(screen, stored_contracts(found), values=True)
-    for text in not_compared(found):
+    for text in found.unchecked:
         screen.say(f"Not checked: {text}.")
     for each in found.departures:
         screen.unbroken(("Differs: ", "bold red"), each.text)

@@ -38,12 +38,6 @@ def stored_contracts(found: "Verification") -> list[schema.DeployedContract]:
     ]
 
 
-def not_compared(found: "Verification") -> list[str]:
-    names = ", ".join(sorted(found.unseen))
-    unseen = [f"the constructors of {names}, which the node does not show as built"] * bool(names)
-    return [*unseen, *found.unchecked]
-
-
 def stored_fork(result: ForkResult) -> schema.Fork:
     stage, unfound = result.stage, result.verification.unfound
     gaps = [*stage.gaps, *(f"nothing leads to {each}: name it with --address" for each in unfound)]
@@ -57,7 +51,7 @@ def stored_fork(result: ForkResult) -> schema.Fork:
         users=stage.users,
         claims=[schema.Claims(when=when, tried=n, paid=m) for when, (n, m) in stage.claims.items()],
         compared=stage.compared,
-        unchecked=[*not_compared(result.verification), *stage.unchecked],
+        unchecked=[*result.verification.unchecked, *stage.unchecked],
         gaps=gaps,
     )
 

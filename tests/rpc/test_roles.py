@@ -6,7 +6,12 @@ import pytest
 
 from referee.chain.hashing import keccak
 from referee.chain.rpc.node import hex_address
+from referee.chain.rpc.pinned import Pinned
 from referee.chain.solc.compiler import compile_folder
+from referee.fuzz.game.definition import load_game
+from referee.fuzz.game.setups import address_of
+from referee.fuzz.game.subject import Subject
+from referee.fuzz.swarmopoly.world import PLAYERS
 from support.cases import patched
 from support.chains import HELPER, ONE, OWNER, Chain, Swarmopoly, players
 from support.games import BANK
@@ -46,6 +51,13 @@ EARNED = (
     function enrol() external { members[msg.sender] = true; emit Set(msg.sender); }
     function greet() external { require(members[msg.sender]); emit Set(msg.sender); }""",
 )
+
+
+def with_keepers(function, given=""):
+    """Nothing but this function asks for the role."""
+    more = """mapping(address => uint256) private keepers;
+    function appoint(address who) external onlyOwner { keepers[who] = 1; emit Set(who); }"""
+    return "", f"{FLAGS[1]} keepers[owner_] = 1; {given}", FLAGS[2], FLAGS[3] + more + function
 
 
 class Roles:
@@ -129,6 +141,84 @@ def test_a_flag_that_players_earn_is_no_role(roles):
     game = roles(EARNED)
     game.send("enrol()", sender=STRANGER)
     assert game.verify().status == 0
+
+
+@pytest.mark.parametrize(
+    ("takes", "first"),
+    [
+        ("address to, uint16 bps", "require(to != address(0) && bps > 0 && bps <= 10_000);"),
+        ("uint256 amount", "require(amount >= 1e15);"),
+        (
+            "string calldata name, bytes4[2] calldata, function() external",
+            "require(bytes(name).length > 0);",
+        ),
+        ("address[] calldata all", "if (all.length == 0) return;"),
+    ],
+)
+def test_a_function_that_looks_at_its_arguments_first(roles, takes, first):
+    body = f"{first} require(keepers[msg.sender] > 0);"
+    game = roles(with_keepers(f"function tidy({takes}) external {{ {body} }}"))
+    assert game.verify().status == 0
+    game.send("appoint(address)", STRANGER)
+    status, text = game.verify()
+    assert (status, "may call SwarmopolyGame's tidy, where" in text) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "require(to == address(this)); require(keepers[msg.sender] > 0);",
+        "require(to != address(0)); keepers[msg.sender] -= amount;",
+    ],
+    ids=["always refused", "a balance"],
+)
+def test_a_function_whose_callers_cannot_be_told_is_named(roles, body):
+    game = roles(with_keepers(f"function tidy(address to, uint256 amount) external {{ {body} }}"))
+    game.send("appoint(address)", STRANGER)
+    status, text = game.verify()
+    assert (status, "Not checked: who may call SwarmopolyGame's tidy" in text) == (0, True)
+
+
+def test_a_function_that_now_refuses_everyone_is_named(roles):
+    tidy = "function tidy() external { require(!admins[address(1)] && keepers[msg.sender] > 0); }"
+    game = roles(with_keepers(tidy))
+    assert "who may call" not in game.verify().text
+    game.send("set(address,bool)", 1, 1)
+    assert "Not checked: who may call SwarmopolyGame's tidy" in game.verify().text
+
+
+def test_a_role_that_one_of_our_players_has_is_named(roles):
+    given = f"keepers[address({address_of(PLAYERS[0])})] = 1;"
+    tidy = "function tidy() external { require(keepers[msg.sender] > 0); }"
+    status, text = roles(with_keepers(tidy, given)).verify()
+    assert (status, "Not checked: who may call SwarmopolyGame's tidy" in text) == (0, True)
+
+
+def test_a_holder_whom_the_source_spells_out(roles):
+    given = f"_grantRole(0, address({STRANGER}));"
+    game = roles((ACCESS_CONTROL[0], ACCESS_CONTROL[1] + given, *ACCESS_CONTROL[2:]))
+    status, text = game.verify()
+    assert (status, hex_address(STRANGER) in text) == (0, True)
+    game.send("grantRole(bytes32,address)", KEEPER, STRANGER)
+    assert game.verify().status == 1
+
+
+def test_a_holder_to_whom_nothing_leads_is_named(roles):
+    ours = Subject.compile(load_game("swarmopoly")).deploy("revm", {})
+    given = f"keepers[address({ours.addresses['HIVE']})] = 1;"
+    tidy = "function tidy() external { require(keepers[msg.sender] > 0); }"
+    assert "which account is HIVE" in roles(with_keepers(tidy, given)).verify().text
+
+
+def test_without_old_state_nobody_is_taken_for_the_deployer(roles, monkeypatch):
+    game = roles(DEPLOYER_TOO)
+    game.send("set(address,bool)", STRANGER, 1)
+    game.send("set(address,bool)", HELPER, 0)
+    monkeypatch.setattr(Pinned, "birth", lambda *_, **__: 0)
+    status, text = game.verify()
+    assert (status, "nothing leads to the deployer" in text) == (3, True)
+    assert game.verify(f"--address=deployer={hex_address(HELPER)}").status == 1
+    assert game.verify(f"--address=deployer={hex_address(STRANGER)}").status == 0
 
 
 def test_logs_start_where_the_user_says(roles):

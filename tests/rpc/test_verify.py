@@ -193,7 +193,8 @@ def test_a_number_that_is_kept_in_storage(chain, tmp_path, by):
     )
     takes, table = "constructor(uint256 least_) {", ""
     if by != "constructor":
-        takes = "event Set(); function initialize(uint256 least_) external { emit Set();"
+        takes = """event Set(); function announce() external { emit Set(); }
+        function initialize(uint256 least_) external { emit Set();"""
         table = '[abi.Bank]\nproxy = "erc1967"'
     (tmp_path / "referee.toml").write_text(f"version = 1\n{table}")
     kept = f"uint256 private least; {takes} least = least_; }} uint256 public total;"
@@ -201,13 +202,15 @@ def test_a_number_that_is_kept_in_storage(chain, tmp_path, by):
     source = tmp_path / "bank" / "contracts"
     bank = compile_folder(source).artifact("Bank")
 
-    def deployed_with(least):
+    def deployed_with(least, *, late=False):
         if by == "constructor":
             address = chain.deploy(bank, least)
         else:
             call = Function("initialize(uint256)").encode(least)
             data = encode_dynamic("(address,bytes)", chain.deploy(bank), call * ("proxy" in by))
             address = chain.deploy(fixture("proxies", "ERC1967Proxy"), data=data)
+            if late:
+                chain.send(HELPER, address, "announce()")
             if by == "initialiser":
                 chain.attempt(HELPER, address, call)
         options = "--rpc", chain.url, "--address", hex_address(address), "--contracts", source
@@ -218,3 +221,5 @@ def test_a_number_that_is_kept_in_storage(chain, tmp_path, by):
     assert (status, "argument least_ = 100" in text) == (0, True), text
     status, text = deployed_with(101)
     assert (status, "argument least_ is 101, where the source gives 100" in text) == (1, True)
+    if by == "initialiser":
+        assert "Not checked: Bank's initialiser" in deployed_with(101, late=True)[1]
