@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from referee.chain.evm.engines import fastest_engine
 from referee.fuzz.differential.excuses import IMPOSSIBLE_STATE
-from referee.fuzz.differential.faults import MOST_STEPS_TO_CUT, Fault
+from referee.fuzz.differential.faults import Fault
 from referee.fuzz.differential.replay import replay
 from referee.fuzz.differential.session import OUT_OF_GAS, Session
 from referee.fuzz.game.foreign import FOREIGN
@@ -23,14 +23,13 @@ class Exposure(NamedTuple):
 
 
 def exposure_of(subject: Subject, fault: Fault) -> Exposure:
-    is_short = len(fault.trace.steps) <= MOST_STEPS_TO_CUT
     locks = OUT_OF_GAS in fault.divergence.traits or (
-        fault.divergence.symptom == "refused" and is_short and _would_pay(subject, fault)
+        fault.divergence.symptom == "refused" and _would_pay(subject, fault)
     )
     named = fault.trace.setup.keys() & subject.game.setting.numbers.keys()
     if named - {CHAIN, CROWD, START_BLOCK, START_TIME}:
         return Exposure("one chosen account", locks)
-    return Exposure(_role_needed(subject, fault) if is_short else ANYONE, locks)
+    return Exposure(_role_needed(subject, fault), locks)
 
 
 def _role_needed(subject: Subject, fault: Fault) -> str:

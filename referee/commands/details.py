@@ -39,10 +39,12 @@ def add_details(
         reached = reached or coverage.measure(kept, interrupted)
         stages.coverage = stored_coverage(coverage.code_map, reached)
     for fault in stages.faults:
+        if interrupted():
+            break
         if len(fault.trace.steps) > MOST_STEPS_TO_CUT:
             exposure = exposure_of(subject, fault)
             stages.details[id(fault)] = Details(Explanation(), None, _TOO_LONG, exposure)
-        elif fault.confirmed and not fault.beyond and not interrupted():
+        elif fault.confirmed and not fault.beyond:
             test, no_test = None, "No files were asked for."
             if export:
                 try:
